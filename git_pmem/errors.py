@@ -1,0 +1,26 @@
+"""The failures that a user can act on."""
+
+
+class PmemError(Exception):
+    """What failed, and what to do next."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class UsageError(PmemError):
+    """The request is malformed, whatever the memory holds."""
+
+
+class StaleWriteError(PmemError):
+    """What the writer read has changed since."""
+
+
+class UnreadableFileError(PmemError):
+    """A whole file cannot be read. `rule` is the check rule that reports it."""
+
+    def __init__(self, rule: str, message: str, hint: str) -> None:
+        super().__init__(message, hint)
+        self.rule = rule

@@ -1,0 +1,89 @@
+"""A request to write one entry, and the entry that results."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from git_pmem.errors import PmemError, UsageError
+from git_pmem.memory.dates import iso_date
+from git_pmem.memory.entry import KINDS, MAX_ID_CHARS, STATUSES, Entry, canonical_detail, label_of
+from git_pmem.memory.text import one_line
+
+
+class Draft(NamedTuple):
+    """A field left as None keeps the value that the entry has."""
+
+    id: str
+    conclusion: str | None = None
+    kind: str | None = None
+    status: str | None = None
+    date: str | None = None
+    file: str | None = None
+    details: tuple[str, ...] | None = None  # replaces the unlabelled ones
+    add_details: tuple[str, ...] = ()
+    clear_details: bool = False
+    if_hash: str | None = None
+
+
+def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
+    """What `draft` makes of `current`. Writing what is already there does not renew the date."""
+    base = current or Entry(_valid_id(draft.id), today, "active", "fact", "")
+    entry = base._replace(
+        conclusion=base.conclusion if draft.conclusion is None else one_line(draft.conclusion),
+        kind=choose("kind", draft.kind or base.kind, KINDS),
+        status=choose("status", draft.status or base.status, STATUSES),
+        details=_revised_details(base.details, draft),
+    )
+    if not entry.conclusion:
+        raise PmemError(f"the conclusion of '{draft.id}' is empty", "say in a sentence what is true")
+    if draft.date is not None:
+        return entry._replace(date=parse_date(draft.date))
+    return entry if entry == current else entry._replace(date=today)
+
+
+def labelled(label: str, values: Iterable[str]) -> tuple[str, ...]:
+    details = tuple(f"{label}: {one_line(value)}" for value in values)
+    if f"{label}: " in details:
+        raise PmemError(f"the value for '{label}' is empty", "give it some text, or leave it out")
+    return details
+
+
+def choose(field: str, value: str, choices: tuple[str, ...]) -> str:
+    choice = value.strip().lower()
+    if choice not in choices:
+        raise UsageError(f"'{value}' is not a {field}", f"use one of {', '.join(choices)}")
+    return choice
+
+
+def parse_date(spelling: str) -> str:
+    try:
+        return iso_date(spelling)
+    except ValueError as cause:
+        raise UsageError(str(cause), "give a date such as 2026-10-04") from None
+
+
+def _valid_id(entry_id: str) -> str:
+    if entry_id.split() != [entry_id] or "]" in entry_id or len(entry_id) > MAX_ID_CHARS:
+        raise PmemError(
+            f"an id has 1 to {MAX_ID_CHARS} characters, and no whitespace or ']'",
+            "use a short name such as pool-exhaustion",
+        )
+    return entry_id
+
+
+def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
+    details = [] if draft.clear_details else list(current)
+    given = _cleaned(draft.details or ())
+    if draft.details is not None and _unlabelled(given) != _unlabelled(details):
+        repeated = set(given)
+        details = given + [d for d in details if label_of(d) and d not in repeated]
+    present = set(details)
+    return (*details, *(d for d in _cleaned([*given, *draft.add_details]) if d not in present))
+
+
+def _cleaned(details: Iterable[str]) -> list[str]:
+    lines = filter(None, map(one_line, details))
+    return list(dict.fromkeys(map(canonical_detail, lines)))
+
+
+def _unlabelled(details: list[str]) -> list[str]:
+    return [detail for detail in details if not label_of(detail)]

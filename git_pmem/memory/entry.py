@@ -1,0 +1,76 @@
+"""An entry, and its canonical text."""
+
+import re
+from typing import NamedTuple
+
+STATUSES = ("active", "done", "resolved", "superseded")
+KINDS = ("constraint", "decision", "task", "bug", "fact", "history")
+PROTECTED_KINDS = ("constraint", "task", "bug")
+LINK_LABELS = ("path", "symbol", "tag", "verified", "superseded-by")
+KNOWN_LABELS = frozenset(LINK_LABELS)
+MAX_CONCLUSION_CHARS = 1000
+MAX_ID_CHARS = 200
+
+_LABELLED = re.compile(r"([A-Za-z][A-Za-z_-]*) *[:：] *(.+)")
+
+
+class Entry(NamedTuple):
+    id: str
+    date: str  # ISO 8601, so that dates sort as text
+    status: str
+    kind: str
+    conclusion: str
+    details: tuple[str, ...] = ()
+
+    @property
+    def is_live(self) -> bool:
+        return self.status != "superseded"
+
+    @property
+    def is_protected(self) -> bool:
+        return self.status == "active" and self.kind in PROTECTED_KINDS
+
+    @property
+    def lines(self) -> list[str]:
+        fields = f"[id={self.id}] [status={self.status}] [kind={self.kind}]"
+        head = f"- {self.date} {fields}: {self.conclusion}"
+        return [head, *(f"  - {detail}" for detail in self.details)]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines) + "\n"
+
+    @property
+    def hash(self) -> str:
+        return blob_id(self.text.encode())
+
+    def values(self, label: str) -> list[str]:
+        """The values of the details that carry `label`."""
+        prefix = f"{label}: "
+        return [detail[len(prefix) :] for detail in self.details if detail.startswith(prefix)]
+
+
+def label_of(detail: str) -> str | None:
+    label, separator, _ = detail.partition(": ")
+    return label if separator and re.fullmatch(r"[A-Za-z][A-Za-z-]*", label) else None
+
+
+def is_link(detail: str) -> bool:
+    return label_of(detail) in LINK_LABELS
+
+
+def canonical_detail(detail: str) -> str:
+    """`Path：x` and `path:x` as `path: x`. Labels that we don't know are left as typed."""
+    if match := _LABELLED.fullmatch(detail):
+        label, value = match[1].lower().replace("_", "-"), match[2].strip()
+        # `path::join` is code, not a label.
+        if label in KNOWN_LABELS and not detail.startswith("::", match.end(1)):
+            return f"{label}: {value}"
+    return detail
+
+
+def blob_id(content: bytes) -> str:
+    """What `git hash-object` prints in a SHA-1 repository."""
+    import hashlib  # loads OpenSSL, which a summary can do without
+
+    return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()

@@ -1,0 +1,46 @@
+"""The check rules by name, and what one reports."""
+
+from typing import NamedTuple
+
+ERROR, WARNING = "error", "warning"
+
+# Name: severity, and the usual remedy. Scripts rely on the names; docs/checks.md explains each.
+RULES = {
+    "over-ceiling": (ERROR, "run `git pmem check` for a tidy-up plan"),
+    "near-miss": (ERROR, "write it as `- 2026-10-04 [id=x] [status=active] [kind=fact]: Text`"),
+    "duplicate-id": (ERROR, "rename one, or run `git pmem forget --id ID --in FILE --apply`"),
+    "conflict-markers": (ERROR, "keep the right version and delete the marker lines"),
+    "unclosed-fence": (ERROR, "close it, or delete the line that opens it"),
+    "not-utf8": (ERROR, "save the file as UTF-8"),
+    "symlink": (ERROR, ""),
+    "too-large": (ERROR, ""),
+    "unreadable": (ERROR, ""),
+    "credential": (ERROR, "remove and revoke it; if it is harmless, add pmem:allow-secret to the line"),
+    "hidden-character": (ERROR, "delete the character"),
+    "tracked-local": (ERROR, "run `git rm -r --cached .ai/.local`"),
+    "bad-config": (ERROR, "mend the line, or set the value with `git pmem config KEY VALUE`"),
+    "unknown-setting": (WARNING, "run `git pmem config` to list the settings"),
+    "not-canonical": (WARNING, "run `git pmem fmt`"),
+    "nested-entry": (WARNING, "if it is an entry of its own, remove the indent"),
+    "loose-line": (WARNING, "indent it to join the entry, or put a blank line above it"),
+    "long-conclusion": (WARNING, "move the rest into detail lines"),
+    "vanished-entry": (WARNING, "if that is a mistake, get them back with `git diff HEAD -- .ai`"),
+}  # fmt: skip
+
+WHOLE_FILE_RULES = ("not-utf8", "symlink", "too-large", "unreadable")
+
+
+class Finding(NamedTuple):
+    rule: str
+    file: str
+    line: int
+    message: str
+    remedy: str = ""  # where it is more exact than the rule's
+
+    @property
+    def severity(self) -> str:
+        return RULES[self.rule][0]
+
+    @property
+    def hint(self) -> str:
+        return self.remedy or RULES[self.rule][1]

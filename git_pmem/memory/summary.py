@@ -1,0 +1,121 @@
+"""The text that a model gets: as many conclusions as fit, and an exact count of the rest."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.text import count, count_entries, inert
+
+_ACTIVE_RANKS = {"constraint": 0, "task": 1, "bug": 1, "decision": 2, "fact": 3}
+_LAST_RANK = 4
+
+
+class Budget(NamedTuple):
+    chars: int
+    tokens: float
+
+    def less(self, text: str) -> "Budget":
+        return Budget(self.chars - len(text), self.tokens - estimate_tokens(text))
+
+    def within(self, chars: int) -> "Budget":
+        return Budget(min(self.chars, chars), self.tokens)
+
+    @property
+    def is_overdrawn(self) -> bool:
+        return self.chars < 0 or self.tokens < 0
+
+
+class Section(NamedTuple):
+    layer: str  # "project" or "global"
+    entries: Sequence[Entry]
+    budget: Budget
+    unreadable: int = 0  # places in the files that could not be read
+
+
+class Summary(NamedTuple):
+    text: str
+    included: list[str]
+    omitted_ids: list[str]
+
+
+def estimate_tokens(text: str) -> float:
+    """One for each code point from U+2E80 up, one for four others."""
+    wide = 0 if text.isascii() else len([c for c in text if c >= "\u2e80"])
+    return wide + (len(text) - wide) / 4
+
+
+def by_priority(entries: Iterable[Entry]) -> list[Entry]:
+    """The live entries, the most binding first; then the newest; then by id."""
+    ordered = sorted((entry for entry in entries if entry.is_live), key=lambda entry: entry.id)
+    ordered.sort(key=lambda entry: entry.date, reverse=True)
+    ordered.sort(key=_rank)
+    return ordered
+
+
+def summary_line(entry: Entry) -> str:
+    kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
+    return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}") + "\n"
+
+
+def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summary:
+    """The sections in order. `max_chars` bounds them together, and earlier ones choose first."""
+    sections = [section._replace(entries=by_priority(section.entries)) for section in sections]
+    sections = [section for section in sections if section.entries or section.unreadable]
+    text, included, omitted = "", [], []
+    for index, section in enumerate(sections):
+        gap = "\n" if text else ""
+        budget = section.budget
+        if max_chars is not None:
+            room = max_chars - len(text + gap)
+            # Leave later sections the room to say what they omit, if this one can spare it.
+            reserve = sum(len(_frame(later)) + 1 for later in sections[index + 1 :])
+            budget = budget.within(room - reserve if room - reserve >= len(_frame(section)) else room)
+        part = _fill(section, budget)
+        text += gap + part.text if part.text else ""
+        included += part.included
+        omitted += part.omitted_ids
+    return Summary(text, included, omitted)
+
+
+def _fill(section: Section, budget: Budget) -> Summary:
+    lines = [summary_line(entry) for entry in section.entries]
+    ids = [entry.id for entry in section.entries]
+    whole = _heading(section) + "".join(lines) + _footer(section, omitted=0)
+    if not budget.less(whole).is_overdrawn:
+        return Summary(whole, ids, [])
+
+    budget = budget.less(_frame(section))
+    if budget.is_overdrawn:
+        return Summary("", [], ids)
+    text, included, omitted = _heading(section), [], []
+    for entry_id, line in zip(ids, lines, strict=True):
+        if (rest := budget.less(line)).is_overdrawn:
+            omitted.append(entry_id)
+        else:
+            budget = rest
+            text += line
+            included.append(entry_id)
+    return Summary(text + _footer(section, len(omitted)), included, omitted)
+
+
+def _rank(entry: Entry) -> int:
+    return _ACTIVE_RANKS.get(entry.kind, _LAST_RANK) if entry.status == "active" else _LAST_RANK
+
+
+def _frame(section: Section) -> str:
+    """The heading and the longest footer that the section can need."""
+    return _heading(section) + _footer(section, len(section.entries))
+
+
+def _heading(section: Section) -> str:
+    return f"## {section.layer.capitalize()} memory\n"
+
+
+def _footer(section: Section, omitted: int) -> str:
+    flag = " --global" if section.layer == "global" else ""
+    text = f"End of {section.layer} memory: {count_entries(omitted)} omitted."
+    text += f" Read all with `git pmem read{flag}`." if omitted else ""
+    if section.unreadable:
+        places = count(section.unreadable, "place")
+        text += f" {places} could not be read: run `git pmem check{flag}`."
+    return text + "\n"
