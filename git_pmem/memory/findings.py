@@ -42,5 +42,9 @@ class Finding(NamedTuple):
         return RULES[self.rule][0]
 
     @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+    @property
     def hint(self) -> str:
         return self.remedy or RULES[self.rule][1]

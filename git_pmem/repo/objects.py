@@ -1,0 +1,97 @@
+"""Commits and blobs, through libgit2 where it can and the git program where it cannot."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES, too_large
+from git_pmem.repo.program import Git, GitError, records
+from git_pmem.repo.tracked import UNMERGED, Item, TrackedFiles
+
+# With any of these set, git looks for objects where libgit2 does not.
+_REDIRECTIONS = ("GIT_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
+
+
+class Objects(ABC):
+    @abstractmethod
+    def items(self, commit: str) -> dict[str, Item]:
+        """`.ai` and what is below it."""
+
+    @abstractmethod
+    def blob(self, oid: str) -> bytes:
+        """Refuses one that is too large, without loading it."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def files(self, commit: str | None) -> TrackedFiles:
+        """None stands for the time before the first commit."""
+        return TrackedFiles(self.items(commit) if commit else {}, self.blob)
+
+
+class ProgramObjects(Objects):
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._reader = git.start("cat-file", "--batch")
+
+    def items(self, commit: str) -> dict[str, Item]:
+        listing = self._git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", FOLDER)
+        rows = [row.split("\t", 1) for row in records(listing)]
+        return {path: Item(int(meta[:6], 8), meta.split()[2]) for meta, path in rows}
+
+    def staged(self) -> TrackedFiles:
+        """The index that is being committed. libgit2 reads the wrong one, or none."""
+        items = {}
+        for row in records(self._git.text("ls-files", "--stage", "-z", "--", FOLDER)):
+            meta, path = row.split("\t", 1)
+            mode, oid, stage = meta.split()
+            items[path] = Item(int(mode, 8) if stage == "0" else UNMERGED, oid)
+        return TrackedFiles(items, self.blob)
+
+    def blob(self, oid: str) -> bytes:
+        requests, replies = self._reader.stdin, self._reader.stdout
+        assert requests
+        assert replies
+        requests.write(f"{oid}\n".encode())
+        requests.flush()
+        header = replies.readline().split()
+        if len(header) != 3:
+            raise GitError(f"the object {oid} is missing", "run `git fetch`, or `git fsck`")
+        size = int(header[2])
+        if size > MAX_FILE_BYTES:
+            self._reader.kill()  # the only way not to receive it
+            self.close()
+            self._reader = self._git.start("cat-file", "--batch")
+            raise too_large(size)
+        return replies.read(size + 1)[:-1]
+
+    def close(self) -> None:
+        self._reader.communicate()
+
+
+@contextmanager
+def open_objects(git: Git) -> Iterator[Objects]:
+    from git_pmem.repo.libgit2 import Libgit2Objects  # as slow to import as all the rest
+
+    is_redirected = any(name in os.environ for name in _REDIRECTIONS)
+    library = None if is_redirected else Libgit2Objects.open(git.directory)
+    with closing(library or ProgramObjects(git)) as objects:
+        yield objects
+
+
+def find_commit(git: Git, revision: str) -> str | None:
+    """Git resolves the name, since only it knows every spelling and every ref store."""
+    # Two steps, since a suffix would become part of a `:/text` search.
+    found = git.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision)
+    return found and git.ask("rev-parse", "--quiet", "--verify", f"{found}^{{commit}}")
+
+
+def require_commit(git: Git, revision: str) -> str:
+    if commit := find_commit(git, revision):
+        return commit
+    raise PmemError(
+        f"'{revision}' names no commit in this clone",
+        "check the spelling, or get it with `git fetch`; a shallow clone may need `--unshallow`",
+    )

@@ -1,0 +1,48 @@
+"""Running the git program."""
+
+import subprocess
+
+from git_pmem.errors import PmemError
+
+
+class GitError(PmemError):
+    """Git refused, in its own words."""
+
+
+class Git:
+    def __init__(self, directory: str) -> None:
+        self.directory = directory
+
+    def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        pipe = subprocess.PIPE
+        command = ["git", "-C", self.directory, *arguments]
+        try:
+            return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
+        except FileNotFoundError:
+            raise GitError("the git program was not found", "put git on PATH") from None
+
+    def run(self, *arguments: str, stdin: bytes = b"", ok: range = range(1)) -> tuple[int, bytes]:
+        """The exit status, which must be in `ok`, and the output."""
+        process = self.start(*arguments)
+        output, complaint = process.communicate(stdin)
+        if process.returncode not in ok:
+            reason = decode(complaint).strip().partition("\n")[0].removeprefix("fatal: ")
+            raise GitError(f"git failed: {reason}", "run `git status` to see what is wrong")
+        return process.returncode, output
+
+    def text(self, *arguments: str, stdin: bytes = b"") -> str:
+        return decode(self.run(*arguments, stdin=stdin)[1]).removesuffix("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """The output, or None where git answers no with status 1."""
+        status, output = self.run(*arguments, ok=range(2))
+        return None if status else decode(output).removesuffix("\n")
+
+
+def decode(output: bytes) -> str:
+    return output.decode(errors="surrogateescape")
+
+
+def records(output: str | None) -> list[str]:
+    """The fields of `-z` output."""
+    return (output or "").split("\0")[:-1]

@@ -1,0 +1,43 @@
+"""The files under `.ai/` in the index or in a commit."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.layout import FOLDER, not_a_file, through_symlink
+
+SYMLINK, UNMERGED = 0o120000, 0
+_REGULAR = (0o100644, 0o100755)
+
+
+class Item(NamedTuple):
+    mode: int
+    oid: str
+
+
+class TrackedFiles:
+    """`items` is keyed by path from the repository's root."""
+
+    def __init__(self, items: Mapping[str, Item], read_blob: Callable[[str], bytes]) -> None:
+        self.items = {path[len(FOLDER) + 1 :]: item for path, item in items.items()}
+        self._read_blob = read_blob
+
+    def read(self, name: str, at_most: int = -1) -> bytes | None:
+        parts = name.split("/")
+        for depth in range(len(parts)):  # depth 0 is `.ai` itself
+            folder = self.items.get("/".join(parts[:depth]))
+            if folder and folder.mode == SYMLINK:
+                raise through_symlink()
+        item = self.items.get(name)
+        if item is None:
+            return None
+        if item.mode == UNMERGED:
+            raise UnreadableFileError("unreadable", "the file is unmerged", "resolve and stage it")
+        if item.mode not in _REGULAR:
+            raise through_symlink() if item.mode == SYMLINK else not_a_file()
+        content = self._read_blob(item.oid)
+        return content if at_most < 0 else content[:at_most]
+
+    def names(self, folder: str) -> list[str]:
+        """The files at or below `folder`."""
+        return sorted(name for name in self.items if f"{name}/".startswith(f"{folder}/"))

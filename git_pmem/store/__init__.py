@@ -1,0 +1,1 @@
+"""Layers, their settings, and the one gate that every write passes."""

@@ -1,0 +1,75 @@
+"""What a write asks for, and what the gate allows of it. Nothing here writes."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.admission import admit_entries
+from git_pmem.memory.coarsen import coarsen, lost_details
+from git_pmem.memory.collection import Memory
+from git_pmem.memory.layout import CONFIG, FILES
+from git_pmem.memory.tidy import tidy_plan
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import today
+
+
+class Change(NamedTuple):
+    memory: Memory | None = None
+    files: Mapping[str, str | None] = {}  # whole files; None deletes one
+    written: Collection[str] = ()  # ids that making room must not thin
+    may_coarsen: bool = True
+    is_undo: bool = False  # it brings back only what was there
+
+
+class Outcome(NamedTuple):
+    before: Snapshot
+    after: Snapshot
+    texts: dict[str, str | None]  # the files that change, in the order to replace them
+    thinned: dict[str, int]  # details lost to make room, by id
+
+
+def decide(before: Snapshot, change: Change) -> Outcome:
+    """Raises PmemError if the change is refused."""
+    for name in (*FILES, CONFIG, *change.files):
+        before.text(name)
+    before.refuse(before.unreadable.values())
+    proposed = before.with_changes(change.files, change.memory)
+    if not change.is_undo:
+        proposed.refuse(proposed.config.findings)
+        admit_entries(before.memory, proposed.memory)
+    memory = _fitted(before, proposed, change)
+
+    texts = dict(change.files)
+    for name, document in memory.documents.items():
+        if document.text != (texts.get(name, before.texts[name]) or ""):
+            texts[name] = document.text
+    changed = [name for name, text in texts.items() if text != before.texts[name]]
+    changed.sort(key=lambda name: _turn_of(name, before.memory, memory))
+    texts = {name: texts[name] for name in changed}
+    thinned = lost_details(proposed.memory, memory)
+    return Outcome(before, before.with_changes(texts, memory), texts, thinned)
+
+
+def _fitted(before: Snapshot, proposed: Snapshot, change: Change) -> Memory:
+    memory, limits = proposed.memory, proposed.config.limits
+    if change.is_undo or memory.size.fits(limits.ceiling.at_least(before.memory.size)):
+        return memory
+    if change.may_coarsen:
+        memory = coarsen(memory, limits.target, today(), change.written)
+    if memory.size.fits(limits.ceiling):
+        return memory
+    plan = tidy_plan(proposed.memory, limits, today(), flags=before.layer.flag, spare=change.written)
+    steps = [str(step) for step in plan if "compact" not in step.action or not change.may_coarsen]
+    raise PmemError(
+        f"the memory would have {memory.size.excess_over(limits.ceiling)}, so nothing was written",
+        "make room: " + "; ".join(steps) if steps else "write less",
+    )
+
+
+def _turn_of(name: str, before: Memory, after: Memory) -> tuple[bool, int]:
+    """Files that shrink go first, to stay under the ceiling; but an entry arrives before it leaves."""
+    if name not in FILES:
+        return False, -1 << 62
+    leaving = (after.by_id.get(entry.id) for entry in before.documents[name].entries)
+    gives_away = any(copies and all(c.file != name for c in copies) for copies in leaving)
+    return gives_away, after.sizes[name].chars - before.sizes[name].chars

@@ -1,0 +1,51 @@
+"""Replacing files so that a kill, a power cut or a full disk leaves each one whole."""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+
+
+def write_new(path: str, text: str, *, like: str | None = None) -> None:
+    """Write and flush a fresh file, with the permissions of `like` if that exists."""
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+    with open(path, "xb") as file:
+        file.write(text.encode(errors="surrogateescape"))
+        file.flush()
+        os.fsync(file.fileno())
+    if like and os.path.exists(like):
+        os.chmod(path, stat.S_IMODE(os.stat(like).st_mode))
+
+
+def move(source: str, destination: str) -> None:
+    folder = os.path.dirname(destination)
+    os.makedirs(folder, exist_ok=True)
+    os.replace(source, destination)
+    _flush_folder(folder)
+
+
+def remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+        _flush_folder(os.path.dirname(path))
+
+
+def replace(path: str, text: str) -> None:
+    """For a lone file. A layer's files are replaced by its journal."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    scratch = f"{path}.{os.getpid()}.tmp"
+    try:
+        write_new(scratch, text, like=path)
+        move(scratch, path)
+    finally:
+        remove(scratch)
+
+
+def _flush_folder(path: str) -> None:
+    if sys.platform != "win32":  # which cannot open a folder
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

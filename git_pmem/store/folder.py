@@ -1,0 +1,55 @@
+"""A layer's files on disk. A clone is untrusted, so no path here passes through a symlink."""
+
+import os
+import stat
+
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.layout import MAX_FILE_BYTES, not_a_file, through_symlink, too_large
+
+NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+
+
+class Folder:
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def locate(self, name: str) -> str:
+        """The path of `name`, which need not exist."""
+        path = self.path
+        for part in name.split("/"):
+            if os.path.islink(path):
+                raise through_symlink()
+            path = os.path.join(path, part)
+        if os.path.islink(path):
+            raise through_symlink()
+        return path
+
+    def read(self, name: str, at_most: int = -1) -> bytes | None:
+        path = self.locate(name)
+        try:
+            status = os.lstat(path)
+            if not stat.S_ISREG(status.st_mode):
+                raise not_a_file()
+            if status.st_size > MAX_FILE_BYTES:
+                raise too_large(status.st_size)
+            with open(path, "rb", opener=lambda p, flags: os.open(p, flags | NO_FOLLOW)) as file:
+                return file.read(at_most)
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            message = f"the file cannot be read: {error.strerror}"
+            raise UnreadableFileError("unreadable", message, "check its permissions") from None
+
+    def names(self, folder: str) -> list[str]:
+        """The files at or below `folder`. A symlink counts as a file."""
+        path = os.path.join(self.path, folder)
+        if os.path.islink(self.path) or not os.path.lexists(path):
+            return []
+        if os.path.islink(path) or not os.path.isdir(path):
+            return [folder]
+        names = []
+        with os.scandir(path) as children:
+            for child in children:
+                name = f"{folder}/{child.name}"
+                names += self.names(name) if child.is_dir(follow_symlinks=False) else [name]
+        return sorted(names)

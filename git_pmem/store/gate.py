@@ -1,0 +1,96 @@
+"""The one way to change a layer: lock, read, compute, validate, compare, replace."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
+from git_pmem.memory.layout import LOCAL
+from git_pmem.store import durable
+from git_pmem.store.change import Change, Outcome, decide
+from git_pmem.store.git_files import ensure_git_files
+from git_pmem.store.journal import KEPT_WRITES, LOCK, Journal, Record
+from git_pmem.store.layer import Layer
+from git_pmem.store.lock import locked
+from git_pmem.store.settings import LOCK_TIMEOUT
+from git_pmem.store.snapshot import Snapshot
+
+Plan = Callable[[Snapshot], Change]
+
+
+def transact(layer: Layer, description: str, plan: Plan, *, apply: bool = True) -> Outcome:
+    """Make the change that `plan` computes from what is there. `plan` may be called twice."""
+    if not apply or not os.path.exists(os.path.join(layer.folder.path, LOCK)):
+        # A first write that is refused, or changes nothing, must not even create the lock.
+        snapshot = Snapshot(layer)
+        outcome = decide(snapshot, plan(snapshot))
+        if not apply or not outcome.texts:
+            return outcome
+    with _turn(layer) as journal:
+        snapshot = Snapshot(layer)
+        outcome = decide(snapshot, plan(snapshot))
+        _commit(journal, description, outcome)
+    return outcome
+
+
+def undo(layer: Layer) -> tuple[str, Outcome]:
+    """Take back the newest write that is not undone yet, and say which it was."""
+    nothing = PmemError(
+        "there is no write to undo",
+        f"only the last {KEPT_WRITES} writes in this checkout are kept; git has what was committed",
+    )
+    if not any(Journal(layer.folder).undoable()):
+        raise nothing
+    with _turn(layer) as journal:
+        name, record = next(journal.undoable(), ("", None))
+        if record is None:
+            raise nothing
+        for file, text in record.after.items():
+            if not journal.holds(file, text):
+                raise StaleWriteError(
+                    f"{layer.display(file)} was edited after `{record.description}`, "
+                    "and undo would overwrite that",
+                    "take the change back in an editor, or with `git pmem write` or `forget`",
+                )
+        outcome = decide(Snapshot(layer), Change(files=record.before, is_undo=True))
+        _commit(journal, f"undo {record.description}", outcome, undoes=name)
+    return record.description, outcome
+
+
+@contextmanager
+def _turn(layer: Layer) -> Iterator[Journal]:
+    try:
+        lock = layer.folder.locate(LOCK)
+        os.makedirs(os.path.dirname(lock), exist_ok=True)
+        with locked(lock, lambda: layer.personal()[LOCK_TIMEOUT]):
+            # `.local/` ignores itself too, for branches that lack the committed rule.
+            if not layer.folder.read(own_rule := f"{LOCAL}/.gitignore"):
+                durable.replace(layer.folder.locate(own_rule), "*\n")
+            journal = Journal(layer.folder)
+            journal.recover()
+            yield journal
+    except UnreadableFileError as error:
+        raise PmemError(f"in {layer.display('')}, {error.message}", error.hint) from None
+    except OSError as error:
+        raise PmemError(
+            f"could not write to {layer.display('')}: {error.strerror}",
+            "every file is still whole; check the disk space and permissions, and try again",
+        ) from None
+
+
+def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = "") -> None:
+    before = outcome.before
+
+    def refuse_outside_edits() -> None:
+        for name, text in before.texts.items():
+            if not journal.holds(name, text):
+                raise StaleWriteError(
+                    f"{before.layer.display(name)} was edited during the write; "
+                    "that edit is kept, and nothing was written",
+                    "look at the edit, and write again",
+                )
+
+    if outcome.texts:
+        ensure_git_files(before.layer)
+        previous = {name: before.texts[name] for name in outcome.texts}
+        journal.apply(Record(description, previous, outcome.texts, undoes), refuse_outside_edits)

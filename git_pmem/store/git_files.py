@@ -1,0 +1,30 @@
+"""The files in a layer that tell git how to treat it."""
+
+from git_pmem.memory.layout import LOCAL
+from git_pmem.store import durable
+from git_pmem.store.layer import Layer
+
+# dsh-project-memory, which can share the folder, leaves `.bak` files.
+REQUIRED_LINES = {".gitignore": (f"{LOCAL}/", "*.bak")}
+
+
+def missing_lines(layer: Layer, name: str) -> list[str]:
+    present = {line.strip() for line in _text(layer, name).removeprefix("\ufeff").splitlines()}
+    return [line for line in REQUIRED_LINES[name] if line not in present]
+
+
+def ensure_git_files(layer: Layer, *, mend: bool = False) -> list[str]:
+    """Create the missing files; with `mend`, also add what the others lack. Returns their names."""
+    written = []
+    for name in REQUIRED_LINES:
+        text = _text(layer, name)
+        if (mend or not text) and (lines := missing_lines(layer, name)):
+            newline = "\r\n" if "\r\n" in text else "\n"
+            text += newline if text and not text.endswith("\n") else ""
+            durable.replace(layer.folder.locate(name), text + newline.join([*lines, ""]))
+            written.append(name)
+    return written
+
+
+def _text(layer: Layer, name: str) -> str:
+    return (layer.folder.read(name) or b"").decode(errors="surrogateescape")

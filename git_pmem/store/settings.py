@@ -1,0 +1,109 @@
+"""Every setting, declared once."""
+
+from collections.abc import Callable, Mapping
+from typing import Generic, TypeVar
+
+from git_pmem.errors import UsageError
+
+Value = TypeVar("Value")
+
+TEAM, PERSONAL = "team", "personal"
+SETTINGS: "dict[str, Setting[object]]" = {}
+
+
+class Setting(Generic[Value]):
+    """A team setting comes from a layer's `config` alone, a personal one from git config alone."""
+
+    def __init__(
+        self,
+        name: str,
+        parse: Callable[[str], Value],
+        default: Value,
+        description: str,
+        *,
+        scope: str = TEAM,
+        global_default: Value | None = None,
+    ) -> None:
+        self.key = f"pmem.{name}"
+        self.parse = parse
+        self.default = default
+        self.global_default = default if global_default is None else global_default
+        self.description = description
+        self.scope = scope
+        SETTINGS[self.key.lower()] = self  # type: ignore[assignment]
+
+    @property
+    def names_path_or_program(self) -> bool:
+        return self.parse is str
+
+    def complaint(self, text: str) -> str | None:
+        try:
+            self.parse(text)
+        except ValueError as cause:
+            return f"{self.key} {cause}"
+        return None
+
+
+class Settings:
+    """The values of one scope. A bad one reads as the default; `complaints` names it."""
+
+    def __init__(self, texts: Mapping[str, str], *, is_global: bool = False) -> None:
+        self.texts = texts
+        self._is_global = is_global
+
+    def __getitem__(self, setting: Setting[Value]) -> Value:
+        if self.is_set(setting):
+            return setting.parse(self.texts[setting.key.lower()])
+        return setting.global_default if self._is_global else setting.default
+
+    def is_set(self, setting: Setting[Value]) -> bool:
+        text = self.texts.get(setting.key.lower())
+        return text is not None and not setting.complaint(text)
+
+    def complaints(self, scope: str) -> dict[str, str]:
+        return {
+            key: complaint
+            for key, text in self.texts.items()
+            if key in SETTINGS
+            and SETTINGS[key].scope == scope
+            and (complaint := SETTINGS[key].complaint(text))
+        }
+
+
+def find_setting(spelling: str) -> Setting[object]:
+    key = "pmem." + spelling.lower().removeprefix("pmem.").replace("-", "").replace("_", "")
+    if key not in SETTINGS:
+        raise UsageError(f"'{spelling}' is not a setting", "run `git pmem config` to list them")
+    return SETTINGS[key]
+
+
+def positive(text: str) -> int:
+    digits = text.strip().replace(",", "").replace("_", "")
+    if not digits.isdecimal() or len(digits) > 9 or not int(digits):
+        raise ValueError("must be a whole number from 1 to 999,999,999")
+    return int(digits)
+
+
+MAX_CHARS = Setting("maxChars", positive, 24_000, "Ceiling of the five files, in characters.")
+MAX_BYTES = Setting("maxBytes", positive, 65_536, "Ceiling of the five files, in UTF-8 bytes.")
+TARGET_CHARS = Setting(
+    "targetChars",
+    positive,
+    19_000,
+    "Size that coarsening aims at. If unset, it shrinks in step with a lowered ceiling.",
+)
+SUMMARY_CHARS = Setting(
+    "summaryChars", positive, 12_000, "Characters in the layer's summary.", global_default=4_000
+)
+SUMMARY_TOKENS = Setting(
+    "summaryTokens",
+    positive,
+    4_000,
+    "Estimated tokens in the layer's summary.",
+    global_default=1_000,
+)
+
+GLOBAL_DIR = Setting("globalDir", str, "", "Folder of the global layer.", scope=PERSONAL)
+LOCK_TIMEOUT = Setting(
+    "lockTimeout", positive, 30, "Seconds that a writer waits for its turn.", scope=PERSONAL
+)

@@ -1,0 +1,57 @@
+"""Where a command runs: its repository, its layers and the user's settings."""
+
+import os
+import time
+from functools import cached_property
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.layout import FOLDER
+from git_pmem.repo.config import user_config
+from git_pmem.repo.discovery import find_root
+from git_pmem.repo.program import Git
+from git_pmem.store.folder import Folder
+from git_pmem.store.layer import GLOBAL, PROJECT, Layer, global_directory
+from git_pmem.store.settings import Settings
+
+
+class Workspace:
+    def __init__(self, directory: str = ".") -> None:
+        self.directory = os.path.realpath(directory)
+        root = find_root(self.directory)
+        self.is_checkout = root is not None
+        self.root = root or self.directory
+        self.git = Git(self.root)
+        self.git_here = Git(self.directory)  # finds a bare repository too
+        self.project = Layer(
+            PROJECT, Folder(os.path.join(self.root, FOLDER)), self.git, lambda: self.personal
+        )
+
+    @cached_property
+    def personal(self) -> Settings:
+        return Settings(user_config(self.git))
+
+    @cached_property
+    def global_layer(self) -> Layer:
+        personal = self.project.personal
+        return Layer(GLOBAL, Folder(global_directory(personal)), self.git, personal)
+
+    def layer(self, is_global: bool) -> Layer:
+        return self.global_layer if is_global else self.project
+
+    def require_checkout(self) -> None:
+        if not self.is_checkout:
+            raise PmemError("this folder is not in a git checkout", "run `git init` first")
+
+    def path_from_root(self, typed: str) -> str:
+        """A path as typed in the current directory, or as it already is from the root."""
+        typed = typed.strip().replace("\\", "/")
+        here, from_root = os.path.join(self.directory, typed), os.path.join(self.root, typed)
+        path = from_root if os.path.lexists(from_root) and not os.path.lexists(here) else here
+        for candidate in (os.path.normpath(path), os.path.realpath(path)):
+            if (candidate + os.sep).startswith(os.path.join(self.root, "")):
+                return os.path.relpath(candidate, self.root).replace(os.sep, "/") if typed else ""
+        return typed
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime())
