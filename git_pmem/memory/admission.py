@@ -36,7 +36,7 @@ def admit_text(line: str, where: str) -> None:
     if credential := find_credential(line):
         raise PmemError(
             f"{where} seems to hold {credential}",
-            f"say where the secret is kept instead; if it is harmless, add {ALLOW_MARKER} to the line",
+            f"say where it is kept instead; if it is harmless, add {ALLOW_MARKER} to the line",
         )
     if hidden := find_hidden(line):
         raise PmemError(f"{where} holds {hidden}", "write it again as plain UTF-8 text")

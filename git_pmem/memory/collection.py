@@ -111,5 +111,6 @@ def unknown_id(entry_id: str, known: Iterable[str], otherwise: str = "") -> Pmem
     guesses = " or ".join(f"'{by_folded[folded]}'" for folded in close)
     hint = otherwise or "run `git pmem read` to list the entries"
     return PmemError(
-        f"no entry has the id '{entry_id}'", f"did you mean {guesses}? If not, {hint}" if close else hint
+        f"no entry has the id '{entry_id}'",
+        f"did you mean {guesses}? If not, {hint}" if close else hint,
     )

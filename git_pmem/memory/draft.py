@@ -34,7 +34,9 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
         details=_revised_details(base.details, draft),
     )
     if not entry.conclusion:
-        raise PmemError(f"the conclusion of '{draft.id}' is empty", "say in a sentence what is true")
+        raise PmemError(
+            f"the conclusion of '{draft.id}' is empty", "say in a sentence what is true"
+        )
     if draft.date is not None:
         return entry._replace(date=parse_date(draft.date))
     return entry if entry == current else entry._replace(date=today)

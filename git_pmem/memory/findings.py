@@ -15,7 +15,7 @@ RULES = {
     "symlink": (ERROR, ""),
     "too-large": (ERROR, ""),
     "unreadable": (ERROR, ""),
-    "credential": (ERROR, "remove and revoke it; if it is harmless, add pmem:allow-secret to the line"),
+    "credential": (ERROR, "remove and revoke it, or if harmless add pmem:allow-secret to the line"),
     "hidden-character": (ERROR, "delete the character"),
     "tracked-local": (ERROR, "run `git rm -r --cached .ai/.local`"),
     "bad-config": (ERROR, "mend the line, or set the value with `git pmem config KEY VALUE`"),

@@ -94,7 +94,7 @@ class _Parser:
         return (text if end == start + 1 else unwrap([text, *self._lines[start + 1 : end]])), end
 
     def _details(self, end: int, indent: int) -> tuple[list[str], int]:
-        details = []
+        details: list[str] = []
         while True:
             index = end
             while index < len(self._lines) and self._lines[index].isspace():

@@ -25,7 +25,9 @@ def check_memory(memory: Memory, limits: Limits) -> Iterator[Finding]:
                 continue
             entry = f"the entry '{block.entry.id}'"
             if not is_canonical(block):
-                yield Finding("not-canonical", name, block.line, f"{entry} is not in canonical form")
+                yield Finding(
+                    "not-canonical", name, block.line, f"{entry} is not in canonical form"
+                )
             if len(block.entry.conclusion) > MAX_CONCLUSION_CHARS:
                 message = f"{entry} has a conclusion over {MAX_CONCLUSION_CHARS:,} characters"
                 yield Finding("long-conclusion", name, block.line, message)
@@ -61,7 +63,9 @@ def _over_ceiling(memory: Memory, limits: Limits) -> Iterator[Finding]:
     if excess := memory.size.excess_over(limits.ceiling):
         name = fullest_first(memory)[0]
         message = f"the memory has {excess}; this file has {memory.sizes[name].chars:,} characters"
-        yield Finding("over-ceiling", name, 1, message, "follow the tidy-up plan, then stage the result")
+        yield Finding(
+            "over-ceiling", name, 1, message, "follow the tidy-up plan, then stage the result"
+        )
 
 
 def _duplicate_ids(memory: Memory) -> Iterator[Finding]:

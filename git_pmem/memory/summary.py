@@ -69,7 +69,9 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
             room = max_chars - len(text + gap)
             # Leave later sections the room to say what they omit, if this one can spare it.
             reserve = sum(len(_frame(later)) + 1 for later in sections[index + 1 :])
-            budget = budget.within(room - reserve if room - reserve >= len(_frame(section)) else room)
+            budget = budget.within(
+                room - reserve if room - reserve >= len(_frame(section)) else room
+            )
         part = _fill(section, budget)
         text += gap + part.text if part.text else ""
         included += part.included

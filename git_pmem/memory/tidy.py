@@ -34,7 +34,8 @@ def tidy_plan(
     size = compacted.size
     # Where the bytes bind, free the same share of the characters.
     needed = max(
-        size.chars - limits.target.chars, size.chars - size.chars * limits.target.bytes // size.bytes
+        size.chars - limits.target.chars,
+        size.chars - size.chars * limits.target.bytes // size.bytes,
     )
     entries = [entry for entry in compacted.entries if entry.id not in spare]
     for status in ("superseded", "done", "resolved"):

@@ -8,11 +8,16 @@ from git_pmem.memory.layout import FOLDER, not_a_file, through_symlink
 
 SYMLINK, UNMERGED = 0o120000, 0
 _REGULAR = (0o100644, 0o100755)
+_EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae", "473a0f4c3be8a93681a267e3")  # in SHA-1 and SHA-256
 
 
 class Item(NamedTuple):
     mode: int
     oid: str
+
+    @property
+    def is_empty(self) -> bool:
+        return self.oid.startswith(_EMPTY_BLOBS)
 
 
 class TrackedFiles:

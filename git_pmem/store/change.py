@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.admission import admit_entries
+from git_pmem.memory.capacity import Size
 from git_pmem.memory.coarsen import coarsen, lost_details
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.layout import CONFIG, FILES
@@ -18,7 +19,7 @@ class Change(NamedTuple):
     files: Mapping[str, str | None] = {}  # whole files; None deletes one
     written: Collection[str] = ()  # ids that making room must not thin
     may_coarsen: bool = True
-    is_undo: bool = False  # it brings back only what was there
+    back_to: Size | None = None  # for an undo, which may bring back whatever was there
 
 
 class Outcome(NamedTuple):
@@ -34,8 +35,10 @@ def decide(before: Snapshot, change: Change) -> Outcome:
         before.text(name)
     before.refuse(before.unreadable.values())
     proposed = before.with_changes(change.files, change.memory)
-    if not change.is_undo:
-        proposed.refuse(proposed.config.findings)
+    if change.back_to is None:
+        # A bad config stops every write but those that mend it, one value at a time.
+        known = {finding.message for finding in before.config.findings if CONFIG in change.files}
+        proposed.refuse(f for f in proposed.config.findings if f.message not in known)
         admit_entries(before.memory, proposed.memory)
     memory = _fitted(before, proposed, change)
 
@@ -52,13 +55,16 @@ def decide(before: Snapshot, change: Change) -> Outcome:
 
 def _fitted(before: Snapshot, proposed: Snapshot, change: Change) -> Memory:
     memory, limits = proposed.memory, proposed.config.limits
-    if change.is_undo or memory.size.fits(limits.ceiling.at_least(before.memory.size)):
+    allowed = limits.ceiling.at_least(before.memory.size).at_least(change.back_to or Size(0, 0))
+    if memory.size.fits(allowed):
         return memory
     if change.may_coarsen:
         memory = coarsen(memory, limits.target, today(), change.written)
     if memory.size.fits(limits.ceiling):
         return memory
-    plan = tidy_plan(proposed.memory, limits, today(), flags=before.layer.flag, spare=change.written)
+    plan = tidy_plan(
+        proposed.memory, limits, today(), flags=before.layer.flag, spare=change.written
+    )
     steps = [str(step) for step in plan if "compact" not in step.action or not change.may_coarsen]
     raise PmemError(
         f"the memory would have {memory.size.excess_over(limits.ceiling)}, so nothing was written",
@@ -67,7 +73,7 @@ def _fitted(before: Snapshot, proposed: Snapshot, change: Change) -> Memory:
 
 
 def _turn_of(name: str, before: Memory, after: Memory) -> tuple[bool, int]:
-    """Files that shrink go first, to stay under the ceiling; but an entry arrives before it leaves."""
+    """Shrinking files go first, to keep to the ceiling, but an entry arrives before it leaves."""
     if name not in FILES:
         return False, -1 << 62
     leaving = (after.by_id.get(entry.id) for entry in before.documents[name].entries)

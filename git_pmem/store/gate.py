@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
+from git_pmem.memory.capacity import Size
 from git_pmem.memory.layout import LOCAL
 from git_pmem.store import durable
 from git_pmem.store.change import Change, Outcome, decide
@@ -52,9 +53,15 @@ def undo(layer: Layer) -> tuple[str, Outcome]:
                     "and undo would overwrite that",
                     "take the change back in an editor, or with `git pmem write` or `forget`",
                 )
-        outcome = decide(Snapshot(layer), Change(files=record.before, is_undo=True))
+        change = Change(files=record.before, may_coarsen=False, back_to=Size(*record.size_before))
+        outcome = decide(Snapshot(layer), change)
         _commit(journal, f"undo {record.description}", outcome, undoes=name)
     return record.description, outcome
+
+
+def mend_git_files(layer: Layer) -> None:
+    with _turn(layer):
+        ensure_git_files(layer, mend=True)
 
 
 @contextmanager
@@ -93,4 +100,5 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
     if outcome.texts:
         ensure_git_files(before.layer)
         previous = {name: before.texts[name] for name in outcome.texts}
-        journal.apply(Record(description, previous, outcome.texts, undoes), refuse_outside_edits)
+        record = Record(description, previous, outcome.texts, before.memory.size, undoes)
+        journal.apply(record, refuse_outside_edits)

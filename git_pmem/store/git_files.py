@@ -13,17 +13,14 @@ def missing_lines(layer: Layer, name: str) -> list[str]:
     return [line for line in REQUIRED_LINES[name] if line not in present]
 
 
-def ensure_git_files(layer: Layer, *, mend: bool = False) -> list[str]:
-    """Create the missing files; with `mend`, also add what the others lack. Returns their names."""
-    written = []
+def ensure_git_files(layer: Layer, *, mend: bool = False) -> None:
+    """Create the missing files; with `mend`, also add what the others lack."""
     for name in REQUIRED_LINES:
         text = _text(layer, name)
         if (mend or not text) and (lines := missing_lines(layer, name)):
             newline = "\r\n" if "\r\n" in text else "\n"
             text += newline if text and not text.endswith("\n") else ""
             durable.replace(layer.folder.locate(name), text + newline.join([*lines, ""]))
-            written.append(name)
-    return written
 
 
 def _text(layer: Layer, name: str) -> str:

@@ -26,6 +26,7 @@ class Record(NamedTuple):
     description: str
     before: Texts
     after: Texts  # in the order of replacing
+    size_before: tuple[int, int]  # of the whole memory
     undoes: str = ""  # the name of the record that this one takes back
     origin: str = ""  # tells our records from any that came with a clone
 
@@ -54,7 +55,7 @@ class Journal:
     def recover(self) -> None:
         """Finish a write that was cut off halfway, unless its files have been edited since."""
         record = self._load(_PENDING)
-        if record:
+        if record and record.origin == self._origin():
             waiting = {name: new for name, new in record.after.items() if not self.holds(name, new)}
             has_begun = len(waiting) < len(record.after)
             if has_begun and all(self.holds(name, record.before[name]) for name in waiting):
@@ -110,11 +111,23 @@ class Journal:
         try:
             with open(self._folder.locate(name), "rb") as file:
                 record = Record(**json.load(file))
-            is_ours = record.origin == self._origin() and all(map(is_guarded, record.after))
+            return record if _is_sound(record) else None
         except (OSError, ValueError, TypeError, RecursionError, UnreadableFileError):
             return None
-        return record if is_ours else None
 
     def _origin(self) -> str:
         # No commit can fix when a file is created, and nothing ever writes to this one.
         return str(os.lstat(self._folder.locate(LOCK)).st_mtime_ns)
+
+
+def _is_sound(record: Record) -> bool:
+    """A clone can bring a `.local/` of its own making."""
+    before, after = dict(record.before), dict(record.after)
+    return (
+        (before, after) == (record.before, record.after)
+        and before.keys() == after.keys()
+        and all(map(is_guarded, after))
+        and all(isinstance(text, str | None) for text in [*before.values(), *after.values()])
+        and [type(number) for number in record.size_before] == [int, int]
+        and bool(json.dumps(record, ensure_ascii=False).encode())  # raises on a lone surrogate
+    )

@@ -31,7 +31,7 @@ def locked(path: str, patience: Callable[[], float]) -> Iterator[None]:
         while not _acquire(descriptor):
             if time.monotonic() - started > patience():
                 raise PmemError(
-                    f"another writer has held the lock for {patience():g} s, so nothing was written",
+                    f"another writer held the lock for {patience():g} s, so nothing was written",
                     "try again, or raise pmem.lockTimeout",
                 )
             time.sleep(0.01)

@@ -64,7 +64,9 @@ class Snapshot:
             if finding.severity == ERROR:
                 raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
 
-    def with_changes(self, texts: Mapping[str, str | None], memory: Memory | None) -> "Snapshot":
+    def with_changes(
+        self, texts: Mapping[str, str | None], memory: Memory | None = None
+    ) -> "Snapshot":
         """What would be there after a write. `memory` spares parsing it again."""
         after = Snapshot(self.layer, self.source)
         after.texts = self.texts | dict(texts)

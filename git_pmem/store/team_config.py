@@ -40,10 +40,14 @@ class TeamConfig(Settings):
         except GitError as error:
             line = re.search(r"\d+", error.message)
             message = "this line is not in git-config syntax"
-            self.findings.append(Finding("bad-config", CONFIG, int(line[0]) if line else 1, message))
+            self.findings.append(
+                Finding("bad-config", CONFIG, int(line[0]) if line else 1, message)
+            )
             return {}
 
     def _report(self, rule: str, key: str, message: str) -> None:
         if len(self.findings) < 100:  # each costs a pass over the text
             before, found, _ = self._text.lower().rpartition(key.lower().rpartition(".")[2])
-            self.findings.append(Finding(rule, CONFIG, before.count("\n") + 1 if found else 1, message))
+            self.findings.append(
+                Finding(rule, CONFIG, before.count("\n") + 1 if found else 1, message)
+            )

@@ -1,0 +1,22 @@
+- id: pmem-check
+  name: git pmem check
+  description: Blocks a commit whose memory in .ai/ is over its ceiling or malformed.
+  entry: git-pmem check --hook
+  language: python
+  # A `files` pattern would miss deletions, renames and symlinks.
+  always_run: true
+  pass_filenames: false
+  # Warnings must be seen when the hook passes.
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
+- id: pmem-fmt
+  name: git pmem fmt
+  description: Rewrites hand-typed entries in .ai/ in canonical form.
+  entry: git-pmem fmt
+  language: python
+  files: ^\.ai/(project|decisions|tasks|bugs|memory)\.md$
+  require_serial: true
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

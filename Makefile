@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+export PATH := $(abspath $(VENV))/bin:$(PATH)
+
+.PHONY: demo test lint docs bench
+
+demo: $(VENV)/.installed
+	sh scripts/demo.sh
+
+test: $(VENV)/.developing
+	$(VENV)/bin/pytest --numprocesses=auto
+
+lint: $(VENV)/.developing
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+
+docs: $(VENV)/.developing
+	$(VENV)/bin/python scripts/generate_docs.py
+
+# On a wheel, since an editable install slows every start of Python, the yardstick included.
+bench:
+	$(PYTHON) -m venv .tools/bench
+	.tools/bench/bin/pip install --quiet .
+	.tools/bench/bin/python -m benchmarks.speed
+
+$(VENV)/bin/pip:
+	$(PYTHON) -m venv $(VENV)
+
+# Hooks and the man page are copied even by an editable install.
+SHIPPED := pyproject.toml $(wildcard hooks/*) man/git-pmem.1
+
+$(VENV)/.installed: $(SHIPPED) | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.developing: $(SHIPPED) | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.installed

@@ -1,0 +1,1 @@
+"""Measurements for docs/performance.md. Each module runs with `python -m`."""

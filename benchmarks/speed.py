@@ -1,0 +1,22 @@
+"""Everyday commands against `python -c pass`."""
+
+from benchmarks.scratch import full_repository, sealed_home
+from benchmarks.timing import Case, compare, print_costs
+
+
+def pmem(*arguments: str, stdin: str = "") -> Case:
+    return Case(["git", "pmem", *arguments], stdin)
+
+
+CASES = {
+    "summary": pmem("summary"),
+    "read": pmem("read"),
+    "check --staged": pmem("check", "--staged"),
+    "write": pmem("write", "benchmark", "Round {n}"),
+}
+
+if __name__ == "__main__":
+    with sealed_home() as home:
+        print_costs("150 entries", compare(full_repository(home / "usual"), CASES))
+        print_costs("1,500 entries", compare(full_repository(home / "tenfold", 1500), CASES))
+        print_costs("100,000 files", compare(full_repository(home / "wide", files=100_000), CASES))

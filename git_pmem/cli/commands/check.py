@@ -1,0 +1,58 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.verdict import say_as_annotations, say_as_text, say_totals, verdict_json
+from git_pmem.operations import check
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem check", "git pmem check --rev HEAD --format github")
+@click.option("--staged", is_flag=True, help="Check the index instead of the working tree.")
+@click.option("--rev", metavar="REV", help="Check a commit. Works in a shallow or bare clone.")
+@click.option("--hook", is_flag=True, help="Check what the calling git hook is about.")
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "github"]),
+    default="text",
+    help="With github, print workflow annotations.",
+)
+@options.global_option
+@options.json_option
+def run(
+    staged: bool,
+    rev: str | None,
+    hook: bool,
+    strict: bool,
+    form: str,
+    is_global: bool,
+    as_json: bool,
+) -> None:
+    """Find what is over the ceiling, malformed or unsafe.
+
+    Exits with 1 if there is an error. Above the target, it adds a plan for tidying up.
+    """
+    if sum([staged, rev is not None, hook, is_global]) > 1:
+        raise click.UsageError("give only one of --staged, --rev, --hook and --global")
+    verdict = _judge(staged, rev, hook, is_global)
+    if verdict is None:
+        return
+    ok = verdict.passes(strict=strict)
+    if as_json:
+        output.say_json(verdict_json(verdict, ok))
+    elif verdict.findings or not hook:
+        (say_as_annotations if form == "github" else say_as_text)(verdict)
+        say_totals(verdict, ok)
+    options.finish(0 if ok else 1)
+
+
+def _judge(staged: bool, rev: str | None, hook: bool, is_global: bool) -> check.Verdict | None:
+    workspace = Workspace()
+    if hook:
+        return check.check_in_hook(workspace)
+    if staged:
+        return check.check_staged(workspace)
+    if rev is not None:
+        return check.check_revision(workspace, rev)
+    return check.check_working_tree(workspace, is_global=is_global)

@@ -1,0 +1,50 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.operations.configure import configure, effective, list_settings
+from git_pmem.store.settings import PERSONAL, SETTINGS, find_setting
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+def _complete_key(_: click.Context, __: click.Parameter, prefix: str) -> list[str]:
+    return [setting.key for key, setting in SETTINGS.items() if key.startswith(prefix.lower())]
+
+
+@options.command("git pmem config", "git pmem config pmem.maxChars 30000")
+@click.argument("key", required=False, shell_complete=_complete_key)
+@click.argument("value", required=False)
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@options.global_option
+@options.json_option
+def run(key: str | None, value: str | None, unset: bool, is_global: bool, as_json: bool) -> None:
+    """List the settings, print one, or set one.
+
+    Limits and budgets go to the layer's config file, which you commit. Personal settings go to
+    git config: the repository's, or with --global your own.
+    """
+    if unset and (key is None or value is not None):
+        raise click.UsageError("--unset takes a KEY and no VALUE")
+    workspace = Workspace()
+    setting = None if key is None else find_setting(key)
+    if setting and (unset or value is not None):
+        snapshot = configure(workspace, setting, value, is_global=is_global)
+    else:
+        snapshot = Snapshot(workspace.layer(is_global))
+
+    rows = [effective(snapshot, setting)] if setting else list_settings(snapshot)
+    if as_json:
+        output.say_json([row._asdict() for row in rows])
+    elif setting and value is None and not unset:
+        output.say(str(rows[0].value))
+    else:
+        output.say("\n".join(f"{row.key:20} {row.value!s:>8}  ({row.origin})" for row in rows))
+    _warn(snapshot)
+
+
+def _warn(snapshot: Snapshot) -> None:
+    output.report_skipped(snapshot.placed(snapshot.config.findings))
+    for complaint in snapshot.layer.personal().complaints(PERSONAL).values():
+        output.message("warning", f"in git config, {complaint}; the default is used")
+    if excess := snapshot.memory.size.excess_over(snapshot.config.limits.ceiling):
+        output.message("warning", f"the memory has {excess}", "run `git pmem check`")

@@ -1,0 +1,28 @@
+import os
+
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import note_side_effects, outcome_json
+from git_pmem.memory.layout import FILES, memory_file
+from git_pmem.operations.tidy import fmt
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem fmt")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@options.global_option
+@options.json_option
+def run(files: tuple[str, ...], is_global: bool, as_json: bool) -> None:
+    """Rewrite hand-typed entries in canonical form.
+
+    No meaning changes, and prose keeps its bytes.
+    """
+    layer = Workspace().layer(is_global)
+    outcome = fmt(layer, [memory_file(os.path.basename(file)) for file in files] or FILES)
+    if as_json:
+        output.say_json(outcome_json(outcome))
+    else:
+        lines = [f"formatted {layer.display(name)}" for name in outcome.texts]
+        output.say("\n".join(lines) or "nothing to format")
+    note_side_effects(outcome)

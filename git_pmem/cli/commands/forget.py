@@ -1,0 +1,56 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import note_preview, outcome_json, say_entries, size_change
+from git_pmem.memory.draft import parse_date
+from git_pmem.memory.selection import Selection
+from git_pmem.memory.text import count_entries
+from git_pmem.operations.tidy import forget
+from git_pmem.store.workspace import Workspace
+
+
+@options.command(
+    "git pmem forget --status done --before 2026-06-01", "git pmem forget --id pool-dry --apply"
+)
+@click.option(
+    "--id", "ids", metavar="ID", multiple=True, shell_complete=options.complete_id, help="This id."
+)
+@options.query_option
+@click.option("--date", metavar="DATE", help="Of this date.")
+@click.option("--before", metavar="DATE", help="Older than this date.")
+@options.statuses_option
+@options.kinds_option
+@options.file_option("In this file.")
+@options.apply_option
+@options.global_option
+@options.json_option
+def run(
+    ids: tuple[str, ...],
+    query: str | None,
+    date: str | None,
+    before: str | None,
+    statuses: tuple[str, ...],
+    kinds: tuple[str, ...],
+    file: str | None,
+    apply: bool,
+    is_global: bool,
+    as_json: bool,
+) -> None:
+    """Remove the entries that match every filter given.
+
+    What was committed stays in git's history.
+    """
+    date, before = (None if day is None else parse_date(day) for day in (date, before))
+    selection = Selection(ids, kinds, statuses, file, query, date, before)
+    found, outcome = forget(Workspace().layer(is_global), selection, apply=apply)
+    if as_json:
+        entries = [each.as_json() for each in found]
+        output.say_json({"entries": entries, **outcome_json(outcome), "applied": apply})
+    elif found:
+        say_entries(found)
+        verb = "forgot" if apply else "would forget"
+        output.say(f"\n{verb} {count_entries(len(found))}: {size_change(outcome)}")
+    else:
+        output.say("no entry matches")
+    if found and not apply:
+        note_preview()

@@ -1,0 +1,21 @@
+from git_pmem.cli import output
+from git_pmem.cli.options import command, global_option, json_option
+from git_pmem.operations.init import init
+from git_pmem.store.workspace import Workspace
+
+
+@command("git pmem init")
+@global_option
+@json_option
+def run(is_global: bool, as_json: bool) -> None:
+    """Create the five memory files and their rules for git.
+
+    No existing memory file is overwritten.
+    """
+    files = init(Workspace().layer(is_global))
+    if as_json:
+        output.say_json({"files": files})
+        return
+    output.say("\n".join(f"wrote {file}" for file in files) or "already set up")
+    if files and not is_global:
+        output.message("hint", "run `git pmem install` to guard commits, then commit .ai/")

@@ -1,0 +1,38 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import note_preview, note_side_effects, outcome_json, thinned_text
+from git_pmem.operations.promote import promote
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem promote --id pool-dry --apply")
+@click.option(
+    "--id",
+    "entry_id",
+    metavar="ID",
+    required=True,
+    shell_complete=options.complete_id,
+    help="The project's entry.",
+)
+@options.apply_option
+@options.json_option
+def run(entry_id: str, apply: bool, as_json: bool) -> None:
+    """Copy an entry to the global layer, for all your projects."""
+    (found, action), replaced, outcome = promote(Workspace(), entry_id, apply=apply)
+    if as_json:
+        entries = {"entry": found.as_json(), "replaced": replaced and replaced._asdict()}
+        output.say_json({**entries, **outcome_json(outcome), "applied": apply})
+    elif action == "unchanged":
+        output.say(f"{entry_id} is already in {found.file}")
+    else:
+        output.say(f"{'copied' if apply else 'would copy'} to {found.file}:")
+        output.say(found.entry.text.rstrip(), "green")
+        if replaced:
+            output.say(f"replacing:\n{replaced.text.rstrip()}", "red")
+    if apply:
+        note_side_effects(outcome)
+    elif outcome.texts:
+        if outcome.thinned:
+            output.message("note", f"to make room, it would thin {thinned_text(outcome.thinned)}")
+        note_preview()

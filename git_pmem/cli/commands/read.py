@@ -1,0 +1,42 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import say_entries
+from git_pmem.memory.selection import Selection
+from git_pmem.operations.read import read
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem read pool-dry", "git pmem read --kind task --status active --json")
+@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=options.complete_id)
+@options.kinds_option
+@options.statuses_option
+@options.file_option("In this file.")
+@options.query_option
+@options.global_option
+@options.json_option
+def run(
+    ids: tuple[str, ...],
+    kinds: tuple[str, ...],
+    statuses: tuple[str, ...],
+    file: str | None,
+    query: str | None,
+    is_global: bool,
+    as_json: bool,
+) -> None:
+    """Print entries with their details.
+
+    An id that the project lacks is looked for in the global layer.
+    """
+    workspace = Workspace()
+    snapshot = Snapshot(workspace.layer(is_global))
+    fallback = Snapshot(workspace.global_layer) if ids and not is_global else None
+    found = read(snapshot, Selection(ids, kinds, statuses, file, query), fallback)
+    if as_json:
+        output.say_json([each.as_json() for each in found])
+    elif found:
+        say_entries(found)
+    else:
+        output.message("note", "no entry matches")
+    options.finish(output.report_skipped(snapshot.skipped()))

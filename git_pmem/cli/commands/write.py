@@ -1,0 +1,69 @@
+import click
+
+from git_pmem.cli import options
+from git_pmem.cli.present import say_written
+from git_pmem.memory.draft import Draft
+from git_pmem.operations.drafts import drafts_from_json_lines, labelled_details
+from git_pmem.operations.write import write
+from git_pmem.store.workspace import Workspace
+
+
+@options.command(
+    'git pmem write pool-dry "The pool runs dry when prefetch is above 1" --kind bug',
+    'git pmem write pool-dry --add-detail "only under the nightly import" --path src/pool.py',
+    "git pmem write pool-dry --status resolved",
+)
+@click.argument("entry_id", metavar="ID", required=False, shell_complete=options.complete_id)
+@click.argument("conclusion", required=False)
+@click.option("--kind", type=options.KIND, help="A new entry is a fact unless you say otherwise.")
+@click.option("--status", type=options.STATUS, help="A new entry is active.")
+@click.option("--date", metavar="DATE", help="Instead of today, in UTC.")
+@options.file_option("Put or move it here, instead of in its kind's file.")
+@click.option("--detail", metavar="TEXT", multiple=True, help="Replace the unlabelled details.")
+@click.option("--add-detail", metavar="TEXT", multiple=True, help="Add a detail.")
+@click.option("--clear-details", is_flag=True, help="First remove all details, links included.")
+@click.option("--path", metavar="PATH", multiple=True, help="Tie it to a file, folder or glob.")
+@click.option("--if-hash", metavar="HASH", help="Write only if the entry still has this hash.")
+@click.option("--stdin", is_flag=True, help="Write entries given as JSON Lines, all or none.")
+@options.global_option
+@options.json_option
+def run(
+    entry_id: str | None,
+    conclusion: str | None,
+    kind: str | None,
+    status: str | None,
+    date: str | None,
+    file: str | None,
+    detail: tuple[str, ...],
+    add_detail: tuple[str, ...],
+    clear_details: bool,
+    if_hash: str | None,
+    stdin: bool,
+    is_global: bool,
+    as_json: bool,
+    **labels: tuple[str, ...],
+) -> None:
+    """Add an entry, or update the one with this id.
+
+    Fields that you leave out keep their values, and the date becomes today. If the memory would
+    pass its ceiling, older entries lose details first; if that is not enough, nothing is written.
+    """
+    workspace = Workspace()
+    draft = Draft(
+        entry_id or "",
+        conclusion,
+        kind,
+        status,
+        date,
+        file,
+        details=detail or None,
+        add_details=add_detail + labelled_details(workspace, labels),
+        clear_details=clear_details,
+        if_hash=if_hash,
+    )
+    if stdin and draft != Draft(""):
+        raise click.UsageError("with --stdin, every field comes from the input")
+    if not stdin and entry_id is None:
+        raise click.UsageError("there is no ID")
+    drafts = drafts_from_json_lines(workspace, options.read_stdin()) if stdin else [draft]
+    say_written(write(workspace.layer(is_global), drafts), as_json)

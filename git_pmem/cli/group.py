@@ -1,0 +1,77 @@
+"""The `git pmem` command, which loads only the subcommand that is run."""
+
+import difflib
+import importlib
+
+import click
+
+from git_pmem import __version__
+from git_pmem.errors import UsageError
+
+PROGRAM = "git pmem"
+SECTIONS = {
+    "Set up": ("init", "install", "uninstall", "config", "completion"),
+    "Remember": ("write", "promote", "undo"),
+    "Look up": ("status", "summary", "read"),
+    "Keep it small and sound": ("check", "fmt", "compact", "forget"),
+}
+COMMANDS = [name for names in SECTIONS.values() for name in names]
+_PLUMBING = ("complete",)  # called by our own scripts
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS or cmd_name in _PLUMBING:
+            return load_command(cmd_name)
+        if ctx.resilient_parsing:
+            return None
+        close = difflib.get_close_matches(cmd_name.lower(), COMMANDS, n=1)
+        guess = f"did you mean `{PROGRAM} {close[0]}`? " if close else ""
+        raise UsageError(f"'{cmd_name}' is not a command", f"{guess}`{PROGRAM} -h` lists them")
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                rows = [(f"{name:10}", load_command(name).get_short_help_str(99)) for name in names]
+                formatter.write_dl(rows)
+
+
+def load_command(name: str) -> click.Command:
+    module = importlib.import_module(f"git_pmem.cli.commands.{name.replace('-', '_')}")
+    command: click.Command = module.run
+    command.name = name
+    return command
+
+
+@click.group(
+    cls=LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=f"`{PROGRAM} COMMAND -h` explains a command. Without one, `{PROGRAM}` shows the status.",
+)
+@click.version_option(__version__, prog_name="git-pmem")
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.option("--global", "is_global", is_flag=True, hidden=True)
+@click.pass_context
+def pmem(context: click.Context, as_json: bool, is_global: bool) -> None:
+    """Long-term project memory for coding agents, kept as Markdown in .ai/."""
+    if context.invoked_subcommand is None:
+        context.invoke(load_command("status"), as_json=as_json, is_global=is_global)
+    elif as_json or is_global:
+        raise click.UsageError("options go after the command")
+
+
+def run_command(arguments: list[str]) -> int:
+    try:
+        status = pmem.main(
+            arguments, prog_name=PROGRAM, standalone_mode=False, windows_expand_args=False
+        )
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else PROGRAM
+        raise UsageError(error.format_message(), f"run `{command} -h`") from None
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    return int(status or 0)

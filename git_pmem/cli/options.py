@@ -1,0 +1,72 @@
+"""What commands have in common: their shape, options and input."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import click
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.entry import KINDS, STATUSES
+from git_pmem.memory.layout import FILES, MAX_FILE_BYTES, memory_file
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Command(click.Command):
+    def __init__(self, *arguments: Any, examples: tuple[str, ...], **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.examples = examples
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Examples" if len(self.examples) > 1 else "Example"):
+            formatter.write("".join(f"  {example}\n" for example in self.examples))
+
+
+def command(*examples: str) -> Callable[[Callable[..., None]], Command]:
+    return click.command(cls=Command, examples=examples)
+
+
+def finish(status: int) -> NoReturn:
+    raise click.exceptions.Exit(status)
+
+
+def read_stdin() -> str:
+    content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    if len(content) > MAX_FILE_BYTES:
+        raise PmemError("the input is over 8 MiB", "send less at a time")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise PmemError("the input is not UTF-8", "convert it, for example with iconv") from None
+
+
+def complete_id(context: click.Context, _: click.Parameter, prefix: str) -> list[str]:
+    layer = Workspace().layer(bool(context.params.get("is_global")))
+    return sorted(known for known in Snapshot(layer).memory.by_id if known.startswith(prefix))
+
+
+def file_option(description: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--in",
+        "file",
+        metavar="FILE",
+        callback=lambda _, __, value: None if value is None else memory_file(value),
+        shell_complete=lambda _, __, prefix: [name for name in FILES if name.startswith(prefix)],
+        help=description,
+    )
+
+
+KIND = click.Choice(KINDS, case_sensitive=False)
+STATUS = click.Choice(STATUSES, case_sensitive=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+global_option = click.option("--global", "is_global", is_flag=True, help="Use the global layer.")
+apply_option = click.option("--apply", is_flag=True, help="Do it. Without this, only preview.")
+kinds_option = click.option("--kind", "kinds", type=KIND, multiple=True, help="Of this kind.")
+statuses_option = click.option(
+    "--status", "statuses", type=STATUS, multiple=True, help="With this status."
+)
+query_option = click.option(
+    "--query", metavar="TEXT", help="With this text in the id, conclusion or details, in any case."
+)

@@ -1,0 +1,53 @@
+"""Results go to stdout, messages to stderr. Users' text reaches a terminal only as text."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable
+from typing import TextIO
+
+from git_pmem.memory.findings import WHOLE_FILE_RULES, Finding
+from git_pmem.memory.text import visible
+
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "dim": 2}
+_MAX_WARNINGS = 20
+
+
+def say(text: str = "", colour: str = "") -> None:
+    print(paint(text, colour, sys.stdout))
+
+
+def paint(text: str, colour: str, stream: TextIO) -> str:
+    if colour and stream.isatty() and not os.environ.get("NO_COLOR"):
+        return f"\x1b[{_COLOURS[colour]}m{visible(text)}\x1b[0m"
+    return visible(text)
+
+
+def say_json(value: object) -> None:
+    import json
+
+    text = json.dumps(value, ensure_ascii=False, indent=2)
+    if visible(text) != text:
+        text = re.sub(r"[^\n -~]", lambda match: json.dumps(match[0])[1:-1], text)
+    print(text)
+
+
+def message(severity: str, text: str, hint: str = "") -> None:
+    from git_pmem.memory.credentials import redact  # a message may quote an argument
+
+    colour = {"error": "red", "warning": "yellow"}.get(severity, "dim")
+    sys.stdout.flush()
+    print(paint(f"{severity}:", colour, sys.stderr), visible(redact(text)), file=sys.stderr)
+    if hint:
+        message("hint", hint)
+
+
+def report_skipped(findings: Iterable[Finding]) -> int:
+    """Name what a reader passed over. Returns the exit status: 1 if it was a whole file."""
+    findings = sorted(findings, key=lambda finding: finding.rule not in WHOLE_FILE_RULES)
+    for finding in findings[:_MAX_WARNINGS]:
+        severity = "error" if finding.rule in WHOLE_FILE_RULES else "warning"
+        message(severity, f"{finding.place}: {finding.message}", finding.hint)
+    if rest := findings[_MAX_WARNINGS:]:
+        message("warning", f"{len(rest):,} more places were skipped", "run `git pmem check`")
+    return int(any(finding.rule in WHOLE_FILE_RULES for finding in findings))

@@ -1,0 +1,60 @@
+"""How entries and the results of writes are shown."""
+
+from collections.abc import Iterable, Mapping
+
+from git_pmem.cli import output
+from git_pmem.memory.text import count
+from git_pmem.operations.read import Found
+from git_pmem.operations.write import WriteReport
+from git_pmem.store.change import Outcome
+
+
+def say_entries(entries: Iterable[Found]) -> None:
+    file = None
+    for found in entries:
+        if found.file != file:
+            output.say(f"{chr(10) if file else ''}# {found.file}", "dim")
+            file = found.file
+        output.say(found.entry.text.removesuffix("\n"))
+
+
+def say_written(report: WriteReport, as_json: bool) -> None:
+    if as_json:
+        entries = [{**found.as_json(), "action": action} for found, action in report.written]
+        output.say_json({"entries": entries, **outcome_json(report.outcome)})
+    else:
+        for found, action in report.written:
+            output.say(f"{action} {found.entry.id} in {found.file}")
+    note_side_effects(report.outcome)
+
+
+def note_side_effects(outcome: Outcome) -> None:
+    flag = outcome.after.layer.flag
+    if outcome.thinned:
+        output.message(
+            "note",
+            f"to make room, older entries lost details: {thinned_text(outcome.thinned)}",
+            f"`git pmem undo{flag}` takes the whole write back",
+        )
+    output.report_skipped(outcome.after.skipped())
+
+
+def thinned_text(thinned: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} ({count(lost, 'detail')})" for name, lost in thinned.items())
+
+
+def outcome_json(outcome: Outcome) -> dict[str, object]:
+    return {
+        "files": [outcome.after.layer.display(name) for name in outcome.texts],
+        "thinned": list(outcome.thinned),
+        "chars_before": outcome.before.memory.size.chars,
+        "chars": outcome.after.memory.size.chars,
+    }
+
+
+def size_change(outcome: Outcome) -> str:
+    return f"{outcome.before.memory.size.chars:,} → {outcome.after.memory.size.chars:,} characters"
+
+
+def note_preview() -> None:
+    output.message("hint", "this is a preview; add --apply to do it")

@@ -1,0 +1,20 @@
+"""Printing the summary, without click."""
+
+from git_pmem.cli import output
+from git_pmem.operations.summary import summary
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+def print_summary(*, as_json: bool, is_global: bool = False, max_chars: int | None = None) -> int:
+    workspace = Workspace()
+    snapshots = [Snapshot(workspace.project)] if not is_global else []
+    snapshots.append(Snapshot(workspace.global_layer))
+    text, included, omitted = summary(snapshots, max_chars)
+    if as_json:
+        output.say_json({"text": text, "included": included, "omitted": len(omitted)})
+    else:
+        print(text, end="")
+    if omitted and not text:
+        output.message("warning", f"no entry fits, so all {len(omitted):,} are omitted")
+    return output.report_skipped(finding for each in snapshots for finding in each.skipped())

@@ -1,0 +1,58 @@
+"""Listing and changing settings."""
+
+from typing import NamedTuple
+
+from git_pmem.errors import UsageError
+from git_pmem.memory.layout import CONFIG
+from git_pmem.repo.config import edited_config, set_config
+from git_pmem.store.change import Change
+from git_pmem.store.gate import transact
+from git_pmem.store.settings import SETTINGS, TARGET_CHARS, TEAM, Setting
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Effective(NamedTuple):
+    key: str
+    value: object
+    origin: str
+    description: str
+
+
+def list_settings(snapshot: Snapshot) -> list[Effective]:
+    return [effective(snapshot, setting) for setting in SETTINGS.values()]
+
+
+def effective(snapshot: Snapshot, setting: Setting[object]) -> Effective:
+    if setting.scope == TEAM:
+        values, origin = snapshot.config, snapshot.layer.display(CONFIG)
+        value = values.limits.target_chars if setting.key == TARGET_CHARS.key else values[setting]
+        is_set = values.is_set(setting)
+    else:
+        personal, origin = snapshot.layer.personal(), "git config"
+        value, is_set = personal[setting], personal.is_set(setting)
+    return Effective(setting.key, value, origin if is_set else "default", setting.description)
+
+
+def configure(
+    workspace: Workspace, setting: Setting[object], text: str | None, *, is_global: bool
+) -> Snapshot:
+    """Set a value, or with None go back to the default. Returns the layer as it then is."""
+    if text is not None:
+        if complaint := setting.complaint(text):
+            raise UsageError(complaint, setting.description)
+        text = str(setting.parse(text))
+
+    def plan(now: Snapshot) -> Change:
+        if not now.config.texts:  # git cannot edit what it cannot parse
+            now.refuse(now.config.findings)
+        edited = edited_config(workspace.git, now.text(CONFIG), setting.key, text)
+        return Change(files={CONFIG: edited or None})
+
+    if setting.scope == TEAM:
+        transact(workspace.layer(is_global), f"config {setting.key}", plan)
+    else:
+        if not is_global:
+            workspace.require_checkout()
+        set_config(workspace.git, "--global" if is_global else "--local", setting.key, text)
+    return Snapshot(Workspace(workspace.directory).layer(is_global))

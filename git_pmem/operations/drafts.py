@@ -1,0 +1,87 @@
+"""Drafts from flags and from JSON."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.draft import Draft, labelled
+from git_pmem.memory.markdown import split_lines
+from git_pmem.store.workspace import Workspace
+
+_TEXT_KEYS = ("id", "conclusion", "kind", "status", "date", "file", "if_hash")
+_LABEL_KEYS = ("path",)
+_KEYS = (*_TEXT_KEYS, "details", "add_details", "clear_details", *_LABEL_KEYS)
+_ALIASES = {"in": "file", "detail": "details", "add_detail": "add_details", "paths": "path"}
+_REPORTED_KEYS = ("line", "layer", "hash")  # so that what `read --json` gives can be written
+
+
+def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
+    """Paths are stored from the root, wherever they were typed."""
+    return tuple(
+        detail
+        for label, texts in values.items()
+        for detail in labelled(
+            label.replace("_", "-"),
+            map(workspace.path_from_root, texts) if label == "path" else texts,
+        )
+    )
+
+
+def drafts_from_json_lines(workspace: Workspace, text: str) -> list[Draft]:
+    drafts = []
+    for number, line in enumerate(split_lines(text), start=1):
+        if line.isspace():
+            continue
+        try:
+            drafts.append(draft_from_fields(workspace, _json_object(line)))
+        except PmemError as error:
+            raise PmemError(f"line {number} of the input: {error.message}", error.hint) from None
+    if not drafts:
+        raise PmemError("the input is empty", "pipe in one JSON object a line")
+    return drafts
+
+
+def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draft:
+    fields: dict[str, object] = {}
+    for spelling, value in given.items():
+        key = spelling.strip().lower().replace("-", "_")
+        key = _ALIASES.get(key, key)
+        if value is None or key in _REPORTED_KEYS:
+            continue
+        if key not in _KEYS or key in fields:
+            fault = "is given twice" if key in fields else "is not a field"
+            raise PmemError(f"'{spelling}' {fault}", f"the fields are {', '.join(_KEYS)}")
+        fields[key] = value
+    if "id" not in fields:
+        raise PmemError("there is no id", "add one, such as pool-exhaustion")
+    if not isinstance(fields.get("clear_details", False), bool):
+        raise PmemError("clear_details is not true or false", "give it without quotes")
+    labels = {key: _texts(key, fields[key]) for key in _LABEL_KEYS if key in fields}
+    added = _texts("add_details", fields.get("add_details", []))
+    return Draft(
+        **{key: _text(key, fields[key]) for key in _TEXT_KEYS if key in fields},
+        details=_texts("details", fields["details"]) if "details" in fields else None,
+        add_details=added + labelled_details(workspace, labels),
+        clear_details=fields.get("clear_details") is True,
+    )
+
+
+def _json_object(line: str) -> dict[str, object]:
+    hint = 'give one object a line, such as {"id": "x", "conclusion": "Text"}'
+    try:
+        value = json.loads(line)
+    except (ValueError, RecursionError) as cause:
+        raise PmemError(f"it is not JSON ({getattr(cause, 'msg', 'too large')})", hint) from None
+    if not isinstance(value, dict):
+        raise PmemError("it is not a JSON object", hint)
+    return value
+
+
+def _text(key: str, value: object) -> str:
+    if type(value) not in (str, int):
+        raise PmemError(f"{key} is not text", "give it as a string")
+    return str(value)
+
+
+def _texts(key: str, value: object) -> tuple[str, ...]:
+    return tuple(_text(key, item) for item in (value if isinstance(value, list) else [value]))

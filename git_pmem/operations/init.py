@@ -1,0 +1,24 @@
+"""Starting a layer."""
+
+from git_pmem.memory.layout import TEMPLATES
+from git_pmem.store.change import Change
+from git_pmem.store.gate import mend_git_files, transact
+from git_pmem.store.git_files import REQUIRED_LINES, missing_lines
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
+
+
+def init(layer: Layer) -> list[str]:
+    """The files that it created or completed. No memory file is ever overwritten."""
+
+    def plan(now: Snapshot) -> Change:
+        templates = {name: text for name, text in TEMPLATES.items() if not now.exists(name)}
+        fits = now.with_changes(templates).memory.size.fits(now.config.limits.ceiling)
+        return Change(files=templates if fits else {})
+
+    transact(layer, "init", plan, apply=False)  # names a file that cannot be read
+    incomplete = [name for name in REQUIRED_LINES if missing_lines(layer, name)]
+    created = transact(layer, "init", plan).texts
+    if incomplete:
+        mend_git_files(layer)
+    return [layer.display(name) for name in sorted([*created, *incomplete])]

@@ -1,0 +1,29 @@
+"""Copying an entry to the global layer."""
+
+from typing import NamedTuple
+
+from git_pmem.memory.entry import Entry
+from git_pmem.operations.write import Written, placed, written
+from git_pmem.store.change import Change, Outcome
+from git_pmem.store.gate import transact
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Promotion(NamedTuple):
+    written: Written
+    replaced: Entry | None
+    outcome: Outcome
+
+
+def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
+    original = Snapshot(workspace.project).memory.require(entry_id)
+
+    def plan(now: Snapshot) -> Change:
+        place = now.memory.find(entry_id) or original
+        return placed(now.memory, [(place.file, original.entry)])
+
+    outcome = transact(workspace.global_layer, f"promote {entry_id}", plan, apply=apply)
+    old = outcome.before.memory.find(entry_id)
+    replaced = old.entry if old and old.entry != original.entry else None
+    return Promotion(written(outcome, entry_id), replaced, outcome)

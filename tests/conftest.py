@@ -1,0 +1,96 @@
+import ast
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import ROOT, Folder, new_repository
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile(
+    "long", settings.get_profile("quick"), derandomize=False, max_examples=5000
+)
+settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+OUTER_ENVIRONMENT = dict(os.environ)
+GIT_CONFIG = """\
+[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Seals off the real HOME and git config, and puts this environment's programs first."""
+    home = Folder(tmp_path / "home")
+    home.put(".gitconfig", GIT_CONFIG)
+    for name in list(os.environ):
+        if name.startswith(("GIT_", "PMEM_", "DSH_", "XDG_", "PRE_COMMIT", "CLAUDE", "CODEX")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home.path))
+    monkeypatch.setenv("USERPROFILE", str(home.path))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    return home
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return new_repository(tmp_path / "a repo")
+
+
+@pytest.fixture
+def without_pmem(tmp_path):
+    """The environment of a teammate who has git and a shell, and no git-pmem."""
+    folder = Folder(tmp_path / "bare-path").path
+    for name in ("git", "sh", "dirname", "basename", "cat", "cp", "rm", "mktemp", "cmp"):
+        (folder / name).symlink_to(shutil.which(name))
+    return {"PATH": str(folder)}
+
+
+@pytest.fixture
+def new_git(monkeypatch):
+    """A git that knows reftable: the one on PATH, or the one that `.ci/run` installs."""
+    if (ROOT / ".tools/bin/git").exists():
+        monkeypatch.setenv("PATH", str(ROOT / ".tools/bin"), prepend=os.pathsep)
+    usage = subprocess.run(["git", "init", "-h"], capture_output=True, text=True)
+    if "ref-format" not in usage.stdout + usage.stderr:
+        pytest.skip("reftable needs git 2.45 or later")
+
+
+@pytest.fixture(scope="session")
+def pip_environment():
+    """The user's package index, which a sealed HOME would hide."""
+    command = [sys.executable, "-m", "pip", "config", "list"]
+    listing = subprocess.check_output(command, env=OUTER_ENVIRONMENT, text=True)
+    pairs = (line.partition(".")[2].split("=", 1) for line in listing.splitlines())
+    return {f"PIP_{key.upper().replace('-', '_')}": ast.literal_eval(value) for key, value in pairs}
+
+
+@pytest.fixture
+def source_clone(tmp_path):
+    """This project, as it is in the working tree, committed to a repository of its own."""
+    listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = Folder(ROOT).git("-c", "safe.directory=*", *listing).stdout.split("\0")
+    clone = new_repository(tmp_path / "source")
+    for name in names:
+        if (ROOT / name).is_file():
+            clone.put(name, (ROOT / name).read_bytes(), (ROOT / name).stat().st_mode)
+    clone.commit()
+    return clone

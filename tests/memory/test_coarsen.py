@@ -1,0 +1,47 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from git_pmem.memory.capacity import Size, measure
+from git_pmem.memory.coarsen import NORMAL, UNDER_PRESSURE, coarsen, thin
+from git_pmem.memory.collection import Memory
+from git_pmem.memory.entry import Entry
+from tests.strategies import TODAY, memories
+from tests.support import entry
+
+
+@given(memories(), st.integers(0, 2000))
+def test_coarsening_keeps_conclusions_links_and_protected_entries(memory, target):
+    result = coarsen(memory, Size(target, 10**6), TODAY)
+    for old, new in zip(memory.entries, result.entries, strict=True):
+        assert new[:5] == old[:5]
+        assert new.values("path") == old.values("path")
+        assert new == old or not old.is_protected
+
+
+@pytest.mark.parametrize(
+    ("schedule", "date", "kept"),
+    [
+        (NORMAL, "2026-06-23", "abc"),
+        (NORMAL, "2026-06-22", "bc"),
+        (NORMAL, "2026-05-31", "bc"),
+        (NORMAL, "2026-05-30", ""),
+        (UNDER_PRESSURE, "2026-06-27", "abc"),
+        (UNDER_PRESSURE, "2026-06-26", "bc"),
+        (UNDER_PRESSURE, "2026-06-15", "bc"),
+        (UNDER_PRESSURE, "2026-06-14", ""),
+    ],
+)
+def test_the_schedules(schedule, date, kept):
+    original = Entry("a", date, "active", "fact", "Text", ("a", "b", "c", "tag: t"))
+    assert thin(original, schedule, TODAY).details == (*kept, "tag: t")
+
+
+def test_the_file_furthest_over_its_quota_goes_first_and_it_stops_at_the_target():
+    texts = {"memory.md": entry("m", "T", "x" * 5000), "decisions.md": entry("d", "T", "x" * 6000)}
+    result = coarsen(Memory.parse(texts), Size(7000, 10**6), TODAY)
+    assert {each.id: len(each.details) for each in result.entries} == {"m": 0, "d": 1}
+
+
+def test_size_is_the_same_in_every_checkout():
+    assert measure("\ufeff记🙂\r\n") == measure("记🙂\n") == Size(3, 8)

@@ -1,0 +1,44 @@
+import re
+
+import pytest
+
+from git_pmem.cli.group import COMMANDS
+from git_pmem.memory.findings import RULES
+from scripts.generate_docs import described, generated
+from tests.support import ROOT, Folder
+
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+
+
+@pytest.mark.parametrize(("path", "content"), generated().items(), ids=generated())
+def test_generated_files_are_current(path, content):
+    assert (ROOT / path).read_text() == content, "run `make docs`"
+
+
+def test_every_rule_has_a_section():
+    sections = re.findall(r"^### (\S+)$", (ROOT / "docs/checks.md").read_text(), re.M)
+    assert sorted(sections) == sorted(RULES)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_examples_in_each_command_s_help_work(repo, name):
+    repo.put("src/pool.py", "pass\n")
+    repo.pmem("init")
+    repo.pmem("install")
+    repo.pmem("write", "pool-dry", "The pool runs dry")
+    repo.commit()
+    for title, command in described((name,)):
+        assert command.examples
+        for example in command.examples:
+            assert example in repo.run("sh", "-c", f"{title} -h").stdout
+            repo.run("sh", "-c", example)
+
+
+def test_our_own_memory_is_sound():
+    assert Folder(ROOT).rules("--strict", env={"GIT_CONFIG_PARAMETERS": "'safe.directory=*'"}) == []

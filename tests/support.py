@@ -1,0 +1,106 @@
+"""Scratch repositories, driven the way a user drives them."""
+
+import datetime
+import json
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def days_ago(days):
+    return str(datetime.datetime.now(datetime.UTC).date() - datetime.timedelta(days))
+
+
+def entry(name, conclusion="Text", *details, kind="fact", status="active", date="2026-01-05"):
+    head = f"- {date} [id={name}] [status={status}] [kind={kind}]: {conclusion}\n"
+    return head + "".join(f"  - {detail}\n" for detail in details)
+
+
+def filler(chars, prefix="fill", **fields):
+    """Entries without details, of exactly `chars` characters."""
+    text = ""
+    while chars - len(text) > 900:
+        text += entry(f"{prefix}-{len(text):06}", "x" * 500, **fields)
+    rest = chars - len(text) - len(entry(f"{prefix}-last", "", **fields))
+    return text + entry(f"{prefix}-last", "x" * rest, **fields)
+
+
+def fake_token():
+    """Built here, so that no scanner takes this file for a leak."""
+    return "gh" + "p_" + "a1B2" * 9
+
+
+class Folder:
+    def __init__(self, path):
+        self.path = Path(path)
+        self.path.mkdir(parents=True, exist_ok=True)
+
+    def __truediv__(self, name):
+        return Folder(self.path / name)
+
+    def run(self, *command, status=0, stdin="", env=None, **options):
+        """`status` is the expected exit status; None accepts any."""
+        result = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            capture_output=True,
+            env=os.environ | (env or {}),
+            timeout=600,
+            **options,
+        )
+        result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+        result.output = result.stdout + result.stderr
+        assert "Traceback" not in result.stderr, result.stderr
+        assert status in (None, result.returncode), result.output
+        return result
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options)
+
+    def pmem(self, *arguments, **options):
+        return self.git("pmem", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.pmem(*arguments, "--json", **options).stdout)
+
+    def ids(self, *arguments, **options):
+        return [found["id"] for found in self.json(*(arguments or ["read"]), **options)]
+
+    def rules(self, *arguments, **options):
+        report = self.json("check", *arguments, status=None, **options)
+        return [finding["rule"] for finding in report["findings"]]
+
+    def put(self, name, content, mode=None):
+        path = self.path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        if mode:
+            path.chmod(mode)
+        return path
+
+    def get(self, name):
+        return (self.path / name).read_bytes().decode()
+
+    def has(self, name):
+        return os.path.lexists(self.path / name)
+
+    def commit(self, message="Change", **options):
+        self.git("add", "--all")
+        return self.git("commit", "--allow-empty", "-m", message, **options)
+
+    def head(self):
+        return self.git("rev-parse", "HEAD").stdout.strip()
+
+    def contents(self):
+        """Every file outside `.git`, to show that nothing changed."""
+        paths = (path for path in self.path.rglob("*") if ".git" not in path.parts)
+        return {path: path.is_file() and path.read_bytes() for path in paths}
+
+
+def new_repository(path, *options):
+    folder = Folder(path)
+    folder.git("init", "--quiet", *options)
+    return folder
