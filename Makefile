@@ -15,6 +15,7 @@ lint: $(VENV)/.developing
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+	$(VENV)/bin/pre-commit run --all-files
 
 docs: $(VENV)/.developing
 	$(VENV)/bin/python scripts/generate_docs.py

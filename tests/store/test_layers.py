@@ -36,7 +36,7 @@ def test_reading_creates_nothing(repo, home, command):
 def test_the_first_write_keeps_local_files_out_of_git(repo):
     repo.pmem("write", "a", "Text")
     repo.put(".ai/memory.md.bak", "")
-    assert "" == repo.git("diff", "--cached").stdout
+    assert repo.git("diff", "--cached").stdout == ""
     repo.commit()
     tracked = repo.git("ls-files").stdout
     assert ".local" not in tracked
