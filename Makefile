@@ -15,6 +15,7 @@ lint: $(VENV)/.developing
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
+	$(VENV)/bin/check-jsonschema --builtin-schema github-actions action.yml
 	$(VENV)/bin/pre-commit run --all-files
 
 docs: $(VENV)/.developing
@@ -25,6 +26,8 @@ bench:
 	$(PYTHON) -m venv .tools/bench
 	.tools/bench/bin/pip install --quiet .
 	.tools/bench/bin/python -m benchmarks.speed
+	.tools/bench/bin/python -m benchmarks.history
+	.tools/bench/bin/python -m benchmarks.merges
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

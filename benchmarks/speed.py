@@ -1,12 +1,7 @@
 """Everyday commands against `python -c pass`."""
 
 from benchmarks.scratch import full_repository, sealed_home
-from benchmarks.timing import Case, compare, print_costs
-
-
-def pmem(*arguments: str, stdin: str = "") -> Case:
-    return Case(["git", "pmem", *arguments], stdin)
-
+from benchmarks.timing import compare, pmem, print_costs
 
 CASES = {
     "summary": pmem("summary"),

@@ -19,6 +19,10 @@ class Case(NamedTuple):
     stdin: str = ""
 
 
+def pmem(*arguments: str, stdin: str = "") -> Case:
+    return Case(["git", "pmem", *arguments], stdin)
+
+
 class Cost(NamedTuple):
     seconds: float
     mebibytes: float

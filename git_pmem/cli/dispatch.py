@@ -33,8 +33,9 @@ def dispatch(arguments: list[str]) -> int:
 def _run(arguments: list[str]) -> int:
     if arguments in (["summary"], ["summary", "--json"]):
         from git_pmem.cli.summary import print_summary
+        from git_pmem.store.workspace import Workspace
 
-        return print_summary(as_json="--json" in arguments)
+        return print_summary(Workspace(), as_json="--json" in arguments)
 
     from git_pmem.cli.group import run_command
 

@@ -1,6 +1,5 @@
 """The `git pmem` command, which loads only the subcommand that is run."""
 
-import difflib
 import importlib
 
 import click
@@ -10,13 +9,14 @@ from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
 SECTIONS = {
-    "Set up": ("init", "install", "uninstall", "config", "completion"),
+    "Set up": ("init", "install", "uninstall", "doctor", "config", "completion"),
     "Remember": ("write", "promote", "undo"),
     "Look up": ("status", "summary", "read"),
-    "Keep it small and sound": ("check", "fmt", "compact", "forget"),
+    "Look back": ("log", "diff", "restore"),
+    "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
-_PLUMBING = ("complete",)  # called by our own scripts
+_PLUMBING = ("complete", "merge-driver")  # called by our own scripts
 
 
 class LazyGroup(click.Group):
@@ -28,6 +28,8 @@ class LazyGroup(click.Group):
             return load_command(cmd_name)
         if ctx.resilient_parsing:
             return None
+        import difflib  # only a mistake pays for it
+
         close = difflib.get_close_matches(cmd_name.lower(), COMMANDS, n=1)
         guess = f"did you mean `{PROGRAM} {close[0]}`? " if close else ""
         raise UsageError(f"'{cmd_name}' is not a command", f"{guess}`{PROGRAM} -h` lists them")

@@ -1,7 +1,8 @@
 """What commands have in common: their shape, options and input."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import click
@@ -41,6 +42,19 @@ def read_stdin() -> str:
         raise PmemError("the input is not UTF-8", "convert it, for example with iconv") from None
 
 
+@contextmanager
+def chosen_snapshot(workspace: Workspace, rev: str | None, is_global: bool) -> Iterator[Snapshot]:
+    if rev is None:
+        yield Snapshot(workspace.layer(is_global))
+        return
+    if is_global:
+        raise click.UsageError("the global layer has no revisions")
+    from git_pmem.operations.revisions import project_at  # the working tree needs none of it
+
+    with project_at(workspace, rev) as snapshot:
+        yield snapshot
+
+
 def complete_id(context: click.Context, _: click.Parameter, prefix: str) -> list[str]:
     layer = Workspace().layer(bool(context.params.get("is_global")))
     return sorted(known for known in Snapshot(layer).memory.by_id if known.startswith(prefix))
@@ -70,3 +84,4 @@ statuses_option = click.option(
 query_option = click.option(
     "--query", metavar="TEXT", help="With this text in the id, conclusion or details, in any case."
 )
+rev_option = click.option("--rev", metavar="REV", help="As this commit has it.")

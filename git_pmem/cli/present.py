@@ -20,23 +20,27 @@ def say_entries(entries: Iterable[Found]) -> None:
 
 def say_written(report: WriteReport, as_json: bool) -> None:
     if as_json:
-        entries = [{**found.as_json(), "action": action} for found, action in report.written]
-        output.say_json({"entries": entries, **outcome_json(report.outcome)})
+        output.say_json(written_json(report))
     else:
         for found, action in report.written:
             output.say(f"{action} {found.entry.id} in {found.file}")
-    note_side_effects(report.outcome)
+    note_effects(report.outcome)
 
 
-def note_side_effects(outcome: Outcome) -> None:
-    flag = outcome.after.layer.flag
+def written_json(report: WriteReport) -> dict[str, object]:
+    entries = [{**found.as_json(), "action": action} for found, action in report.written]
+    return {"entries": entries, **outcome_json(report.outcome)}
+
+
+def note_effects(outcome: Outcome, is_applied: bool = True) -> None:
     if outcome.thinned:
-        output.message(
-            "note",
-            f"to make room, older entries lost details: {thinned_text(outcome.thinned)}",
-            f"`git pmem undo{flag}` takes the whole write back",
-        )
+        lose = "lost" if is_applied else "would lose"
+        restore = f"`git pmem restore{outcome.after.layer.flag} ID` brings them back"
+        text = f"to make room, older entries {lose} details: {thinned_text(outcome.thinned)}"
+        output.message("note", text, restore if is_applied else "")
     output.report_skipped(outcome.after.skipped())
+    if outcome.texts and not is_applied:
+        note_preview()
 
 
 def thinned_text(thinned: Mapping[str, int]) -> str:

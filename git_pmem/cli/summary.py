@@ -6,10 +6,16 @@ from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
-def print_summary(*, as_json: bool, is_global: bool = False, max_chars: int | None = None) -> int:
-    workspace = Workspace()
-    snapshots = [Snapshot(workspace.project)] if not is_global else []
-    snapshots.append(Snapshot(workspace.global_layer))
+def print_summary(
+    workspace: Workspace,
+    first: Snapshot | None = None,
+    *,
+    as_json: bool,
+    max_chars: int | None = None,
+) -> int:
+    """`first` takes the place of the project's working tree."""
+    first = first or Snapshot(workspace.project)
+    snapshots = [first] if first.layer.is_global else [first, Snapshot(workspace.global_layer)]
     text, included, omitted = summary(snapshots, max_chars)
     if as_json:
         output.say_json({"text": text, "included": included, "omitted": len(omitted)})

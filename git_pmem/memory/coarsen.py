@@ -55,3 +55,11 @@ def lost_details(before: Memory, after: Memory) -> dict[str, int]:
         for old, new in zip(before.entries, after.entries, strict=True)
         if old != new
     }
+
+
+def is_thinned(old: Entry, new: Entry) -> bool:
+    """Whether `new` is what coarsening could have made of `old`."""
+    if old == new or old._replace(details=new.details) != new or old.is_protected:
+        return False
+    links = [detail for detail in old.details if is_link(detail)]
+    return set(links) <= set(new.details) <= set(old.details)

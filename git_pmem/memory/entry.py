@@ -44,6 +44,10 @@ class Entry(NamedTuple):
     def hash(self) -> str:
         return blob_id(self.text.encode())
 
+    def says_same_as(self, other: "Entry") -> bool:
+        """Apart from date and details."""
+        return self._replace(date=other.date, details=other.details) == other
+
     def values(self, label: str) -> list[str]:
         """The values of the details that carry `label`."""
         prefix = f"{label}: "

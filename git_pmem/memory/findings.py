@@ -24,7 +24,10 @@ RULES = {
     "nested-entry": (WARNING, "if it is an entry of its own, remove the indent"),
     "loose-line": (WARNING, "indent it to join the entry, or put a blank line above it"),
     "long-conclusion": (WARNING, "move the rest into detail lines"),
-    "vanished-entry": (WARNING, "if that is a mistake, get them back with `git diff HEAD -- .ai`"),
+    "vanished-entry": (WARNING, "if that is a mistake, run `git pmem restore ID --apply`"),
+    "missing-path": (WARNING, "run `git pmem stale` to see where it went"),
+    "constraint-changed": (WARNING, "make sure that the team agrees"),
+    "limit-raised": (WARNING, "make sure that the team agrees"),
 }  # fmt: skip
 
 WHOLE_FILE_RULES = ("not-utf8", "symlink", "too-large", "unreadable")

@@ -1,6 +1,6 @@
 """What is wrong with a memory. Rules return findings and never print."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from git_pmem.memory.capacity import Limits
 from git_pmem.memory.coarsen import fullest_first
@@ -10,6 +10,7 @@ from git_pmem.memory.edit import is_canonical
 from git_pmem.memory.entry import MAX_CONCLUSION_CHARS
 from git_pmem.memory.findings import Finding
 from git_pmem.memory.markdown import split_lines
+from git_pmem.memory.paths import tied_paths
 from git_pmem.memory.text import count, find_hidden, shell_word
 
 
@@ -57,6 +58,26 @@ def vanished_entries(before: Memory, after: Memory) -> Iterator[Finding]:
         if ids:
             removed = count(len(ids), "active entry", "active entries")
             yield Finding("vanished-entry", name, 1, f"this removes {removed}: {', '.join(ids)}")
+
+
+def weakened_constraints(before: Memory, after: Memory) -> Iterator[Finding]:
+    for old, file, _ in before.located:
+        if (old.status, old.kind) != ("active", "constraint") or old.id in after.unreadable:
+            continue
+        named = f"the active constraint '{old.id}', which said: {old.conclusion}"
+        for new, new_file, line in after.by_id.get(old.id, [])[:1]:
+            if not new.says_same_as(old) or not set(old.details) <= set(new.details):
+                yield Finding("constraint-changed", new_file, line, f"this rewrites {named}")
+        if old.id not in after.by_id:
+            yield Finding("constraint-changed", file, 1, f"this removes {named}")
+
+
+def missing_paths(memory: Memory, exists: Callable[[str], bool]) -> Iterator[Finding]:
+    for entry, file, line in memory.located:
+        for path in tied_paths(entry) if entry.is_live else ():
+            if not exists(path):
+                message = f"the entry '{entry.id}' is tied to {path}, which is not there"
+                yield Finding("missing-path", file, line, message)
 
 
 def _over_ceiling(memory: Memory, limits: Limits) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """The text that a model gets: as many conclusions as fit, and an exact count of the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
@@ -30,6 +30,7 @@ class Section(NamedTuple):
     entries: Sequence[Entry]
     budget: Budget
     unreadable: int = 0  # places in the files that could not be read
+    missing: Mapping[str, str] = {}  # by id, a path that is gone
 
 
 class Summary(NamedTuple):
@@ -52,9 +53,10 @@ def by_priority(entries: Iterable[Entry]) -> list[Entry]:
     return ordered
 
 
-def summary_line(entry: Entry) -> str:
+def summary_line(entry: Entry, missing_path: str | None = None) -> str:
     kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
-    return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}") + "\n"
+    mark = f" [stale: {missing_path} is missing]" if missing_path else ""
+    return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{mark}") + "\n"
 
 
 def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summary:
@@ -80,7 +82,7 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
 
 
 def _fill(section: Section, budget: Budget) -> Summary:
-    lines = [summary_line(entry) for entry in section.entries]
+    lines = [summary_line(entry, section.missing.get(entry.id)) for entry in section.entries]
     ids = [entry.id for entry in section.entries]
     whole = _heading(section) + "".join(lines) + _footer(section, omitted=0)
     if not budget.less(whole).is_overdrawn:

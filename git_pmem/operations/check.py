@@ -1,19 +1,22 @@
 """Judging a memory: on disk, in the index, or in a commit."""
 
-import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
 from git_pmem.memory.capacity import Limits, Size
+from git_pmem.memory.collection import Memory
 from git_pmem.memory.credentials import redact
 from git_pmem.memory.findings import ERROR, Finding
-from git_pmem.memory.layout import LOCAL, is_guarded
-from git_pmem.memory.rules import check_memory, vanished_entries
+from git_pmem.memory.layout import LOCAL
+from git_pmem.memory.paths import covers, fixed_part, tied_paths
+from git_pmem.memory.rules import check_memory, missing_paths
 from git_pmem.memory.tidy import Step, tidy_plan
-from git_pmem.repo.objects import ProgramObjects, find_commit, open_objects, require_commit
-from git_pmem.repo.tracked import Item, TrackedFiles
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.operations.missing_paths import Disk
+from git_pmem.repo.history import files_in
+from git_pmem.repo.objects import ProgramObjects, open_objects, require_commit
+from git_pmem.repo.program import Git
+from git_pmem.store.snapshot import Snapshot, Source
 from git_pmem.store.workspace import Workspace, today
 
 
@@ -29,38 +32,27 @@ class Verdict(NamedTuple):
 
 def check_working_tree(workspace: Workspace, *, is_global: bool = False) -> Verdict:
     snapshot = Snapshot(workspace.layer(is_global))
-    if is_global or not workspace.is_checkout:
+    if is_global:
         return judge(snapshot)
-    with closing(ProgramObjects(workspace.git)) as objects:
-        return judge(snapshot, tracked_local(objects.staged()))
+    findings = list(missing_paths(snapshot.memory, Disk(workspace.root).has))
+    if workspace.is_checkout:
+        with closing(ProgramObjects(workspace.git)) as objects:
+            findings += tracked_local(objects.staged())
+    return judge(snapshot, findings)
 
 
 def check_staged(workspace: Workspace) -> Verdict:
     workspace.require_checkout()
     with closing(ProgramObjects(workspace.git)) as objects:
-        staged = objects.staged()
-        return judge(Snapshot(workspace.project, staged), tracked_local(staged))
+        return judge_staged(workspace, Snapshot(workspace.project, objects.staged()))
 
 
 def check_revision(workspace: Workspace, revision: str) -> Verdict:
     commit = require_commit(workspace.git_here, revision)
     with open_objects(workspace.git_here) as objects:
-        files = objects.files(commit)
-        return judge(Snapshot(workspace.project, files), tracked_local(files))
-
-
-def check_in_hook(workspace: Workspace) -> Verdict | None:
-    """Judge whatever the calling hook is about. None for a commit that leaves the memory alone."""
-    if "GIT_INDEX_FILE" not in os.environ:  # git sets it for every commit
-        revision = os.environ.get("PRE_COMMIT_TO_REF")
-        return check_revision(workspace, revision) if revision else check_working_tree(workspace)
-    with closing(ProgramObjects(workspace.git)) as objects:
-        staged, head = objects.staged(), objects.files(find_commit(workspace.git, "HEAD"))
-        if _ours(staged) == _ours(head):
-            return None
-        before, after = Snapshot(workspace.project, head), Snapshot(workspace.project, staged)
-        vanished = vanished_entries(before.memory, after.memory)
-        return judge(after, [*tracked_local(staged), *vanished])
+        snapshot = Snapshot(workspace.project, objects.files(commit))
+        missing = missing_in_commit(workspace.git_here, snapshot.memory, [commit])
+        return judge(snapshot, [*tracked_local(snapshot.source), *missing])
 
 
 def judge(snapshot: Snapshot, others: Iterable[Finding] = ()) -> Verdict:
@@ -78,16 +70,18 @@ def judge(snapshot: Snapshot, others: Iterable[Finding] = ()) -> Verdict:
     return Verdict(findings, plan, memory.size, limits)
 
 
-def tracked_local(files: TrackedFiles) -> list[Finding]:
+def missing_in_commit(git: Git, memory: Memory, commits: list[str]) -> Iterator[Finding]:
+    """The paths that none of the commits has."""
+    folders = {fixed_part(path) for entry in memory.entries for path in tied_paths(entry)}
+    files = {file for commit in commits if folders for file in files_in(git, commit, folders)}
+    return missing_paths(memory, lambda path: path in files or any(covers(path, f) for f in files))
+
+
+def judge_staged(workspace: Workspace, staged: Snapshot, others: Iterable[Finding] = ()) -> Verdict:
+    missing = missing_paths(staged.memory, Disk(workspace.root).has)
+    return judge(staged, [*tracked_local(staged.source), *missing, *others])
+
+
+def tracked_local(files: Source) -> list[Finding]:
     message = "this is tracked, but belongs to one checkout"
     return [Finding("tracked-local", name, 1, message) for name in files.names(LOCAL)[:1]]
-
-
-def _ours(files: TrackedFiles) -> dict[str, Item]:
-    """The tracked paths that can change a verdict. `git add -N` leaves empty ones in the index."""
-    local = set(files.names(LOCAL))
-    return {
-        name: item
-        for name, item in files.items.items()
-        if (not name or name in local or is_guarded(name)) and not item.is_empty
-    }

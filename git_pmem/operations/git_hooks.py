@@ -34,7 +34,7 @@ FRAMEWORK_LINES = """\
 def install_hooks(workspace: Workspace, *, apply: bool = True) -> list[str]:
     """What changed, a sentence each. Hooks that the pre-commit framework owns are left alone."""
     workspace.require_checkout()
-    git_directory = Path(common_directory(workspace.git)).resolve()
+    git_directory = Path(common_directory(workspace.root))
     changes = []
     for hook in hook_paths(workspace):
         if belongs_to_framework(hook):

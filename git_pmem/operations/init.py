@@ -3,7 +3,7 @@
 from git_pmem.memory.layout import TEMPLATES
 from git_pmem.store.change import Change
 from git_pmem.store.gate import mend_git_files, transact
-from git_pmem.store.git_files import REQUIRED_LINES, missing_lines
+from git_pmem.store.git_files import incomplete_git_files
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 
@@ -17,7 +17,7 @@ def init(layer: Layer) -> list[str]:
         return Change(files=templates if fits else {})
 
     transact(layer, "init", plan, apply=False)  # names a file that cannot be read
-    incomplete = [name for name in REQUIRED_LINES if missing_lines(layer, name)]
+    incomplete = incomplete_git_files(layer)
     created = transact(layer, "init", plan).texts
     if incomplete:
         mend_git_files(layer)

@@ -7,13 +7,16 @@ from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.layout import FOLDER, not_a_file, through_symlink
 
 SYMLINK, UNMERGED = 0o120000, 0
-_REGULAR = (0o100644, 0o100755)
 _EMPTY_BLOBS = ("e69de29bb2d1d6434b8b29ae", "473a0f4c3be8a93681a267e3")  # in SHA-1 and SHA-256
 
 
 class Item(NamedTuple):
     mode: int
     oid: str
+
+    @property
+    def is_regular(self) -> bool:
+        return self.mode in (0o100644, 0o100755)
 
     @property
     def is_empty(self) -> bool:
@@ -38,7 +41,7 @@ class TrackedFiles:
             return None
         if item.mode == UNMERGED:
             raise UnreadableFileError("unreadable", "the file is unmerged", "resolve and stage it")
-        if item.mode not in _REGULAR:
+        if not item.is_regular:
             raise through_symlink() if item.mode == SYMLINK else not_a_file()
         content = self._read_blob(item.oid)
         return content if at_most < 0 else content[:at_most]

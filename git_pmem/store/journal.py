@@ -72,6 +72,10 @@ class Journal:
             if record := self._load(name):
                 yield name, record
 
+    def remembered(self) -> list[Record]:
+        """Every record still here, that of the last undo included."""
+        return [record for name in [*self._kept()[::-1], _UNDONE] if (record := self._load(name))]
+
     def _stage(self, label: str, text: str, like: str | None = None) -> str:
         os.makedirs(self._folder.locate(_SCRATCH), exist_ok=True)
         path = self._folder.locate(f"{_SCRATCH}/{label}")

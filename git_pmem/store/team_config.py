@@ -34,6 +34,10 @@ class TeamConfig(Settings):
         target = min(self[TARGET_CHARS], ceiling if self.is_set(TARGET_CHARS) else in_step)
         return Limits(Size(ceiling, self[MAX_BYTES]), target)
 
+    def line_of(self, key: str) -> int:
+        before, _, _ = self._text.lower().rpartition(key.lower().rpartition(".")[2])
+        return before.count("\n") + 1
+
     def _parse(self, git: Git) -> dict[str, str]:
         try:
             return parse_config(git, self._text) if self._text else {}
@@ -47,7 +51,4 @@ class TeamConfig(Settings):
 
     def _report(self, rule: str, key: str, message: str) -> None:
         if len(self.findings) < 100:  # each costs a pass over the text
-            before, found, _ = self._text.lower().rpartition(key.lower().rpartition(".")[2])
-            self.findings.append(
-                Finding(rule, CONFIG, before.count("\n") + 1 if found else 1, message)
-            )
+            self.findings.append(Finding(rule, CONFIG, self.line_of(key), message))

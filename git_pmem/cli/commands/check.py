@@ -3,12 +3,16 @@ import click
 from git_pmem.cli import options, output
 from git_pmem.cli.verdict import say_as_annotations, say_as_text, say_totals, verdict_json
 from git_pmem.operations import check
+from git_pmem.operations.check_commit import check_in_hook
 from git_pmem.store.workspace import Workspace
 
 
-@options.command("git pmem check", "git pmem check --rev HEAD --format github")
+@options.command(
+    "git pmem check", "git pmem check --rev HEAD --format github", "git pmem check --base main"
+)
 @click.option("--staged", is_flag=True, help="Check the index instead of the working tree.")
 @click.option("--rev", metavar="REV", help="Check a commit. Works in a shallow or bare clone.")
+@click.option("--base", metavar="REV", help="Check what merging HEAD, or --rev, into this gives.")
 @click.option("--hook", is_flag=True, help="Check what the calling git hook is about.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
@@ -23,6 +27,7 @@ from git_pmem.store.workspace import Workspace
 def run(
     staged: bool,
     rev: str | None,
+    base: str | None,
     hook: bool,
     strict: bool,
     form: str,
@@ -33,9 +38,9 @@ def run(
 
     Exits with 1 if there is an error. Above the target, it adds a plan for tidying up.
     """
-    if sum([staged, rev is not None, hook, is_global]) > 1:
-        raise click.UsageError("give only one of --staged, --rev, --hook and --global")
-    verdict = _judge(staged, rev, hook, is_global)
+    if sum([staged, rev is not None or base is not None, hook, is_global]) > 1:
+        raise click.UsageError("--staged, --hook and --global go with no other choice of memory")
+    verdict = _judge_commit() if hook else _judge(staged, rev, base, is_global)
     if verdict is None:
         return
     ok = verdict.passes(strict=strict)
@@ -47,10 +52,19 @@ def run(
     options.finish(0 if ok else 1)
 
 
-def _judge(staged: bool, rev: str | None, hook: bool, is_global: bool) -> check.Verdict | None:
+def _judge_commit() -> check.Verdict | None:
+    verdict, concerned = check_in_hook(Workspace())
+    for file, entry in concerned:
+        output.message("note", f"{file} has the {entry.kind} '{entry.id}': {entry.conclusion}")
+    return verdict
+
+
+def _judge(staged: bool, rev: str | None, base: str | None, is_global: bool) -> check.Verdict:
     workspace = Workspace()
-    if hook:
-        return check.check_in_hook(workspace)
+    if base is not None:
+        from git_pmem.operations.check_merge import check_merge  # a commit need not wait for it
+
+        return check_merge(workspace, base, rev or "HEAD")
     if staged:
         return check.check_staged(workspace)
     if rev is not None:

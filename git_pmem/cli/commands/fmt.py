@@ -3,7 +3,7 @@ import os
 import click
 
 from git_pmem.cli import options, output
-from git_pmem.cli.present import note_side_effects, outcome_json
+from git_pmem.cli.present import note_effects, outcome_json
 from git_pmem.memory.layout import FILES, memory_file
 from git_pmem.operations.tidy import fmt
 from git_pmem.store.workspace import Workspace
@@ -25,4 +25,4 @@ def run(files: tuple[str, ...], is_global: bool, as_json: bool) -> None:
     else:
         lines = [f"formatted {layer.display(name)}" for name in outcome.texts]
         output.say("\n".join(lines) or "nothing to format")
-    note_side_effects(outcome)
+    note_effects(outcome)

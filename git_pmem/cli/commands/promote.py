@@ -1,7 +1,7 @@
 import click
 
 from git_pmem.cli import options, output
-from git_pmem.cli.present import note_preview, note_side_effects, outcome_json, thinned_text
+from git_pmem.cli.present import note_effects, outcome_json
 from git_pmem.operations.promote import promote
 from git_pmem.store.workspace import Workspace
 
@@ -30,9 +30,4 @@ def run(entry_id: str, apply: bool, as_json: bool) -> None:
         output.say(found.entry.text.rstrip(), "green")
         if replaced:
             output.say(f"replacing:\n{replaced.text.rstrip()}", "red")
-    if apply:
-        note_side_effects(outcome)
-    elif outcome.texts:
-        if outcome.thinned:
-            output.message("note", f"to make room, it would thin {thinned_text(outcome.thinned)}")
-        note_preview()
+    note_effects(outcome, apply)

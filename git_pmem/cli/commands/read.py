@@ -14,6 +14,7 @@ from git_pmem.store.workspace import Workspace
 @options.statuses_option
 @options.file_option("In this file.")
 @options.query_option
+@options.rev_option
 @options.global_option
 @options.json_option
 def run(
@@ -22,6 +23,7 @@ def run(
     statuses: tuple[str, ...],
     file: str | None,
     query: str | None,
+    rev: str | None,
     is_global: bool,
     as_json: bool,
 ) -> None:
@@ -30,13 +32,14 @@ def run(
     An id that the project lacks is looked for in the global layer.
     """
     workspace = Workspace()
-    snapshot = Snapshot(workspace.layer(is_global))
-    fallback = Snapshot(workspace.global_layer) if ids and not is_global else None
-    found = read(snapshot, Selection(ids, kinds, statuses, file, query), fallback)
+    fallback = Snapshot(workspace.global_layer) if ids and not is_global and not rev else None
+    with options.chosen_snapshot(workspace, rev, is_global) as snapshot:
+        found = read(snapshot, Selection(ids, kinds, statuses, file, query), fallback)
+        skipped = snapshot.skipped()
     if as_json:
         output.say_json([each.as_json() for each in found])
     elif found:
         say_entries(found)
     else:
         output.message("note", "no entry matches")
-    options.finish(output.report_skipped(snapshot.skipped()))
+    options.finish(output.report_skipped(skipped))

@@ -2,18 +2,22 @@ import click
 
 from git_pmem.cli import options
 from git_pmem.cli.summary import print_summary
+from git_pmem.store.workspace import Workspace
 
 
 @options.command("git pmem summary", "git pmem summary --max-chars 2000 --json")
 @click.option(
     "--max-chars", type=click.IntRange(min=1), metavar="N", help="Fit the whole text within this."
 )
+@options.rev_option
 @options.global_option
 @options.json_option
-def run(max_chars: int | None, is_global: bool, as_json: bool) -> None:
+def run(max_chars: int | None, rev: str | None, is_global: bool, as_json: bool) -> None:
     """Print the conclusions that an agent gets at the start.
 
     The project's section comes first, then the global one. Each keeps to its budget, and says
     exactly how many entries it omits.
     """
-    options.finish(print_summary(as_json=as_json, is_global=is_global, max_chars=max_chars))
+    workspace = Workspace()
+    with options.chosen_snapshot(workspace, rev, is_global) as first:
+        options.finish(print_summary(workspace, first, as_json=as_json, max_chars=max_chars))

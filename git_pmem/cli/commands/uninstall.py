@@ -1,5 +1,6 @@
-from git_pmem.cli import options, output
-from git_pmem.operations.git_hooks import uninstall_hooks
+from git_pmem.cli import options
+from git_pmem.cli.setup import say_setup
+from git_pmem.operations.install import uninstall_git
 from git_pmem.store.workspace import Workspace
 
 
@@ -7,8 +8,4 @@ from git_pmem.store.workspace import Workspace
 @options.json_option
 def run(as_json: bool) -> None:
     """Take out what install put in. The memory stays."""
-    changes = uninstall_hooks(Workspace())
-    if as_json:
-        output.say_json({"changes": changes})
-    else:
-        output.say("\n".join(changes) or "nothing is installed")
+    say_setup(uninstall_git(Workspace()), as_json)

@@ -1,0 +1,32 @@
+name: git pmem check
+description: Checks the project memory in .ai/, and summarises how a pull request changes it.
+
+inputs:
+  base:
+    description: The branch to merge into. If empty, the checked-out commit is checked alone.
+    default: ${{ github.base_ref }}
+  strict:
+    description: Whether warnings fail the check too.
+    default: "false"
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-python@v5
+      id: python
+      with:
+        python-version: "3.13"
+        update-environment: false
+    - name: Install git pmem
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/git-pmem"
+        "$RUNNER_TEMP/git-pmem/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+    - name: Check the memory
+      shell: bash
+      env:
+        BASE: ${{ inputs.base }}
+        STRICT: ${{ inputs.strict }}
+      run: PATH="$RUNNER_TEMP/git-pmem/bin:$PATH" bash "$GITHUB_ACTION_PATH/scripts/action.sh"

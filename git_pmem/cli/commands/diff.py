@@ -1,0 +1,35 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.differences import as_markdown, capacity_change, say_difference
+from git_pmem.operations.diff import diff
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem diff", "git pmem diff main...HEAD --format markdown")
+@click.argument("old", metavar="[REV", required=False)
+@click.argument("new", metavar="[REV]]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown"]),
+    default="text",
+    help="Markdown suits a pull request.",
+)
+@options.json_option
+def run(old: str | None, new: str | None, form: str, as_json: bool) -> None:
+    """Show the entries added, changed, retired and removed.
+
+    It compares HEAD, or one revision, with the working tree; or two revisions, or a range.
+    """
+    comparison = diff(Workspace(), old, new)
+    if as_json:
+        output.say_json(comparison.as_json())
+    elif form == "markdown":
+        output.say("\n".join(as_markdown(comparison)))
+    else:
+        for found in comparison.entries.values():
+            for difference in found:
+                say_difference(difference)
+        output.say(capacity_change(comparison))
+    options.finish(output.report_skipped(comparison.skipped))

@@ -1,0 +1,22 @@
+from git_pmem.cli import options, output
+from git_pmem.operations.doctor import diagnose
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem doctor")
+@options.json_option
+def run(as_json: bool) -> None:
+    """Check the set-up, and say what mends each fault.
+
+    Exits with 1 if something is broken.
+    """
+    diagnoses = list(diagnose(Workspace()))
+    ok = not any(diagnosis.fix for diagnosis in diagnoses)
+    if as_json:
+        output.say_json({"ok": ok, "checks": [diagnosis.as_json() for diagnosis in diagnoses]})
+    else:
+        for subject, message, fix in diagnoses:
+            output.say(f"{'broken' if fix else 'ok':7}{subject}: {message}", "red" if fix else "")
+            if fix:
+                output.say(f"       fix: {fix}")
+    options.finish(0 if ok else 1)

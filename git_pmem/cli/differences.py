@@ -1,0 +1,53 @@
+"""How changes to entries are shown, on a terminal and in Markdown."""
+
+import re
+from collections.abc import Iterator
+
+from git_pmem.cli import output
+from git_pmem.memory.credentials import redact
+from git_pmem.memory.difference import Difference
+from git_pmem.memory.text import visible
+from git_pmem.operations.diff import Comparison
+from git_pmem.operations.history import partial_history
+from git_pmem.store.workspace import Workspace
+
+_COLOURS = {"added": "green", "changed": "yellow", "retired": "dim", "removed": "red"}
+
+
+def say_difference(difference: Difference, indent: str = "") -> None:
+    entry, change = difference.latest.entry, difference.change
+    output.say(f"{indent}{change:8}{entry.id} [{entry.kind}]: {entry.conclusion}", _COLOURS[change])
+    for line in difference.particulars:
+        output.say(f"{indent}          {line}")
+
+
+def note_partial_history(workspace: Workspace) -> None:
+    if advice := partial_history(workspace):
+        output.message("note", advice)
+
+
+def capacity_change(comparison: Comparison) -> str:
+    before, after = comparison.before, comparison.after
+    ceiling = f"{before.max_chars:,} → " if before.max_chars != after.max_chars else ""
+    return f"{before.chars:,} → {after.chars:,} of {ceiling}{after.max_chars:,} characters"
+
+
+def as_markdown(comparison: Comparison) -> Iterator[str]:
+    yield f"## Project memory\n\nCapacity: {capacity_change(comparison)}."
+    if not any(comparison.entries.values()):
+        yield "\nNo entry changes."
+    for change, found in comparison.entries.items():
+        if found:
+            yield f"\n### {change.capitalize()}\n"
+        for difference in found:
+            entry = difference.latest.entry
+            yield f"- {code(entry.id)} ({entry.kind}): {code(entry.conclusion)}"
+            yield from (f"  - {code(line)}" for line in difference.particulars)
+
+
+def code(text: str) -> str:
+    """A code span: the one place where a forge makes no link, mention or markup of text."""
+    text = visible(redact(text))
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}"

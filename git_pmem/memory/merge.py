@@ -1,0 +1,80 @@
+"""Three versions of a file, merged entry by entry, and their prose as text."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from git_pmem.memory.document import Block, Document
+from git_pmem.memory.edit import render
+from git_pmem.memory.markdown import indent_of, split_lines
+from git_pmem.memory.merge_entry import ConflictError, merge_entry, pick
+from git_pmem.memory.merge_outline import Clash, TextMerge, holds_token_mark, merge_outlines, token
+from git_pmem.memory.parser import parse
+
+
+class Merged(NamedTuple):
+    text: str
+    is_clean: bool
+
+
+class _Version(NamedTuple):
+    outline: list[str]  # the lines of prose, and a token for each entry
+    blocks: dict[str, Block]  # by token
+
+
+def merge(base: str, ours: str, theirs: str, merge_text: TextMerge, marker_size: int = 7) -> Merged:
+    if base in (ours, theirs) or ours == theirs:
+        return Merged(pick(base, ours, theirs), True)
+    if any(map(holds_token_mark, (base, ours, theirs))):
+        return Merged(*merge_text(base, ours, theirs, marker_size))
+    documents = [parse(text) for text in (base, ours, theirs)]
+    newline = pick(*(document.newline for document in documents))
+    versions = [_version(document, newline) for document in documents]
+
+    settled: dict[str, str | Clash] = {}
+    for key in {key for version in versions for key in version.blocks}:
+        if result := _settle(*(version.blocks.get(key) for version in versions), newline=newline):
+            settled[key] = result
+    old, our, their = (version.outline for version in versions)
+    outline = merge_outlines(old, our, their, settled.keys(), merge_text)
+    parts = [part if isinstance(part, Clash) else settled.get(part, part) for part in outline]
+    text = pick(*(document.bom for document in documents)) + "".join(
+        part.marked(marker_size, newline) if isinstance(part, Clash) else part for part in parts
+    )
+    if any(isinstance(part, Clash) for part in parts):
+        return Merged(text, False)
+    texts = [str(settled[key]) for key in outline if key in settled]
+    intended = [entry for each in texts for entry in parse(each).entries]
+    if parse(text).entries != intended:  # say, one side put a fence where the other added entries
+        return Merged(*merge_text(base, ours, theirs, marker_size))
+    if not pick(*(side.endswith("\n") or not side for side in (base, ours, theirs))):
+        text = text.removesuffix(newline)
+    return Merged(text, True)
+
+
+def _version(document: Document, newline: str) -> _Version:
+    version, copies = _Version([], {}), Counter[str]()
+    for block in document.blocks:
+        text = block.text
+        if document.newline != newline:
+            text = text.replace(document.newline, newline)
+        text += "" if text.endswith("\n") else newline
+        if block.entry:
+            copies[block.entry.id] += 1
+            key = token(block.entry.id, copies[block.entry.id])
+            version.blocks[key] = block._replace(text=text)
+        version.outline.extend([key] if block.entry else split_lines(text))
+    return version
+
+
+def _settle(*blocks: Block | None, newline: str) -> str | Clash:
+    """The entry's text, which is empty if it is gone."""
+    base, ours, theirs = (block.text if block else "" for block in blocks)
+    try:
+        entry = merge_entry(*(block and block.entry for block in blocks))
+    except ConflictError:
+        return Clash(ours, theirs)
+    if entry is None:
+        return ""
+    as_typed = [block.text for block in blocks[1:] if block and block.entry == entry]
+    as_typed.sort(key=lambda text: (text == base, text))
+    return as_typed[0] if as_typed else render(entry, newline, indent_of(base))

@@ -1,0 +1,52 @@
+"""Three versions of one entry, merged by field and by detail line."""
+
+from typing import TypeVar
+
+from git_pmem.memory.coarsen import is_thinned
+from git_pmem.memory.entry import Entry
+
+Value = TypeVar("Value")
+
+
+class ConflictError(Exception):
+    """Only a person can choose."""
+
+
+def pick(base: Value, ours: Value, theirs: Value) -> Value:
+    """The side that changed."""
+    if ours == base:
+        return theirs
+    if theirs in (base, ours):
+        return ours
+    raise ConflictError
+
+
+def merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:
+    """None stands for an entry that is not there."""
+    if base in (ours, theirs) or ours == theirs:
+        return pick(base, ours, theirs)
+    if ours is None or theirs is None:
+        survivor = ours or theirs
+        if base and survivor and is_thinned(base, survivor):  # which adds nothing to lose
+            return None
+        raise ConflictError
+    older, newer = sorted((ours, theirs))  # the same, whichever side is ours
+    if base is None:
+        return pick(None, older._replace(date=newer.date), newer)
+    return Entry(
+        base.id,
+        older.date if newer.date == base.date else newer.date,
+        pick(base.status, older.status, newer.status),
+        pick(base.kind, older.kind, newer.kind),
+        pick(base.conclusion, older.conclusion, newer.conclusion),
+        _merge_details(base.details, older.details, newer.details),
+    )
+
+
+def _merge_details(
+    base: tuple[str, ...], older: tuple[str, ...], newer: tuple[str, ...]
+) -> tuple[str, ...]:
+    if base in (older, newer):
+        return pick(base, older, newer)
+    removed = set(base) - (set(older) & set(newer))
+    return tuple(detail for detail in dict.fromkeys(older + newer) if detail not in removed)

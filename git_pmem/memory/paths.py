@@ -1,0 +1,54 @@
+"""The files, folders and globs that entries are tied to."""
+
+import re
+
+from git_pmem.memory.entry import Entry
+
+
+def tied_paths(entry: Entry) -> list[str]:
+    """Its paths that lie in the repository. No other is ever looked at."""
+    paths = map(plain_path, entry.values("path"))
+    return [path for path in paths if path and not _leaves_repository(path)]
+
+
+def plain_path(typed: str) -> str:
+    """`./src\\a.py:12`, in backticks or not, as `src/a.py`."""
+    path = typed.strip("`\"' ").replace("\\", "/")
+    if ":" in path or "#" in path:
+        path = re.sub(r"(:\d+([-:]\d+)?|#L\d+(-L?\d+)?|::\w+)$", "", path)
+    return path.removeprefix("./").rstrip("/")
+
+
+def is_glob(path: str) -> bool:
+    return "*" in path or "?" in path or "[" in path
+
+
+def fixed_part(pattern: str) -> str:
+    """The file or folder that holds everything which the pattern can match."""
+    parts = pattern.split("/")
+    wild = next((index for index, part in enumerate(parts) if is_glob(part)), len(parts))
+    return "/".join(parts[:wild]) or "."
+
+
+def covers(pattern: str, path: str) -> bool:
+    """Whether `path` is, matches or lies below `pattern`. A glob with no `/` matches at any depth."""
+    if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
+        return True
+    if not is_glob(pattern):
+        return False
+    from fnmatch import fnmatchcase
+
+    parts = path.split("/")
+    reached = {0}  # how many parts of the path the pattern so far can have matched
+    for piece in pattern.split("/") if "/" in pattern else ("**", pattern):
+        if piece == "**":
+            reached = set(range(min(reached), len(parts) + 1))
+        else:
+            reached = {n + 1 for n in reached if n < len(parts) and fnmatchcase(parts[n], piece)}
+        if not reached:
+            return False
+    return True
+
+
+def _leaves_repository(path: str) -> bool:
+    return path.startswith(("/", "~")) or ":/" in path or ".." in path.split("/") or "\0" in path

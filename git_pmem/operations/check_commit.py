@@ -1,0 +1,60 @@
+"""What a git hook says about the commit that is being made."""
+
+import os
+from contextlib import closing
+from typing import NamedTuple
+
+from git_pmem.memory.collection import Memory
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.layout import LOCAL, is_guarded
+from git_pmem.memory.paths import covers, tied_paths
+from git_pmem.memory.rules import vanished_entries
+from git_pmem.operations.check import Verdict, check_revision, check_working_tree, judge_staged
+from git_pmem.repo.history import staged_paths
+from git_pmem.repo.objects import ProgramObjects, find_commit
+from git_pmem.repo.tracked import Item, TrackedFiles
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class CommitReport(NamedTuple):
+    verdict: Verdict | None  # None for a commit that leaves the memory alone
+    concerned: list[tuple[str, Entry]]  # a changed file, and a constraint or bug that is tied to it
+
+
+def check_in_hook(workspace: Workspace) -> CommitReport:
+    if "GIT_INDEX_FILE" not in os.environ:  # git sets it for a commit; `pre-commit run` does not
+        if revision := os.environ.get("PRE_COMMIT_TO_REF"):
+            return CommitReport(check_revision(workspace, revision), [])
+        return CommitReport(check_working_tree(workspace), [])
+    with closing(ProgramObjects(workspace.git)) as objects:
+        staged, head = objects.staged(), objects.files(find_commit(workspace.git, "HEAD"))
+        before, after = Snapshot(workspace.project, head), Snapshot(workspace.project, staged)
+        verdict = None
+        if _ours(staged) != _ours(head):
+            verdict = judge_staged(workspace, after, vanished_entries(before.memory, after.memory))
+        return CommitReport(verdict, _concerned(workspace, after.memory))
+
+
+def _concerned(workspace: Workspace, memory: Memory) -> list[tuple[str, Entry]]:
+    watching = {
+        entry: paths
+        for entry in memory.entries
+        if entry.is_protected and entry.kind != "task" and (paths := tied_paths(entry))
+    }
+    changed = staged_paths(workspace.git) if watching else []
+    return [
+        (file, entry)
+        for entry, paths in watching.items()
+        if (file := next((f for f in changed if any(covers(path, f) for path in paths)), None))
+    ]
+
+
+def _ours(files: TrackedFiles) -> dict[str, Item]:
+    """The tracked paths that can change a verdict. `git add -N` leaves empty ones in the index."""
+    local = set(files.names(LOCAL))
+    return {
+        name: item
+        for name, item in files.items.items()
+        if (not name or name in local or is_guarded(name)) and not item.is_empty
+    }

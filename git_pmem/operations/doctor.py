@@ -1,0 +1,113 @@
+"""What is set up, what is broken, and the command that mends it."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.findings import ERROR
+from git_pmem.memory.layout import FILES, FOLDER, LOCAL
+from git_pmem.operations import git_hooks
+from git_pmem.operations.check import judge
+from git_pmem.operations.merge_driver import COMMAND, registered_driver
+from git_pmem.repo import attributes
+from git_pmem.repo.discovery import is_sparse
+from git_pmem.repo.history import files_checked_out
+from git_pmem.store.layer import Layer
+from git_pmem.store.settings import PERSONAL
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+_PATHS = [f"{FOLDER}/{name}" for name in FILES]
+
+
+class Diagnosis(NamedTuple):
+    subject: str
+    message: str
+    fix: str = ""  # empty where all is well
+
+    def as_json(self) -> dict[str, object]:
+        return {"ok": not self.fix, **self._asdict()}
+
+
+def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
+    if not shutil.which("git-pmem"):
+        yield Diagnosis("program", "git-pmem is not on PATH", "add its folder to PATH")
+    yield _project(workspace)
+    if not workspace.is_checkout:
+        yield Diagnosis("repository", "this folder is not in a git checkout", "git init")
+    else:
+        yield from _hooks(workspace)
+        if os.path.isdir(workspace.project.folder.path) and not _is_link(workspace.project):
+            yield _driver(workspace)
+            yield _ignore_rules(workspace)
+    yield _layer("global layer", workspace.global_layer)
+    for key, complaint in workspace.personal.complaints(PERSONAL).items():
+        yield Diagnosis("settings", complaint, f"git pmem config --unset {key}")
+
+
+def _project(workspace: Workspace) -> Diagnosis:
+    if any(os.path.lexists(os.path.join(workspace.root, path)) for path in _PATHS):
+        return _layer("memory", workspace.project)
+    if is_sparse(workspace.root) and files_checked_out(workspace.git, _PATHS):
+        return Diagnosis("memory", "the sparse checkout omits .ai/", "git sparse-checkout add .ai")
+    return Diagnosis("memory", "there is none yet", "git pmem init")
+
+
+def _layer(subject: str, layer: Layer) -> Diagnosis:
+    place = existing = layer.folder.path
+    while not os.path.lexists(existing):
+        existing = os.path.dirname(existing)
+    if not os.path.isdir(existing) or not os.access(existing, os.W_OK):
+        fix = "git pmem config --global globalDir FOLDER" if layer.is_global else "chmod u+w .ai"
+        return Diagnosis(subject, f"{existing} is not a folder that you can write to", fix)
+    verdict = judge(Snapshot(layer))
+    for finding in verdict.findings:
+        if finding.severity == ERROR:
+            message = f"{finding.place}: {finding.message}"
+            return Diagnosis(subject, message, f"git pmem check{layer.flag}")
+    return Diagnosis(subject, f"{verdict.size.chars:,} characters in {place}")
+
+
+def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
+    for hook in git_hooks.hook_paths(workspace):
+        subject = f"{hook.name} hook"
+        is_framework_s = git_hooks.belongs_to_framework(hook)
+        is_wrapped = is_framework_s and git_hooks.is_ours(hook.with_name(f"{hook.name}.legacy"))
+        if is_framework_s and git_hooks.framework_lacks_us(workspace) and not is_wrapped:
+            yield Diagnosis(subject, ".pre-commit-config.yaml lacks pmem-check", "git pmem install")
+        elif (is_framework_s or git_hooks.is_ours(hook)) and os.access(hook, os.X_OK):
+            yield Diagnosis(subject, str(hook))
+        else:
+            yield Diagnosis(subject, f"{hook} does not run git pmem", "git pmem install")
+
+
+def _driver(workspace: Workspace) -> Diagnosis:
+    if registered_driver(workspace) != COMMAND:
+        return Diagnosis("merge driver", "it is not registered in this clone", "git pmem install")
+    for path, driver in attributes.merge_drivers(workspace.git, _PATHS).items():
+        if driver != "pmem":
+            fix = "git pmem init, and remove any later merge attribute for it"
+            return Diagnosis("merge driver", f"the merge attribute of {path} is {driver}", fix)
+    return Diagnosis("merge driver", "registered")
+
+
+def _ignore_rules(workspace: Workspace) -> Diagnosis:
+    lock = f"{FOLDER}/{LOCAL}/lock"
+    rules = attributes.ignore_rules(workspace.git, [*_PATHS, lock])
+    if not rules.pop(lock, None):
+        return Diagnosis("ignore rules", f"{FOLDER}/{LOCAL}/ is not ignored", "git pmem init")
+    for path, rule in rules.items():
+        fix = "echo '!/.ai/' >> .gitignore, or delete that rule"
+        return Diagnosis("ignore rules", f"{rule} ignores {path}, so it is never shared", fix)
+    return Diagnosis("ignore rules", f"{LOCAL}/ is ignored, and the memory is not")
+
+
+def _is_link(layer: Layer) -> bool:
+    """Git refuses to answer for a path beyond a symlink."""
+    try:
+        layer.folder.locate(LOCAL)
+    except UnreadableFileError:
+        return True
+    return False

@@ -1,0 +1,102 @@
+"""How entries changed, commit by commit."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.collection import unknown_id
+from git_pmem.memory.difference import Difference, Filed, differences
+from git_pmem.memory.layout import FILES, FOLDER
+from git_pmem.memory.versions import VersionReader
+from git_pmem.repo.history import Commit, commits_touching, is_shallow
+from git_pmem.repo.objects import Objects, find_commit, open_objects
+from git_pmem.repo.tracked import Item
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Event(NamedTuple):
+    commit: Commit
+    difference: Difference
+
+    @property
+    def id(self) -> str:
+        return self.difference.latest.entry.id
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "commit": self.commit.id,
+            "author": self.commit.author,
+            "date": self.commit.date,
+            **difference_json(self.difference),
+        }
+
+
+def difference_json(difference: Difference) -> dict[str, object]:
+    entry, file = difference.latest
+    return {
+        "id": entry.id,
+        "change": difference.change,
+        "entry": {**entry._asdict(), "file": f"{FOLDER}/{file}"},
+        "particulars": difference.particulars,
+    }
+
+
+def log(workspace: Workspace, entry_id: str | None = None) -> list[Event]:
+    found = list(events(workspace))
+    if entry_id is None:
+        return found
+    known = {event.id for event in found} | Snapshot(workspace.project).memory.by_id.keys()
+    if entry_id not in known:
+        raise unknown_id(entry_id, known, partial_history(workspace) or "run `git pmem log`")
+    return [event for event in found if event.id == entry_id]
+
+
+def partial_history(workspace: Workspace) -> str | None:
+    """What to do about a shallow clone, if this is one."""
+    if is_shallow(workspace.git_here):
+        return "run `git fetch --unshallow`: this clone is shallow, so its history is partial"
+    return None
+
+
+def events(workspace: Workspace) -> Iterator[Event]:
+    """Newest first. A merge has those changes that none of its parents had."""
+    git = workspace.git_here
+    tip = find_commit(git, "HEAD")
+    if tip is None:
+        return
+    with open_objects(git) as objects:
+        reader = _Reader(objects)
+        for commit in commits_touching(git, tip, [f"{FOLDER}/{name}" for name in FILES]):
+            if not commit.touches:
+                continue
+            paths = [touch.path for touch in commit.touches]
+            after = reader.state(paths, [touch.after for touch in commit.touches])
+            parents = zip(*(touch.before for touch in commit.touches), strict=True)
+            first, *others = (reader.state(paths, list(items)) for items in parents)
+            for difference in differences(first, after):
+                entry_id = difference.latest.entry.id
+                if all(other.get(entry_id) != difference.new for other in others):
+                    yield Event(commit, difference)
+
+
+class _Reader:
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
+        self._versions = VersionReader()
+        self._file = lru_cache(32)(self._read_file)  # one commit's parent is the next one read
+
+    def state(self, paths: list[str], items: list[Item | None]) -> dict[str, Filed]:
+        state: dict[str, Filed] = {}
+        for path, item in zip(paths, items, strict=True):
+            if item and item.is_regular:
+                state |= self._file(path.removeprefix(f"{FOLDER}/"), item.oid)
+        return state
+
+    def _read_file(self, name: str, oid: str) -> dict[str, Filed]:
+        try:
+            text = self._objects.blob(oid).decode()
+        except (UnreadableFileError, UnicodeDecodeError):
+            return {}  # as every reader saw it then
+        return {entry.id: Filed(entry, name) for entry in self._versions.entries(text)}

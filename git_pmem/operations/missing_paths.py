@@ -1,0 +1,50 @@
+"""Entries whose files are gone, found without asking git."""
+
+import os
+
+from git_pmem.memory.paths import fixed_part, is_glob, tied_paths
+from git_pmem.repo.discovery import is_sparse
+from git_pmem.store.snapshot import Snapshot
+
+
+def stale_marks(snapshot: Snapshot) -> dict[str, str]:
+    """For each entry with a missing path, the first such. Only a working tree has any."""
+    if snapshot.layer.is_global or snapshot.source is not snapshot.layer.folder:
+        return {}
+    disk = Disk(os.path.dirname(snapshot.layer.folder.path))
+    return {
+        entry.id: path
+        for entry in snapshot.memory.entries
+        for path in reversed(tied_paths(entry))
+        if not disk.has(path)
+    }
+
+
+class Disk:
+    """The working tree. In a sparse checkout, nothing counts as missing."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._known: dict[str, bool] = {}
+        self._is_sparse: bool | None = None
+
+    def has(self, path: str) -> bool:
+        if path not in self._known:
+            self._known[path] = self._exists(path) or self._may_be_elsewhere()
+        return self._known[path]
+
+    def _exists(self, path: str) -> bool:
+        if os.path.lexists(os.path.join(self._root, path)):
+            return True
+        if not is_glob(path):
+            return False
+        if "/" not in path or "**" in path or is_glob(os.path.dirname(path)):
+            return os.path.isdir(os.path.join(self._root, fixed_part(path)))  # never walk a tree
+        import glob
+
+        return any(glob.iglob(path, root_dir=self._root, include_hidden=True))
+
+    def _may_be_elsewhere(self) -> bool:
+        if self._is_sparse is None:
+            self._is_sparse = is_sparse(self._root)
+        return self._is_sparse

@@ -1,0 +1,85 @@
+"""Bringing back a forgotten entry, or the details that coarsening took."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.coarsen import is_thinned
+from git_pmem.memory.collection import Memory, unknown_id
+from git_pmem.memory.difference import Filed, filed_by_id
+from git_pmem.memory.entry import Entry, is_link
+from git_pmem.memory.text import shell_word
+from git_pmem.operations.history import events, partial_history
+from git_pmem.operations.revisions import project_at
+from git_pmem.operations.write import WriteReport, placed, written
+from git_pmem.store.change import Change
+from git_pmem.store.gate import transact
+from git_pmem.store.journal import Journal
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+def restore(
+    workspace: Workspace, layer: Layer, entry_id: str, revision: str | None, *, apply: bool
+) -> WriteReport:
+    """The date stays as it was: restoring does not make an entry any more recently true."""
+    if revision is None:
+        versions = _versions(workspace, layer, entry_id)
+    else:
+        with project_at(workspace, revision) as then:
+            if not (found := then.memory.find(entry_id)):
+                hint = f"run `git pmem log {shell_word(entry_id)}` for the commits that have it"
+                raise PmemError(f"{revision} has no entry '{entry_id}'", hint)
+        versions = [Filed(found.entry, found.file)]
+
+    def plan(now: Snapshot) -> Change:
+        current, (entry, file) = now.memory.find(entry_id), versions[0]
+        if current and (revision is None or current.entry.says_same_as(entry)):
+            earlier = [version.entry for version in versions]
+            entry = _with_details(current.entry, _fuller(current.entry, earlier))
+        return placed(now.memory, [(current.file if current else file, entry)])
+
+    outcome = transact(layer, f"restore {entry_id}", plan, apply=apply)
+    return WriteReport([written(outcome, entry_id)], outcome)
+
+
+def _versions(workspace: Workspace, layer: Layer, entry_id: str) -> list[Filed]:
+    """Newest first: those of recent local writes, which git may never have seen, then git's."""
+    has_history = workspace.is_checkout and not layer.is_global
+    known = list(_local_versions(layer))
+    if has_history:
+        known += [filed for _, change in events(workspace) for filed in change[::-1] if filed]
+    known += filed_by_id(Snapshot(layer).memory).values()
+    if versions := [filed for filed in known if filed.entry.id == entry_id]:
+        return versions
+    advice = partial_history(workspace) if has_history else None
+    raise unknown_id(entry_id, {filed.entry.id for filed in known}, advice or "run `git pmem log`")
+
+
+def _local_versions(layer: Layer) -> Iterator[Filed]:
+    for record in Journal(layer.folder).remembered():
+        after, before = (
+            filed_by_id(Memory.parse({name: text or "" for name, text in texts.items()}))
+            for texts in (record.after, record.before)
+        )
+        # Only what the write itself changed: its other entries may be older than git's.
+        for state, other in ((after, before), (before, after)):
+            yield from (filed for key, filed in state.items() if other.get(key) != filed)
+
+
+def _fuller(current: Entry, earlier: list[Entry]) -> list[Entry]:
+    """The versions that were thinned. Failing that, the newest that says more."""
+    thinned = [old for new, old in pairwise([current, *earlier]) if is_thinned(old, new)]
+    has = set(current.details)
+    says_more = [old for old in earlier if any(not is_link(d) for d in set(old.details) - has)]
+    return thinned or says_more[:1]
+
+
+def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:
+    details = current.details
+    for version in earlier:
+        has = set(details)
+        regained = (d for d in version.details if d in has or not is_link(d))
+        details = tuple(dict.fromkeys([*regained, *details]))
+    return current._replace(details=details)

@@ -1,0 +1,127 @@
+"""Entries whose files were deleted, renamed or changed since they were last written."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from git_pmem.memory.coarsen import is_thinned
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.paths import covers, fixed_part, is_glob, plain_path, tied_paths
+from git_pmem.operations.history import events
+from git_pmem.operations.missing_paths import Disk
+from git_pmem.repo import history
+from git_pmem.repo.objects import find_commit
+from git_pmem.store.change import Change, Outcome
+from git_pmem.store.gate import transact
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Stale(NamedTuple):
+    id: str
+    path: str
+    state: str  # missing, moved or changed
+    moved_to: str | None = None
+
+
+def find_stale(workspace: Workspace, snapshot: Snapshot) -> list[Stale]:
+    entries = [entry for entry in snapshot.memory.entries if entry.is_live and tied_paths(entry)]
+    ties = [(entry.id, path) for entry in entries for path in dict.fromkeys(tied_paths(entry))]
+    absent = _absent(workspace, {path for _, path in ties})
+    tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
+    if not ties or tip is None:
+        return [Stale(entry_id, path, "missing") for entry_id, path in ties if path in absent]
+
+    written_in = _last_written(workspace, entries)
+    folders = {fixed_part(path) for _, path in ties}
+    changed = history.changed_since(workspace.git, set(written_in.values()), tip, folders)
+    orphans = {entry_id for entry_id, path in ties if path in absent}
+    oldest = [commit for key, commit in written_in.items() if key in orphans][-1:]
+    since = oldest[0] if orphans and orphans <= written_in.keys() else None
+    moves = _moves(history.departures(workspace.git, tip, since)) if orphans else {}
+
+    stale = []
+    for entry_id, path in ties:
+        if path in absent:
+            moved_to = _follow(path, moves)
+            is_there = moved_to is not None and not _absent(workspace, {moved_to})
+            stale.append(
+                Stale(entry_id, path, *(("moved", moved_to) if is_there else ("missing",)))
+            )
+        elif any(covers(path, file) for file in changed.get(written_in.get(entry_id, ""), ())):
+            stale.append(Stale(entry_id, path, "changed"))
+    return stale
+
+
+def follow_renames(workspace: Workspace, stale: Sequence[Stale]) -> Outcome:
+    moves = {(each.id, each.path): each.moved_to for each in stale if each.moved_to}
+
+    def followed(entry: Entry, detail: str) -> str:
+        path = plain_path(detail.removeprefix("path: ")) if detail.startswith("path: ") else ""
+        return f"path: {moves[entry.id, path]}" if (entry.id, path) in moves else detail
+
+    def plan(now: Snapshot) -> Change:
+        ids = {entry_id for entry_id, _ in moves}
+        updates = {}
+        for located in (each for each in now.memory.located if each.entry.id in ids):
+            details = dict.fromkeys(followed(located.entry, d) for d in located.entry.details)
+            updates[located] = located.entry._replace(details=tuple(details))
+        return Change(now.memory.edited(updates), may_coarsen=False)
+
+    return transact(workspace.project, "stale --apply", plan)
+
+
+def _absent(workspace: Workspace, paths: Collection[str]) -> set[str]:
+    disk = Disk(workspace.root)
+    absent = {path for path in paths if not disk.has(path)}
+    globs = {path for path in paths if is_glob(path)} - absent
+    if globs and workspace.is_checkout:  # which the disk alone judges only roughly
+        files = history.files_checked_out(workspace.git, set(map(fixed_part, globs)))
+        absent |= {g for g in globs if not any(covers(g, f) and disk.has(f) for f in files)}
+    return absent
+
+
+def _last_written(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:
+    """The commit for each id, the newest first; none where the write is not yet committed."""
+    waiting, commits = {entry.id: entry for entry in entries}, {}
+    for event in events(workspace):
+        old, new = event.difference
+        entry = waiting.get(event.id)
+        if entry is None or new is None or not _says_no_more(entry, new.entry):
+            continue
+        if old is None or not _says_no_more(new.entry, old.entry):
+            commits[waiting.pop(event.id).id] = event.commit.id
+        if not waiting:
+            break
+    return commits
+
+
+def _says_no_more(entry: Entry, earlier: Entry) -> bool:
+    """Moving an entry or thinning it is not writing it."""
+    return entry == earlier or is_thinned(earlier, entry)
+
+
+def _moves(departures: Sequence[history.Touch]) -> dict[str, str | None]:
+    """Where each file that left its path ended up; None if it was deleted."""
+    ends: dict[str, str | None] = {}
+    latest: dict[str, str | None] = {}
+    for path, _, _, renamed_to in reversed(departures):
+        ends[path] = ends.get(renamed_to, renamed_to) if renamed_to else None
+        latest.setdefault(path, ends[path])
+    return latest
+
+
+def _follow(path: str, moves: dict[str, str | None]) -> str | None:
+    """A folder, or a glob's, has moved to where most of its files went under their old names."""
+    if path in moves:
+        return moves[path]
+    folder = fixed_part(path)
+    votes = Counter(
+        new.removesuffix(old[len(folder) :]) if new and new.endswith(old[len(folder) :]) else ""
+        for old, new in moves.items()
+        if old.startswith(f"{folder}/") and covers(path, old)
+    )
+    for destination, count in votes.most_common(1):
+        if destination and count * 2 > votes.total():
+            return destination + path[len(folder) :]
+    return None

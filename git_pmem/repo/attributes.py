@@ -1,0 +1,17 @@
+"""What git's attributes and ignore rules say of a path."""
+
+from git_pmem.repo.program import Git, decode, records
+
+
+def merge_drivers(git: Git, paths: list[str]) -> dict[str, str]:
+    fields = records(git.text("check-attr", "-z", "merge", "--", *paths))
+    return dict(zip(fields[::3], fields[2::3], strict=True))
+
+
+def ignore_rules(git: Git, paths: list[str]) -> dict[str, str]:
+    """`file:line` of the rule for each path that is ignored."""
+    request = "".join(f"{path}\0" for path in paths).encode()
+    command = ("check-ignore", "-z", "--verbose", "--no-index", "--stdin")
+    fields = iter(records(decode(git.run(*command, stdin=request, ok=range(2))[1])))
+    rows = zip(fields, fields, fields, fields, strict=True)
+    return {path: f"{file}:{line}" for file, line, rule, path in rows if not rule.startswith("!")}

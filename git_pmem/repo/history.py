@@ -1,0 +1,103 @@
+"""What commits changed. The git program walks, since libgit2 cannot limit a walk to paths."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from git_pmem.repo.program import Git, records
+from git_pmem.repo.tracked import Item
+
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-relative")
+# Spelled out, so that no `log.*` setting of the user's changes what we parse.
+_LOG = ("-c", "log.follow=false", "log", *_RAW, "--root", "--no-show-signature", "--no-color")
+_HEADER = ("--encoding=UTF-8", "--format=%H %aI %aN")
+
+
+class Touch(NamedTuple):
+    path: str
+    before: list[Item | None]  # one for each parent
+    after: Item | None
+    renamed_to: str | None
+
+
+class Commit(NamedTuple):
+    id: str
+    date: str
+    author: str
+    touches: list[Touch]
+
+
+def commits_touching(git: Git, tip: str, paths: Collection[str]) -> list[Commit]:
+    """Newest first. A merge counts only for files that differ from those of every parent."""
+    options = ("--full-history", "--date-order", "--no-renames", "-c")
+    return list(_parse(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
+
+
+def departures(git: Git, tip: str, since: str | None) -> list[Touch]:
+    """Renames and deletions, the oldest first and those not yet committed last."""
+    options = ("--find-renames", "--diff-filter=RD")
+    span = f"{since}..{tip}" if since else tip
+    log = git.text(*_LOG, *_HEADER, *options, "--date-order", "--reverse", span, "--")
+    pending = git.text("diff", *_RAW, *options, tip, "--")
+    return [touch for commit in _parse(f"{log}{tip}\0{pending}") for touch in commit.touches]
+
+
+def changed_since(
+    git: Git, commits: Collection[str], tip: str, paths: Collection[str]
+) -> dict[str, set[str]]:
+    """For each commit, the files among `paths` that differ from it in `tip` or on disk."""
+    requests = "".join(f"{commit} {tip}\n" for commit in commits).encode()
+    limits = ("--no-renames", "--", *_literal(paths))
+    listing = git.text("diff-tree", "--stdin", "--always", "-r", *_RAW, *limits, stdin=requests)
+    pending = records(git.text("diff", "--name-only", "-z", "--no-relative", tip, *limits))
+    return {each.id: {*pending, *(t.path for t in each.touches)} for each in _parse(listing)}
+
+
+def staged_paths(git: Git) -> list[str]:
+    return records(git.text("diff", "--cached", "--name-only", "-z", "--no-renames"))
+
+
+def files_in(git: Git, commit: str, paths: Collection[str]) -> list[str]:
+    arguments = ("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--")
+    return records(git.text(*arguments, *_literal(paths)))
+
+
+def files_checked_out(git: Git, paths: Collection[str]) -> list[str]:
+    """Tracked or not ignored. Some may be absent from the disk."""
+    arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
+    return records(git.text(*arguments, *_literal(paths)))
+
+
+def merge_bases(git: Git, one: str, other: str) -> list[str]:
+    return (git.ask("merge-base", "--all", one, other) or "").split()
+
+
+def is_shallow(git: Git) -> bool:
+    return git.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+def _literal(paths: Collection[str]) -> list[str]:
+    """Past what a command line can hold, no limit: the callers match the paths again."""
+    is_unlimited = "." in paths or sum(map(len, paths)) > 20_000
+    return [] if is_unlimited else [f":(top,literal){path}" for path in paths]
+
+
+def _parse(listing: str) -> Iterator[Commit]:
+    fields = (field.lstrip("\n") for field in records(listing))
+    commit = None
+    for field in fields:
+        if commit and field.startswith(":"):
+            *columns, status = field.lstrip(":").split()
+            half = len(columns) // 2
+            modes = [int(mode, 8) for mode in columns[:half]]
+            items = [
+                Item(m, oid) if m else None for m, oid in zip(modes, columns[half:], strict=True)
+            ]
+            path, renamed_to = next(fields), next(fields) if status.startswith("R") else None
+            commit.touches.append(Touch(path, items[:-1], items[-1], renamed_to))
+        elif field:
+            if commit:
+                yield commit
+            commit_id, date, author = f"{field}  ".split(" ", 2)
+            commit = Commit(commit_id, date, author.strip(), [])
+    if commit:
+        yield commit
