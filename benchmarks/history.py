@@ -18,7 +18,7 @@ def commits(count: int) -> Iterator[str]:
             index = number // 20 % 149 + 1
             entries[index] = entries[index]._replace(conclusion=f"Revised in commit {number}")
             files[".ai/memory.md"] = "".join(entry.text for entry in entries)
-        yield f"commit refs/heads/main\ncommitter Bench <b@example.invalid> {10**9 + number} +0000\n"
+        yield f"commit refs/heads/main\ncommitter B <b@example.invalid> {10**9 + number} +0000\n"
         yield "data 0\n" + ("R src/m0.py src/moved.py\n" if number == count // 2 else "")
         for path, text in files.items():
             yield f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}\n"
@@ -32,7 +32,11 @@ def long_repository(root: Path, count: int) -> Path:
     return root
 
 
-CASES = {"log ID": pmem("log", sample_entries(1)[0].id), "stale": pmem("stale", "--json")}
+CASES = {
+    "log ID": pmem("log", sample_entries(1)[0].id),
+    "stale": pmem("stale", "--json"),
+    "search --history": pmem("search", "--history", "part7"),
+}
 
 if __name__ == "__main__":
     with sealed_home() as home:

@@ -7,6 +7,9 @@ CASES = {
     "summary": pmem("summary"),
     "read": pmem("read"),
     "check --staged": pmem("check", "--staged"),
+    "search": pmem("search", "part7 part9 locale"),
+    "recall": pmem("recall", "the pool timeout in part7"),
+    "recall, 1 MB prompt": pmem("recall", "-", stdin="the pool timeout " * 60_000),
     "write": pmem("write", "benchmark", "Round {n}"),
 }
 

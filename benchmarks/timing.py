@@ -34,7 +34,11 @@ def measure(directory: Path, case: Case, round_number: int = 0) -> Cost:
     )
     started = time.perf_counter()
     process = subprocess.Popen(
-        command, cwd=directory, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
+        command,
+        cwd=directory,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
     )
     assert process.stdin
     with process.stdin:

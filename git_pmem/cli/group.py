@@ -10,9 +10,9 @@ from git_pmem.errors import UsageError
 PROGRAM = "git pmem"
 SECTIONS = {
     "Set up": ("init", "install", "uninstall", "doctor", "config", "completion"),
-    "Remember": ("write", "promote", "undo"),
-    "Look up": ("status", "summary", "read"),
-    "Look back": ("log", "diff", "restore"),
+    "Remember": ("write", "correct", "promote", "undo"),
+    "Look up": ("status", "summary", "read", "search", "recall"),
+    "Look back": ("log", "diff", "restore", "audit"),
     "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]

@@ -32,12 +32,12 @@ def finish(status: int) -> NoReturn:
     raise click.exceptions.Exit(status)
 
 
-def read_stdin() -> str:
+def read_stdin(errors: str = "strict") -> str:
     content = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
         raise PmemError("the input is over 8 MiB", "send less at a time")
     try:
-        return content.decode("utf-8-sig")
+        return content.decode("utf-8-sig", errors)
     except UnicodeDecodeError:
         raise PmemError("the input is not UTF-8", "convert it, for example with iconv") from None
 
@@ -68,6 +68,16 @@ def file_option(description: str) -> Callable[[Callable[..., None]], Callable[..
         callback=lambda _, __, value: None if value is None else memory_file(value),
         shell_complete=lambda _, __, prefix: [name for name in FILES if name.startswith(prefix)],
         help=description,
+    )
+
+
+def limit_option(default: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(
+        "--limit",
+        type=click.IntRange(min=1),
+        default=default,
+        metavar="N",
+        help=f"Show this many instead of {default}.",
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from git_pmem.cli import output
-from git_pmem.memory.text import count
+from git_pmem.memory.text import count, shell_word
 from git_pmem.operations.read import Found
 from git_pmem.operations.write import WriteReport
 from git_pmem.store.change import Outcome
@@ -24,6 +24,12 @@ def say_written(report: WriteReport, as_json: bool) -> None:
     else:
         for found, action in report.written:
             output.say(f"{action} {found.entry.id} in {found.file}")
+    flag = report.outcome.after.layer.flag
+    for new, old in report.repeats().items():
+        update = f'git pmem write{flag} {shell_word(old)} "…"'
+        forget = f"git pmem forget{flag} --id {shell_word(new)} --apply"
+        hint = f"to keep one, update it with `{update}` and run `{forget}`"
+        output.message("note", f"'{new}' nearly repeats the entry '{old}'", hint)
     note_effects(report.outcome)
 
 

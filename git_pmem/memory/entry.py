@@ -7,7 +7,21 @@ STATUSES = ("active", "done", "resolved", "superseded")
 KINDS = ("constraint", "decision", "task", "bug", "fact", "history")
 PROTECTED_KINDS = ("constraint", "task", "bug")
 LINK_LABELS = ("path", "symbol", "tag", "verified", "superseded-by")
-KNOWN_LABELS = frozenset(LINK_LABELS)
+# What `write` has an option for. The labels keep observation apart from guess.
+WRITABLE_LABELS = {
+    "symptom": "What went wrong, as it showed.",
+    "observed": "Something that you saw for yourself.",
+    "hypothesis": "A guess that is not yet tested.",
+    "ruled-out": "A guess that proved wrong.",
+    "tried": "An attempt that failed, and why.",
+    "cause": "The root cause.",
+    "change": "What was changed.",
+    "verified": "The evidence that the conclusion holds.",
+    "path": "A file, folder or glob that it is tied to.",
+    "symbol": "A name in the code that it is tied to.",
+    "tag": "A word to find it by.",
+}
+KNOWN_LABELS = frozenset([*LINK_LABELS, *WRITABLE_LABELS])
 MAX_CONCLUSION_CHARS = 1000
 MAX_ID_CHARS = 200
 

@@ -26,6 +26,7 @@ RULES = {
     "long-conclusion": (WARNING, "move the rest into detail lines"),
     "vanished-entry": (WARNING, "if that is a mistake, run `git pmem restore ID --apply`"),
     "missing-path": (WARNING, "run `git pmem stale` to see where it went"),
+    "dangling-link": (WARNING, "restore that entry, or forget this one too"),
     "constraint-changed": (WARNING, "make sure that the team agrees"),
     "limit-raised": (WARNING, "make sure that the team agrees"),
 }  # fmt: skip

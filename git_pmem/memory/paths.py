@@ -31,7 +31,7 @@ def fixed_part(pattern: str) -> str:
 
 
 def covers(pattern: str, path: str) -> bool:
-    """Whether `path` is, matches or lies below `pattern`. A glob with no `/` matches at any depth."""
+    """Whether `path` is, matches or is below `pattern`. A glob with no `/` fits any depth."""
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
     if not is_glob(pattern):

@@ -17,6 +17,7 @@ from git_pmem.memory.text import count, find_hidden, shell_word
 def check_memory(memory: Memory, limits: Limits) -> Iterator[Finding]:
     yield from _over_ceiling(memory, limits)
     yield from _duplicate_ids(memory)
+    yield from _dangling_links(memory)
     for name, document in memory.documents.items():
         for problem in document.problems:
             yield Finding(problem.rule, name, problem.line, problem.message)
@@ -87,6 +88,14 @@ def _over_ceiling(memory: Memory, limits: Limits) -> Iterator[Finding]:
         yield Finding(
             "over-ceiling", name, 1, message, "follow the tidy-up plan, then stage the result"
         )
+
+
+def _dangling_links(memory: Memory) -> Iterator[Finding]:
+    for entry, file, line in memory.located:
+        for other in entry.values("superseded-by"):
+            if other not in memory.by_id and other not in memory.unreadable:
+                message = f"the entry '{entry.id}' is superseded by '{other}', which is not there"
+                yield Finding("dangling-link", file, line, message)
 
 
 def _duplicate_ids(memory: Memory) -> Iterator[Finding]:

@@ -55,6 +55,7 @@ def by_priority(entries: Iterable[Entry]) -> list[Entry]:
 
 def summary_line(entry: Entry, missing_path: str | None = None) -> str:
     kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
+    kind += ", verified" if entry.values("verified") else ""
     mark = f" [stale: {missing_path} is missing]" if missing_path else ""
     return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{mark}") + "\n"
 

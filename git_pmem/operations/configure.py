@@ -7,7 +7,7 @@ from git_pmem.memory.layout import CONFIG
 from git_pmem.repo.config import edited_config, set_config
 from git_pmem.store.change import Change
 from git_pmem.store.gate import transact
-from git_pmem.store.settings import SETTINGS, TARGET_CHARS, TEAM, Setting
+from git_pmem.store.settings import SETTINGS, TARGET_CHARS, TEAM, Setting, spelled
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -41,7 +41,7 @@ def configure(
     if text is not None:
         if complaint := setting.complaint(text):
             raise UsageError(complaint, setting.description)
-        text = str(setting.parse(text))
+        text = spelled(setting.parse(text))
 
     def plan(now: Snapshot) -> Change:
         if not now.config.texts:  # git cannot edit what it cannot parse

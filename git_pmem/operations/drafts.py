@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.draft import Draft, labelled
+from git_pmem.memory.entry import WRITABLE_LABELS
 from git_pmem.memory.markdown import split_lines
 from git_pmem.store.workspace import Workspace
 
 _TEXT_KEYS = ("id", "conclusion", "kind", "status", "date", "file", "if_hash")
-_LABEL_KEYS = ("path",)
+_LABEL_KEYS = tuple(label.replace("-", "_") for label in WRITABLE_LABELS)
 _KEYS = (*_TEXT_KEYS, "details", "add_details", "clear_details", *_LABEL_KEYS)
 _ALIASES = {"in": "file", "detail": "details", "add_detail": "add_details", "paths": "path"}
+_ALIASES |= {"tags": "tag", "symbols": "symbol", "symptoms": "symptom"}
 _REPORTED_KEYS = ("line", "layer", "hash")  # so that what `read --json` gives can be written
 
 

@@ -1,20 +1,22 @@
 """Entries whose files are gone, found without asking git."""
 
 import os
+from collections.abc import Iterable
 
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import fixed_part, is_glob, tied_paths
 from git_pmem.repo.discovery import is_sparse
 from git_pmem.store.snapshot import Snapshot
 
 
-def stale_marks(snapshot: Snapshot) -> dict[str, str]:
+def stale_marks(snapshot: Snapshot, entries: Iterable[Entry]) -> dict[str, str]:
     """For each entry with a missing path, the first such. Only a working tree has any."""
     if snapshot.layer.is_global or snapshot.source is not snapshot.layer.folder:
         return {}
     disk = Disk(os.path.dirname(snapshot.layer.folder.path))
     return {
         entry.id: path
-        for entry in snapshot.memory.entries
+        for entry in entries
         for path in reversed(tied_paths(entry))
         if not disk.has(path)
     }

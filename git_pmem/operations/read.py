@@ -1,5 +1,6 @@
 """Reading entries."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Located, unknown_id
@@ -7,6 +8,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.selection import Selection
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
 
 
 class Found(NamedTuple):
@@ -24,6 +26,26 @@ class Found(NamedTuple):
     def as_json(self) -> dict[str, object]:
         place = {"file": self.file, "line": self.located.line, "layer": self.layer.name}
         return {**self.entry._asdict(), **place, "hash": self.entry.hash}
+
+
+class Past(NamedTuple):
+    commit: str
+    restore: str  # the command
+
+
+class Hit(NamedTuple):
+    found: Found
+    score: float = 0
+    reasons: Sequence[str] = ()
+    past: Past | None = None  # for what only git still has
+
+    def as_json(self) -> dict[str, object]:
+        ranking = {"score": round(self.score, 3), "reasons": self.reasons}
+        return {**self.found.as_json(), **ranking, **(self.past._asdict() if self.past else {})}
+
+
+def both_layers(workspace: Workspace) -> list[Snapshot]:
+    return [Snapshot(workspace.project), Snapshot(workspace.global_layer)]
 
 
 def read(snapshot: Snapshot, selection: Selection, fallback: Snapshot | None = None) -> list[Found]:

@@ -74,11 +74,17 @@ def follow_renames(workspace: Workspace, stale: Sequence[Stale]) -> Outcome:
 def _absent(workspace: Workspace, paths: Collection[str]) -> set[str]:
     disk = Disk(workspace.root)
     absent = {path for path in paths if not disk.has(path)}
+    folders = {p: os.path.join(workspace.root, p) for p in paths}
+    absent |= {p for p, at in folders.items() if _is_empty_folder(at)}  # `git mv` leaves them
     globs = {path for path in paths if is_glob(path)} - absent
     if globs and workspace.is_checkout:  # which the disk alone judges only roughly
         files = history.files_checked_out(workspace.git, set(map(fixed_part, globs)))
         absent |= {g for g in globs if not any(covers(g, f) and disk.has(f) for f in files)}
     return absent
+
+
+def _is_empty_folder(path: str) -> bool:
+    return os.path.isdir(path) and not os.path.islink(path) and not os.listdir(path)
 
 
 def _last_written(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:

@@ -17,7 +17,9 @@ def summary(snapshots: Sequence[Snapshot], max_chars: int | None = None) -> Summ
         budget = Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS])
         unreadable = sum(finding.rule != "bad-config" for finding in snapshot.skipped())
         sections.append(
-            Section(snapshot.layer.name, entries, budget, unreadable, stale_marks(snapshot))
+            Section(
+                snapshot.layer.name, entries, budget, unreadable, stale_marks(snapshot, entries)
+            )
         )
         hidden |= snapshot.memory.by_id.keys()
     return summarize(sections, max_chars)

@@ -16,6 +16,8 @@ from git_pmem.store.gate import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.workspace import today
 
+_MAX_COMPARED = 200  # each costs a pass over the memory
+
 
 class Written(NamedTuple):
     found: Found
@@ -25,6 +27,17 @@ class Written(NamedTuple):
 class WriteReport(NamedTuple):
     written: list[Written]
     outcome: Outcome
+
+    def repeats(self) -> dict[str, str]:
+        """For each new entry that nearly repeats an earlier one, the id of that."""
+        added = [found.entry for found, action in self.written if action == "added"]
+        if not 0 < len(added) <= _MAX_COMPARED:
+            return {}
+        from git_pmem.search.similar import near_repeats  # an update never needs the stemmer
+
+        still_live = {entry.id for entry in self.outcome.after.memory.entries if entry.is_live}
+        known = [entry for entry in self.outcome.before.memory.entries if entry.id in still_live]
+        return {new: old.id for new, old in near_repeats(added, known).items()}
 
 
 def write(layer: Layer, drafts: Sequence[Draft]) -> WriteReport:

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
 from git_pmem.memory.capacity import Size
+from git_pmem.memory.credentials import redact
 from git_pmem.memory.layout import LOCAL
-from git_pmem.store import durable
+from git_pmem.store import audit, durable
 from git_pmem.store.change import Change, Outcome, decide
 from git_pmem.store.git_files import ensure_git_files
 from git_pmem.store.journal import KEPT_WRITES, LOCK, Journal, Record
@@ -102,3 +103,8 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         previous = {name: before.texts[name] for name in outcome.texts}
         record = Record(description, previous, outcome.texts, before.memory.size, undoes)
         journal.apply(record, refuse_outside_edits)
+        changed = {
+            entry.id for entry in set(before.memory.entries) ^ set(outcome.after.memory.entries)
+        }
+        ids = [redact(entry_id) for entry_id in sorted(changed)[: audit.MAX_IDS]]
+        audit.record(before.layer, description.split()[0], layer=before.layer.name, ids=ids)

@@ -84,6 +84,18 @@ def positive(text: str) -> int:
     return int(digits)
 
 
+def boolean(text: str) -> bool:
+    word = text.strip().lower()
+    if word not in ("true", "yes", "on", "1", "false", "no", "off", "0", ""):
+        raise ValueError("must be true or false")
+    return word in ("true", "yes", "on", "1")
+
+
+def spelled(value: object) -> str:
+    """A value as git config has it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 MAX_CHARS = Setting("maxChars", positive, 24_000, "Ceiling of the five files, in characters.")
 MAX_BYTES = Setting("maxBytes", positive, 65_536, "Ceiling of the five files, in UTF-8 bytes.")
 TARGET_CHARS = Setting(
@@ -102,7 +114,10 @@ SUMMARY_TOKENS = Setting(
     "Estimated tokens in the layer's summary.",
     global_default=1_000,
 )
+RECALL_ENTRIES = Setting("recallEntries", positive, 3, "Entries that one recall brings.")
+RECALL_CHARS = Setting("recallChars", positive, 2_600, "Characters that one recall brings.")
 
+AUDIT = Setting("audit", boolean, True, "Keep the local audit trail.", scope=PERSONAL)
 GLOBAL_DIR = Setting("globalDir", str, "", "Folder of the global layer.", scope=PERSONAL)
 LOCK_TIMEOUT = Setting(
     "lockTimeout", positive, 30, "Seconds that a writer waits for its turn.", scope=PERSONAL

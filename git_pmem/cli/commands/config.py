@@ -2,7 +2,7 @@ import click
 
 from git_pmem.cli import options, output
 from git_pmem.operations.configure import configure, effective, list_settings
-from git_pmem.store.settings import PERSONAL, SETTINGS, find_setting
+from git_pmem.store.settings import PERSONAL, SETTINGS, find_setting, spelled
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -36,9 +36,11 @@ def run(key: str | None, value: str | None, unset: bool, is_global: bool, as_jso
     if as_json:
         output.say_json([row._asdict() for row in rows])
     elif setting and value is None and not unset:
-        output.say(str(rows[0].value))
+        output.say(spelled(rows[0].value))
     else:
-        output.say("\n".join(f"{row.key:20} {row.value!s:>8}  ({row.origin})" for row in rows))
+        output.say(
+            "\n".join(f"{row.key:20} {spelled(row.value):>8}  ({row.origin})" for row in rows)
+        )
     _warn(snapshot)
 
 

@@ -1,16 +1,25 @@
+from collections.abc import Callable
+
 import click
 
 from git_pmem.cli import options
 from git_pmem.cli.present import say_written
 from git_pmem.memory.draft import Draft
+from git_pmem.memory.entry import WRITABLE_LABELS
 from git_pmem.operations.drafts import drafts_from_json_lines, labelled_details
 from git_pmem.operations.write import write
 from git_pmem.store.workspace import Workspace
 
 
+def _label_options(function: Callable[..., None]) -> Callable[..., None]:
+    for label, meaning in reversed(WRITABLE_LABELS.items()):
+        function = click.option(f"--{label}", metavar="TEXT", multiple=True, help=meaning)(function)
+    return function
+
+
 @options.command(
     'git pmem write pool-dry "The pool runs dry when prefetch is above 1" --kind bug',
-    'git pmem write pool-dry --add-detail "only under the nightly import" --path src/pool.py',
+    'git pmem write pool-dry --tried "a larger pool only delays it" --path src/pool.py',
     "git pmem write pool-dry --status resolved",
 )
 @click.argument("entry_id", metavar="ID", required=False, shell_complete=options.complete_id)
@@ -22,7 +31,7 @@ from git_pmem.store.workspace import Workspace
 @click.option("--detail", metavar="TEXT", multiple=True, help="Replace the unlabelled details.")
 @click.option("--add-detail", metavar="TEXT", multiple=True, help="Add a detail.")
 @click.option("--clear-details", is_flag=True, help="First remove all details, links included.")
-@click.option("--path", metavar="PATH", multiple=True, help="Tie it to a file, folder or glob.")
+@_label_options
 @click.option("--if-hash", metavar="HASH", help="Write only if the entry still has this hash.")
 @click.option("--stdin", is_flag=True, help="Write entries given as JSON Lines, all or none.")
 @options.global_option
@@ -45,8 +54,11 @@ def run(
 ) -> None:
     """Add an entry, or update the one with this id.
 
-    Fields that you leave out keep their values, and the date becomes today. If the memory would
-    pass its ceiling, older entries lose details first; if that is not enough, nothing is written.
+    Fields that you leave out keep their values, and the date becomes today. The options
+    from --symptom to --tag can be repeated, and add to the details that are there.
+
+    If the memory would pass its ceiling, older entries lose details first; if that is not enough,
+    nothing is written.
     """
     workspace = Workspace()
     draft = Draft(

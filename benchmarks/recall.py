@@ -1,0 +1,188 @@
+"""Search and recall on labelled projects: python -m benchmarks.recall DATA
+
+DATA has a folder for each project, with `entries.jsonl` and `queries.jsonl`. The name of a Chinese
+project starts with `zh`.
+"""
+
+import json
+import math
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+from benchmarks.scratch import save_memory, sealed_home
+from git_pmem.memory.entry import Entry
+from git_pmem.operations.recall import recall
+from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.search.ranking import Index, Weights, entry_text
+from git_pmem.search.relevance import candidates, relevant
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+class Question(NamedTuple):
+    text: str
+    answers: set[str]
+
+
+class Project(NamedTuple):
+    name: str
+    snapshot: Snapshot
+    questions: list[Question]
+
+
+class Outcome(NamedTuple):
+    project: str
+    question: Question
+    ids: list[str]
+
+
+Ranker = Callable[[Project], Callable[[str], list[str]]]
+
+
+def load(folder: Path, root: Path) -> Project:
+    rows, asked = (
+        [json.loads(line) for line in (folder / name).read_bytes().splitlines()]
+        for name in ("entries.jsonl", "queries.jsonl")
+    )
+    entries = []
+    for row in rows:
+        links = [*map("path: {}".format, row["files"]), *map("tag: {}".format, row["tags"])]
+        conclusion, *details = (" ".join(t.split()) for t in [row["conclusion"], *row["details"]])
+        fields = (row["id"], row["date"], "active", row["kind"], conclusion)
+        entries.append(Entry(*fields, (*details, *links)))
+    save_memory(root, entries)
+    snapshot = Snapshot(Workspace(str(root)).project)
+    assert len(snapshot.memory.entries) == len(rows)
+    return Project(folder.name, snapshot, [Question(q["query"], set(q["relevant"])) for q in asked])
+
+
+def plain_bm25(project: Project) -> Callable[[str], list[str]]:
+    texts = {e.id: " ".join([e.conclusion, *e.details]) for e in project.snapshot.memory.entries}
+    bags = {name: Counter(re.findall(r"\w+", text.lower())) for name, text in texts.items()}
+    holders = Counter(word for bag in bags.values() for word in bag)
+    usual = mean(bag.total() for bag in bags.values())
+
+    def score(bag: Counter[str], words: set[str]) -> float:
+        damping = 1.2 * (0.25 + 0.75 * bag.total() / usual)
+        rarity = {w: math.log((len(bags) + 1) / (holders[w] + 0.5)) for w in words & bag.keys()}
+        return sum(worth * bag[w] * 2.2 / (bag[w] + damping) for w, worth in rarity.items())
+
+    def rank(query: str) -> list[str]:
+        words = set(re.findall(r"\w+", query.lower()))
+        scores = {name: score(bag, words) for name, bag in bags.items()}
+        return sorted((name for name in scores if scores[name]), key=lambda name: -scores[name])
+
+    return rank
+
+
+def our_search(project: Project) -> Callable[[str], list[str]]:
+    corpus = searchable_entries([project.snapshot])
+    return lambda query: [hit.found.entry.id for hit in search(corpus, Query(query))]
+
+
+def our_recall(project: Project) -> Callable[[str], list[str]]:
+    return lambda prompt: [
+        hit.found.entry.id for hit in recall([project.snapshot], prompt, is_audited=False).hits
+    ]
+
+
+def outcomes(projects: Iterable[Project], ranker: Ranker) -> list[Outcome]:
+    rankers = [(project, ranker(project)) for project in projects]
+    return [Outcome(p.name, q, rank(q.text)[:3]) for p, rank in rankers for q in p.questions]
+
+
+def hit_rate(results: Iterable[Outcome]) -> float:
+    return mean(bool(q.answers & set(ids)) for _, q, ids in results if q.answers)
+
+
+def firing_rate(results: Iterable[Outcome]) -> float:
+    return mean(bool(ids) for _, question, ids in results if not question.answers)
+
+
+def tuned_without(projects: Sequence[Project]) -> tuple[list[Outcome], list[Outcome]]:
+    """Search and recall on each project, with the parameters that are best on the others."""
+    grid = [Weights(*pair) for pair in product((1, 2, 3), (0.25, 0.5, 1))]
+    thresholds = [step / 100 for step in range(80, 130, 2)]
+    searched: dict[Weights, list[Outcome]] = {weights: [] for weights in grid}
+    recalled: dict[tuple[Weights, float], list[Outcome]] = {}
+    for name, snapshot, questions in projects:
+        entries = snapshot.memory.entries
+        index = Index(list(map(entry_text, entries)))
+        for weights, question in product(grid, questions):
+            matches = index.rank(question.text, weights)[:20]
+            ids = [entries[match.position].id for match in matches[:3]]
+            searched[weights].append(Outcome(name, question, ids))
+            for threshold in thresholds:
+                passed = relevant(matches, entries, question.text, threshold)[:3]
+                outcome = Outcome(name, question, [entries[match.position].id for match in passed])
+                recalled.setdefault((weights, threshold), []).append(outcome)
+
+    held_out: tuple[list[Outcome], list[Outcome]] = ([], [])
+    for name in (project.name for project in projects):
+
+        def rest(results: list[Outcome], name: str = name) -> list[Outcome]:
+            return [result for result in results if result.project != name]
+
+        best = max(grid, key=lambda weights: hit_rate(rest(searched[weights])))
+        quiet = next(t for t in thresholds if firing_rate(rest(recalled[best, t])) <= 0.05)
+        for kept, results in zip(held_out, (searched[best], recalled[best, quiet]), strict=True):
+            kept += [result for result in results if result.project == name]
+    return held_out
+
+
+def in_a_memory_of(size: int) -> Ranker:
+    """Recall among one of the query's answers, if it has any, and random other entries."""
+
+    def ranker(project: Project) -> Callable[[str], list[str]]:
+        chance, entries = random.Random(size), project.snapshot.memory.entries
+
+        def rank(prompt: str) -> list[str]:
+            answers = dict(project.questions)[prompt]
+            few = [entry for entry in entries if entry.id in answers][:1]
+            few += chance.sample([e for e in entries if e.id not in answers], size - len(few))
+            return [few[c.position].id for c in candidates(few, prompt, []) if c.is_relevant]
+
+        return rank
+
+    return ranker
+
+
+def print_row(title: str, results: list[Outcome], names: list[str], *, can_be_silent: bool) -> None:
+    groups = [[r for r in results if not r.project.startswith("zh")]]
+    groups += [[result for result in results if result.project == name] for name in names]
+    cells = [f"{hit_rate(group):.3f}" for group in groups]
+    print("|", " | ".join([title, *cells, f"{firing_rate(results):.1%}" * can_be_silent]), "|")
+
+
+def main(data: Path) -> None:
+    with sealed_home() as home:
+        folders = sorted(path.parent for path in data.glob("*/entries.jsonl"))
+        projects = [load(folder, home / folder.name) for folder in folders]
+        names = [project.name for project in projects]
+        print("| hit@3 | English |", " | ".join(names), "| Fires with no answer |")
+        print("|---|" + "--:|" * (len(names) + 2))
+        searched, recalled = tuned_without(projects)
+        rows = {
+            "plain BM25": outcomes(projects, plain_bm25),
+            "search": outcomes(projects, our_search),
+            "search, project left out": searched,
+            "recall": outcomes(projects, our_recall),
+            "recall, project left out": recalled,
+            "recall, 10 entries": outcomes(projects, in_a_memory_of(10)),
+            "recall, 3 entries": outcomes(projects, in_a_memory_of(3)),
+        }
+        for title, results in rows.items():
+            print_row(title, results, names, can_be_silent=title.startswith("recall"))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        raise SystemExit(__doc__)
+    main(Path(sys.argv[1]))

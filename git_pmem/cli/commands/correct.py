@@ -1,0 +1,32 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import say_written
+from git_pmem.operations.correct import VERDICTS, correct
+from git_pmem.operations.missing_paths import stale_marks
+from git_pmem.store.workspace import Workspace
+
+
+@options.command(
+    'git pmem correct pool-dry confirmed --reason "reproduced by tests/test_pool.py"',
+    'git pmem correct pool-dry invalidated --reason "the pool was removed"',
+)
+@click.argument("entry_id", metavar="ID", shell_complete=options.complete_id)
+@click.argument("verdict", metavar="VERDICT", type=click.Choice(VERDICTS, case_sensitive=False))
+@click.option("--reason", metavar="TEXT", required=True, help="Why; for confirmed, the evidence.")
+@click.option("--by", metavar="ID", shell_complete=options.complete_id, help="What replaces it.")
+@options.global_option
+@options.json_option
+def run(
+    entry_id: str, verdict: str, reason: str, by: str | None, is_global: bool, as_json: bool
+) -> None:
+    """Retire an entry with the reason, or confirm it.
+
+    VERDICT is superseded or corrected, which need --by; invalidated; or confirmed. The first three
+    take the entry out of summary and recall, and keep it for audit. The last renews its date.
+    """
+    report = correct(Workspace().layer(is_global), entry_id, verdict, reason, by)
+    say_written(report, as_json)
+    entry = report.written[0].found.entry
+    if entry.is_live and (path := stale_marks(report.outcome.after, [entry]).get(entry.id)):
+        output.message("note", f"its path {path} is still missing", "run `git pmem stale`")

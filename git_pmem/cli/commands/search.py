@@ -1,0 +1,72 @@
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.memory.briefing import Item, brief
+from git_pmem.memory.layout import MAX_FILE_BYTES
+from git_pmem.memory.selection import Selection
+from git_pmem.operations.read import Hit, both_layers
+from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.store.workspace import Workspace
+
+
+@options.command('git pmem search "connection pool" --kind bug', "git pmem search 连接池 --history")
+@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.option("--path", "paths", metavar="PATH", multiple=True, help="Tied to this path.")
+@options.kinds_option
+@options.statuses_option
+@options.limit_option(10)
+@click.option("--history", is_flag=True, help="Also find what was forgotten or coarsened.")
+@options.global_option
+@options.json_option
+def run(
+    words: tuple[str, ...],
+    paths: tuple[str, ...],
+    kinds: tuple[str, ...],
+    statuses: tuple[str, ...],
+    limit: int,
+    history: bool,
+    is_global: bool,
+    as_json: bool,
+) -> None:
+    """Rank the entries of both layers against some words.
+
+    Retired entries are included, and marked.
+    """
+    if history and is_global:
+        raise click.UsageError("the global layer has no history")
+    workspace = Workspace()
+    snapshots = both_layers(workspace)[is_global:]
+    selection = Selection(kinds=kinds, statuses=statuses)
+    query = Query(" ".join(words), selection, list(map(workspace.path_from_root, paths)))
+    corpus = searchable_entries(snapshots)
+    if history:
+        # Reading history costs more than all the rest of a search.
+        from git_pmem.cli.differences import note_partial_history
+        from git_pmem.operations.search_history import searchable_history, with_lines
+
+        hits = search(corpus + searchable_history(workspace, snapshots[0]), query)
+        shown = with_lines(workspace, hits[:limit])
+        note_partial_history(workspace)
+    else:
+        hits = search(corpus, query)
+        shown = hits[:limit]
+
+    if as_json:
+        output.say_json([hit.as_json() for hit in shown])
+    else:
+        for hit in shown:
+            _say(hit)
+    if len(hits) > limit:
+        output.message("note", f"{len(hits) - limit:,} more match; raise --limit to see them")
+    elif not hits and not as_json:
+        output.message("note", "nothing matches")
+    options.finish(output.report_skipped(f for each in snapshots for f in each.skipped()))
+
+
+def _say(hit: Hit) -> None:
+    found, past = hit.found, hit.past
+    place = f"{past.commit[:10]}:" if past else ""
+    output.say(f"{place}{found.file}:{found.located.line}", "dim")
+    output.say(brief("", [Item(found.entry)], MAX_FILE_BYTES).text.removesuffix("\n"))
+    if past:
+        output.say(f"  only in history: {past.restore}", "yellow")

@@ -1,0 +1,46 @@
+"""What git still has and the working tree does not, made ready for search."""
+
+from git_pmem.memory.collection import Located
+from git_pmem.memory.entry import is_link
+from git_pmem.memory.text import shell_word
+from git_pmem.operations.history import events
+from git_pmem.operations.read import Found, Hit, Past
+from git_pmem.repo.objects import open_objects
+from git_pmem.search.ranking import Text, entry_text
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+
+def searchable_history(workspace: Workspace, now: Snapshot) -> list[tuple[Hit, Text]]:
+    """The last version of each forgotten entry, and each version with details that later went."""
+    present = {entry.id: entry for entry in now.memory.entries}
+    seen = {entry.id: set(entry.details) for entry in now.memory.entries}
+    corpus = []
+    for commit, (_, filed) in events(workspace):
+        if filed is None:
+            continue
+        entry, current = filed.entry, present.get(filed.entry.id)
+        lost = [d for d in entry.details if d not in seen.get(entry.id, ()) and not is_link(d)]
+        if lost or entry.id not in seen:
+            # `--from` would also take back a later conclusion.
+            source = (
+                f" --from {commit.id[:12]}" if not current or current.says_same_as(entry) else ""
+            )
+            past = Past(commit.id, f"git pmem restore {shell_word(entry.id)}{source} --apply")
+            text = Text("", "\n".join(lost)) if entry.id in seen else entry_text(entry)
+            corpus.append((Hit(Found(Located(entry, filed.file, 0), now.layer), past=past), text))
+        seen.setdefault(entry.id, set()).update(entry.details)
+    return corpus
+
+
+def with_lines(workspace: Workspace, hits: list[Hit]) -> list[Hit]:
+    """History is read without line numbers, so they are found for the few hits that are shown."""
+    with open_objects(workspace.git_here) as objects:
+
+        def placed(hit: Hit) -> Hit:
+            if hit.past is None:
+                return hit
+            then = Snapshot(workspace.project, objects.files(hit.past.commit)).memory
+            return hit._replace(found=Found(then.by_id[hit.found.entry.id][-1], hit.found.layer))
+
+        return list(map(placed, hits))

@@ -1,0 +1,79 @@
+"""Text to the terms by which it is matched."""
+
+import re
+from functools import cache
+
+import Stemmer
+
+from git_pmem.search.stop_words import STOP_WORDS
+
+# Thai, kana, Han and Hangul, where words are not set apart or carry their particles.
+_UNSPACED_FROM, _THAI = "\u3040", ("\u0e00", "\u0e7f")
+_WORD = re.compile(r"\w+(?:[-./]\w+)*")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
+_ENGLISH = Stemmer.Stemmer("english")
+
+WHOLE = "="  # starts the term for an identifier as a whole
+
+
+def terms(text: str) -> list[str]:
+    if not text.isascii():
+        text = _folded(text)
+    return [term for word in _WORD.findall(text) for term in _word_terms(word)]
+
+
+def is_character(term: str) -> bool:
+    return len(term) == 1 and _is_unspaced(term)
+
+
+def query_terms(text: str) -> list[str]:
+    """A lone character counts only where the query has nothing longer in its script."""
+    found = list(dict.fromkeys(terms(text)))
+    is_lone = sum(map(is_character, found)) == sum(_is_unspaced(term[0]) for term in found)
+    return found if is_lone else [term for term in found if not is_character(term)]
+
+
+def _folded(text: str) -> str:
+    import unicodedata
+
+    text = re.sub("[\u0300-\u0305\u0307-\u036f]", "", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", text)  # Hangul, kana and й come together again
+
+
+@cache
+def _word_terms(word: str) -> tuple[str, ...]:
+    if not word.isascii():
+        return _mixed_terms(word)
+    parts = [part.lower() for part in _PART.findall(word)]
+    found = _ENGLISH.stemWords([part for part in parts if part not in STOP_WORDS])
+    if len(parts) > 1:
+        names = dict.fromkeys([word, *word.split("/"), *re.split("[./]", word)])
+        found += [WHOLE + "".join(p).lower() for p in map(_PART.findall, names) if len(p) > 1]
+    return tuple(found)
+
+
+def _mixed_terms(word: str) -> tuple[str, ...]:
+    from itertools import groupby
+
+    found: list[str] = []
+    for is_unspaced, characters in groupby(word, _is_unspaced):
+        run = "".join(characters)
+        if is_unspaced:
+            pairs = (run[index : index + 2] for index in range(len(run) - 1))
+            found += [*run, *(pair for pair in pairs if pair not in STOP_WORDS)]
+        elif run.isascii():
+            found += _word_terms(run)
+        else:
+            parts = re.findall(r"[^\W_]+", run.casefold())
+            stemmed = _russian().stemWords([part for part in parts if part not in STOP_WORDS])
+            found += _ENGLISH.stemWords(stemmed)  # each leaves the other's script alone
+    return tuple(found)
+
+
+def _is_unspaced(character: str) -> bool:
+    return character >= _UNSPACED_FROM or _THAI[0] <= character <= _THAI[1]
+
+
+@cache
+def _russian() -> Stemmer.Stemmer:
+    return Stemmer.Stemmer("russian")
