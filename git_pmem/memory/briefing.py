@@ -19,7 +19,7 @@ class Item(NamedTuple):
 
 class Briefing(NamedTuple):
     text: str
-    count: int  # how many of the items, from the first on, it holds
+    held: int  # how many of the items, from the first on
 
 
 def brief(heading: str, items: Sequence[Item], max_chars: int) -> Briefing:

@@ -1,5 +1,6 @@
 """Entries whose files were deleted, renamed or changed since they were last written."""
 
+import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

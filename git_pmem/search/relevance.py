@@ -10,10 +10,10 @@ from git_pmem.search.ranking import MAX_QUERY_CHARS, Index, Match, entry_text
 from git_pmem.search.stop_words import INSTRUCTIONS
 from git_pmem.search.terms import WHOLE, query_terms, terms
 
-THRESHOLD = 0.97
+THRESHOLD = 0.95
 _RARE = 3  # entries that hold a term
 _SHORT_PROMPT = 12  # terms
-_NEAR_THE_BEST = 0.7
+_NEAR_THE_BEST = 0.6
 _EXACT_TIE, _WIDER_TIE = 3.0, 2.0  # added to a score, so that a tie beats most wording
 
 

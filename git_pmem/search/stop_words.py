@@ -11,15 +11,16 @@ STOP_WORDS = frozenset(
     yes you your
     а бы в во вы да для до его если же за и из или к как ли мы на не нет но о он она от по почему
     при с так то у что это я
-    一下 一个 不是 为什 什么 他们 但是 你们 可以 因为 如何 如果 已经 帮我 应该 怎么 我们 所以 是否 没有
-    现在 继续 谢谢 还是 这个 这些 那个 需要
+    一下 一个 不是 为什 什么 他们 但是 你们 可以 因为 如何 如果 已经 帮我 应该 怎么
+    我们 所以 是否 没有 现在 继续 谢谢 还是 这个 这些 那个 需要
     から して した する です ます ない ので
     """.split()
 )
 
-# What people say to an agent about any project. These can be searched for, but recall nothing alone.
+# What people say to an agent about any project. Alone, these recall nothing.
 INSTRUCTIONS = """
     add ahead change check commit continue done explain fix go good great help keep look make next
-    one proceed push redo retry run show simpler start stop sure tell test try undo use wait word work
+    one proceed push redo retry run show simpler start stop sure tell test try undo
+    use wait word work
     好的 提交 再试 试试 一次 就这样做 修复 修改 运行 测试 看看
 """

@@ -122,7 +122,7 @@ def test_recall_keeps_its_budget_and_says_what_it_left_out(repo):
 def test_findings_add_up_and_only_evidence_verifies(repo):
     repo.pmem("write", "a", "Text", "--tried", "one", "--ruled-out", "DNS")
     repo.pmem("write", "a", "--tried", "two", "--detail", "free")
-    assert repo.json("read")[0]["details"] == ["free", "ruled-out: DNS", "tried: one", "tried: two"]
+    assert repo.json("read")[0]["details"] == ["free", "tried: one", "ruled-out: DNS", "tried: two"]
     repo.pmem("write", "a", "--verified", " ", status=1)
     repo.pmem("write", "a", "--add-detail", "verified:")
     assert "verified" not in repo.pmem("summary").stdout
