@@ -88,9 +88,7 @@ def our_search(project: Project) -> Callable[[str], list[str]]:
 
 
 def our_recall(project: Project) -> Callable[[str], list[str]]:
-    return lambda prompt: [
-        hit.found.entry.id for hit in recall([project.snapshot], prompt, is_audited=False).hits
-    ]
+    return lambda prompt: [hit.found.entry.id for hit in recall([project.snapshot], prompt).hits]
 
 
 def outcomes(projects: Iterable[Project], ranker: Ranker) -> list[Outcome]:

@@ -24,3 +24,10 @@ class UnreadableFileError(PmemError):
     def __init__(self, rule: str, message: str, hint: str) -> None:
         super().__init__(message, hint)
         self.rule = rule
+
+
+def missing_extra(name: str) -> PmemError:
+    return PmemError(
+        f"the optional part '{name}' is not installed",
+        f"in a checkout of git-pmem, run `pip install '.[{name}]'` or `pipx install --force '.[all]'`",
+    )

@@ -31,6 +31,10 @@ def dispatch(arguments: list[str]) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from git_pmem.agents.hook import run_hook
+
+        return run_hook(arguments[1:])
     if arguments in (["summary"], ["summary", "--json"]):
         from git_pmem.cli.summary import print_summary
         from git_pmem.store.workspace import Workspace

@@ -13,6 +13,7 @@ SECTIONS = {
     "Remember": ("write", "correct", "promote", "undo"),
     "Look up": ("status", "summary", "read", "search", "recall"),
     "Look back": ("log", "diff", "restore", "audit"),
+    "For agents": ("note", "hook", "mcp"),
     "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]

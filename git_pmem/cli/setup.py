@@ -1,11 +1,35 @@
-"""How `install` and `uninstall` report."""
+"""What `install` and `uninstall` share."""
 
-from git_pmem.cli import output
+from collections.abc import Callable
+
+import click
+
+from git_pmem.agents.hosts.wiring import HOSTS
+from git_pmem.cli import options, output
 from git_pmem.operations.install import Setup
 
 
-def say_setup(setup: Setup, as_json: bool) -> None:
+def setup_options(function: Callable[..., None]) -> Callable[..., None]:
+    hosts = click.Choice(list(HOSTS), case_sensitive=False)
+    for decorate in (
+        options.json_option,
+        click.option("--dry-run", is_flag=True, help="Only say what would change."),
+        click.option("--user", is_flag=True, help="Use your own host settings, not the project's."),
+        click.argument("hosts", metavar="[HOST]...", nargs=-1, type=hosts, callback=_with_user),
+    ):
+        function = decorate(function)
+    return function
+
+
+def say_setup(setup: Setup, dry_run: bool, as_json: bool) -> None:
     if as_json:
-        output.say_json(setup._asdict())
-    else:
-        output.say("\n".join([*setup.changes, *setup.to_do]) or "nothing to change")
+        output.say_json({**setup._asdict(), "applied": not dry_run})
+        return
+    changes = [f"{'would' if dry_run else 'done:'} {change}" for change in setup.changes]
+    output.say("\n".join([*(changes or ["nothing to change"]), *setup.to_do]))
+
+
+def _with_user(context: click.Context, _: click.Parameter, hosts: tuple[str, ...]) -> object:
+    if context.params.get("user") is True and not hosts:
+        raise click.UsageError("--user needs a HOST")
+    return hosts

@@ -4,6 +4,7 @@ from git_pmem.errors import UnreadableFileError, UsageError
 
 FOLDER = ".ai"
 CONFIG = "config"
+SOUL = "SOUL.md"  # in the global layer
 LOCAL = ".local"
 MAX_FILE_BYTES = 8 * 1024 * 1024
 

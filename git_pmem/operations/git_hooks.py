@@ -49,7 +49,7 @@ def install_hooks(workspace: Workspace, *, apply: bool = True) -> list[str]:
         if _content(hook) == script.encode() and os.access(hook, os.X_OK):
             continue
         changes.append(
-            f"installed {hook}" + (f", which first runs {kept.name}" if is_foreign else "")
+            f"install {hook}" + (f", which first runs {kept.name}" if is_foreign else "")
         )
         if apply:
             if is_foreign:
@@ -67,7 +67,7 @@ def uninstall_hooks(workspace: Workspace, *, apply: bool = True) -> list[str]:
         # `pre-commit install` moves a hook that it finds to `.legacy`.
         for script in filter(is_ours, (hook, hook.with_name(f"{hook.name}.legacy"))):
             has_kept = os.path.lexists(kept)
-            changes.append(f"put back the earlier {script}" if has_kept else f"removed {script}")
+            changes.append(f"put back the earlier {script}" if has_kept else f"remove {script}")
             if apply:
                 script.unlink()
                 if has_kept:

@@ -20,7 +20,7 @@ def install_git(workspace: Workspace, *, apply: bool = True) -> Setup:
     changes += install_driver(workspace, apply=apply)
     project = workspace.project
     if os.path.isdir(project.folder.path) and (names := incomplete_git_files(project)):
-        changes += [f"completed {project.display(name)}" for name in names]
+        changes += [f"complete {project.display(name)}" for name in names]
         if apply:
             mend_git_files(project)
     advice = (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from git_pmem.memory.briefing import Item, brief
 from git_pmem.memory.entry import Entry
+from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.operations.missing_paths import stale_marks
 from git_pmem.operations.read import Found, Hit
 from git_pmem.search.relevance import Candidate, candidates
@@ -25,8 +26,7 @@ def recall(
     prompt: str,
     paths: Sequence[str] = (),
     is_new: Callable[[Entry], bool] = lambda _: True,
-    *,
-    is_audited: bool = True,
+    max_chars: int = MAX_FILE_BYTES,
 ) -> Recollection:
     """`snapshots` starts with the project's. `is_new` keeps out what the reader already has."""
     project, live = snapshots[0], live_entries(snapshots)
@@ -34,14 +34,13 @@ def recall(
         return Recollection("", [])
     ranked = candidates([found.entry for found in live], prompt, paths)
     chosen = [each for each in ranked if each.is_relevant and is_new(live[each.position].entry)]
-    hits = [
-        Hit(live[c.position], c.score, c.reasons) for c in chosen[: project.config[RECALL_ENTRIES]]
-    ]
+    hits = [Hit(live[each.position], each.score, each.reasons) for each in chosen]
+    hits = hits[: project.config[RECALL_ENTRIES]]
     marks = stale_marks(project, [hit.found.entry for hit in hits if not hit.found.layer.is_global])
     items = [Item(hit.found.entry, marks.get(hit.found.entry.id)) for hit in hits]
-    text, held = brief(HEADING, items, project.config[RECALL_CHARS])
+    text, held = brief(HEADING, items, min(max_chars, project.config[RECALL_CHARS]))
     recollection = Recollection(text, hits[:held])
-    if is_audited:
+    if prompt or text:  # or each file that an agent reads would leave a line
         _audit(project, live, ranked[:5], recollection)
     return recollection
 

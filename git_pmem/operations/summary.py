@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
+from git_pmem.memory.quoting import quoted
 from git_pmem.memory.summary import Budget, Section, Summary, summarize
 from git_pmem.operations.missing_paths import stale_marks
-from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
+from git_pmem.store.settings import SOUL_CHARS, SUMMARY_CHARS, SUMMARY_TOKENS
 from git_pmem.store.snapshot import Snapshot
 
 
@@ -22,4 +24,14 @@ def summary(snapshots: Sequence[Snapshot], max_chars: int | None = None) -> Summ
             )
         )
         hidden |= snapshot.memory.by_id.keys()
-    return summarize(sections, max_chars)
+    soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_global)
+    rest = summarize(sections, max_chars and max_chars - len(soul))
+    return rest._replace(text=soul + rest.text)
+
+
+def _soul(snapshot: Snapshot, max_chars: int | None) -> str:
+    """Under a tight cap, it leaves most of the room to the entries."""
+    room = min(snapshot.config[SOUL_CHARS], max_chars // 4 if max_chars else MAX_FILE_BYTES)
+    rest = f"the rest is in {snapshot.layer.display(SOUL)}"
+    text = quoted("## The user's role and preferences\n", snapshot.text(SOUL), room - 1, rest)
+    return text and text + "\n"

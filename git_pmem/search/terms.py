@@ -1,7 +1,7 @@
 """Text to the terms by which it is matched."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -40,7 +40,7 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFC", text)  # Hangul, kana and й come together again
 
 
-@cache
+@lru_cache(1 << 16)
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         return _mixed_terms(word)

@@ -2,13 +2,13 @@
 
 import json
 import os
-import time
 from contextlib import suppress
 from typing import Any
 
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import AUDIT
 from git_pmem.store.state import make_private_directory, repository_state
+from git_pmem.store.workspace import now
 
 MAX_IDS = 50
 _FILE_BYTES = 256 * 1024  # and one earlier file is kept
@@ -18,7 +18,7 @@ def record(layer: Layer, action: str, /, **facts: object) -> None:
     """Never fails: the trail matters less than what it records."""
     if not layer.personal()[AUDIT]:
         return
-    event = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), "action": action, **facts}
+    event = {"time": now(), "action": action, **facts}
     earlier, path = _files(layer)
     with suppress(OSError):
         make_private_directory(os.path.dirname(path))

@@ -91,6 +91,13 @@ def boolean(text: str) -> bool:
     return word in ("true", "yes", "on", "1")
 
 
+def reminding(text: str) -> str:
+    word = text.strip().lower()
+    if word not in ("off", "light", "strict"):
+        raise ValueError("must be off, light or strict")
+    return word
+
+
 def spelled(value: object) -> str:
     """A value as git config has it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
@@ -116,7 +123,30 @@ SUMMARY_TOKENS = Setting(
 )
 RECALL_ENTRIES = Setting("recallEntries", positive, 3, "Entries that one recall brings.")
 RECALL_CHARS = Setting("recallChars", positive, 2_600, "Characters that one recall brings.")
+SOUL_CHARS = Setting(
+    "soulChars", positive, 2_000, "Characters of SOUL.md, set in the global layer."
+)
+NOTE_CHARS = Setting("noteChars", positive, 600, "Characters in one shared note.")
+NOTES_CHARS = Setting("notesChars", positive, 4_000, "Characters in all shared notes.")
+MAX_NOTES = Setting("maxNotes", positive, 100, "Shared notes that are kept.")
 
+REMIND = Setting(
+    "remind",
+    reminding,
+    "light",
+    "When agents are reminded to write: off, light or strict.",
+    scope=PERSONAL,
+)
+SUMMARIZER = Setting(
+    "summarizer",
+    str,
+    "",
+    "Shell command that makes a shared note of a turn's text.",
+    scope=PERSONAL,
+)
+SUMMARIZER_TIMEOUT = Setting(
+    "summarizerTimeout", positive, 30, "Seconds that the summarizer may take.", scope=PERSONAL
+)
 AUDIT = Setting("audit", boolean, True, "Keep the local audit trail.", scope=PERSONAL)
 GLOBAL_DIR = Setting("globalDir", str, "", "Folder of the global layer.", scope=PERSONAL)
 LOCK_TIMEOUT = Setting(

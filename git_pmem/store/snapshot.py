@@ -7,7 +7,7 @@ from typing import Protocol
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.findings import ERROR, Finding
-from git_pmem.memory.layout import CONFIG, FILES
+from git_pmem.memory.layout import CONFIG, FILES, SOUL
 from git_pmem.store.layer import Layer
 from git_pmem.store.team_config import TeamConfig
 
@@ -35,6 +35,11 @@ class Snapshot:
     def exists(self, name: str) -> bool:
         self.text(name)
         return self.texts.get(name, "") is not None
+
+    @property
+    def is_started(self) -> bool:
+        """Whether anyone keeps memory here."""
+        return any(map(self.exists, (*FILES, SOUL) if self.layer.is_global else FILES))
 
     @cached_property
     def memory(self) -> Memory:

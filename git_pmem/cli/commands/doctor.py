@@ -1,3 +1,4 @@
+from git_pmem.agents.hosts.setup import diagnose_hosts
 from git_pmem.cli import options, output
 from git_pmem.operations.doctor import diagnose
 from git_pmem.store.workspace import Workspace
@@ -10,7 +11,8 @@ def run(as_json: bool) -> None:
 
     Exits with 1 if something is broken.
     """
-    diagnoses = list(diagnose(Workspace()))
+    workspace = Workspace()
+    diagnoses = [*diagnose(workspace), *diagnose_hosts(workspace)]
     ok = not any(diagnosis.fix for diagnosis in diagnoses)
     if as_json:
         output.say_json({"ok": ok, "checks": [diagnosis.as_json() for diagnosis in diagnoses]})

@@ -1,0 +1,1 @@
+"""How the memory reaches a model: hooks, the MCP tool, and their set-up in each host."""

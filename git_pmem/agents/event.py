@@ -1,0 +1,103 @@
+"""What a host says has happened, in one shape for all hosts."""
+
+import json
+import os
+import re
+from typing import Any
+
+START, PROMPT, AFTER_TOOL, STOP, COMPACTING = range(5)
+_KINDS = {
+    "SessionStart": START,
+    "SubagentStart": START,
+    "UserPromptSubmit": PROMPT,
+    "BeforeAgent": PROMPT,
+    "PostToolUse": AFTER_TOOL,
+    "PostToolUseFailure": AFTER_TOOL,
+    "AfterTool": AFTER_TOOL,
+    "Stop": STOP,
+    "AfterAgent": STOP,
+    "PreCompress": COMPACTING,
+}
+_EDITORS = ("edit", "write", "multiedit", "notebookedit", "replace", "write_file", "apply_patch")
+_MAX_TEXT = 100_000
+_MAX_PATHS = 20
+
+# Most events need none of these, so they are compiled on first use.
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+_SHELL_WORD = r"""'([^']*)'|"([^"]*)"|([^\s'";|&<>()]+)"""
+_SHELL_EDIT = r"\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch)|(?<![-=\d])> *(?![&/ ])"
+_FAILED_COMMAND = r"(?im)^\[?(?:process exited with code|exit code:?) [1-9]"
+
+
+class Event:
+    """A field of the wrong type reads as if it were absent."""
+
+    def __init__(self, payload: dict[str, Any]) -> None:
+        self._payload = payload
+        self.name = self.text("hook_event_name")
+        self.kind = _KINDS.get(self.name)
+        self.session = self.text("session_id")
+        self.agent = self.text("agent_id")  # set in a subagent
+        self.directory = self.text("cwd") or "."
+        self.turn = self.text("prompt_id") or self.text("turn_id")
+        self.follows_reminder = payload.get("stop_hook_active") is True
+        self.tool = self.text("tool_name").lower()
+        given = payload.get("tool_input")
+        self.arguments: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
+
+    def text(self, key: str) -> str:
+        return _text(self._payload.get(key))
+
+    @property
+    def prompt(self) -> str:
+        """Gemini puts what hooks said before what the user said."""
+        prompt = self.text("prompt")
+        return prompt.rpartition("</hook_context>")[2] if "<hook_context>" in prompt else prompt
+
+    @property
+    def command(self) -> str:
+        return _text(self.arguments.get("command") or self.arguments.get("cmd"))
+
+    @property
+    def uses_memory(self) -> bool:
+        return "pmem" in self.tool or "project_memory" in self.tool or "pmem " in self.command
+
+    def mentions(self, text: str) -> bool:
+        """Whether the tool's arguments hold `text`."""
+        arguments = json.dumps(self.arguments, ensure_ascii=False)
+        return json.dumps(text, ensure_ascii=False)[1:-1] in arguments
+
+    def touched_files(self) -> list[str]:
+        """Absolute paths. Codex has no tool to read with, so a command's files count too."""
+        named = [_text(self.arguments.get(key)) for key in ("file_path", "notebook_path", "path")]
+        paths = [os.path.join(self.directory, name) for name in named if name]
+        if "*** " in self.command:
+            patched = re.findall(_PATCHED_FILE, self.command)
+            paths += [os.path.join(self.directory, name.strip()) for name in patched]
+        elif self.command and not self.uses_memory:
+            words = map("".join, re.findall(_SHELL_WORD, self.command[:4000]))
+            paths += filter(os.path.isfile, (os.path.join(self.directory, word) for word in words))
+        return [os.path.realpath(path) for path in paths[:_MAX_PATHS] if "\0" not in path]
+
+    @property
+    def changes_files(self) -> bool:
+        if self.tool == "str_replace_editor":
+            return self.command != "view"
+        if self.tool in _EDITORS or not self.command:
+            return self.tool in _EDITORS
+        return not self.uses_memory and re.search(_SHELL_EDIT, self.command[:4000]) is not None
+
+    @property
+    def has_failed(self) -> bool:
+        response = self._payload.get("tool_response")
+        fields = response if isinstance(response, dict) else {"output": response}
+        if self.name == "PostToolUseFailure" or fields.get("success") is False:
+            return True
+        if any(fields.get(key) for key in ("error", "is_error", "isError", "exit_code")):
+            return True
+        output = _text(fields.get("llmContent") or fields.get("output"))
+        return bool(self.command and output and re.search(_FAILED_COMMAND, output))
+
+
+def _text(value: object) -> str:
+    return value[:_MAX_TEXT].encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -1,0 +1,45 @@
+"""`git pmem hook`: one event in, at most one JSON object out, and always exit status 0.
+
+Any other status can make a host drop the user's prompt.
+"""
+
+import json
+import os
+import sys
+import threading
+
+from git_pmem.agents.event import STOP, Event
+
+_DEADLINE = 5  # seconds, half of what hosts are told to wait
+_MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+
+
+def run_hook(arguments: list[str]) -> int:
+    if "PMEM_SUMMARIZING" in os.environ or sys.stdin is None or sys.stdin.isatty():
+        return 0
+    watchdog = threading.Timer(_DEADLINE, os._exit, [0])
+    watchdog.daemon = True
+    watchdog.start()
+    try:
+        words = [word for argument in arguments for word in argument.split("=")]
+        options = dict(zip(words[::2], words[1::2], strict=False))
+        part = int(options.get("--part", 0))
+        if output := _answer(options.get("--host", "claude" if part else ""), part):
+            print(json.dumps(output, ensure_ascii=False), flush=True)
+    except Exception as error:
+        print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
+    return 0
+
+
+def _answer(host: str, part: int) -> dict[str, object] | None:
+    """Codex drops output that has a key which it does not know."""
+    from git_pmem.agents.respond import respond  # inside the guard against failure
+
+    payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace")
+    event = Event(json.loads(payload))
+    text = respond(event, host, part)
+    if not text:
+        return None
+    if event.kind == STOP and host != "claude":  # which would show a block as a problem
+        return {"decision": "block", "reason": text}
+    return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}

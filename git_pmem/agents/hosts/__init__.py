@@ -1,0 +1,1 @@
+"""Wiring git pmem into each agent host, with all else in its files left as found."""

@@ -1,0 +1,158 @@
+"""What the tool's actions do. They call the same operations as the command line."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+
+from git_pmem.agents.tool_request import Request
+from git_pmem.errors import PmemError
+from git_pmem.memory.briefing import Item, brief
+from git_pmem.memory.credentials import redact
+from git_pmem.memory.draft import choose
+from git_pmem.memory.entry import KINDS, STATUSES, canonical_detail, label_of
+from git_pmem.memory.layout import memory_file
+from git_pmem.memory.selection import Selection
+from git_pmem.memory.summary import by_priority, summary_line
+from git_pmem.memory.text import count, inert, visible
+from git_pmem.operations.correct import correct
+from git_pmem.operations.drafts import draft_from_fields
+from git_pmem.operations.notes import current_conversation, share_note
+from git_pmem.operations.read import Found, both_layers, read
+from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.operations.write import WriteReport, write
+from git_pmem.store.audit import trail
+from git_pmem.store.notes import load_notes
+from git_pmem.store.snapshot import Snapshot
+
+MAX_RESULT_CHARS = 8_000
+_ROOM = MAX_RESULT_CHARS - 600  # the rest is for saying what was left out
+_SEARCH_RESULTS = 10
+
+
+def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
+    """The result, and whether it is an error."""
+    try:
+        request = Request(arguments)
+        text, is_error = _ACTIONS[request.action](request), False
+    except PmemError as error:
+        text, is_error = visible(redact(f"error: {error.message}\nhint: {error.hint}")), True
+    except OSError as error:
+        text, is_error = f"error: {error.strerror}\nhint: tell the user", True
+    if len(text) > MAX_RESULT_CHARS:
+        text = f"{text[:_ROOM]}\n({len(text) - _ROOM:,} more characters are left out.)"
+    return text, is_error
+
+
+def _write(request: Request) -> str:
+    entry_id, conclusion = request.need("id"), request.take("conclusion", "text", "content")
+    lines = list(map(canonical_detail, request.take_lines("details")))
+    paths = [line.removeprefix("path: ") for line in lines if label_of(line) == "path"]
+    labelled = [line for line in lines if label_of(line) not in (None, "path")]
+    fields = {
+        "id": entry_id.strip(),
+        "conclusion": conclusion,
+        "if_hash": request.take("hash", "if_hash"),
+        "details": [line for line in lines if not label_of(line)] or None,
+        "add_details": labelled + request.take_lines("add_details"),
+        "path": paths + request.take_lines("path") + request.take_lines("paths"),
+    }
+    draft = draft_from_fields(request.workspace, request.fields | fields)
+    return _reported(write(request.layer, [draft]))
+
+
+def _correct(request: Request) -> str:
+    entry_id, verdict = request.need("id"), request.need("verdict", "status")
+    reason, by, seen = request.need("reason", "text"), request.take("by"), request.take("hash")
+    request.take("file", "kind")  # the id says which entry
+    request.finish()
+    return _reported(correct(request.layer, entry_id, verdict, reason, by, seen))
+
+
+def _reported(report: WriteReport) -> str:
+    [(found, action)], outcome = report
+    lines = [f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}"]
+    if before := outcome.before.memory.find(found.entry.id):
+        dropped = (detail for detail in before.entry.details if detail not in found.entry.details)
+        lines += [f"This replaced the detail: {detail}" for detail in dropped]
+    lines += [f"It nearly repeats '{old}': keep one of them." for old in report.repeats().values()]
+    if outcome.thinned:
+        lines.append(f"To make room, these lost old details: {', '.join(outcome.thinned)}")
+    return "\n".join(map(inert, lines))
+
+
+def _read(request: Request) -> str:
+    selection, snapshot = _selection(request), Snapshot(request.layer)
+    found = read(snapshot, selection, Snapshot(request.workspace.global_layer))
+    if request.action == "read":
+        return _paged(list(map(_whole, found)), request.offset) + _skipped([snapshot])
+    entries = [each.entry for each in found]
+    ordered = by_priority(entries) + [entry for entry in entries if not entry.is_live]
+    return _paged(list(map(summary_line, ordered)), request.offset) + _skipped([snapshot])
+
+
+def _search(request: Request) -> str:
+    text, paths = request.need("query", "text", "id"), request.take_lines("path")
+    query = Query(text, _selection(request), list(map(request.workspace.path_from_root, paths)))
+    snapshots = both_layers(request.workspace)[request.scope == "global" :]
+    hits = search(searchable_entries(snapshots), query)
+    blocks = [_whole(hit.found) for hit in hits]
+    return _paged(blocks, request.offset, _SEARCH_RESULTS) + _skipped(snapshots)
+
+
+def _note(request: Request) -> str:
+    text = request.take("text", "note", "conclusion", "content")
+    request.finish()
+    if text is None:
+        notes = reversed(load_notes(request.workspace.root))
+        return _paged([inert(f"{note.time}: {note.text}") + "\n" for note in notes], request.offset)
+    share_note(request.workspace, current_conversation() or f"tool-{os.getpid()}", text)
+    return "shared"
+
+
+def _audit(request: Request) -> str:
+    events = trail(request.workspace.project, request.take("query"))
+    request.finish()
+    lines = [inert(json.dumps(event, ensure_ascii=False)) + "\n" for event in events]
+    return _paged(lines, request.offset)
+
+
+def _selection(request: Request) -> Selection:
+    kinds = tuple(choose("kind", kind, KINDS) for kind in request.take_lines("kind"))
+    statuses = tuple(choose("status", each, STATUSES) for each in request.take_lines("status"))
+    ids, file, query = tuple(request.take_lines("id")), request.take("file"), request.take("query")
+    request.take("limit")  # a result has its own
+    request.finish()
+    return Selection(ids, kinds, statuses, file and memory_file(file), query)
+
+
+def _whole(found: Found) -> str:
+    place = inert(f"  (in {found.file}; hash {found.entry.hash})") + "\n"
+    text = brief("", [Item(found.entry)], _ROOM - len(place)).text
+    return (text or summary_line(found.entry)) + place
+
+
+def _paged(blocks: Sequence[str], offset: int, at_most: int | None = None) -> str:
+    text, end = "", offset
+    for block in blocks[offset:][:at_most]:
+        if text and len(text + block) > _ROOM:
+            break
+        text, end = text + block, end + 1
+    if end < len(blocks):
+        text += f"({len(blocks) - end:,} more left out: call again with offset {end}.)\n"
+    return text or "Nothing matches.\n"
+
+
+def _skipped(snapshots: Sequence[Snapshot]) -> str:
+    places = sum(len(snapshot.skipped()) for snapshot in snapshots)
+    return f"({count(places, 'place')} could not be read: run `git pmem check`.)\n" * bool(places)
+
+
+_ACTIONS = {
+    "write": _write,
+    "read": _read,
+    "list": _read,
+    "search": _search,
+    "correct": _correct,
+    "note": _note,
+    "audit": _audit,
+}
