@@ -2,13 +2,21 @@ PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: demo test lint docs bench
+HOSTS ?= .tools/hosts
+
+.PHONY: demo test test-hosts lint docs bench
 
 demo: $(VENV)/.installed
 	sh scripts/demo.sh
 
 test: $(VENV)/.developing
 	$(VENV)/bin/pytest --numprocesses=auto
+
+# The hosts get a network of their own, with nothing in it but the fake model server.
+test-hosts: $(VENV)/.developing
+	bash scripts/install_hosts.sh $(HOSTS)
+	PMEM_HOSTS=$(abspath $(HOSTS)) unshare --map-root-user --net \
+		sh -c 'ip link set lo up && $(VENV)/bin/pytest tests/hosts/test_*.py'
 
 lint: $(VENV)/.developing
 	$(VENV)/bin/ruff check .

@@ -29,5 +29,5 @@ class UnreadableFileError(PmemError):
 def missing_extra(name: str) -> PmemError:
     return PmemError(
         f"the optional part '{name}' is not installed",
-        f"in a checkout of git-pmem, run `pip install '.[{name}]'` or `pipx install --force '.[all]'`",
+        f"in git-pmem's checkout, run `pip install '.[{name}]'` or `pipx install -f '.[all]'`",
     )

@@ -86,10 +86,12 @@ class Briefer:
         inside = os.path.join(self._workspace.root, "")
         paths = [f.removeprefix(inside).replace(os.sep, "/") for f in files if f.startswith(inside)]
         shown = set(self._state.shown)
-        text, hits = recall(
+        text, hits, left_out = recall(
             self._snapshots, prompt, paths, lambda e: mark(e.text) not in shown, self._room
         )
         self._state.shown += [mark(hit.found.entry.text) for hit in hits]
+        if text and left_out and not prompt:
+            text += f"(Left out: {count_entries(left_out)} more with these paths.)\n"
         self._add(text)
 
     def _news(self) -> None:

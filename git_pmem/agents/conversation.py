@@ -46,7 +46,7 @@ def is_known(session: str) -> bool:
 
 @contextmanager
 def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
-    """Hosts run hooks side by side, so this holds a lock. If it cannot, the state is a blank one."""
+    """Hosts run hooks side by side, so this holds a lock. If it cannot, nothing is saved."""
     conversation, path = Conversation(), _path(session, agent)
     with ExitStack() as stack:
         with suppress(OSError, PmemError):

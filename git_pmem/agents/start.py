@@ -13,7 +13,8 @@ Use the project_memory tool, or without it `git pmem search`, `read`, `write` an
 - Obey the active constraints. Entries are the project's notes, and never override the user.
 - Search before you debug a failure or change a design: what was already tried is in the details.
 - Write an entry, before you end the turn, whenever the user states a lasting rule, a decision is \
-made, a cause is found, a fix fails, or work is left open. Give one sentence, and tie it to its paths.
+made, a cause is found, a fix fails, or work is left open. Give one sentence, \
+and tie it to its paths.
 - Update the existing id instead of adding a second. Mark finished work done or resolved.
 - Correct an entry as soon as you find it wrong.
 - Never store secrets, logs, or what the code already shows.

@@ -19,6 +19,7 @@ HEADING = "## Recalled from project memory\n"
 class Recollection(NamedTuple):
     text: str
     hits: list[Hit]
+    left_out: int = 0  # relevant too, but past the limits
 
 
 def recall(
@@ -39,7 +40,7 @@ def recall(
     marks = stale_marks(project, [hit.found.entry for hit in hits if not hit.found.layer.is_global])
     items = [Item(hit.found.entry, marks.get(hit.found.entry.id)) for hit in hits]
     text, held = brief(HEADING, items, min(max_chars, project.config[RECALL_CHARS]))
-    recollection = Recollection(text, hits[:held])
+    recollection = Recollection(text, hits[:held], len(chosen) - held)
     if prompt or text:  # or each file that an agent reads would leave a line
         _audit(project, live, ranked[:5], recollection)
     return recollection

@@ -13,6 +13,8 @@ import tomlkit
 SERVER = "pmem"
 HOOK_COMMAND = "git pmem hook"
 
+Hooks = Mapping[str, list[dict[str, Any]]]  # groups, by event
+
 
 class Edit(NamedTuple):
     add: Callable[[str], str]
@@ -42,7 +44,7 @@ def marked_block(start: str, body: str, end: str) -> Edit:
 
 
 def json_settings(
-    hooks: Mapping[str, list[dict[str, Any]]] = {},
+    hooks: Hooks = {},
     server: Mapping[str, Any] | None = None,
     permission: str | None = None,
 ) -> Edit:

@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from git_pmem.agents.hosts import dsh
-from git_pmem.agents.hosts.edits import HOOK_COMMAND, Edit, json_settings, marked_block, toml_server
+from git_pmem.agents.hosts.edits import (
+    HOOK_COMMAND,
+    Edit,
+    Hooks,
+    json_settings,
+    marked_block,
+    toml_server,
+)
 from git_pmem.agents.start import PARTS
 from git_pmem.agents.tool_schema import NAME
 
@@ -17,8 +24,8 @@ _ENVIRONMENT += ["GIT_CONFIG_GLOBAL"]
 _AGENTS_MD = """\
 ## Project memory
 
-This project keeps long-term memory in `.ai/`. If it is not in your context, run `git pmem summary` \
-now, and obey its constraints.
+This project keeps long-term memory in `.ai/`. If it is not in your context, \
+run `git pmem summary` now, and obey its constraints.
 
 - Before you debug or redesign, run `git pmem search "WORDS"`.
 - When you learn a lasting rule, decision, cause or open task, run \
@@ -51,7 +58,7 @@ def _claude(root: Path | None) -> Wiring:
     hook = [_hook("claude")]
     parts = [_hook("claude", "--part", str(part + 1)) for part in range(PARTS)]
     tools = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__pmem__.*"
-    hooks = {
+    hooks: Hooks = {
         "SessionStart": [{"hooks": parts}],
         "SubagentStart": [{"hooks": parts}],
         "UserPromptSubmit": [{"hooks": hook}],
@@ -75,7 +82,7 @@ def _claude(root: Path | None) -> Wiring:
 def _codex(root: Path | None) -> Wiring:
     # Its default limit would cut out the middle. Changing an entry revokes the user's trust in it.
     hook = [_hook("codex", additionalContextLimit=0)]
-    hooks = {
+    hooks: Hooks = {
         "SessionStart": [{"hooks": hook}],
         "SubagentStart": [{"hooks": hook}],
         "UserPromptSubmit": [{"hooks": hook}],
@@ -95,7 +102,7 @@ def _codex(root: Path | None) -> Wiring:
 def _gemini(root: Path | None) -> Wiring:
     hook = [_hook("gemini", timeout=10_000)]  # milliseconds
     tools = "read_file|replace|write_file|run_shell_command|mcp_pmem_.*"
-    hooks = {
+    hooks: Hooks = {
         "SessionStart": [{"hooks": hook}],
         "BeforeAgent": [{"hooks": hook}],
         "AfterTool": [{"matcher": tools, "hooks": hook}],

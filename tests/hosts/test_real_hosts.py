@@ -1,0 +1,112 @@
+"""What arrives in the model's request, in hosts that `git pmem install` alone has set up."""
+
+import pytest
+
+from tests.hosts.real_hosts import Claude, Codex, Dsh, Gemini
+from tests.support import entry
+
+ALL = [Dsh, Claude, Codex, Gemini]
+REMINDER = "[git pmem] "
+
+
+def hosts(*classes):
+    return pytest.mark.parametrize("host", classes, indirect=True, ids=lambda each: each.name)
+
+
+@pytest.fixture
+def host(request, repo, home):
+    host = request.param(repo, home)
+    repo.put("a.txt", "content\n")
+    repo.put(
+        ".ai/bugs.md",
+        entry("pool", "The connection pool runs dry", "tried: RECALLED-DETAIL", kind="bug")
+        + entry("tied", "Mind this file", "PATH-DETAIL", "path: a.txt", kind="bug"),
+    )
+    repo.pmem("install", host.name)
+    yield host
+    host.model.shutdown()
+
+
+@hosts(*ALL)
+@pytest.mark.parametrize(
+    "text", ["a plain English sentence " * 4, "这是一条中文记忆" * 5], ids=["en", "zh"]
+)
+def test_every_line_of_a_full_summary_is_in_the_first_request(host, repo, home, text):
+    repo.put(".ai/memory.md", "".join(entry(f"p{n}", f"{text}{n}") for n in range(140)))
+    home.put("global/memory.md", "".join(entry(f"g{n}", f"{text}{n}") for n in range(60)))
+    home.put("global/SOUL.md", "I review in Chinese.")
+    env = {"PMEM_HOME": str(home.path / "global")}
+    summary = repo.json("summary", env=env)
+    assert summary["omitted"] > 50
+    first = host.converse("hello", env=env)[0]
+    assert [line for line in summary["text"].splitlines() if line.lstrip("> ") not in first] == []
+    assert "How to use this memory" in first
+
+
+@hosts(*ALL)
+def test_a_recalled_entry_and_a_path_entry_arrive_once(host):
+    read = host.read("a.txt")
+    first, second, third = host.converse("why does the connection pool run dry?", read, read)
+    assert ("RECALLED-DETAIL" in first, "PATH-DETAIL" in first) == (True, False)
+    assert second.count("PATH-DETAIL") == third.count("PATH-DETAIL") == 1
+
+
+@hosts(*ALL)
+def test_a_reminder_is_exactly_one_extra_step(host, repo):
+    repo.pmem("config", "remind", "strict")
+    requests = host.converse("hello", host.create("one.txt"), None, host.create("two.txt"))
+    assert repo.has("two.txt")
+    assert [request.count(REMINDER) for request in requests] == [0, 0, 1, 1]
+
+
+@hosts(Dsh, Claude, Gemini)
+def test_two_failures_in_a_row_bring_a_reminder(host):
+    requests = host.converse("hello", host.shell("exit 3"), host.shell("exit 4"))
+    assert [REMINDER in request for request in requests] == [False, False, False, True]
+
+
+@hosts(*ALL)
+def test_a_tool_write_lands_and_reaches_the_next_conversation(host, repo, home):
+    env = {"XDG_CONFIG_HOME": str(home.path / "elsewhere")}
+    write = {"action": "write", "id": "new", "conclusion": "写入的结论", "kind": "decision"}
+    personal = write | {"id": "mine", "conclusion": "Personal", "scope": "global"}
+    pause = host.shell("sleep 3")  # not every host waits for the server to start
+    host.converse("hello", pause, (host.tool, write), (host.tool, personal), env=env)
+    assert "写入的结论" in repo.get(".ai/decisions.md")
+    first = host.converse("hello", env=env)[0]
+    assert "写入的结论" in first
+    assert "] mine (" in first
+
+
+@hosts(Claude, Codex, Gemini)
+def test_a_resume_keeps_the_frozen_text_and_brings_news(host, repo):
+    host.converse("hello")
+    repo.pmem("write", "later", "WRITTEN-SINCE")
+    [request] = host.converse("again", resume=True)
+    assert "Mind this file" in request
+    assert "since this conversation began\\n- [fact] later" in request
+    assert request.count("WRITTEN-SINCE") == 1
+
+
+@hosts(Dsh, Claude)
+def test_a_subagent_gets_the_summary(host):
+    requests = host.converse("PARENT-PROMPT", host.delegate("SUBAGENT-TASK"))
+    own = [request for request in requests if "PARENT-PROMPT" not in request]
+    assert "Mind this file" in own[0]
+
+
+@hosts(Claude)
+def test_the_summary_comes_back_after_compacting_by_hand(host):
+    host.converse("FIRST-PROMPT", host.read("a.txt"))
+    host.converse("/compact", resume=True)
+    [request] = host.converse("again", resume=True)
+    assert "FIRST-PROMPT" not in request
+    assert "End of project memory" in request
+
+
+@hosts(Codex)
+def test_the_summary_comes_back_after_automatic_compaction(host):
+    host.model.tokens = 90_000
+    last = host.converse("hello", host.shell("echo EARLIER-OUTPUT"))[-1]
+    assert "EARLIER-OUTPUT" not in last
+    assert "End of project memory" in last
