@@ -15,7 +15,7 @@ test: $(VENV)/.developing
 # The hosts get a network of their own, with nothing in it but the fake model server.
 test-hosts: $(VENV)/.developing
 	bash scripts/install_hosts.sh $(HOSTS)
-	PMEM_HOSTS=$(abspath $(HOSTS)) unshare --map-root-user --net \
+	AGENT_HOSTS=$(abspath $(HOSTS)) unshare --map-root-user --net \
 		sh -c 'ip link set lo up && $(VENV)/bin/pytest tests/hosts/test_*.py'
 
 lint: $(VENV)/.developing

@@ -1,9 +1,24 @@
 """Everyday commands against `python -c pass`."""
 
+import json
+
 from benchmarks.scratch import full_repository, sealed_home
-from benchmarks.timing import compare, pmem, print_costs
+from benchmarks.timing import Case, compare, pmem, print_costs
+
+
+def hook(event: str, **fields: object) -> Case:
+    """Each round is a new conversation, so that there is always something to tell."""
+    payload = {"hook_event_name": event, "session_id": "{n}", **fields}
+    return pmem("hook", "--host", "claude", stdin=json.dumps(payload))
+
 
 CASES = {
+    "hook: start": hook("SessionStart"),
+    "hook: prompt": hook("UserPromptSubmit", prompt="the pool timeout in part7"),
+    "hook: after a tool": hook(
+        "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/m1.py"}
+    ),
+    "hook: end of turn": hook("Stop"),
     "summary": pmem("summary"),
     "read": pmem("read"),
     "check --staged": pmem("check", "--staged"),

@@ -56,6 +56,11 @@ def generate_content(call, _number, tokens):
     return [{"candidates": [candidate], "usageMetadata": usage}]
 
 
+def server_sent(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
+
+
 class FakeModel(ThreadingHTTPServer):
     def __init__(self, protocol):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -74,19 +79,21 @@ class FakeModel(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        events = self.server.answer(request)
-        body = "".join(
-            f"event: {event['type']}\n" * ("type" in event) + f"data: {json.dumps(event)}\n\n"
-            for event in events
+        events = self.server.answer(
+            json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         )
+        body = "".join(map(server_sent, events))
         body += "data: [DONE]\n\n" * (self.server.protocol is chat_completions)
         is_plain = ":generateContent" in self.path
         self.send_response(200)
         self.send_header("Content-Type", "application/json" if is_plain else "text/event-stream")
+        content = (json.dumps(events[0]) if is_plain else body).encode()
+        self.send_header("Content-Length", str(len(content)))
         self.end_headers()
-        self.wfile.write((json.dumps(events[0]) if is_plain else body).encode())
+        self.wfile.write(content)
 
     def log_message(self, *_):
         pass

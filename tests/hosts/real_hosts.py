@@ -18,17 +18,16 @@ class Host:
     def converse(self, prompt, *script, resume=False, env=None):
         """The requests that reach the model, which answers with the script and then with text."""
         self.model.script, self.model.requests = list(script), []
-        folders = [f"{os.environ['PMEM_HOSTS']}/node_modules/.bin", Path(sys.executable).parent]
+        folders = [f"{os.environ['AGENT_HOSTS']}/node_modules/.bin", Path(sys.executable).parent]
         path = os.pathsep.join(map(str, [*folders, "/usr/bin", "/bin"]))
         base = {"HOME": str(self.home.path), "PATH": path, "LANG": "C.UTF-8"}
         result = subprocess.run(
-            self.command(prompt, resume),
+            ["timeout", "60", *self.command(prompt, resume)],  # which ends its children too
             cwd=self.repo.path,
             env=base | self.environment() | (env or {}),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=180,
         )
         assert result.returncode == 0, result.stdout + result.stderr
         return self.model.requests
@@ -94,7 +93,8 @@ class Codex(Host):
         home.put(
             ".codex/config.toml",
             'model = "fake-model"\nmodel_provider = "fake"\ncheck_for_update_on_startup = false\n'
-            'analytics.enabled = false\nmodel_auto_compact_token_limit = 50000\nsandbox_mode = "workspace-write"\n'
+            "analytics.enabled = false\nmodel_auto_compact_token_limit = 50000\n"
+            'sandbox_mode = "workspace-write"\n'
             '[model_providers.fake]\nname = "fake"\nenv_key = "FAKE_KEY"\nwire_api = "responses"\n'
             f'base_url = "{self.model.url}/v1"\n',
         )

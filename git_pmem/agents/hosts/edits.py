@@ -44,7 +44,7 @@ def marked_block(start: str, body: str, end: str) -> Edit:
 
 
 def json_settings(
-    hooks: Hooks = {},
+    hooks: Hooks,
     server: Mapping[str, Any] | None = None,
     permission: str | None = None,
 ) -> Edit:

@@ -70,7 +70,7 @@ def _claude(root: Path | None) -> Wiring:
     servers = root / ".mcp.json" if root else _home("CLAUDE_CONFIG_DIR", "") / ".claude.json"
     files = {
         folder / "settings.json": json_settings(hooks, permission=f"mcp__pmem__{NAME}"),
-        servers: json_settings(server=_server(alwaysLoad=True)),
+        servers: json_settings({}, _server(alwaysLoad=True)),
     }
     advice = (
         "In Claude Code, trust the folder and approve the pmem server. "
