@@ -19,7 +19,7 @@ from typing import NamedTuple
 from benchmarks.scratch import save_memory, sealed_home
 from git_pmem.memory.entry import Entry
 from git_pmem.operations.recall import recall
-from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.operations.search import Query, search, searchable
 from git_pmem.search.ranking import Index, Weights, entry_text
 from git_pmem.search.relevance import candidates, relevant
 from git_pmem.store.snapshot import Snapshot
@@ -83,7 +83,7 @@ def plain_bm25(project: Project) -> Callable[[str], list[str]]:
 
 
 def our_search(project: Project) -> Callable[[str], list[str]]:
-    corpus = searchable_entries([project.snapshot])
+    corpus = searchable([project.snapshot])
     return lambda query: [hit.found.entry.id for hit in search(corpus, Query(query))]
 
 

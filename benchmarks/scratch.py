@@ -74,3 +74,11 @@ def full_repository(root: Path, entries: int = 150, files: int = 40) -> Path:
     run(root, "git", "add", "--all")
     run(root, "git", "commit", "--quiet", "--message=Start")
     return root
+
+
+def with_pages(root: Path) -> Path:
+    (root / ".ai/pages").mkdir()
+    for number in range(200):
+        text = f"# Page {number}\n\n" + (" ".join(WORDS) + "\n") * 100
+        (root / f".ai/pages/page-{number}.md").write_text(text[:16_000])
+    return root

@@ -2,7 +2,7 @@
 
 import json
 
-from benchmarks.scratch import full_repository, sealed_home
+from benchmarks.scratch import full_repository, sealed_home, with_pages
 from benchmarks.timing import Case, compare, pmem, print_costs
 
 
@@ -12,7 +12,7 @@ def hook(event: str, **fields: object) -> Case:
     return pmem("hook", "--host", "claude", stdin=json.dumps(payload))
 
 
-CASES = {
+WAITED_FOR = {
     "hook: start": hook("SessionStart"),
     "hook: prompt": hook("UserPromptSubmit", prompt="the pool timeout in part7"),
     "hook: after a tool": hook(
@@ -20,6 +20,8 @@ CASES = {
     ),
     "hook: end of turn": hook("Stop"),
     "summary": pmem("summary"),
+}
+CASES = WAITED_FOR | {
     "read": pmem("read"),
     "check --staged": pmem("check", "--staged"),
     "search": pmem("search", "part7 part9 locale"),
@@ -32,4 +34,7 @@ if __name__ == "__main__":
     with sealed_home() as home:
         print_costs("150 entries", compare(full_repository(home / "usual"), CASES))
         print_costs("1,500 entries", compare(full_repository(home / "tenfold", 1500), CASES))
+        print_costs(
+            "200 full pages", compare(with_pages(full_repository(home / "pages")), WAITED_FOR)
+        )
         print_costs("100,000 files", compare(full_repository(home / "wide", files=100_000), CASES))

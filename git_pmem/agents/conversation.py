@@ -33,6 +33,14 @@ class Conversation:
         self.has_struggled = False
         self.unrecorded_turns = 0
         self.memory_mark = 0
+        self.is_turn_open = False
+        self.quiet_turns = 0
+
+        self.to_dos_mark = 0
+        self.is_plan_due = False
+        self.turns_since_handoff = 0
+        self.page_stamps: dict[str, int] = {}
+        self.has_named_missing_pages = False
 
 
 def mark(text: str) -> int:

@@ -5,12 +5,13 @@ import os
 import re
 from typing import Any
 
-START, PROMPT, AFTER_TOOL, STOP, COMPACTING = range(5)
+START, PROMPT, BEFORE_TOOL, AFTER_TOOL, STOP, COMPACTING = range(6)
 _KINDS = {
     "SessionStart": START,
     "SubagentStart": START,
     "UserPromptSubmit": PROMPT,
     "BeforeAgent": PROMPT,
+    "PreToolUse": BEFORE_TOOL,
     "PostToolUse": AFTER_TOOL,
     "PostToolUseFailure": AFTER_TOOL,
     "AfterTool": AFTER_TOOL,
@@ -61,6 +62,10 @@ class Event:
     @property
     def uses_memory(self) -> bool:
         return "pmem" in self.tool or "project_memory" in self.tool or "pmem " in self.command
+
+    @property
+    def changes_to_dos(self) -> bool:
+        return "todo" in self.tool or self.tool in ("update_plan", "taskcreate", "taskupdate")
 
     def mentions(self, text: str) -> bool:
         """Whether the tool's arguments hold `text`."""

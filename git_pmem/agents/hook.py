@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 
-from git_pmem.agents.event import STOP, Event
+from git_pmem.agents.event import BEFORE_TOOL, STOP, Event
 
 _DEADLINE = 5  # seconds, half of what hosts are told to wait
 _MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
@@ -33,13 +33,24 @@ def run_hook(arguments: list[str]) -> int:
 
 def _answer(host: str, part: int) -> dict[str, object] | None:
     """Codex drops output that has a key which it does not know."""
-    from git_pmem.agents.respond import respond  # inside the guard against failure
-
     payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace")
     event = Event(json.loads(payload))
+    if event.kind == BEFORE_TOOL:
+        return _denial(event) if event.agent else None
+    from git_pmem.agents.respond import respond  # the lead's tool calls need not wait for this
+
     text = respond(event, host, part)
     if not text:
         return None
     if event.kind == STOP and host != "claude":  # which would show a block as a problem
         return {"decision": "block", "reason": text}
     return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+
+
+def _denial(event: Event) -> dict[str, object] | None:
+    from git_pmem.agents.lead_only import refusal
+
+    if not (reason := refusal(event)):
+        return None
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return {"hookSpecificOutput": {"hookEventName": event.name, **decision}}

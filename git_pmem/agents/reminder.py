@@ -1,12 +1,13 @@
 """When to ask, at the end of a turn, for what was learned to be written down."""
 
 from git_pmem.agents.conversation import Conversation, mark
+from git_pmem.agents.due_pages import due_pages, note_written_pages
 from git_pmem.agents.event import Event
 from git_pmem.store.settings import REMIND
 from git_pmem.store.snapshot import Snapshot
 
 PREFIX = "[git pmem] "  # some hosts hand our reminder back as a prompt
-_LIGHT_TURNS = 3
+_LIGHT_TURNS, _QUIET_TURNS = 3, 5
 _STRUGGLE = 2  # tool failures in a row
 
 _AFTER_CHANGES = (
@@ -14,17 +15,19 @@ _AFTER_CHANGES = (
     "constraint, cause or open task now."
 )
 _AFTER_FAILURES = (
-    "Tools failed repeatedly. Record the cause and what you tried, as a bug in project memory."
+    "Tools failed repeatedly. Record the lesson in project memory: the cause, and what you tried."
 )
-_WAY_OUT = " If nothing is worth keeping, just finish."
+_WAY_OUT = "If nothing is worth keeping, just finish."
+_AFTER_QUIET = "Several turns changed nothing. Consider asking the user if anything should be kept."
 
 
-def memory_mark(snapshots: list[Snapshot]) -> int:
-    return mark("".join(entry.text for each in snapshots for entry in each.memory.entries))
+def begin(state: Conversation, snapshots: list[Snapshot]) -> None:
+    state.memory_mark = _memory_mark(snapshots)
+    note_written_pages(state, snapshots[0])
 
 
 def begin_turn(state: Conversation, event: Event) -> None:
-    state.turn, state.was_reminded = event.turn, False
+    state.turn, state.was_reminded, state.is_turn_open = event.turn, False, True
 
 
 def observe_tool(state: Conversation, event: Event) -> None:
@@ -32,26 +35,49 @@ def observe_tool(state: Conversation, event: Event) -> None:
     state.failures = state.failures + 1 if has_failed else 0
     state.has_struggled |= state.failures >= _STRUGGLE
     state.has_changed_files |= event.changes_files and not has_failed
+    if event.changes_to_dos and state.to_dos_mark != (to_dos := mark(str(event.arguments))):
+        state.to_dos_mark, state.is_plan_due = to_dos, True
 
 
 def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> str:
     """The reminder, if one is due. We keep count ourselves: not every host says that it looped."""
     if event.turn and state.turn and event.turn != state.turn:
         begin_turn(state, event)
-    has_changed, has_struggled = state.has_changed_files, state.has_struggled
-    state.has_changed_files = state.has_struggled = False
-    previous, state.memory_mark = state.memory_mark, memory_mark(snapshots)
+    project, has_changed, has_struggled = snapshots[0], state.has_changed_files, state.has_struggled
+    state.turns_since_handoff += has_changed and not state.was_reminded
+    state.quiet_turns = 0 if has_changed else state.quiet_turns + state.is_turn_open
+    state.has_changed_files = state.has_struggled = state.is_turn_open = False
+    previous = state.memory_mark
+    begin(state, snapshots)
     if previous != state.memory_mark or state.was_reminded:
-        state.unrecorded_turns = 0
+        state.unrecorded_turns = state.quiet_turns = 0
         return ""
     state.unrecorded_turns += has_changed
+    if event.follows_reminder or not project.is_started:
+        return ""
 
-    project = snapshots[0]
-    if event.follows_reminder or not project.is_started or not (has_changed or has_struggled):
-        return ""
+    due = _due(state, project, has_changed, has_struggled)
+    if due:
+        state.was_reminded, state.unrecorded_turns, state.failures = True, 0, 0
+    return PREFIX + " ".join(due) if due else ""
+
+
+def _due(
+    state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool
+) -> list[str]:
     mode = project.layer.personal()[REMIND]
-    is_due = has_struggled or mode == "strict" or state.unrecorded_turns >= _LIGHT_TURNS
-    if mode == "off" or not is_due:
-        return ""
-    state.was_reminded, state.unrecorded_turns, state.failures = True, 0, 0
-    return PREFIX + (_AFTER_FAILURES if has_struggled else _AFTER_CHANGES) + _WAY_OUT
+    due = [_AFTER_FAILURES] * has_struggled
+    if has_changed and (mode == "strict" or state.unrecorded_turns >= _LIGHT_TURNS):
+        due.append(_AFTER_CHANGES)
+    if mode == "strict":
+        due += due_pages(state, project, has_changed)
+        if not due and state.quiet_turns >= _QUIET_TURNS:
+            state.quiet_turns = 0
+            return [_AFTER_QUIET]
+    return [*due, _WAY_OUT] if due and mode != "off" else []
+
+
+def _memory_mark(snapshots: list[Snapshot]) -> int:
+    entries = (entry.text for each in snapshots for entry in each.memory.entries)
+    pages = (str(each.layer.folder.stamp(file)) for each in snapshots for file in each.page_files)
+    return mark("".join([*entries, *pages]))

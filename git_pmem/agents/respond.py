@@ -61,7 +61,8 @@ def _start(event: Event, host: str, workspace: Workspace, snapshots: list[Snapsh
 
 def _begin(state: Conversation, workspace: Workspace, snapshots: list[Snapshot]) -> None:
     if not state.root:
-        state.root, state.memory_mark = workspace.root, reminder.memory_mark(snapshots)
+        state.root = workspace.root
+        reminder.begin(state, snapshots)
         Briefer(workspace, snapshots, state).learn()
 
 

@@ -4,6 +4,8 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 
+from git_pmem.agents.paging import MAX_RESULT_CHARS, ROOM, paged
+from git_pmem.agents.tool_pages import read_page, write_page
 from git_pmem.agents.tool_request import Request
 from git_pmem.errors import PmemError
 from git_pmem.memory.briefing import Item, brief
@@ -18,14 +20,12 @@ from git_pmem.operations.correct import correct
 from git_pmem.operations.drafts import draft_from_fields
 from git_pmem.operations.notes import current_conversation, share_note
 from git_pmem.operations.read import Found, both_layers, read
-from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import WriteReport, write
 from git_pmem.store.audit import trail
 from git_pmem.store.notes import load_notes
 from git_pmem.store.snapshot import Snapshot
 
-MAX_RESULT_CHARS = 8_000
-_ROOM = MAX_RESULT_CHARS - 600  # the rest is for saying what was left out
 _SEARCH_RESULTS = 10
 
 
@@ -39,7 +39,7 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
     except OSError as error:
         text, is_error = f"error: {error.strerror}\nhint: tell the user", True
     if len(text) > MAX_RESULT_CHARS:
-        text = f"{text[:_ROOM]}\n({len(text) - _ROOM:,} more characters are left out.)"
+        text = f"{text[:ROOM]}\n({len(text) - ROOM:,} more characters are left out.)"
     return text, is_error
 
 
@@ -84,19 +84,19 @@ def _read(request: Request) -> str:
     selection, snapshot = _selection(request), Snapshot(request.layer)
     found = read(snapshot, selection, Snapshot(request.workspace.global_layer))
     if request.action == "read":
-        return _paged(list(map(_whole, found)), request.offset) + _skipped([snapshot])
+        return paged(list(map(_whole, found)), request.offset) + _skipped([snapshot])
     entries = [each.entry for each in found]
     ordered = by_priority(entries) + [entry for entry in entries if not entry.is_live]
-    return _paged(list(map(summary_line, ordered)), request.offset) + _skipped([snapshot])
+    return paged(list(map(summary_line, ordered)), request.offset) + _skipped([snapshot])
 
 
 def _search(request: Request) -> str:
     text, paths = request.need("query", "text", "id"), request.take_lines("path")
     query = Query(text, _selection(request), list(map(request.workspace.path_from_root, paths)))
     snapshots = both_layers(request.workspace)[request.scope == "global" :]
-    hits = search(searchable_entries(snapshots), query)
+    hits = search(searchable(snapshots), query)
     blocks = [_whole(hit.found) for hit in hits]
-    return _paged(blocks, request.offset, _SEARCH_RESULTS) + _skipped(snapshots)
+    return paged(blocks, request.offset, _SEARCH_RESULTS) + _skipped(snapshots)
 
 
 def _note(request: Request) -> str:
@@ -104,7 +104,7 @@ def _note(request: Request) -> str:
     request.finish()
     if text is None:
         notes = reversed(load_notes(request.workspace.root))
-        return _paged([inert(f"{note.time}: {note.text}") + "\n" for note in notes], request.offset)
+        return paged([inert(f"{note.time}: {note.text}") + "\n" for note in notes], request.offset)
     share_note(request.workspace, current_conversation() or f"tool-{os.getpid()}", text)
     return "shared"
 
@@ -113,7 +113,7 @@ def _audit(request: Request) -> str:
     events = trail(request.workspace.project, request.take("query"))
     request.finish()
     lines = [inert(json.dumps(event, ensure_ascii=False)) + "\n" for event in events]
-    return _paged(lines, request.offset)
+    return paged(lines, request.offset)
 
 
 def _selection(request: Request) -> Selection:
@@ -126,20 +126,9 @@ def _selection(request: Request) -> Selection:
 
 
 def _whole(found: Found) -> str:
-    place = inert(f"  (in {found.file}; hash {found.entry.hash})") + "\n"
-    text = brief("", [Item(found.entry)], _ROOM - len(place)).text
+    place = inert(f"  (in {found.file}; hash {found.hash})") + "\n"
+    text = brief("", [Item(found.entry)], ROOM - len(place)).text
     return (text or summary_line(found.entry)) + place
-
-
-def _paged(blocks: Sequence[str], offset: int, at_most: int | None = None) -> str:
-    text, end = "", offset
-    for block in blocks[offset:][:at_most]:
-        if text and len(text + block) > _ROOM:
-            break
-        text, end = text + block, end + 1
-    if end < len(blocks):
-        text += f"({len(blocks) - end:,} more left out: call again with offset {end}.)\n"
-    return text or "Nothing matches.\n"
 
 
 def _skipped(snapshots: Sequence[Snapshot]) -> str:
@@ -155,4 +144,6 @@ _ACTIONS = {
     "correct": _correct,
     "note": _note,
     "audit": _audit,
+    "page_read": read_page,
+    "page_write": write_page,
 }

@@ -24,6 +24,7 @@ class Request:
             for key, value in arguments.items()
             if value not in (None, "", [], {})
         }
+        self._blank = {key for key, value in arguments.items() if value == ""}
         action = (self.take("action") or "").strip().lower()
         if action in _HUMAN_ACTIONS:
             hint = "retire the entry with correct, or ask the user to run that `git pmem` command"
@@ -52,6 +53,9 @@ class Request:
         if type(value) not in (str, int):
             raise UsageError(f"{name} is not text", "give it as one string")
         return str(value)
+
+    def is_blank(self, *names: str) -> bool:
+        return bool(self._blank.intersection(names))
 
     def need(self, *names: str) -> str:
         if (value := self.take(*names)) is None:

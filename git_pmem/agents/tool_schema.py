@@ -4,7 +4,7 @@ from git_pmem.memory.entry import KINDS, STATUSES
 from git_pmem.operations.correct import VERDICTS
 
 NAME = "project_memory"
-ACTIONS = ("write", "read", "list", "search", "correct", "note", "audit")
+ACTIONS = ("write", "read", "list", "search", "correct", "note", "audit", "page_read", "page_write")
 
 DESCRIPTION = """\
 The project's long-term memory, kept in git. Search it before debugging or redesigning. Write when \
@@ -14,7 +14,9 @@ read: whole entries by id or filter, with their hash. list: conclusions only.
 search: rank by query.
 correct: give id a verdict and reason.
 note: tell parallel agents what you are doing (text).
-audit: recent recalls and writes."""
+audit: recent recalls and writes.
+page_read: the long-form page id, or all names. page_write: text replaces it, or only old, or is \
+appended; an existing page needs its hash. Fixed pages: brief, design, plan, status, handoff."""
 
 
 def _text(description: str = "") -> dict[str, object]:
@@ -45,6 +47,8 @@ SCHEMA = {
         "reason": _text(),
         "by": _text("The replacing id, for superseded and corrected"),
         "text": _text(),
+        "old": _text(),
+        "append": {"type": "boolean"},
         "hash": _text("From read: write only if unchanged since"),
         "offset": {"type": "integer"},
         "scope": _choice(("project", "global")),

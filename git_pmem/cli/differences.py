@@ -43,6 +43,9 @@ def as_markdown(comparison: Comparison) -> Iterator[str]:
             entry = difference.latest.entry
             yield f"- {code(entry.id)} ({entry.kind}): {code(entry.conclusion)}"
             yield from (f"  - {code(line)}" for line in difference.particulars)
+    if comparison.pages:
+        yield "\n### Pages\n"
+    yield from (f"- {code(name)} ({change})" for name, change in comparison.pages.items())
 
 
 def code(text: str) -> str:

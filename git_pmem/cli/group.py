@@ -9,8 +9,8 @@ from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
 SECTIONS = {
-    "Set up": ("init", "install", "uninstall", "doctor", "config", "completion"),
-    "Remember": ("write", "correct", "promote", "undo"),
+    "Set up": ("init", "import", "install", "uninstall", "doctor", "config", "completion"),
+    "Remember": ("write", "correct", "page", "promote", "undo"),
     "Look up": ("status", "summary", "read", "search", "recall"),
     "Look back": ("log", "diff", "restore", "audit"),
     "For agents": ("note", "hook", "mcp"),

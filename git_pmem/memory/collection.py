@@ -103,14 +103,15 @@ class Memory:
 
 
 def unknown_id(entry_id: str, known: Iterable[str], otherwise: str = "") -> PmemError:
+    hint = guesses(entry_id, known, otherwise or "run `git pmem read` to list the entries")
+    return PmemError(f"no entry has the id '{entry_id}'", hint)
+
+
+def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:
     import difflib  # only a mistake pays for it
 
-    by_folded = {known_id.casefold(): known_id for known_id in known}
-    close = difflib.get_close_matches(entry_id.casefold(), by_folded, n=3)
-    close = close or [folded for folded in by_folded if entry_id.casefold() in folded][:3]
-    guesses = " or ".join(f"'{by_folded[folded]}'" for folded in close)
-    hint = otherwise or "run `git pmem read` to list the entries"
-    return PmemError(
-        f"no entry has the id '{entry_id}'",
-        f"did you mean {guesses}? If not, {hint}" if close else hint,
-    )
+    by_folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(typed.casefold(), by_folded, n=3)
+    close = close or [folded for folded in by_folded if typed.casefold() in folded][:3]
+    names = " or ".join(f"'{by_folded[folded]}'" for folded in close)
+    return f"did you mean {names}? If not, {otherwise}" if close else otherwise

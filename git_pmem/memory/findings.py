@@ -17,6 +17,8 @@ RULES = {
     "unreadable": (ERROR, ""),
     "credential": (ERROR, "remove and revoke it, or if harmless add pmem:allow-secret to the line"),
     "hidden-character": (ERROR, "delete the character"),
+    "page-too-long": (ERROR, "shorten it, or move part of it to another page"),
+    "too-many-pages": (ERROR, "run `git pmem page remove NAME --apply` on those you can spare"),
     "tracked-local": (ERROR, "run `git rm -r --cached .ai/.local`"),
     "bad-config": (ERROR, "mend the line, or set the value with `git pmem config KEY VALUE`"),
     "unknown-setting": (WARNING, "run `git pmem config` to list the settings"),

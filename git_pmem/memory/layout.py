@@ -4,6 +4,7 @@ from git_pmem.errors import UnreadableFileError, UsageError
 
 FOLDER = ".ai"
 CONFIG = "config"
+PAGES = "pages"
 SOUL = "SOUL.md"  # in the global layer
 LOCAL = ".local"
 MAX_FILE_BYTES = 8 * 1024 * 1024
@@ -46,7 +47,13 @@ def memory_file(spelling: str) -> str:
 
 def is_guarded(name: str) -> bool:
     """Whether we read and write this path in a layer. Other files are none of our business."""
-    return name in FILES or name == CONFIG
+    return name in FILES or name in (CONFIG, SOUL) or is_page(name)
+
+
+def is_page(name: str) -> bool:
+    folder, *parts = name.replace("\\", "/").split("/")
+    is_plain = all(part and not part.startswith(".") and "\0" not in part for part in parts)
+    return folder == PAGES and name.endswith(".md") and is_plain
 
 
 def too_large(size: int) -> UnreadableFileError:

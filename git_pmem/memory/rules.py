@@ -10,12 +10,13 @@ from git_pmem.memory.edit import is_canonical
 from git_pmem.memory.entry import MAX_CONCLUSION_CHARS
 from git_pmem.memory.findings import Finding
 from git_pmem.memory.markdown import split_lines
+from git_pmem.memory.parser import CONFLICT_START, parse
 from git_pmem.memory.paths import tied_paths
 from git_pmem.memory.text import count, find_hidden, shell_word
 
 
-def check_memory(memory: Memory, limits: Limits) -> Iterator[Finding]:
-    yield from _over_ceiling(memory, limits)
+def check_memory(memory: Memory, limits: Limits, import_hint: str = "") -> Iterator[Finding]:
+    yield from _over_ceiling(memory, limits, import_hint)
     yield from _duplicate_ids(memory)
     yield from _dangling_links(memory)
     for name, document in memory.documents.items():
@@ -44,6 +45,13 @@ def check_text(name: str, text: str) -> Iterator[Finding]:
             yield Finding("credential", name, number, f"this line seems to hold {credential}")
         if hidden := find_hidden(line):
             yield Finding("hidden-character", name, number, f"this line holds {hidden}")
+
+
+def check_page_text(name: str, text: str) -> Iterator[Finding]:
+    yield from check_text(name, text)
+    for problem in parse(text).problems if CONFLICT_START in text else ():
+        if problem.rule == "conflict-markers":
+            yield Finding(problem.rule, name, problem.line, problem.message)
 
 
 def vanished_entries(before: Memory, after: Memory) -> Iterator[Finding]:
@@ -81,12 +89,16 @@ def missing_paths(memory: Memory, exists: Callable[[str], bool]) -> Iterator[Fin
                 yield Finding("missing-path", file, line, message)
 
 
-def _over_ceiling(memory: Memory, limits: Limits) -> Iterator[Finding]:
+def _over_ceiling(memory: Memory, limits: Limits, remedy: str) -> Iterator[Finding]:
     if excess := memory.size.excess_over(limits.ceiling):
         name = fullest_first(memory)[0]
         message = f"the memory has {excess}; this file has {memory.sizes[name].chars:,} characters"
         yield Finding(
-            "over-ceiling", name, 1, message, "follow the tidy-up plan, then stage the result"
+            "over-ceiling",
+            name,
+            1,
+            message,
+            remedy or "follow the tidy-up plan, then stage the result",
         )
 
 

@@ -1,5 +1,6 @@
 """The text that a model gets: as many conclusions as fit, and an exact count of the rest."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,8 @@ class Section(NamedTuple):
     budget: Budget
     unreadable: int = 0  # places in the files that could not be read
     missing: Mapping[str, str] = {}  # by id, a path that is gone
+    page_lines: Sequence[str] = ()
+    pages: int = 0  # in all, listed or not
 
 
 class Summary(NamedTuple):
@@ -56,14 +59,17 @@ def by_priority(entries: Iterable[Entry]) -> list[Entry]:
 def summary_line(entry: Entry, missing_path: str | None = None) -> str:
     kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
     kind += ", verified" if entry.values("verified") else ""
+    date = f" ({entry.date})" if entry.date else ""  # a passage of a page has none
     mark = f" [stale: {missing_path} is missing]" if missing_path else ""
-    return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{mark}") + "\n"
+    return inert(f"- [{kind}] {entry.id}{date}: {entry.conclusion}{mark}") + "\n"
 
 
 def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summary:
     """The sections in order. `max_chars` bounds them together, and earlier ones choose first."""
     sections = [section._replace(entries=by_priority(section.entries)) for section in sections]
-    sections = [section for section in sections if section.entries or section.unreadable]
+    sections = [
+        section for section in sections if section.entries or section.unreadable or section.pages
+    ]
     text, included, omitted = "", [], []
     for index, section in enumerate(sections):
         gap = "\n" if text else ""
@@ -83,24 +89,31 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
 
 
 def _fill(section: Section, budget: Budget) -> Summary:
-    lines = [summary_line(entry, section.missing.get(entry.id)) for entry in section.entries]
-    ids = [entry.id for entry in section.entries]
-    whole = _heading(section) + "".join(lines) + _footer(section, omitted=0)
-    if not budget.less(whole).is_overdrawn:
-        return Summary(whole, ids, [])
+    """Pages come after the constraints and open work. Their rows have no id."""
+    rows = [(e.id, summary_line(e, section.missing.get(e.id))) for e in section.entries]
+    urgent = sum(entry.is_protected for entry in section.entries)
+    rows[urgent:urgent] = [("", line) for line in section.page_lines]
+    whole = _written(section, rows)
+    if not budget.less(whole.text).is_overdrawn:
+        return whole
 
     budget = budget.less(_frame(section))
     if budget.is_overdrawn:
-        return Summary("", [], ids)
-    text, included, omitted = _heading(section), [], []
-    for entry_id, line in zip(ids, lines, strict=True):
-        if (rest := budget.less(line)).is_overdrawn:
-            omitted.append(entry_id)
-        else:
+        return Summary("", [], whole.included)
+    kept = []
+    for row in rows:
+        if not (rest := budget.less(row[1])).is_overdrawn:
             budget = rest
-            text += line
-            included.append(entry_id)
-    return Summary(text + _footer(section, len(omitted)), included, omitted)
+            kept.append(row)
+    return _written(section, kept)
+
+
+def _written(section: Section, rows: list[tuple[str, str]]) -> Summary:
+    included = [entry_id for entry_id, _ in rows if entry_id]
+    omitted = Counter(entry.id for entry in section.entries) - Counter(included)
+    footer = _footer(section, omitted.total(), section.pages - len(rows) + len(included))
+    text = _heading(section) + "".join(line for _, line in rows) + footer
+    return Summary(text, included, list(omitted.elements()))
 
 
 def _rank(entry: Entry) -> int:
@@ -109,17 +122,19 @@ def _rank(entry: Entry) -> int:
 
 def _frame(section: Section) -> str:
     """The heading and the longest footer that the section can need."""
-    return _heading(section) + _footer(section, len(section.entries))
+    return _heading(section) + _footer(section, len(section.entries), section.pages)
 
 
 def _heading(section: Section) -> str:
     return f"## {section.layer.capitalize()} memory\n"
 
 
-def _footer(section: Section, omitted: int) -> str:
+def _footer(section: Section, omitted: int, unlisted: int) -> str:
     flag = " --global" if section.layer == "global" else ""
     text = f"End of {section.layer} memory: {count_entries(omitted)} omitted."
     text += f" Read all with `git pmem read{flag}`." if omitted else ""
+    if unlisted:
+        text += f" {count(unlisted, 'page')} not listed: `git pmem page list{flag}`."
     if section.unreadable:
         places = count(section.unreadable, "place")
         text += f" {places} could not be read: run `git pmem check{flag}`."

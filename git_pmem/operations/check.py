@@ -8,14 +8,16 @@ from git_pmem.memory.capacity import Limits, Size
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.credentials import redact
 from git_pmem.memory.findings import ERROR, Finding
-from git_pmem.memory.layout import LOCAL
+from git_pmem.memory.layout import LOCAL, SOUL
 from git_pmem.memory.paths import covers, fixed_part, tied_paths
-from git_pmem.memory.rules import check_memory, missing_paths
+from git_pmem.memory.rules import check_memory, check_text, missing_paths
 from git_pmem.memory.tidy import Step, tidy_plan
+from git_pmem.operations.free_form import import_hint
 from git_pmem.operations.missing_paths import Disk
 from git_pmem.repo.history import files_in
 from git_pmem.repo.objects import ProgramObjects, open_objects, require_commit
 from git_pmem.repo.program import Git
+from git_pmem.store.page_rules import check_pages
 from git_pmem.store.snapshot import Snapshot, Source
 from git_pmem.store.workspace import Workspace, today
 
@@ -57,7 +59,11 @@ def check_revision(workspace: Workspace, revision: str) -> Verdict:
 
 def judge(snapshot: Snapshot, others: Iterable[Finding] = ()) -> Verdict:
     memory, limits = snapshot.memory, snapshot.config.limits
-    findings = [*check_memory(memory, limits), *snapshot.config.findings, *others]
+    remedy = "" if memory.size.fits(limits.ceiling) else import_hint(snapshot)
+    findings = [*check_memory(memory, limits, remedy), *snapshot.config.findings, *others]
+    findings += check_pages(snapshot)
+    if snapshot.layer.is_global:
+        findings += check_text(SOUL, snapshot.text(SOUL))
     findings += snapshot.unreadable.values()
     findings = [
         finding._replace(message=redact(finding.message), remedy=redact(finding.remedy))

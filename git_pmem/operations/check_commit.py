@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.layout import LOCAL, is_guarded
+from git_pmem.memory.layout import LOCAL, PAGES, SOUL, is_guarded
 from git_pmem.memory.paths import covers, tied_paths
 from git_pmem.memory.rules import vanished_entries
 from git_pmem.operations.check import Verdict, check_revision, check_working_tree, judge_staged
 from git_pmem.repo.history import staged_paths
 from git_pmem.repo.objects import ProgramObjects, find_commit
-from git_pmem.repo.tracked import Item, TrackedFiles
+from git_pmem.repo.tracked import SYMLINK, Item, TrackedFiles
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -52,9 +52,10 @@ def _concerned(workspace: Workspace, memory: Memory) -> list[tuple[str, Entry]]:
 
 def _ours(files: TrackedFiles) -> dict[str, Item]:
     """The tracked paths that can change a verdict. `git add -N` leaves empty ones in the index."""
-    local = set(files.names(LOCAL))
+    links = (name for name in files.names(PAGES) if files.items[name].mode == SYMLINK)
+    others = {"", *files.names(LOCAL), *links}
     return {
         name: item
         for name, item in files.items.items()
-        if (not name or name in local or is_guarded(name)) and not item.is_empty
+        if (name in others or (is_guarded(name) and name != SOUL)) and not item.is_empty
     }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from git_pmem.errors import UsageError
 from git_pmem.memory.difference import CHANGES, Difference, differences, filed_by_id
 from git_pmem.memory.findings import Finding
+from git_pmem.memory.pages import page_name
 from git_pmem.operations.history import difference_json
 from git_pmem.operations.revisions import common_ancestors
 from git_pmem.repo.objects import find_commit, open_objects, require_commit
@@ -22,13 +23,20 @@ class Capacity(NamedTuple):
 
 class Comparison(NamedTuple):
     entries: dict[str, list[Difference]]  # by kind of change
+    pages: dict[str, str]  # added, changed or removed, by name
     before: Capacity
     after: Capacity
     skipped: list[Finding]
 
     def as_json(self) -> dict[str, object]:
         entries = {name: list(map(difference_json, found)) for name, found in self.entries.items()}
-        return {**entries, "before": self.before._asdict(), "after": self.after._asdict()}
+        pages = [{"name": name, "change": change} for name, change in self.pages.items()]
+        return {
+            **entries,
+            "pages": pages,
+            "before": self.before._asdict(),
+            "after": self.after._asdict(),
+        }
 
 
 def diff(workspace: Workspace, old: str | None = None, new: str | None = None) -> Comparison:
@@ -40,7 +48,8 @@ def diff(workspace: Workspace, old: str | None = None, new: str | None = None) -
         after = Snapshot(workspace.project, objects.files(new_commit) if new_commit else None)
         found = list(differences(filed_by_id(before.memory), filed_by_id(after.memory)))
         entries = {name: [each for each in found if each.change == name] for name in CHANGES}
-        return Comparison(entries, _capacity(before), _capacity(after), after.skipped())
+        pages = _page_changes(before, after)
+        return Comparison(entries, pages, _capacity(before), _capacity(after), after.skipped())
 
 
 def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, str | None]:
@@ -53,6 +62,17 @@ def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, st
     ends = old.split("..." if "..." in old else "..", 1)
     left, right = (require_commit(git, end or "HEAD") for end in ends)
     return next(iter(common_ancestors(git, left, right)), None) if "..." in old else left, right
+
+
+def _page_changes(before: Snapshot, after: Snapshot) -> dict[str, str]:
+    changes = {}
+    for file in sorted({*before.page_files, *after.page_files}):
+        old, new = (state.text(file).replace("\r\n", "\n") for state in (before, after))
+        if not before.exists(file) or not after.exists(file):
+            changes[page_name(file)] = "added" if after.exists(file) else "removed"
+        elif old != new:
+            changes[page_name(file)] = "changed"
+    return changes
 
 
 def _capacity(snapshot: Snapshot) -> Capacity:

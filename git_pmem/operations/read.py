@@ -14,6 +14,7 @@ from git_pmem.store.workspace import Workspace
 class Found(NamedTuple):
     located: Located
     layer: Layer
+    page_hash: str | None = None  # for a passage of a page, which search shows as an entry
 
     @property
     def entry(self) -> Entry:
@@ -23,9 +24,13 @@ class Found(NamedTuple):
     def file(self) -> str:
         return self.layer.display(self.located.file)
 
+    @property
+    def hash(self) -> str:
+        return self.page_hash or self.entry.hash
+
     def as_json(self) -> dict[str, object]:
         place = {"file": self.file, "line": self.located.line, "layer": self.layer.name}
-        return {**self.entry._asdict(), **place, "hash": self.entry.hash}
+        return {**self.entry._asdict(), **place, "hash": self.hash}
 
 
 class Past(NamedTuple):

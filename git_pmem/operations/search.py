@@ -1,13 +1,16 @@
 """Ranked search over both layers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from git_pmem.errors import UsageError
 from git_pmem.memory.collection import Located
+from git_pmem.memory.entry import Entry, blob_id
+from git_pmem.memory.pages import outline, page_name
 from git_pmem.memory.paths import covers, tied_paths
 from git_pmem.memory.selection import Selection
 from git_pmem.operations.read import Found, Hit
+from git_pmem.search.passages import passages
 from git_pmem.search.ranking import MAX_QUERY_CHARS, Index, Text, entry_text
 from git_pmem.search.relevance import word_reason
 from git_pmem.store.snapshot import Snapshot
@@ -24,12 +27,24 @@ class Query(NamedTuple):
         return self.selection.matches(located) and (is_tied or not self.paths)
 
 
-def searchable_entries(snapshots: Sequence[Snapshot]) -> list[tuple[Hit, Text]]:
-    return [
-        (Hit(Found(located, snapshot.layer)), entry_text(located.entry))
-        for snapshot in snapshots
-        for located in snapshot.memory.located
-    ]
+def searchable(snapshots: Sequence[Snapshot]) -> list[tuple[Hit, Text]]:
+    corpus = []
+    for snapshot in snapshots:
+        entries = snapshot.memory.located
+        corpus += [(Hit(Found(each, snapshot.layer)), entry_text(each.entry)) for each in entries]
+        for file in snapshot.page_files:
+            corpus += _passages(snapshot, file)
+    return corpus
+
+
+def _passages(snapshot: Snapshot, file: str) -> Iterator[tuple[Hit, Text]]:
+    text, name = snapshot.text(file), page_name(file)
+    title, page_hash = outline(text).title or name, blob_id(text.encode())
+    heading = f"{name} {title}"  # counts once, not in every passage
+    for line, lines in passages(text):
+        located = Located(Entry(name, "", "active", "page", title, tuple(lines)), file, line)
+        yield Hit(Found(located, snapshot.layer, page_hash)), Text(heading, "\n".join(lines))
+        heading = ""
 
 
 def search(corpus: Sequence[tuple[Hit, Text]], query: Query) -> list[Hit]:

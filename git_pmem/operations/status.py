@@ -23,6 +23,7 @@ class Status(NamedTuple):
     target_chars: int
     entries: int
     files: list[FileStatus]
+    pages: int
 
     def as_json(self) -> dict[str, object]:
         return {**self._asdict(), "files": [file._asdict() for file in self.files]}
@@ -35,5 +36,11 @@ def status(snapshot: Snapshot) -> Status:
         for name, document in memory.documents.items()
     ]
     return Status(
-        layer.name, *memory.size, *limits.ceiling, limits.target_chars, len(memory.located), files
+        layer.name,
+        *memory.size,
+        *limits.ceiling,
+        limits.target_chars,
+        len(memory.located),
+        files,
+        len(snapshot.page_files),
     )

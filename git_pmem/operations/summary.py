@@ -6,6 +6,7 @@ from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
 from git_pmem.memory.quoting import quoted
 from git_pmem.memory.summary import Budget, Section, Summary, summarize
 from git_pmem.operations.missing_paths import stale_marks
+from git_pmem.operations.page_index import page_index
 from git_pmem.store.settings import SOUL_CHARS, SUMMARY_CHARS, SUMMARY_TOKENS
 from git_pmem.store.snapshot import Snapshot
 
@@ -18,11 +19,10 @@ def summary(snapshots: Sequence[Snapshot], max_chars: int | None = None) -> Summ
         entries = [entry for entry in snapshot.memory.entries if entry.id not in hidden]
         budget = Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS])
         unreadable = sum(finding.rule != "bad-config" for finding in snapshot.skipped())
-        sections.append(
-            Section(
-                snapshot.layer.name, entries, budget, unreadable, stale_marks(snapshot, entries)
-            )
-        )
+        marks, pages = stale_marks(snapshot, entries), len(snapshot.page_files)
+        index = page_index(snapshot) if pages else []
+        name = snapshot.layer.name
+        sections.append(Section(name, entries, budget, unreadable, marks, index, pages))
         hidden |= snapshot.memory.by_id.keys()
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_global)
     rest = summarize(sections, max_chars and max_chars - len(soul))

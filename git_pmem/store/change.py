@@ -8,8 +8,9 @@ from git_pmem.memory.admission import admit_entries
 from git_pmem.memory.capacity import Size
 from git_pmem.memory.coarsen import coarsen, lost_details
 from git_pmem.memory.collection import Memory
-from git_pmem.memory.layout import CONFIG, FILES
+from git_pmem.memory.layout import CONFIG, FILES, SOUL, is_page
 from git_pmem.memory.tidy import tidy_plan
+from git_pmem.store.page_rules import admit_page, refuse_member
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import today
 
@@ -31,10 +32,15 @@ class Outcome(NamedTuple):
 
 def decide(before: Snapshot, change: Change) -> Outcome:
     """Raises PmemError if the change is refused."""
-    for name in (*FILES, CONFIG, *change.files):
+    needed = {*FILES, CONFIG, *change.files}
+    for name in needed:
         before.text(name)
-    before.refuse(before.unreadable.values())
+    before.refuse(f for name, f in before.unreadable.items() if name in needed)
     proposed = before.with_changes(change.files, change.memory)
+    for name in change.files:
+        refuse_member(name)
+        if change.back_to is None and (is_page(name) or name == SOUL):
+            admit_page(before, proposed, name)
     if change.back_to is None:
         # A bad config stops every write but those that mend it, one value at a time.
         known = {finding.message for finding in before.config.findings if CONFIG in change.files}

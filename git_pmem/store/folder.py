@@ -40,6 +40,13 @@ class Folder:
             message = f"the file cannot be read: {error.strerror}"
             raise UnreadableFileError("unreadable", message, "check its permissions") from None
 
+    def stamp(self, name: str) -> int:
+        """Changes when the file does, and costs no reading."""
+        try:
+            return os.lstat(os.path.join(self.path, name)).st_mtime_ns
+        except OSError:
+            return 0
+
     def names(self, folder: str) -> list[str]:
         """The files at or below `folder`. A symlink counts as a file."""
         path = os.path.join(self.path, folder)

@@ -121,6 +121,12 @@ SUMMARY_TOKENS = Setting(
     "Estimated tokens in the layer's summary.",
     global_default=1_000,
 )
+PAGE_CHARS = Setting("pageChars", positive, 16_000, "Characters in one page.")
+BRIEF_CHARS = Setting("briefChars", positive, 2_000, "Characters in the page `brief`.")
+MAX_PAGES = Setting("maxPages", positive, 200, "Pages in the layer.")
+PAGE_INDEX_CHARS = Setting(
+    "pageIndexChars", positive, 3_000, "Characters of the summary for pages.", global_default=800
+)
 RECALL_ENTRIES = Setting("recallEntries", positive, 3, "Entries that one recall brings.")
 RECALL_CHARS = Setting("recallChars", positive, 2_600, "Characters that one recall brings.")
 SOUL_CHARS = Setting(

@@ -7,7 +7,7 @@ from typing import Protocol
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.findings import ERROR, Finding
-from git_pmem.memory.layout import CONFIG, FILES, SOUL
+from git_pmem.memory.layout import CONFIG, FILES, PAGES, SOUL, is_page
 from git_pmem.store.layer import Layer
 from git_pmem.store.team_config import TeamConfig
 
@@ -39,7 +39,13 @@ class Snapshot:
     @property
     def is_started(self) -> bool:
         """Whether anyone keeps memory here."""
-        return any(map(self.exists, (*FILES, SOUL) if self.layer.is_global else FILES))
+        names = (*FILES, SOUL) if self.layer.is_global else FILES
+        return any(map(self.exists, names)) or bool(self.page_files)
+
+    @cached_property
+    def page_files(self) -> list[str]:
+        names = {*self.source.names(PAGES), *self.texts}
+        return sorted(n for n in names if is_page(n) and self.texts.get(n, "") is not None)
 
     @cached_property
     def memory(self) -> Memory:

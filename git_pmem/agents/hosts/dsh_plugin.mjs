@@ -18,7 +18,7 @@ function payload(agent, event, fields) {
 function answerIn(output) {
   try {
     const { reason, hookSpecificOutput: specific } = JSON.parse(output)
-    return reason ?? specific.additionalContext
+    return reason ?? specific.additionalContext ?? specific.permissionDecisionReason
   } catch {
     return ''
   }
@@ -62,6 +62,12 @@ export function apply(context) {
     const prompt = textOf(messages.filter(each => each.source.kind === 'user').flatMap(each => each.content))
     const text = step.kind === 'enter' && prompt && (await ask(agent, 'UserPromptSubmit', { prompt }))
     return text ? { ...step, messages: [...step.messages, message(text)] } : step
+  })
+
+  context.on('tools/pre-execute', async (call, proceed) => {
+    const isSubagent = call.agent?.session.header.origin === 'subagent'
+    const reason = isSubagent && (await ask(call.agent, 'PreToolUse', { tool_name: call.name, tool_input: call.arguments }))
+    return reason ? { kind: 'deny', reason } : proceed()
   })
 
   context.on('tools/post-execute', async (call, result, proceed) => {

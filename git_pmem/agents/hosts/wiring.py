@@ -57,11 +57,14 @@ def _home(variable: str, default: str) -> Path:
 def _claude(root: Path | None) -> Wiring:
     hook = [_hook("claude")]
     parts = [_hook("claude", "--part", str(part + 1)) for part in range(PARTS)]
-    tools = "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|mcp__pmem__.*"
+    tools = (
+        "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|mcp__pmem__.*"
+    )
     hooks: Hooks = {
         "SessionStart": [{"hooks": parts}],
         "SubagentStart": [{"hooks": parts}],
         "UserPromptSubmit": [{"hooks": hook}],
+        "PreToolUse": [{"matcher": "Edit|Write|Bash|mcp__pmem__.*", "hooks": hook}],
         "PostToolUse": [{"matcher": tools, "hooks": hook}],
         "PostToolUseFailure": [{"hooks": hook}],
         "Stop": [{"hooks": hook}],
@@ -86,7 +89,8 @@ def _codex(root: Path | None) -> Wiring:
         "SessionStart": [{"hooks": hook}],
         "SubagentStart": [{"hooks": hook}],
         "UserPromptSubmit": [{"hooks": hook}],
-        "PostToolUse": [{"matcher": "Bash|apply_patch|mcp__pmem__.*", "hooks": hook}],
+        "PreToolUse": [{"matcher": "Bash|apply_patch|mcp__pmem__.*", "hooks": [_hook("codex")]}],
+        "PostToolUse": [{"matcher": "Bash|apply_patch|update_plan|mcp__pmem__.*", "hooks": hook}],
         "Stop": [{"hooks": [_hook("codex")]}],
     }
     server = _server(
@@ -101,7 +105,7 @@ def _codex(root: Path | None) -> Wiring:
 
 def _gemini(root: Path | None) -> Wiring:
     hook = [_hook("gemini", timeout=10_000)]  # milliseconds
-    tools = "read_file|replace|write_file|run_shell_command|mcp_pmem_.*"
+    tools = "read_file|replace|write_file|run_shell_command|write_todos|mcp_pmem_.*"
     hooks: Hooks = {
         "SessionStart": [{"hooks": hook}],
         "BeforeAgent": [{"hooks": hook}],

@@ -18,7 +18,7 @@ from git_pmem.store.workspace import Workspace
 )
 @options.json_option
 def run(old: str | None, new: str | None, form: str, as_json: bool) -> None:
-    """Show the entries added, changed, retired and removed.
+    """Show the entries and pages added, changed, retired and removed.
 
     It compares HEAD, or one revision, with the working tree; or two revisions, or a range.
     """
@@ -31,5 +31,7 @@ def run(old: str | None, new: str | None, form: str, as_json: bool) -> None:
         for found in comparison.entries.values():
             for difference in found:
                 say_difference(difference)
+        for name, change in comparison.pages.items():
+            output.say(f"{change:8}the page {name}")
         output.say(capacity_change(comparison))
     options.finish(output.report_skipped(comparison.skipped))

@@ -1,6 +1,8 @@
 from git_pmem.cli import output
 from git_pmem.cli.options import command, global_option, json_option
+from git_pmem.operations.free_form import import_hint
 from git_pmem.operations.init import init
+from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
@@ -12,10 +14,13 @@ def run(is_global: bool, as_json: bool) -> None:
 
     No existing memory file is overwritten.
     """
-    files = init(Workspace().layer(is_global))
+    layer = Workspace().layer(is_global)
+    files = init(layer)
     if as_json:
         output.say_json({"files": files})
         return
     output.say("\n".join(f"wrote {file}" for file in files) or "already set up")
     if files and not is_global:
         output.message("hint", "run `git pmem install` to guard commits, then commit .ai/")
+    if hint := import_hint(Snapshot(layer)):
+        output.message("hint", hint)

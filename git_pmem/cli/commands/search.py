@@ -5,7 +5,7 @@ from git_pmem.memory.briefing import Item, brief
 from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.memory.selection import Selection
 from git_pmem.operations.read import Hit, both_layers
-from git_pmem.operations.search import Query, search, searchable_entries
+from git_pmem.operations.search import Query, search, searchable
 from git_pmem.store.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def run(
     is_global: bool,
     as_json: bool,
 ) -> None:
-    """Rank the entries of both layers against some words.
+    """Rank the entries and pages of both layers against some words.
 
     Retired entries are included, and marked.
     """
@@ -38,7 +38,7 @@ def run(
     snapshots = both_layers(workspace)[is_global:]
     selection = Selection(kinds=kinds, statuses=statuses)
     query = Query(" ".join(words), selection, list(map(workspace.path_from_root, paths)))
-    corpus = searchable_entries(snapshots)
+    corpus = searchable(snapshots)
     if history:
         # Reading history costs more than all the rest of a search.
         from git_pmem.cli.differences import note_partial_history

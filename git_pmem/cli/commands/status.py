@@ -2,7 +2,9 @@ import os
 
 from git_pmem.cli import options, output
 from git_pmem.memory.text import count_entries
+from git_pmem.operations.free_form import import_hint
 from git_pmem.operations.status import status
+from git_pmem.store.settings import MAX_PAGES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -35,6 +37,10 @@ def _say_status(snapshot: Snapshot) -> None:
     total = _row("characters", report.chars, report.max_chars)
     output.say(f"{total}  {count_entries(report.entries)}", colour)
     output.say(_row("bytes", report.bytes, report.max_bytes), colour)
+    if report.pages:
+        output.say(_row("pages", report.pages, snapshot.config[MAX_PAGES]))
+    if hint := import_hint(snapshot):
+        output.message("hint", hint)
     if not size.fits(limits.target):
         state = "above its target" if size.fits(limits.ceiling) else "over its ceiling"
         output.message("hint", f"the memory is {state}; `git pmem check{flag}` has a tidy-up plan")

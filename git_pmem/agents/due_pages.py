@@ -1,0 +1,34 @@
+"""Which fixed pages a strict reminder names."""
+
+from git_pmem.agents.conversation import Conversation
+from git_pmem.memory.pages import FIXED_PAGES, page_name
+from git_pmem.store.page_rules import is_member
+from git_pmem.store.snapshot import Snapshot
+
+_HANDOFF_TURNS = 5
+
+
+def note_written_pages(state: Conversation, project: Snapshot) -> None:
+    stamps = {name: project.layer.folder.stamp(f"pages/{name}.md") for name in ("plan", "handoff")}
+    if stamps["plan"] != state.page_stamps.get("plan"):
+        state.is_plan_due = False
+    if stamps["handoff"] != state.page_stamps.get("handoff"):
+        state.turns_since_handoff = 0
+    state.page_stamps = stamps
+
+
+def due_pages(state: Conversation, project: Snapshot, has_changed: bool) -> list[str]:
+    """A sentence for each. Once named, a page is not due again until there is new cause."""
+    due = ["Update the page `status`."] * has_changed
+    if state.is_plan_due:
+        due.append("Your to-do list changed: update the page `plan`.")
+        state.is_plan_due = False
+    if state.turns_since_handoff >= _HANDOFF_TURNS:
+        due.append("Update the page `handoff`, so that another agent could take over.")
+        state.turns_since_handoff = 0
+    present = set(map(page_name, project.page_files))
+    missing = [name for name in FIXED_PAGES if name not in present]
+    if due and missing and not state.has_named_missing_pages:
+        due.append(f"These fixed pages are missing: {', '.join(missing)}.")
+        state.has_named_missing_pages = True
+    return [] if is_member() else due

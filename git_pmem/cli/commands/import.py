@@ -1,0 +1,44 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from git_pmem.cli import options, output
+from git_pmem.cli.present import note_effects, outcome_json, size_change
+from git_pmem.importers.formats import FORMATS, read_source
+from git_pmem.operations.import_items import import_items
+from git_pmem.store.workspace import Workspace
+
+
+@options.command("git pmem import markdown .ai/decisions.md --apply")
+@click.argument("form", metavar="FORMAT", type=click.Choice(list(FORMATS), case_sensitive=False))
+@click.argument("path", type=click.Path(path_type=Path))
+@options.apply_option
+@options.global_option
+@options.json_option
+def run(form: str, path: Path, apply: bool, is_global: bool, as_json: bool) -> None:
+    """Take in the notes that you already have.
+
+    FORMAT is markdown, mulch, dsh-records or memory-book. Entries fill the memory up to its target,
+    and the rest go to searchable pages. It is one write, which undo takes back.
+
+    The source is left as it is, unless it is one of the five memory files: that is converted.
+    """
+    layer = Workspace().layer(is_global)
+    fates, outcome = import_items(layer, read_source(form, path, layer), apply=apply)
+    totals = Counter(fate.result for fate in fates)
+    if as_json:
+        counts = {
+            "imported": totals["imported"],
+            "paged": totals["page"],
+            "skipped": totals["skipped"],
+        }
+        items = [fate._asdict() for fate in fates]
+        output.say_json({**counts, "items": items, **outcome_json(outcome), "applied": apply})
+    else:
+        for source, result, entry_id, page, reason in fates:
+            what = reason or " in the page ".join(filter(None, (entry_id, page)))
+            output.say(f"{result:9}{source}: {what}", "yellow" if reason else "")
+        counted = f"{totals['imported']:,} imported, {totals['page']:,} to pages"
+        output.say(f"{counted}, {totals['skipped']:,} skipped: {size_change(outcome)}")
+    note_effects(outcome, apply)

@@ -1,0 +1,1 @@
+"""Other tools' notes, read into items. An importer writes nothing."""

@@ -1,0 +1,97 @@
+"""dsh-project-memory's structured records: one JSON file each, of all projects in one folder."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from git_pmem.importers.files import (
+    as_list,
+    as_text,
+    each_file,
+    find_files,
+    json_object,
+    utc_date,
+    with_label,
+)
+from git_pmem.importers.linked import Linked, resolved
+from git_pmem.memory.imported import Item, Record, Skipped, Source, made_entry, stable_id
+from git_pmem.store.layer import Layer
+
+_INNER = ("storages/dsh_project_memory/records", "dsh_project_memory/records", "records")
+_LABELS = {
+    "symptoms": "symptom",
+    "failed_attempts": "tried",
+    "root_cause": "cause",
+    "changes": "change",
+    "constraints": "constraint",
+    "verification": "verified",
+    "related_symbols": "symbol",
+    "tags": "tag",
+}
+_RETIRED = ("superseded", "corrected", "invalidated")
+
+
+def read_dsh_records(path: Path, layer: Layer) -> Source:
+    folder, files = find_files(path, "*.json", _INNER)
+
+    def read(name: str, text: str) -> Iterator[Linked | Item]:
+        yield _item(name, (json_object(text) or {}).get("record"), layer)
+
+    return Source("dsh-records", list(resolved(list(each_file(folder, files, read)))))
+
+
+def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
+    if not isinstance(record, dict):
+        return Skipped(source, "it is not JSON with a record in it")
+    root = Path(layer.git.directory)
+    project = Path(os.path.realpath(as_text(record.get("project_path")).replace("\0", "") or root))
+    if not layer.is_global and not project.is_relative_to(root):
+        return Skipped(source, f"it belongs to another project, {project}")
+    try:
+        date = utc_date(record.get("revised_at") or record.get("created_at"))
+    except ValueError as cause:
+        return Skipped(source, str(cause))
+
+    details = list(_findings(record))
+    for file in map(as_text, as_list(record.get("related_files"))):
+        path = Path(os.path.normpath(project / file))
+        is_inside = path.is_relative_to(root)
+        details.append(f"path: {path.relative_to(root).as_posix() if is_inside else file}")
+    problem, key = as_text(record.get("problem")), as_text(record.get("id")) or source
+    entry = made_entry(stable_id(problem, key), date, *_status_and_kind(record), problem, details)
+    links = (list(map(as_text, as_list(record.get(k)))) for k in ("supersedes", "superseded_by"))
+    return Linked(Record(source, entry), key, date, *links)
+
+
+def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
+    is_fault = any(record.get(key) for key in ("symptoms", "root_cause", "failed_attempts"))
+    kind = "decision" if record.get("conclusion") == "decision" else "bug" if is_fault else "fact"
+    if as_text(record.get("status")).lower() in _RETIRED:
+        return "superseded", kind
+    is_mended = kind == "bug" and record.get("changes") and record.get("verification")
+    return "resolved" if is_mended else "active", kind
+
+
+def _findings(record: dict[str, Any]) -> Iterator[str]:
+    for fact in _objects(record, "facts"):
+        yield from with_label("observed", _noted(fact, "statement", "source"))
+    for guess in _objects(record, "hypotheses"):
+        labels = {"rejected": "ruled-out", "confirmed": "observed"}
+        label = labels.get(as_text(guess.get("status")), "hypothesis")
+        yield from with_label(label, guess.get("statement"))
+    for attempt in _objects(record, "attempts"):
+        label = "change" if attempt.get("outcome") == "succeeded" else "tried"
+        yield from with_label(label, _noted(attempt, "action", "outcome", "why"))
+    for key, label in _LABELS.items():
+        yield from with_label(label, record.get(key))
+
+
+def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    items = as_list(record.get(key))
+    return [i if isinstance(i, dict) else {"statement": i, "action": i} for i in items]
+
+
+def _noted(fields: dict[str, Any], main: str, *others: str) -> str:
+    note = ": ".join(filter(None, (as_text(fields.get(key)) for key in others)))
+    return as_text(fields.get(main)) + (f" ({note})" if note else "")

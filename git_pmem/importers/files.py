@@ -1,0 +1,96 @@
+"""Finding and reading a source's files, and the loose JSON in them."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.dates import iso_date
+from git_pmem.memory.imported import Skipped
+from git_pmem.memory.layout import MAX_FILE_BYTES
+from git_pmem.store.workspace import today
+
+Found = TypeVar("Found")
+
+
+def find_files(path: Path, pattern: str, inner: Iterable[str] = ()) -> tuple[Path, list[Path]]:
+    """The store's folder, which is `path` or one of its `inner` ones, and the files in it."""
+    if path.is_file():
+        return path.parent, [path.resolve()]
+    folders = (path / name for name in inner)
+    folder = next((each for each in folders if each.is_dir() and not each.is_symlink()), path)
+    files = sorted(file for file in folder.glob(pattern) if not file.is_dir())
+    if not files:
+        raise PmemError(f"{folder} has no file like {pattern}", "check the format and the path")
+    return folder, files
+
+
+def each_file(
+    folder: Path, files: Iterable[Path], read: Callable[[str, str], Iterable[Found]]
+) -> Iterator[Found | Skipped]:
+    """`read` gets each file's name and text. A file that cannot be read is one skipped item."""
+    for file in files:
+        name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else file.name
+        try:
+            text = read_text(file)
+        except PmemError as error:
+            yield Skipped(name, error.message)
+        else:
+            yield from read(name, text)
+
+
+def read_text(file: Path) -> str:
+    if file.is_symlink() or not file.is_file():  # in a clone, it could lead to a private file
+        raise PmemError(f"{file.name} is not a regular file", "import what it stands for")
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise PmemError(f"{file.name} is over 8 MiB", "split it")
+    try:
+        return file.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise PmemError(f"{file.name} is not UTF-8", "convert it, for example with iconv") from None
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def as_list(value: Any) -> list[Any]:
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if item not in (None, "", [], {})]
+
+
+def as_text(value: Any, depth: int = 0) -> str:
+    """Any JSON value, in words."""
+    if depth > 8:
+        return "…"
+    if isinstance(value, dict):
+        pairs = ((key, as_text(each, depth + 1)) for key, each in value.items())
+        return ", ".join(f"{key} {text}" for key, text in pairs if text)
+    if isinstance(value, list):
+        return ", ".join(filter(None, (as_text(each, depth + 1) for each in value)))
+    return "" if value is None else str(value).strip()
+
+
+def with_label(label: str, value: Any) -> list[str]:
+    return [f"{label}: {text}" for text in map(as_text, as_list(value)) if text]
+
+
+def utc_date(moment: Any) -> str:
+    """From ISO 8601, epoch milliseconds or a typed date. Raises ValueError for anything else."""
+    if moment in (None, ""):
+        return today()
+    try:
+        if isinstance(moment, int | float):
+            return str(datetime.datetime.fromtimestamp(moment / 1000, datetime.UTC).date())
+        if ":" not in str(moment):
+            return iso_date(str(moment))
+        time = datetime.datetime.fromisoformat(str(moment).strip().upper())
+        return str((time.astimezone(datetime.UTC) if time.tzinfo else time).date())
+    except (ValueError, OverflowError, OSError):
+        raise ValueError("its date cannot be read; write it as 2026-10-04") from None

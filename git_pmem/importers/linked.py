@@ -1,0 +1,36 @@
+"""Records that have ids of their own, and may replace one another."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from git_pmem.memory.imported import Item, Record, Skipped
+
+
+class Linked(NamedTuple):
+    record: Record
+    key: str  # its id in the source
+    time: str  # sorts as text
+    supersedes: list[str]
+    superseded_by: list[str]
+
+
+def resolved(found: list[Linked | Item]) -> Iterator[Item]:
+    """The newest copy of each id, retired if any other record says that it replaces it."""
+    linked = [each for each in found if isinstance(each, Linked)]
+    newest = {each.key: each for each in sorted(linked, key=lambda each: each.time)}
+    replacements = {key: list(each.superseded_by) for key, each in newest.items()}
+    for each in newest.values():
+        for old in set(each.supersedes) & newest.keys() - {each.key}:
+            replacements[old].append(each.key)
+
+    for each in found:
+        if not isinstance(each, Linked):
+            yield each
+        elif newest[each.key] is not each:
+            yield Skipped(each.record.source, f"{newest[each.key].record.source} has its id")
+        else:
+            entry, keys = each.record.entry, dict.fromkeys(replacements[each.key])
+            links = [f"superseded-by: {newest[k].record.entry.id}" for k in keys if k in newest]
+            status = "superseded" if keys else entry.status
+            entry = entry._replace(status=status, details=(*entry.details, *links))
+            yield each.record._replace(entry=entry)

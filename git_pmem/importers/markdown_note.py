@@ -1,0 +1,99 @@
+"""One free-form note as an entry: what its words say of its date, kind and status."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from git_pmem.memory.dates import DATE_PATTERN, iso_date
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.imported import made_entry, stable_id
+from git_pmem.store.workspace import today
+
+NUMBERED = re.compile(r"(?i)\[?(?:[a-z]{1,8}[- ]?|#|决策 ?)\d+\]?(?: *[:：.、—–-]|\] )|adr[- ]?\d")
+_DATE = re.compile(rf"[(\[（*]{{0,2}}(?<!\d)({DATE_PATTERN})[)\]）*]{{0,2}}")
+_LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w ]{0,20}?)[*_]{0,2} ?[:：][*_]{0,2} *(.+)")
+_ROLES = {
+    "decision": "decision|decided|决定|决策|结论|決定|entscheidung|décision|decisión|решение",
+    "date": "date|日期|时间|日付|datum|fecha|дата",
+    "status": "status|状态|状態|статус",
+    "path": "files?|paths?|文件|路径",
+    "tag": "tags?|标签",
+    "why": "why|reason|rationale|context|consequences|原因|理由|背景|影响",
+}
+_KINDS = {
+    "constraint": r"\b(constraint|rule|convention|guideline)s?\b|约束|规则|规范|约定",
+    "task": r"\b(to-?do|task|backlog|next step)s?\b|任务|待办",
+    "bug": r"\b(bug|known issue|gotcha|pitfall)s?\b|缺陷|已知问题|踩坑",
+    "decision": r"\b(decision|adr)s?\b|^d\d|决策|决定",
+}
+_ORDER = r"(?i)[*_]*(never|always|do not|don't|must)\b|禁止|必须|不要|不得"
+_RETIRED = r"(?i)superseded|deprecated|rejected|obsolete|废弃|取代|作废"
+_FINISHED = r"(?i)\W*(done|fixed|resolved|closed|completed?|已完成|已修复|已解决)"
+
+
+class Context(NamedTuple):
+    """What a note takes from the file and the headings above it."""
+
+    kind: str
+    date: str | None = None
+    topic: str = ""
+
+    def under(self, title: str, *, is_topic: bool) -> "Context":
+        date, words = dated(title)
+        kind = next((k for k, cue in _KINDS.items() if re.search(cue, words.lower())), self.kind)
+        return Context(kind, date or self.date, words if is_topic and words else self.topic)
+
+
+def dated(text: str) -> tuple[str | None, str]:
+    """A date at either end of `text`, and the rest. An ambiguous one stays in the text."""
+    for match in _DATE.finditer(text):
+        before, after = text[: match.start()], text[match.end() :]
+        with suppress(ValueError):
+            if not before.strip("*_ ") or not after.strip("*_ "):
+                return iso_date(match[1]), (before + after).strip(" :：—–-|·")
+    return None, text
+
+
+def labelled(text: str) -> tuple[str, str]:
+    """The role of the text's label and its value, or else no role and the text."""
+    if match := _LABEL.fullmatch(text):
+        for role, spellings in _ROLES.items():
+            if re.fullmatch(spellings, match[1].lower()):
+                return role, match[2]
+    return "", text
+
+
+def note_entry(statement: str, lines: list[str], context: Context) -> Entry:
+    key = "\n".join([context.date or "", context.topic, statement, *lines])
+    kind, status = "constraint" if re.match(_ORDER, statement) else context.kind, "active"
+    if box := re.match(r"\[([ xX])\] +", statement):
+        kind, status, statement = (
+            "task",
+            "active" if box[1] == " " else "done",
+            statement[box.end() :],
+        )
+    date, statement = dated(statement)
+    details = []
+    for line in lines:
+        role, value = labelled(line)
+        if role == "date" and dated(value)[0] and not dated(value)[1]:
+            date = dated(value)[0]
+        elif role in ("path", "tag"):
+            details += [f"{role}: {each.strip('` ')}" for each in re.split("[,，、]", value)]
+        else:
+            details.append(line)
+        if role == "status":
+            status = _status(value, kind)
+    if statement.startswith("~~") or re.search(rf"[(\[（](?:{_RETIRED[4:]})", statement.lower()):
+        status = "superseded"
+    details += [f"tag: {context.topic}"] * bool(context.topic)
+    date = date or context.date or today()
+    return made_entry(stable_id(statement, key), date, status, kind, statement, details)
+
+
+def _status(value: str, kind: str) -> str:
+    if re.search(_RETIRED, value):
+        return "superseded"
+    if re.match(_FINISHED, value) and kind in ("task", "bug"):
+        return "done" if kind == "task" else "resolved"
+    return "active"

@@ -1,0 +1,71 @@
+"""Markdown as a tree of sections, each with its paragraphs, bullets and other blocks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from git_pmem.memory.markdown import unwrap
+
+TEXT, BULLET, VERBATIM = "text", "bullet", "verbatim"
+
+
+@dataclass
+class Piece:
+    shape: str
+    texts: list[str]  # its own, then those of whatever is nested in it
+    lines: range
+    has_code: bool  # or a table, or anything else that flat text cannot hold
+
+
+@dataclass
+class Section:
+    title: str
+    level: int
+    heading: range
+    pieces: list[Piece] = field(default_factory=list)
+    children: list["Section"] = field(default_factory=list)
+    end: int = 0
+
+    def walk(self) -> Iterator["Section"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+def outline_of(text: str) -> Section:
+    parser = MarkdownIt("commonmark").enable("table").disable(["inline", "reference"])
+    path = [root := Section("", 0, range(0))]
+    for node in SyntaxTreeNode(parser.parse(text)).children:
+        if node.type == "heading":
+            section = Section(" ".join(_texts(node)), int(node.tag[1]), _lines(node))
+            path = [each for each in path if each.level < section.level]
+            path[-1].children.append(section)
+            path.append(section)
+        elif node.type.endswith("_list"):
+            path[-1].pieces += [_piece(BULLET, item) for item in node.children]
+        elif node.type != "hr" and not (node.type == "html_block" and "<!--" in node.content[:7]):
+            shape = TEXT if node.type in ("paragraph", "blockquote") else VERBATIM
+            path[-1].pieces.append(_piece(shape, node))
+        elif node.type != "hr":
+            continue  # a comment belongs to no note
+        for section in path:
+            section.end = _lines(node).stop
+    return root
+
+
+def _piece(shape: str, node: SyntaxTreeNode) -> Piece:
+    has_code = any(
+        each.type in ("fence", "code_block", "table", "html_block") for each in node.walk()
+    )
+    return Piece(shape, [] if shape == VERBATIM else _texts(node), _lines(node), has_code)
+
+
+def _texts(node: SyntaxTreeNode) -> list[str]:
+    inlines = (each.content for each in node.walk() if each.type == "inline")
+    return [text for content in inlines if (text := unwrap(content.split("\n")))]
+
+
+def _lines(node: SyntaxTreeNode) -> range:
+    return range(*node.map) if node.map else range(0)

@@ -1,0 +1,83 @@
+"""Pages: long-form Markdown beside the entries."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.document import BOM
+from git_pmem.memory.layout import PAGES, is_page
+from git_pmem.memory.text import find_hidden
+
+FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")
+_UNPORTABLE = r'(?i)[<>:"|?*\t\r\n]|[ .](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)'
+_MAX_NAME_BYTES = 200
+
+
+class Outline(NamedTuple):
+    title: str
+    summary: str
+
+
+def page_name(file: str) -> str:
+    return file.removeprefix(f"{PAGES}/").removesuffix(".md")
+
+
+def page_file(spelling: str, existing: Collection[str] = ()) -> str:
+    """The file that a name means. Case never tells two pages apart, as on some disks it cannot."""
+    import unicodedata
+
+    name = spelling.strip().replace("\\", "/").removeprefix(f".ai/{PAGES}/")
+    file = f"{PAGES}/{re.sub(r'(?i)[.]md$', '', name)}.md"
+    if file in existing:
+        return file
+    file = unicodedata.normalize("NFC", file)
+    for known in (*existing, *(f"{PAGES}/{fixed}.md" for fixed in FIXED_PAGES)):
+        if unicodedata.normalize("NFC", known).casefold() == file.casefold():
+            return known
+    is_short = len(file.encode(errors="replace")) <= _MAX_NAME_BYTES
+    if not is_short or not is_page(file) or find_hidden(file) or re.search(_UNPORTABLE, name):
+        raise PmemError(
+            "a page's name must stay inside its folder, and suit every file system",
+            'use a short name such as db/migrations, with no leading dot and none of <>:"|?*',
+        )
+    return file
+
+
+def is_fixed(file: str) -> bool:
+    return is_page(file) and page_name(file).lower() in FIXED_PAGES
+
+
+def by_importance(files: Collection[str]) -> list[str]:
+    fixed = [f"{PAGES}/{name}.md" for name in FIXED_PAGES]
+    return [file for file in fixed if file in files] + sorted(set(files) - set(fixed))
+
+
+def split_front_matter(text: str) -> tuple[dict[str, str], str]:
+    """Plain `key: value` lines between two `---`, which need not be YAML; and what follows."""
+    text = text.removeprefix(BOM).replace("\r\n", "\n").lstrip("\n")
+    matter, closed, body = text.removeprefix("---\n").partition("\n---\n")
+    if not text.startswith("---\n") or not closed or ":" not in matter.partition("\n")[0]:
+        return {}, text
+    pairs = (line.partition(":") for line in matter.split("\n"))
+    return {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}, body
+
+
+def outline(text: str) -> Outline:
+    """From the front matter, or else the first heading and the first line of text."""
+    fields, body = split_front_matter(text)
+    lines = [line.strip() for line in body[:4000].split("\n") if line.strip()]
+    title = lines[0].lstrip("#").strip() if lines and lines[0].startswith("#") else ""
+    first = next((line for line in lines if not line.startswith(("#", "```", "<!--"))), "")
+    return Outline(fields.get("title") or title, fields.get("summary") or first.lstrip("> "))
+
+
+def patched(text: str, old: str, new: str) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    old, new = (part.replace("\r\n", "\n").replace("\n", newline) for part in (old, new))
+    first = text.find(old)
+    if not old or first < 0:
+        raise PmemError("the old text is not in the page", "read the page, and quote it exactly")
+    if text.find(old, first + 1) >= 0:
+        raise PmemError("the old text is in the page more than once", "quote more of what is near")
+    return text.replace(old, new)

@@ -1,0 +1,164 @@
+"""Taking in what an importer found, as one write. Every item is accounted for."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from git_pmem.errors import PmemError, StaleWriteError
+from git_pmem.memory.admission import admit_entry, admit_text
+from git_pmem.memory.capacity import Size, measure
+from git_pmem.memory.credentials import redact
+from git_pmem.memory.document import BOM
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.head import mentioned_ids
+from git_pmem.memory.imported import InPlace, Record, Skipped, Source, SourcePage
+from git_pmem.memory.layout import DEFAULT_FILES, FILES
+from git_pmem.memory.markdown import split_lines
+from git_pmem.memory.summary import by_priority
+from git_pmem.operations.import_pages import IMPORTED, Shelf
+from git_pmem.store.change import Change, Outcome
+from git_pmem.store.gate import transact
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
+
+_ALREADY = "it is already imported"
+_SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
+
+
+class Fate(NamedTuple):
+    source: str
+    result: str  # imported, page or skipped
+    id: str | None = None
+    page: str | None = None
+    reason: str | None = None
+
+
+def import_items(layer: Layer, source: Source, *, apply: bool) -> tuple[list[Fate], Outcome]:
+    fates: list[Fate] = []
+
+    def plan(now: Snapshot) -> Change:
+        change, fates[:] = _Import(now, source).run()
+        return change
+
+    return fates, transact(layer, f"import {source.format}", plan, apply=apply)
+
+
+class _Import:
+    def __init__(self, now: Snapshot, source: Source) -> None:
+        self._now, self._source, self._shelf = now, source, Shelf(now)
+        self._fates: dict[int, Fate] = {}  # by position in the source
+        self._added: dict[str, Entry] = {}
+        shelved = (name for text in self._shelf.earlier_overflow() for name in mentioned_ids(text))
+        self._earlier = {*now.memory.by_id, *now.memory.unreadable, *shelved}
+
+    def run(self) -> tuple[Change, list[Fate]]:
+        records = self._screen()
+        room = self._room([record for _, record in records.values()])
+        entries = [record.entry for _, record in records.values()]
+        retired = sorted((e for e in entries if not e.is_live), key=lambda e: e.date, reverse=True)
+        for entry in by_priority(entries) + retired:
+            position, record = records[entry.id]
+            try:
+                room = self._place(position, record, room)
+            except PmemError as error:
+                self._skip(position, error.message)
+
+        taken = [r for position, r in records.values() if self._fates[position].result != "skipped"]
+        place = self._source.in_place
+        additions = [
+            (place.file if place else DEFAULT_FILES[e.kind], e) for e in self._added.values()
+        ]
+        memory = self._without(taken).memory.edited({}, additions)
+        change = Change(memory, self._shelf.files, may_coarsen=False)
+        return change, [self._fates[position] for position in sorted(self._fates)]
+
+    def _screen(self) -> dict[str, tuple[int, Record]]:
+        """Settle all but the entries that need room."""
+        records: dict[str, tuple[int, Record]] = {}
+        for position, item in enumerate(self._source.items):
+            try:
+                if isinstance(item, Skipped):
+                    raise PmemError(item.reason)
+                if isinstance(item, SourcePage):
+                    self._take_page(position, item)
+                else:
+                    record = self._admitted(item, records)
+                    records[record.entry.id] = position, record
+            except PmemError as error:
+                self._skip(position, error.message)
+        return records
+
+    def _admitted(self, record: Record, others: dict[str, tuple[int, Record]]) -> Record:
+        entry = record.entry
+        _admit_lines([entry.conclusion, *entry.details, *split_lines(record.long_form)])
+        admit_entry(entry)
+        if not entry.conclusion:
+            raise PmemError("it has no text")
+        while entry.id in others:  # two digests, or two ids in the source, are alike
+            if others[entry.id][1].entry[1:] == entry[1:]:
+                raise PmemError(f"it repeats {others[entry.id][1].source}")
+            entry = entry._replace(id=f"{entry.id}-{len(others)}")
+        if entry.id in self._earlier:
+            known = self._now.memory.by_id.get(entry.id)
+            differs = known and known[0].entry.conclusion != entry.conclusion
+            raise PmemError(
+                f"the id '{entry.id}' is here, with other text" if differs else _ALREADY
+            )
+        return record._replace(entry=entry)
+
+    def _take_page(self, position: int, page: SourcePage) -> None:
+        _admit_lines([page.name, *split_lines(page.text)])
+        name, is_new = self._shelf.put(page.name, page.text)
+        if not is_new:
+            raise PmemError(_ALREADY)
+        self._fates[position] = Fate(page.source, "page", page=name)
+
+    def _room(self, leaving: list[Record]) -> Size:
+        used, target = self._without(leaving).memory.size, self._now.config.limits.target
+        return Size(*(limit - n - _SEPARATORS for limit, n in zip(target, used, strict=True)))
+
+    def _place(self, position: int, record: Record, room: Size) -> Size:
+        entry, page = record.entry, None
+        if record.long_form:
+            page, _ = self._shelf.put(f"{IMPORTED}/{entry.id}", record.long_form)
+            entry = entry._replace(details=(*entry.details, f"page: {page}"))
+        size, here = measure(entry.text), self._now.memory.by_id
+        is_linked = all(o in self._added or o in here for o in entry.values("superseded-by"))
+        if size.fits(room) and is_linked:
+            self._added[entry.id] = entry
+            self._fates[position] = Fate(record.source, "imported", entry.id, page)
+            return Size(room.chars - size.chars, room.bytes - size.bytes)
+        page = self._shelf.append(self._source.format, entry.text)
+        self._fates[position] = Fate(record.source, "page", entry.id, page)
+        return room
+
+    def _skip(self, position: int, reason: str) -> None:
+        source = self._source.items[position].source
+        self._fates[position] = Fate(redact(source), "skipped", reason=redact(reason))
+
+    def _without(self, records: list[Record]) -> Snapshot:
+        """The layer, less the notes that are converted in place."""
+        place = self._source.in_place
+        if place is None:
+            return self._now
+        if self._now.text(place.file) != place.text:
+            raise StaleWriteError(f"{place.file} was edited during the import", "import it again")
+        return self._now.with_changes({place.file: _remainder(place, records)})
+
+
+def _admit_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        admit_text(line, "it")
+
+
+def _remainder(place: InPlace, records: list[Record]) -> str:
+    """A heading goes too, once all that it headed has gone."""
+    lines = split_lines(place.text.removeprefix(BOM))
+    gone = {number for record in records for number in record.lines}
+    for heading, body in reversed(place.sections):
+        if gone.intersection(body) and all(n in gone or lines[n].isspace() for n in body):
+            gone.update(heading)
+    for number, line in enumerate(lines):
+        if line.isspace() and number - 1 in gone:
+            gone.add(number)
+    kept = "".join(line for number, line in enumerate(lines) if number not in gone)
+    return BOM * place.text.startswith(BOM) + kept
