@@ -1,6 +1,7 @@
 """The `git pmem` command, which loads only the subcommand that is run."""
 
 import importlib
+import keyword
 
 import click
 
@@ -43,7 +44,8 @@ class LazyGroup(click.Group):
 
 
 def load_command(name: str) -> click.Command:
-    module = importlib.import_module(f"git_pmem.cli.commands.{name.replace('-', '_')}")
+    file = f"{name}_" if keyword.iskeyword(name) else name.replace("-", "_")
+    module = importlib.import_module(f"git_pmem.cli.commands.{file}")
     command: click.Command = module.run
     command.name = name
     return command

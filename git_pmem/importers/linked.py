@@ -19,9 +19,9 @@ def resolved(found: list[Linked | Item]) -> Iterator[Item]:
     linked = [each for each in found if isinstance(each, Linked)]
     newest = {each.key: each for each in sorted(linked, key=lambda each: each.time)}
     replacements = {key: list(each.superseded_by) for key, each in newest.items()}
-    for each in newest.values():
-        for old in set(each.supersedes) & newest.keys() - {each.key}:
-            replacements[old].append(each.key)
+    for key, replacing in newest.items():
+        for old in set(replacing.supersedes) & newest.keys() - {key}:
+            replacements[old].append(key)
 
     for each in found:
         if not isinstance(each, Linked):

@@ -178,6 +178,39 @@ def test_five_stops_in_one_turn_bring_one_reminder(agent):
     assert [bool(text) for text in reminders] == [True, False, False, False, False]
 
 
+def test_a_strict_reminder_names_what_is_due(agent):
+    agent.repo.pmem("config", "remind", "strict")
+    reminders = [agent.changing_turn() for _ in range(6)]
+    assert all("`status`" in text for text in reminders)
+    assert ["missing: brief" in text for text in reminders] == [True] + [False] * 5
+    assert ["`handoff`" in text for text in reminders] == [False] * 4 + [True, False]
+    agent.prompt()
+    agent.tool("TodoWrite", {"todos": ["one"]})
+    assert "`plan`" in agent.send("Stop")
+    quiet = [agent.prompt() + agent.send("Stop") for _ in range(5)]
+    assert sum("asking the user" in text for text in quiet) == 1
+    agent.repo.pmem("page", "write", "status", stdin="Going well")
+    assert agent.changing_turn() == ""
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "is_denied"),
+    [
+        ("mcp__pmem__project_memory", {"action": "page_write", "id": "Plan.md"}, True),
+        ("mcp__pmem__project_memory", {"action": "page_read", "id": "plan"}, False),
+        ("mcp__pmem__project_memory", {"action": "write", "id": "plan"}, False),
+        ("Bash", {"command": "echo x | git pmem page write --force status"}, True),
+        ("Bash", {"command": "echo x | git pmem page write status-codes"}, False),
+        ("Write", {"file_path": ".ai/pages/brief.md"}, True),
+    ],
+)
+def test_a_subagent_is_kept_from_fixed_pages(repo, tool, arguments, is_denied):
+    payload = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+    assert repo.pmem("hook", stdin=json.dumps(payload)).output == ""
+    answer = repo.pmem("hook", stdin=json.dumps(payload | {"agent_id": "helper"})).output
+    assert ('"permissionDecision": "deny"' in answer) == is_denied
+
+
 def test_without_a_state_directory_it_still_informs_and_never_loops(agent, home):
     env = {"XDG_STATE_HOME": str(home.path / ".gitconfig")}
     assert agent.send("SessionStart", env=env) == agent.start

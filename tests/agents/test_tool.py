@@ -103,6 +103,20 @@ def test_a_long_result_says_what_it_left_out_and_can_be_continued(repo, call, ac
         assert seen == 100 or f"{100 - seen} more left out: call again with offset {seen}" in text
 
 
+def test_a_long_page_is_written_and_read_in_parts(repo, call):
+    seen = call(action="page_write", id="notes", text="a" * 7000).split()[-1]
+    call(is_error=True, action="page_write", id="notes", text="unread")
+    call(is_error=True, action="page_write", id="notes", text="unread", hash="force")
+    seen = call(action="page_write", id="notes", text="b" * 7000 + "!", append=True, hash=seen)[
+        -40:
+    ]
+    call(action="page_write", id="notes", old="!", text="", hash=seen)
+    first = call(action="page_read", id="notes")
+    rest = call(action="page_read", id="notes", offset=first.split()[-1].strip(".)"))
+    assert first.split("\n")[2] + rest.split("\n")[2] == "a" * 7000 + "b" * 7000
+    assert "notes" in call(action="page_read")
+
+
 def test_notes_and_the_global_scope(repo, call):
     call(action="note", text="Busy")
     assert "Busy" in call(action="note")

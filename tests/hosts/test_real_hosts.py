@@ -83,9 +83,9 @@ def test_a_resume_keeps_the_frozen_text_and_brings_news(host, repo):
     host.converse("hello")
     repo.pmem("write", "later", "WRITTEN-SINCE")
     [request] = host.converse("again", resume=True)
-    assert "Mind this file" in request
+    assert "Mind this file\\nEnd of project memory" in request
     assert "since this conversation began\\n- [fact] later" in request
-    assert request.count("WRITTEN-SINCE") == 1
+    assert request.count("WRITTEN-SINCE") == 1 + (host.name == "gemini")  # which has a digest too
 
 
 @hosts(Dsh, Claude)
@@ -93,6 +93,14 @@ def test_a_subagent_gets_the_summary(host):
     requests = host.converse("PARENT-PROMPT", host.delegate("SUBAGENT-TASK"))
     own = [request for request in requests if "PARENT-PROMPT" not in request]
     assert "Mind this file" in own[0]
+
+
+@hosts(Dsh, Claude)
+def test_a_subagent_cannot_write_a_fixed_page(host, repo):
+    writes = [{"action": "page_write", "id": name, "text": "Text"} for name in ("plan", "notes")]
+    calls = [host.shell("sleep 3"), host.delegate("Help"), *((host.tool, each) for each in writes)]
+    assert any("only the lead" in request for request in host.converse("hello", *calls))
+    assert [page["name"] for page in repo.json("page", "list")] == ["notes"]
 
 
 @hosts(Claude)

@@ -1,0 +1,137 @@
+import pytest
+
+from tests.support import days_ago, entry, fake_token
+
+SHAPES = {
+    "adr": (
+        "# Decisions\n\n## ADR-003: Use Postgres\n\nIt has zebra indexes.\n\n"
+        "## ADR-004: Drop Redis\n\n### Status\n\nSuperseded by ADR-9\n\n### Context\n\nToo costly.\n",
+        [
+            ("ADR-003: Use Postgres", "decision", "active", None, ["It has zebra indexes."]),
+            (
+                "ADR-004: Drop Redis",
+                "decision",
+                "superseded",
+                None,
+                ["Status: Superseded by ADR-9", "Context: Too costly."],
+            ),
+        ],
+    ),
+    "numbered": (
+        "## D4: 使用消息队列 (2026-03-18)\n- **原因**：削峰\n- 文件：`a.py`，b.py\n",
+        [
+            (
+                "D4: 使用消息队列",
+                "decision",
+                "active",
+                "2026-03-18",
+                ["**原因**：削峰", "path: a.py", "path: b.py"],
+            )
+        ],
+    ),
+    "dated": (
+        "## 2026/3/1\n- Decision: Use tabs\n- Why: habit\n- Decision: Pin Node\n- Owner: ops\n\n"
+        "## 2026/3/1\n- Decision: Ship weekly\n",
+        [
+            ("Pin Node", "decision", "active", "2026-03-01", ["Owner: ops"]),
+            ("Ship weekly", "decision", "active", "2026-03-01", []),
+            ("Use tabs", "decision", "active", "2026-03-01", ["Why: habit"]),
+        ],
+    ),
+    "bullets": (
+        "# Notes\n\n## Build\n- Never skip lint\n- 2026-02-03: Cache\n  is remote\n  - since May\n"
+        "\n## Later\n- [ ] Add docs\n- [x] Add tests\n",
+        [
+            ("Add docs", "task", "active", None, ["tag: Later"]),
+            ("Add tests", "task", "done", None, ["tag: Later"]),
+            ("Cache is remote", "fact", "active", "2026-02-03", ["since May", "tag: Build"]),
+            ("Never skip lint", "constraint", "active", None, ["tag: Build"]),
+        ],
+    ),
+}
+
+
+def meaning(repo):
+    return sorted(
+        (
+            e["conclusion"],
+            e["kind"],
+            e["status"],
+            None if e["date"] == days_ago(0) else e["date"],
+            e["details"],
+        )
+        for e in repo.json("read")
+    )
+
+
+@pytest.mark.parametrize("path", ["NOTES.md", ".ai/memory.md"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_imports_once_is_findable_and_can_be_undone(repo, shape, path):
+    text, expected = SHAPES[shape]
+    text = "\ufeff" + text.replace("\n", "\r\n")
+    repo.put(path, text)
+    repo.pmem("import", "markdown", path)
+    assert (repo.get(path), repo.ids()) == (text, [])
+
+    repo.pmem("import", "markdown", path, "--apply")
+    assert meaning(repo) == expected
+    assert (repo.get(path) == text) == (path == "NOTES.md")
+    assert set(repo.rules()) <= {"missing-path"}
+    for found in repo.json("read"):
+        assert repo.ids("search", found["conclusion"])[0] == found["id"]
+    before = repo.contents()
+    repo.pmem("import", "markdown", path, "--apply")
+    assert repo.contents() == before
+    repo.pmem("undo")
+    assert (repo.get(path), repo.ids()) == (text, [])
+
+
+def test_in_place_keeps_the_title_entries_and_what_it_skips(repo):
+    kept = f"# Decisions\n\nWhat we chose.\n\n{entry('old')}\n"
+    leak = f"## ADR-2: Key\n\nUse {fake_token()}\n"
+    repo.put(".ai/decisions.md", f"{kept}## ADR-1: Tabs\n\nAlways.\n\n## Misc\n\n- One\n\n{leak}")
+    for command in ("init", "status"):
+        assert "git pmem import markdown .ai/decisions.md" in repo.pmem(command).stderr
+    result = repo.pmem("import", "markdown", ".ai/decisions.md", "--apply")
+    assert "skipped  decisions.md:15: it seems to hold a GitHub token" in result.stdout
+    text = repo.get(".ai/decisions.md")
+    assert text.startswith("# Decisions\n\nWhat we chose.\n\n")
+    assert text.endswith(leak)
+    assert "## Misc" not in text
+    assert len(repo.ids()) == 3
+
+
+def test_our_own_templates_are_no_free_form_notes(repo):
+    repo.pmem("init")
+    assert "import" not in repo.pmem("status").stderr
+    assert repo.json("import", "markdown", ".ai/decisions.md")["items"] == []
+
+
+def test_a_file_far_over_the_ceiling_fills_the_target_with_the_newest(repo):
+    notes = (
+        f"## D{n}: Choice {n} ({1900 + n}-01-01)\n\nword{n} {'text ' * 60}\n\n" for n in range(120)
+    )
+    repo.put(".ai/decisions.md", "".join(notes))
+    assert "git pmem import markdown" in repo.pmem("check", status=1).stdout
+    report = repo.json("import", "markdown", ".ai/decisions.md", "--apply")
+    assert (report["imported"] + report["paged"], report["skipped"]) == (120, 0)
+    assert 18_000 < report["chars"] <= 19_000
+    assert [item["result"] for item in report["items"]][::119] == ["page", "imported"]
+    assert repo.json("search", "word0")[0]["kind"] == "page"
+    assert repo.json("check") == {"ok": True, "findings": [], "plan": []}
+
+
+def test_code_keeps_its_layout_in_a_page(repo):
+    note = "## Build it\n\nRun this.\n\n```sh\nif x; then\n    make\nfi\n```\n"
+    repo.put("CLAUDE.md", note)
+    [item] = repo.json("import", "markdown", "CLAUDE.md", "--apply")["items"]
+    assert repo.json("page", "read", item["page"])["text"] == note
+    assert repo.json("read")[0]["details"] == [f"page: {item['page']}"]
+
+
+def test_notes_that_start_alike_get_ids_of_their_own(repo):
+    repo.put("a.md", "".join(f"- {'数据库连接池' * 5}{end}\n" for end in "甲乙甲"))
+    first, second, repeat = repo.json("import", "markdown", "a.md", "--apply")["items"]
+    assert first["id"].startswith("数据库连接池")
+    assert first["id"] != second["id"]
+    assert repeat["reason"] == "it repeats a.md:1"
