@@ -32,10 +32,11 @@ docs: $(VENV)/.developing
 # On a wheel, since an editable install slows every start of Python, the yardstick included.
 bench:
 	$(PYTHON) -m venv .tools/bench
-	.tools/bench/bin/pip install --quiet .
+	.tools/bench/bin/pip install --quiet '.[web]'
 	.tools/bench/bin/python -m benchmarks.speed
 	.tools/bench/bin/python -m benchmarks.history
 	.tools/bench/bin/python -m benchmarks.merges
+	.tools/bench/bin/python -m benchmarks.web
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)

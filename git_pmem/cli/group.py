@@ -12,7 +12,7 @@ PROGRAM = "git pmem"
 SECTIONS = {
     "Set up": ("init", "import", "install", "uninstall", "doctor", "config", "completion"),
     "Remember": ("write", "correct", "page", "promote", "undo"),
-    "Look up": ("status", "summary", "read", "search", "recall"),
+    "Look up": ("status", "summary", "read", "search", "recall", "web"),
     "Look back": ("log", "diff", "restore", "audit"),
     "For agents": ("note", "hook", "mcp"),
     "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),

@@ -7,12 +7,12 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.memory.capacity import measure
 from git_pmem.memory.collection import guesses
 from git_pmem.memory.entry import blob_id
-from git_pmem.memory.layout import FOLDER
+from git_pmem.memory.layout import FOLDER, SOUL
 from git_pmem.memory.pages import by_importance, is_fixed, outline, page_file, page_name, patched
 from git_pmem.memory.text import shell_word
 from git_pmem.repo.history import Commit, commits_touching
 from git_pmem.repo.objects import find_commit
-from git_pmem.store.change import Change
+from git_pmem.store.change import Change, Outcome
 from git_pmem.store.gate import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -70,13 +70,27 @@ def append_to_page(layer: Layer, name: str, more: str, if_hash: str | None) -> P
     return _revise(layer, name, if_hash, lambda text: text + more, may_create=True)
 
 
-def remove_page(layer: Layer, name: str, *, apply: bool) -> Page:
+def remove_page(layer: Layer, name: str, *, apply: bool) -> tuple[Page, Outcome]:
     def plan(now: Snapshot) -> Change:
         if is_fixed(page_file(name)):
             raise PmemError(f"'{name}' is a fixed page, and is never removed", "rewrite it instead")
         return Change(files={read_page(now, name).file: None})
 
-    return read_page(transact(layer, f"page remove {name}", plan, apply=apply).before, name)
+    outcome = transact(layer, f"page remove {name}", plan, apply=apply)
+    return read_page(outcome.before, name), outcome
+
+
+def read_soul(snapshot: Snapshot) -> Page | None:
+    return Page(SOUL, snapshot.layer, snapshot.text(SOUL)) if snapshot.exists(SOUL) else None
+
+
+def write_soul(layer: Layer, text: str, if_hash: str | None) -> None:
+    def plan(now: Snapshot) -> Change:
+        if current := read_soul(now):
+            _check_hash(current, if_hash)
+        return Change(files={SOUL: text if text.strip() else None})
+
+    transact(layer, f"write {SOUL}", plan)
 
 
 def page_log(workspace: Workspace, name: str) -> list[Commit]:

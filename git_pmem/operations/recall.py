@@ -28,6 +28,8 @@ def recall(
     paths: Sequence[str] = (),
     is_new: Callable[[Entry], bool] = lambda _: True,
     max_chars: int = MAX_FILE_BYTES,
+    *,
+    is_audited: bool = True,
 ) -> Recollection:
     """`snapshots` starts with the project's. `is_new` keeps out what the reader already has."""
     project, live = snapshots[0], live_entries(snapshots)
@@ -41,7 +43,7 @@ def recall(
     items = [Item(hit.found.entry, marks.get(hit.found.entry.id)) for hit in hits]
     text, held = brief(HEADING, items, min(max_chars, project.config[RECALL_CHARS]))
     recollection = Recollection(text, hits[:held], len(chosen) - held)
-    if prompt or text:  # or each file that an agent reads would leave a line
+    if is_audited and (prompt or text):  # or each file that an agent reads would leave a line
         _audit(project, live, ranked[:5], recollection)
     return recollection
 

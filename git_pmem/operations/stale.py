@@ -54,7 +54,7 @@ def find_stale(workspace: Workspace, snapshot: Snapshot) -> list[Stale]:
     return stale
 
 
-def follow_renames(workspace: Workspace, stale: Sequence[Stale]) -> Outcome:
+def follow_renames(workspace: Workspace, stale: Sequence[Stale], *, apply: bool = True) -> Outcome:
     moves = {(each.id, each.path): each.moved_to for each in stale if each.moved_to}
 
     def followed(entry: Entry, detail: str) -> str:
@@ -69,7 +69,7 @@ def follow_renames(workspace: Workspace, stale: Sequence[Stale]) -> Outcome:
             updates[located] = located.entry._replace(details=tuple(details))
         return Change(now.memory.edited(updates), may_coarsen=False)
 
-    return transact(workspace.project, "stale --apply", plan)
+    return transact(workspace.project, "stale --apply", plan, apply=apply)
 
 
 def _absent(workspace: Workspace, paths: Collection[str]) -> set[str]:

@@ -16,6 +16,7 @@ from git_pmem.store.gate import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.workspace import today
 
+ABSENT = "absent"  # in place of a hash: write only if there is no such entry
 _MAX_COMPARED = 200  # each costs a pass over the memory
 
 
@@ -87,8 +88,12 @@ def written(outcome: Outcome, entry_id: str) -> Written:
 
 
 def _check_hash(draft: Draft, current: Entry | None) -> None:
-    if draft.if_hash is None or (current and current.hash == draft.if_hash.strip().lower()):
+    if draft.if_hash is None or draft.if_hash.strip().lower() == (
+        current.hash if current else ABSENT
+    ):
         return
+    if draft.if_hash == ABSENT:
+        raise StaleWriteError(f"there is already an entry '{draft.id}'", "choose another id")
     raise StaleWriteError(
         f"the entry '{draft.id}' has {'changed' if current else 'gone'} since that hash was read",
         f"run `git pmem read {shell_word(draft.id)} --json`, and write again with its hash",

@@ -26,9 +26,11 @@ class Commit(NamedTuple):
     touches: list[Touch]
 
 
-def commits_touching(git: Git, tip: str, paths: Collection[str]) -> list[Commit]:
+def commits_touching(
+    git: Git, tip: str, paths: Collection[str], walk: str = "--full-history"
+) -> list[Commit]:
     """Newest first. A merge counts only for files that differ from those of every parent."""
-    options = ("--full-history", "--date-order", "--no-renames", "-c")
+    options = (walk, "--date-order", "--no-renames", "-c")
     return list(_parse(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
 
 

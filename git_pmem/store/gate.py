@@ -35,28 +35,14 @@ def transact(layer: Layer, description: str, plan: Plan, *, apply: bool = True) 
     return outcome
 
 
-def undo(layer: Layer) -> tuple[str, Outcome]:
+def undo(layer: Layer, *, apply: bool = True) -> tuple[str, Outcome]:
     """Take back the newest write that is not undone yet, and say which it was."""
-    nothing = PmemError(
-        "there is no write to undo",
-        f"only the last {KEPT_WRITES} writes in this checkout are kept; git has what was committed",
-    )
-    if not any(Journal(layer.folder).undoable()):
-        raise nothing
-    with _turn(layer) as journal:
-        name, record = next(journal.undoable(), ("", None))
-        if record is None:
-            raise nothing
-        for file, text in record.after.items():
-            if not journal.holds(file, text):
-                raise StaleWriteError(
-                    f"{layer.display(file)} was edited after `{record.description}`, "
-                    "and undo would overwrite that",
-                    "take the change back in an editor, or with `git pmem write` or `forget`",
-                )
-        change = Change(files=record.before, may_coarsen=False, back_to=Size(*record.size_before))
-        outcome = decide(Snapshot(layer), change)
-        _commit(journal, f"undo {record.description}", outcome, undoes=name)
+    if not apply or not os.path.exists(os.path.join(layer.folder.path, LOCK)):
+        _, record, outcome = _undoing(layer, Journal(layer.folder))
+    if apply:
+        with _turn(layer) as journal:
+            name, record, outcome = _undoing(layer, journal)
+            _commit(journal, f"undo {record.description}", outcome, undoes=name)
     return record.description, outcome
 
 
@@ -108,3 +94,20 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         }
         ids = [redact(entry_id) for entry_id in sorted(changed)[: audit.MAX_IDS]]
         audit.record(before.layer, description.split()[0], layer=before.layer.name, ids=ids)
+
+
+def _undoing(layer: Layer, journal: Journal) -> tuple[str, Record, Outcome]:
+    name, record = next(journal.undoable(), ("", None))
+    if record is None:
+        hint = f"only the last {KEPT_WRITES} writes here are kept; git has what was committed"
+        raise PmemError("there is no write to undo", hint)
+    now = Snapshot(layer)
+    for file, text in record.after.items():
+        if (now.text(file) if now.exists(file) else None) != text:
+            raise StaleWriteError(
+                f"{layer.display(file)} was edited after `{record.description}`, "
+                "and undo would overwrite that",
+                "take the change back in an editor, or with `git pmem write` or `forget`",
+            )
+    change = Change(files=record.before, may_coarsen=False, back_to=Size(*record.size_before))
+    return name, record, decide(now, change)

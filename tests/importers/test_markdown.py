@@ -5,7 +5,8 @@ from tests.support import days_ago, entry, fake_token
 SHAPES = {
     "adr": (
         "# Decisions\n\n## ADR-003: Use Postgres\n\nIt has zebra indexes.\n\n"
-        "## ADR-004: Drop Redis\n\n### Status\n\nSuperseded by ADR-9\n\n### Context\n\nToo costly.\n",
+        "## ADR-004: Drop Redis\n\n### Status\n\nSuperseded by ADR-9\n\n"
+        "### Context\n\nToo costly.\n",
         [
             ("ADR-003: Use Postgres", "decision", "active", None, ["It has zebra indexes."]),
             (

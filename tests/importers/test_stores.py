@@ -6,7 +6,7 @@ from tests.support import fake_token
 
 
 def imported(repo, form, path):
-    """By conclusion, after showing that the source stays, the result is sound and once is enough."""
+    """Also shows that the source stays, the result is sound, and once is enough."""
     sources = {file: content for file, content in repo.contents().items() if content}
     report = repo.json("import", form, path, "--apply")
     after = repo.contents()

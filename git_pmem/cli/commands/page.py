@@ -106,7 +106,7 @@ def log(name: str, as_json: bool) -> None:
 @options.json_option
 def remove(name: str, apply: bool, is_global: bool, as_json: bool) -> None:
     """Delete a page that is not a fixed one."""
-    page = pages.remove_page(Workspace().layer(is_global), name, apply=apply)
+    page, _ = pages.remove_page(Workspace().layer(is_global), name, apply=apply)
     if as_json:
         output.say_json({**page.as_json(), "applied": apply})
     else:

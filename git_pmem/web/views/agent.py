@@ -1,0 +1,32 @@
+from flask import Blueprint, render_template
+
+from git_pmem.memory.summary import estimate_tokens
+from git_pmem.operations.read import both_layers
+from git_pmem.operations.recall import recall
+from git_pmem.operations.summary import summary
+from git_pmem.store.audit import trail
+from git_pmem.store.notes import load_notes
+from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
+from git_pmem.web.context import field, workspace
+
+views = Blueprint("agent", __name__)
+
+
+@views.get("/agent")
+def show() -> str:
+    snapshots, paths = both_layers(workspace()), [field("path")] if field("path") else []
+    told = summary(snapshots)
+    paths = list(map(workspace().path_from_root, paths))
+    is_tried = bool(field("prompt") or paths)
+    return render_template(
+        "agent.html",
+        summary=told,
+        tokens=round(estimate_tokens(told.text)),
+        budgets={
+            s.layer.name: (s.config[SUMMARY_CHARS], s.config[SUMMARY_TOKENS]) for s in snapshots
+        },
+        project_ids=snapshots[0].memory.by_id,
+        recalled=recall(snapshots, field("prompt"), paths, is_audited=False) if is_tried else None,
+        notes=load_notes(workspace().root)[::-1],
+        trail=trail(workspace().project),
+    )

@@ -1,0 +1,106 @@
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from git_pmem.errors import PmemError, StaleWriteError
+from git_pmem.memory.draft import Draft
+from git_pmem.memory.selection import Selection
+from git_pmem.operations.correct import VERDICTS, correct
+from git_pmem.operations.history import log, partial_history
+from git_pmem.operations.missing_paths import stale_marks
+from git_pmem.operations.read import Found, both_layers, read, select
+from git_pmem.operations.search import Query, search, searchable
+from git_pmem.operations.write import ABSENT, WriteReport, write
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.web.context import announce, field, has_history, layer, status_for, workspace
+
+views = Blueprint("entries", __name__)
+
+
+@views.get("/entries")
+def index() -> str:
+    snapshots = [
+        each for each in both_layers(workspace()) if field("layer") in ("", each.layer.name)
+    ]
+    selection = Selection(
+        kinds=tuple(field("kind").split()), statuses=tuple(field("status").split())
+    )
+    if field("q").strip():
+        found = [hit.found for hit in search(searchable(snapshots), Query(field("q"), selection))]
+    else:
+        found = [each for snapshot in snapshots for each in select(snapshot, selection)]
+        found.sort(key=lambda each: each.entry.date, reverse=True)
+    skipped = [finding for snapshot in snapshots for finding in snapshot.skipped()]
+    return render_template("entries.html", found=found, skipped=skipped)
+
+
+@views.get("/entry")
+def show(error: PmemError | None = None) -> str:
+    found = _stored()
+    events = log(workspace(), field("id")) if has_history() else []
+    if found is None and not events:
+        read(Snapshot(layer()), Selection((field("id"),)))  # raises, with a suggestion
+    return render_template(
+        "entry.html",
+        found=found,
+        events=events,
+        missing=found and stale_marks(Snapshot(layer()), [found.entry]).get(found.entry.id),
+        shallow=has_history() and partial_history(workspace()),
+        verdicts=VERDICTS,
+        error=error,
+    )
+
+
+@views.get("/entry/edit")
+def edit() -> str:
+    form = {"kind": "fact", "status": "active", "hash": ABSENT}
+    if found := _stored():
+        form = {
+            **found.entry._asdict(),
+            "details": "\n".join(found.entry.details),
+            "hash": found.hash,
+        }
+    return render_template("entry_form.html", form=form, is_new=not found)
+
+
+@views.post("/entry/edit")
+def save() -> ResponseReturnValue:
+    draft = Draft(
+        field("id").strip(),
+        field("conclusion"),
+        field("kind"),
+        field("status"),
+        clear_details=True,
+        add_details=tuple(field("details").split("\n")),
+        if_hash=field("hash"),
+    )
+    try:
+        return _after(write(layer(), [draft]))
+    except PmemError as error:
+        form, is_stale = request.form.to_dict(), isinstance(error, StaleWriteError)
+        theirs, is_new = _stored() if is_stale else None, field("hash") == ABSENT
+        if is_stale and not is_new:  # having seen both, the user may now save over it
+            form["hash"] = theirs.hash if theirs else ABSENT
+        page = render_template(
+            "entry_form.html", form=form, is_new=is_new, error=error, theirs=theirs
+        )
+        return page, status_for(error)
+
+
+@views.post("/entry/correct")
+def judge() -> ResponseReturnValue:
+    verdict, by = field("verdict"), field("by").strip() or None
+    try:
+        return _after(correct(layer(), field("id"), verdict, field("reason"), by, field("hash")))
+    except PmemError as error:
+        return show(error), status_for(error)
+
+
+def _stored() -> Found | None:
+    return next(iter(select(Snapshot(layer()), Selection((field("id").strip(),)))), None)
+
+
+def _after(report: WriteReport) -> ResponseReturnValue:
+    [(found, action)] = report.written
+    repeats = "".join(f" It nearly repeats {old}." for old in report.repeats().values())
+    announce(f"{action.capitalize()}: {found.entry.id}.{repeats}", report.outcome)
+    return redirect(url_for(".show", id=found.entry.id, layer=found.layer.name), 303)

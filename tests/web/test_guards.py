@@ -1,0 +1,97 @@
+import http.client
+import socket
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+
+from tests.support import entry
+
+NEW = {"id": "new", "conclusion": "Text", "kind": "fact", "status": "active", "hash": "absent"}
+VIEWS = [
+    *("", "?layer=global", "entries", "entries?q=pool", "entry?id=pool", "entry/edit?id=pool"),
+    *("agent?prompt=the+pool+runs+dry", "pages", "page/edit?soul=1", "settings"),
+    *("do/forget?id=pool", "do/promote?id=pool", "do/compact", "do/undo", "do/follow"),
+]
+
+
+def send(address, path="", form=None, **headers):
+    parts = urlsplit(address)
+    if form is not None:
+        usual = {
+            "Origin": f"http://{parts.netloc}",
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        headers = {name: value for name, value in (usual | headers).items() if value}
+    connection = http.client.HTTPConnection(parts.netloc)
+    connection.request(
+        "GET" if form is None else "POST", parts.path + path, urlencode(form or {}), headers
+    )
+    response = connection.getresponse()
+    response.text = response.read().decode()
+    connection.close()
+    return response
+
+
+def test_it_listens_on_127_0_0_1_alone(address):
+    assert address.startswith("http://127.0.0.1:")
+    with socket.socket() as other:  # a server on all addresses would have this one too
+        other.bind(("127.0.0.2", urlsplit(address).port))
+
+
+def test_a_taken_port_is_explained(repo, address):
+    assert "in use" in repo.pmem("web", "--port", urlsplit(address).port, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/entries", "/wrong/entries", "/static/style.css", "/%E8%AE%B0/"]
+)
+def test_the_token_is_needed(address, path):
+    assert send(f"http://{urlsplit(address).netloc}", path).status == 403
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.invalid"},
+        {"Origin": "http://other.invalid"},
+        {"Origin": "null"},
+        {"Origin": ""},
+    ],
+)
+def test_another_site_cannot_write(repo, address, headers):
+    assert send(address, "entry/edit", NEW, **headers).status == 403
+    assert repo.ids() == ["pool"]
+    assert send(address, "entry/edit", NEW).status == 303
+
+
+def test_a_get_changes_nothing_and_has_a_strict_policy(repo, home, address):
+    repo.pmem("write", "other", "Text")
+    before = repo.contents(), home.contents()
+    for view in VIEWS:
+        response = send(address, view)
+        assert response.status == 200, view
+        assert response.getheader("Content-Security-Policy").startswith("default-src 'none'")
+    send(address, "entry/edit?" + urlencode(NEW))
+    assert (repo.contents(), home.contents()) == before
+
+
+@pytest.mark.parametrize("key", ["summarizer", "pmem.globalDir"])
+def test_no_program_or_path_can_be_set(repo, address, key):
+    assert send(address, "settings", {"key": key, "value": "x"}).status == 403
+    assert "pmem" not in repo.get(".git/config")
+
+
+def test_only_the_change_that_was_previewed_is_made(repo, address):
+    seen = send(address, "do/forget?id=pool").text.split('name="seen" value="')[1][:40]
+    repo.put(".ai/bugs.md", entry("pool", "Rewritten since"))
+    assert send(address, "do/forget?id=pool", {"seen": seen}).status == 409
+    assert repo.ids() == ["pool"]
+
+
+@pytest.mark.parametrize(
+    "view", ["entry?id=nope", "page?name=../x", "page?name=a&rev=--all", "do/x", "x"]
+)
+def test_a_bad_address_gets_an_explanation(address, view):
+    response = send(address, view)
+    assert response.status in (400, 404)
+    assert 'role="alert"' in response.text
