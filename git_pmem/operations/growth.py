@@ -1,5 +1,6 @@
 """The memory's size over its history."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from git_pmem.memory.capacity import measure
@@ -20,15 +21,21 @@ class Sample(NamedTuple):
 
 def growth(workspace: Workspace) -> list[Sample]:
     """Evenly spread commits of this branch, the oldest first, and then the working tree."""
-    git, samples = workspace.git, []
-    if tip := workspace.is_checkout and find_commit(git, "HEAD"):
-        paths = [f"{FOLDER}/{name}" for name in FILES]
-        commits = commits_touching(git, tip, paths, "--first-parent")
-        with open_objects(git) as objects:
-            for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:
-                then = Snapshot(workspace.project, objects.files(commit.id))
-                samples.append(Sample(commit.id[:10], commit.date[:10], _chars(then)))
-    return [*samples, Sample("working tree", today(), _chars(Snapshot(workspace.project)))]
+    tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
+    now = Sample("working tree", today(), _chars(Snapshot(workspace.project)))
+    return [*_committed(workspace.root, tip), now] if tip else [now]
+
+
+@lru_cache(4)  # what lies behind a commit never changes
+def _committed(root: str, tip: str) -> list[Sample]:
+    workspace, paths = Workspace(root), [f"{FOLDER}/{name}" for name in FILES]
+    commits = commits_touching(workspace.git, tip, paths, "--first-parent")
+    samples = []
+    with open_objects(workspace.git) as objects:
+        for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:
+            then = Snapshot(workspace.project, objects.files(commit.id))
+            samples.append(Sample(commit.id[:10], commit.date[:10], _chars(then)))
+    return samples
 
 
 def _chars(snapshot: Snapshot) -> int:

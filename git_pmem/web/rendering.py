@@ -15,7 +15,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("i
 
 
 def as_text(value: object) -> object:
-    """Every value passes here before it is escaped. Form fields use `|e` to keep their exact text."""
+    """Every value passes here before it is escaped. Form fields use `|e` to stay exact."""
     is_plain = isinstance(value, str) and not isinstance(value, Markup)
     return visible(str(value).replace("\r\n", "\n")) if is_plain else value
 
