@@ -34,6 +34,7 @@ bench:
 	$(PYTHON) -m venv .tools/bench
 	.tools/bench/bin/pip install --quiet '.[web]'
 	.tools/bench/bin/python -m benchmarks.speed
+	.tools/bench/bin/python -m benchmarks.against_mulch
 	.tools/bench/bin/python -m benchmarks.history
 	.tools/bench/bin/python -m benchmarks.merges
 	.tools/bench/bin/python -m benchmarks.web

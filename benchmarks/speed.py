@@ -5,6 +5,8 @@ import json
 from benchmarks.scratch import full_repository, sealed_home, with_pages
 from benchmarks.timing import Case, compare, pmem, print_costs
 
+PROMPT = "the pool timeout in part7"
+
 
 def hook(event: str, **fields: object) -> Case:
     """Each round is a new conversation, so that there is always something to tell."""
@@ -14,7 +16,7 @@ def hook(event: str, **fields: object) -> Case:
 
 WAITED_FOR = {
     "hook: start": hook("SessionStart"),
-    "hook: prompt": hook("UserPromptSubmit", prompt="the pool timeout in part7"),
+    "hook: prompt": hook("UserPromptSubmit", prompt=PROMPT),
     "hook: after a tool": hook(
         "PostToolUse", tool_name="Edit", tool_input={"file_path": "src/m1.py"}
     ),
@@ -23,9 +25,10 @@ WAITED_FOR = {
 }
 CASES = WAITED_FOR | {
     "read": pmem("read"),
+    "check": pmem("check"),
     "check --staged": pmem("check", "--staged"),
-    "search": pmem("search", "part7 part9 locale"),
-    "recall": pmem("recall", "the pool timeout in part7"),
+    "search": pmem("search", PROMPT),
+    "recall": pmem("recall", PROMPT),
     "recall, 1 MB prompt": pmem("recall", "-", stdin="the pool timeout " * 60_000),
     "write": pmem("write", "benchmark", "Round {n}"),
 }

@@ -1,9 +1,9 @@
 """Which fixed pages a strict reminder names."""
 
 from git_pmem.agents.conversation import Conversation
-from git_pmem.memory.pages import FIXED_PAGES, page_name
-from git_pmem.store.page_rules import is_member
+from git_pmem.memory.layout import FIXED_PAGES
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import is_member
 
 _HANDOFF_TURNS = 5
 
@@ -26,8 +26,7 @@ def due_pages(state: Conversation, project: Snapshot, has_changed: bool) -> list
     if state.turns_since_handoff >= _HANDOFF_TURNS:
         due.append("Update the page `handoff`, so that another agent could take over.")
         state.turns_since_handoff = 0
-    present = set(map(page_name, project.page_files))
-    missing = [name for name in FIXED_PAGES if name not in present]
+    missing = [name for name in FIXED_PAGES if f"pages/{name}.md" not in project.page_files]
     if due and missing and not state.has_named_missing_pages:
         due.append(f"These fixed pages are missing: {', '.join(missing)}.")
         state.has_named_missing_pages = True

@@ -3,10 +3,11 @@
 Any other status can make a host drop the user's prompt.
 """
 
+import _thread
 import json
 import os
 import sys
-import threading
+import time
 
 from git_pmem.agents.event import BEFORE_TOOL, STOP, Event
 
@@ -17,9 +18,7 @@ _MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 def run_hook(arguments: list[str]) -> int:
     if "PMEM_SUMMARIZING" in os.environ or sys.stdin is None or sys.stdin.isatty():
         return 0
-    watchdog = threading.Timer(_DEADLINE, os._exit, [0])
-    watchdog.daemon = True
-    watchdog.start()
+    _thread.start_new_thread(_give_up_in_time, ())  # `threading` is slow to import
     try:
         words = [word for argument in arguments for word in argument.split("=")]
         options = dict(zip(words[::2], words[1::2], strict=False))
@@ -31,10 +30,15 @@ def run_hook(arguments: list[str]) -> int:
     return 0
 
 
+def _give_up_in_time() -> None:
+    time.sleep(_DEADLINE)
+    os._exit(0)
+
+
 def _answer(host: str, part: int) -> dict[str, object] | None:
     """Codex drops output that has a key which it does not know."""
-    payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace")
-    event = Event(json.loads(payload))
+    payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode(errors="replace")
+    event = Event(json.loads(payload.removeprefix("\ufeff")))
     if event.kind == BEFORE_TOOL:
         return _denial(event) if event.agent else None
     from git_pmem.agents.respond import respond  # the lead's tool calls need not wait for this

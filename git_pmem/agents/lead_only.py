@@ -3,7 +3,7 @@
 import re
 
 from git_pmem.agents.event import Event
-from git_pmem.memory.pages import FIXED_PAGES
+from git_pmem.memory.layout import FIXED_PAGES
 from git_pmem.store.page_rules import lead_only
 
 _FIXED = f"({'|'.join(FIXED_PAGES)})"

@@ -10,8 +10,8 @@ from mcp.server.stdio import stdio_server
 from git_pmem import __version__
 from git_pmem.agents.tool import call_tool
 from git_pmem.agents.tool_schema import DESCRIPTION, NAME, SCHEMA
-from git_pmem.operations.read import both_layers
 from git_pmem.operations.summary import summary
+from git_pmem.store.snapshot import both_layers
 from git_pmem.store.workspace import Workspace
 
 _DIGEST_CHARS = 3_000

@@ -7,9 +7,8 @@ from git_pmem.agents.briefer import Briefer
 from git_pmem.agents.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, PROMPT, START, STOP, Event
 from git_pmem.agents.start import start_parts
-from git_pmem.operations.read import both_layers
 from git_pmem.store.settings import SUMMARIZER
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, both_layers
 from git_pmem.store.workspace import Workspace
 
 

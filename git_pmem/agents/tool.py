@@ -19,12 +19,12 @@ from git_pmem.memory.text import count, inert, visible
 from git_pmem.operations.correct import correct
 from git_pmem.operations.drafts import draft_from_fields
 from git_pmem.operations.notes import current_conversation, share_note
-from git_pmem.operations.read import Found, both_layers, read
+from git_pmem.operations.read import Found, read
 from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import WriteReport, write
 from git_pmem.store.audit import trail
 from git_pmem.store.notes import load_notes
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, both_layers
 
 _SEARCH_RESULTS = 10
 

@@ -19,7 +19,7 @@ def dispatch(arguments: list[str]) -> int:
         output.message("error", error.message, error.hint)
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
-        # Or Python would try to flush it once more, and complain.
+        # Or the message below would try to flush it once more.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):
             what = ": ".join(str(part) for part in (error.filename, error.strerror) if part)
@@ -37,9 +37,10 @@ def _run(arguments: list[str]) -> int:
         return run_hook(arguments[1:])
     if arguments in (["summary"], ["summary", "--json"]):
         from git_pmem.cli.summary import print_summary
+        from git_pmem.store.snapshot import both_layers
         from git_pmem.store.workspace import Workspace
 
-        return print_summary(Workspace(), as_json="--json" in arguments)
+        return print_summary(both_layers(Workspace()), as_json="--json" in arguments)
 
     from git_pmem.cli.group import run_command
 

@@ -27,7 +27,7 @@ def read_memory_book(path: Path, _: Layer) -> Source:
         elif file.parts[0] == "core":
             yield from notes_in(name, text, "constraint")
         elif series == _DECISIONS:
-            day = re.match(r"(\d{4})(\d\d)(\d\d)", file.name)
+            day = re.match(r"([0-9]{4})([0-9]{2})([0-9]{2})", file.name)
             yield from notes_in(name, text, "decision", day and "-".join(day.groups()))
         else:
             yield SourcePage(name, _FIXED.get(series) or _page_name(name), text)

@@ -1,6 +1,5 @@
 """Dates as people spell them."""
 
-import datetime
 import re
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -16,6 +15,8 @@ DATE_PATTERN = rf"(?:{_YEAR_FIRST}|{_MONTH_NAMED}|{_YEAR_LAST})(?!\d)"
 
 def iso_date(spelling: str) -> str:
     """Raises ValueError with the cause."""
+    import datetime
+
     spelling = spelling.strip()
     if not re.fullmatch(DATE_PATTERN, spelling):
         raise ValueError("the date is not of the form 2026-10-04")
@@ -38,12 +39,14 @@ def _year_month_day(spelling: str) -> list[int]:
 
 
 def days_between(earlier: str, later: str) -> int:
+    import datetime
+
     return (datetime.date.fromisoformat(later) - datetime.date.fromisoformat(earlier)).days
 
 
 def is_real_date(iso: str) -> bool:
-    try:
-        datetime.date.fromisoformat(iso)
-    except ValueError:
-        return False
-    return True
+    """For text of the form 2026-10-04. Readers need no more, and so spare loading `datetime`."""
+    year, month, day = int(iso[:4]), int(iso[5:7]), int(iso[8:])
+    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    days = 28 + is_leap if month == 2 else 30 if month in (4, 6, 9, 11) else 31
+    return year > 0 and 1 <= month <= 12 and 1 <= day <= days

@@ -25,7 +25,7 @@ KNOWN_LABELS = frozenset([*LINK_LABELS, *WRITABLE_LABELS])
 MAX_CONCLUSION_CHARS = 1000
 MAX_ID_CHARS = 200
 
-_LABELLED = re.compile(r"([A-Za-z][A-Za-z_-]*) *[:：] *(.+)")
+_LABELLED = r"([A-Za-z][A-Za-z_-]*) *[:：] *(.+)"
 
 
 class Entry(NamedTuple):
@@ -70,7 +70,8 @@ class Entry(NamedTuple):
 
 def label_of(detail: str) -> str | None:
     label, separator, _ = detail.partition(": ")
-    return label if separator and re.fullmatch(r"[A-Za-z][A-Za-z-]*", label) else None
+    is_word = label.isascii() and label[:1].isalpha() and label.replace("-", "").isalpha()
+    return label if separator and is_word else None
 
 
 def is_link(detail: str) -> bool:
@@ -79,7 +80,10 @@ def is_link(detail: str) -> bool:
 
 def canonical_detail(detail: str) -> str:
     """`Path：x` and `path:x` as `path: x`. Labels that we don't know are left as typed."""
-    if match := _LABELLED.fullmatch(detail):
+    label, _, value = detail.partition(": ")
+    if (label in KNOWN_LABELS and value == value.strip()) or not (":" in detail or "：" in detail):
+        return detail
+    if match := re.fullmatch(_LABELLED, detail):
         label, value = match[1].lower().replace("_", "-"), match[2].strip()
         # `path::join` is code, not a label.
         if label in KNOWN_LABELS and not detail.startswith("::", match.end(1)):

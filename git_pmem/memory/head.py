@@ -6,7 +6,7 @@ from git_pmem.memory.dates import DATE_PATTERN, is_real_date, iso_date
 from git_pmem.memory.entry import KINDS, STATUSES, Entry
 
 _CANONICAL = re.compile(
-    r"([0-9-]{10}) \[id=([^\s\]]+)\] \[status=([a-z]+)\] \[kind=([a-z]+)\]: (\S.*)"
+    r"(\d{4}-\d\d-\d\d) \[id=([^\s\]]+)\] \[status=([a-z]+)\] \[kind=([a-z]+)\]: (\S.*)"
 )
 
 # Patterns for hand-typed lines stay uncompiled until one is met: start-up is most of our cost.
@@ -26,7 +26,7 @@ def read_head(text: str) -> Entry | None:
     """The entry, without details, in a bullet's text; None if the bullet is prose."""
     if match := _CANONICAL.fullmatch(text):
         date, entry_id, status, kind, conclusion = match.groups()
-        if status in STATUSES and kind in KINDS and is_real_date(date):
+        if status in STATUSES and kind in KINDS and date.isascii() and is_real_date(date):
             return Entry(entry_id, date, status, kind, conclusion)
     if not any(bracket in text for bracket in "[［【"):
         return None

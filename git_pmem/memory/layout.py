@@ -5,6 +5,7 @@ from git_pmem.errors import UnreadableFileError, UsageError
 FOLDER = ".ai"
 CONFIG = "config"
 PAGES = "pages"
+FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")
 SOUL = "SOUL.md"  # in the global layer
 LOCAL = ".local"
 MAX_FILE_BYTES = 8 * 1024 * 1024

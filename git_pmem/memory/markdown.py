@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-_BULLET = re.compile(r"[ \t\u3000\xa0]*(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t\u3000\xa0]+|$)")
+_BULLET = r"[ \t\u3000\xa0]*(?:[-*+]|[0-9]{1,9}[.)])(?:[ \t\u3000\xa0]+|$)"
 _FENCE = r"`{3,}+(?=[^`]*$)|~{3,}"
 
 
@@ -24,13 +24,19 @@ def split_lines(text: str) -> list[str]:
 
 
 def indent_of(line: str) -> int:
+    if line.startswith(("- ", "  - ")):  # as we write them, and so nearly all
+        return line.index("-")
     margin = line[: len(line) - len(line.lstrip(" \t\u3000\xa0"))]
     return len(margin.replace("\u3000", "  ").expandtabs(4))
 
 
 def bullet_text(line: str) -> str | None:
     """What follows the list marker, or None if the line is no list item."""
-    match = _BULLET.match(line.rstrip())
+    if line.startswith(("- ", "  - ")):
+        return line.partition("- ")[2].strip()
+    if line.isspace() or line[:1].isalpha() or line[:1] == "#":
+        return None
+    match = re.match(_BULLET, line.rstrip())
     return line[match.end() :].strip() if match else None
 
 
@@ -70,7 +76,7 @@ def _opener(line: str, margins: list[int]) -> str | None:
     if indent - margins[-1] > 3:
         return None
     content = line.lstrip()
-    if bullet := _BULLET.match(line):
+    if bullet := re.match(_BULLET, line):
         margins.append(len(bullet[0].expandtabs(4)))
         if len(margins) > 2:  # a detail is one line of text, whatever it starts with
             return None

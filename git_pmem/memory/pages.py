@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.document import BOM
-from git_pmem.memory.layout import PAGES, is_page
+from git_pmem.memory.layout import FIXED_PAGES, PAGES, is_page
 from git_pmem.memory.text import find_hidden
 
-FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")
 _UNPORTABLE = r'(?i)[<>:"|?*\t\r\n]|[ .](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)'
 _MAX_NAME_BYTES = 200
 

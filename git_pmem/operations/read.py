@@ -8,7 +8,6 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.selection import Selection
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
 
 
 class Found(NamedTuple):
@@ -47,10 +46,6 @@ class Hit(NamedTuple):
     def as_json(self) -> dict[str, object]:
         ranking = {"score": round(self.score, 3), "reasons": self.reasons}
         return {**self.found.as_json(), **ranking, **(self.past._asdict() if self.past else {})}
-
-
-def both_layers(workspace: Workspace) -> list[Snapshot]:
-    return [Snapshot(workspace.project), Snapshot(workspace.global_layer)]
 
 
 def read(snapshot: Snapshot, selection: Selection, fallback: Snapshot | None = None) -> list[Found]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.briefing import Item, brief
+from git_pmem.memory.credentials import may_hold_credential, redact
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.operations.missing_paths import stale_marks
@@ -61,8 +62,6 @@ def _audit(
     project: Snapshot, live: list[Found], best: list[Candidate], given: Recollection
 ) -> None:
     """Only terms that the memory has too are kept, and only from entries that hold no secret."""
-    from git_pmem.memory.credentials import may_hold_credential, redact
-
     safe = [each for each in best if not may_hold_credential(live[each.position].entry.text)]
     audit.record(
         project.layer,

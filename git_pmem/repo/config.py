@@ -1,8 +1,10 @@
 """Git's config syntax, read and written by git itself: libgit2 misses `-c` and some includes."""
 
 import os
+from collections.abc import Callable
 
-from git_pmem.repo.program import Git, records
+from git_pmem.repo import quick
+from git_pmem.repo.program import Git, decode, records
 
 
 def parse_config(git: Git, text: str) -> dict[str, str]:
@@ -11,8 +13,15 @@ def parse_config(git: Git, text: str) -> dict[str, str]:
     return _values(listing)
 
 
-def user_config(git: Git) -> dict[str, str]:
-    return _values(git.ask("config", "-z", "--get-regexp", r"^pmem\."))
+def begin_user_config(git: Git) -> Callable[[], dict[str, str]]:
+    question = ("config", "-z", "--get-regexp", r"^pmem\.")
+    answer = quick.begin(git.directory, *question)
+
+    def finish() -> dict[str, str]:
+        output = answer()
+        return _values(git.ask(*question) if output is None else decode(output))  # or says why not
+
+    return finish
 
 
 def set_config(git: Git, scope: str, key: str, value: str | None) -> None:

@@ -1,8 +1,11 @@
 """Running the git program."""
 
-import subprocess
+from typing import TYPE_CHECKING
 
 from git_pmem.errors import PmemError
+
+if TYPE_CHECKING:
+    import subprocess
 
 
 class GitError(PmemError):
@@ -14,6 +17,8 @@ class Git:
         self.directory = directory
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
+        import subprocess  # see `quick`
+
         pipe = subprocess.PIPE
         command = ["git", "-C", self.directory, *arguments]
         try:

@@ -11,7 +11,8 @@ from git_pmem.search.stop_words import STOP_WORDS
 _UNSPACED_FROM, _THAI = "\u3040", ("\u0e00", "\u0e7f")
 _WORD = re.compile(r"\w+(?:[-./]\w+)*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
-_ENGLISH = Stemmer.Stemmer("english")
+_ACCENTS = dict.fromkeys({*range(0x300, 0x370)} - {ord("\N{COMBINING BREVE}")})
+_ENGLISH = Stemmer.Stemmer("english", 0)  # no cache of its own
 
 WHOLE = "="  # starts the term for an identifier as a whole
 
@@ -36,7 +37,7 @@ def query_terms(text: str) -> list[str]:
 def _folded(text: str) -> str:
     import unicodedata
 
-    text = re.sub("[\u0300-\u0305\u0307-\u036f]", "", unicodedata.normalize("NFKD", text))
+    text = unicodedata.normalize("NFKD", text).translate(_ACCENTS)
     return unicodedata.normalize("NFC", text)  # Hangul, kana and й come together again
 
 
@@ -44,6 +45,8 @@ def _folded(text: str) -> str:
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         return _mixed_terms(word)
+    if word.isalpha() and word.islower():
+        return () if word in STOP_WORDS else (_ENGLISH.stemWord(word),)
     parts = [part.lower() for part in _PART.findall(word)]
     found = _ENGLISH.stemWords([part for part in parts if part not in STOP_WORDS])
     if len(parts) > 1:

@@ -1,6 +1,5 @@
 """The limits on pages, for the gate and for `check`."""
 
-import os
 from collections.abc import Iterator
 
 from git_pmem.errors import PmemError, UnreadableFileError
@@ -13,10 +12,7 @@ from git_pmem.memory.pages import is_fixed, page_name
 from git_pmem.memory.rules import check_page_text
 from git_pmem.store.settings import BRIEF_CHARS, MAX_PAGES, PAGE_CHARS
 from git_pmem.store.snapshot import Snapshot
-
-
-def is_member() -> bool:
-    return os.environ.get("PMEM_ROLE", "").strip().lower() == "member"
+from git_pmem.store.workspace import is_member
 
 
 def lead_only(name: str) -> PmemError:

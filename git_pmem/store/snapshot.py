@@ -10,6 +10,7 @@ from git_pmem.memory.findings import ERROR, Finding
 from git_pmem.memory.layout import CONFIG, FILES, PAGES, SOUL, is_page
 from git_pmem.store.layer import Layer
 from git_pmem.store.team_config import TeamConfig
+from git_pmem.store.workspace import Workspace
 
 
 class Source(Protocol):
@@ -96,3 +97,9 @@ class Snapshot:
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             self.unreadable[name] = Finding("not-utf8", name, line, "the file is not UTF-8")
+
+
+def both_layers(workspace: Workspace) -> list[Snapshot]:
+    project = Snapshot(workspace.project)
+    workspace.prepare_personal(meanwhile=lambda: project.memory)
+    return [project, Snapshot(workspace.global_layer)]

@@ -2,11 +2,12 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import cached_property
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.layout import FOLDER
-from git_pmem.repo.config import user_config
+from git_pmem.repo.config import begin_user_config
 from git_pmem.repo.discovery import find_root
 from git_pmem.repo.program import Git
 from git_pmem.store.folder import Folder
@@ -28,7 +29,19 @@ class Workspace:
 
     @cached_property
     def personal(self) -> Settings:
-        return Settings(user_config(self.git))
+        return Settings(self._user_config())
+
+    @cached_property
+    def _user_config(self) -> Callable[[], dict[str, str]]:
+        return begin_user_config(self.git)
+
+    def prepare_personal(self, meanwhile: Callable[[], object]) -> None:
+        """Do something useful while git reads its config."""
+        _ = self._user_config
+        try:
+            meanwhile()
+        finally:
+            _ = self.personal
 
     @cached_property
     def global_layer(self) -> Layer:
@@ -59,3 +72,8 @@ def today() -> str:
 
 def now() -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def is_member() -> bool:
+    """Whether this process works for a lead agent."""
+    return os.environ.get("PMEM_ROLE", "").strip().lower() == "member"

@@ -3,8 +3,8 @@ import sys
 import click
 
 from git_pmem.cli import options, output
-from git_pmem.operations.read import both_layers
 from git_pmem.operations.recall import recall
+from git_pmem.store.snapshot import both_layers
 from git_pmem.store.workspace import Workspace
 
 

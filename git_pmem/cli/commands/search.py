@@ -4,8 +4,9 @@ from git_pmem.cli import options, output
 from git_pmem.memory.briefing import Item, brief
 from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.memory.selection import Selection
-from git_pmem.operations.read import Hit, both_layers
+from git_pmem.operations.read import Hit
 from git_pmem.operations.search import Query, search, searchable
+from git_pmem.store.snapshot import both_layers
 from git_pmem.store.workspace import Workspace
 
 

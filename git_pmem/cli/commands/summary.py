@@ -2,6 +2,7 @@ import click
 
 from git_pmem.cli import options
 from git_pmem.cli.summary import print_summary
+from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
@@ -20,4 +21,5 @@ def run(max_chars: int | None, rev: str | None, is_global: bool, as_json: bool) 
     """
     workspace = Workspace()
     with options.chosen_snapshot(workspace, rev, is_global) as first:
-        options.finish(print_summary(workspace, first, as_json=as_json, max_chars=max_chars))
+        snapshots = [first] if is_global else [first, Snapshot(workspace.global_layer)]
+        options.finish(print_summary(snapshots, as_json=as_json, max_chars=max_chars))

@@ -1,12 +1,12 @@
 from flask import Blueprint, render_template
 
 from git_pmem.memory.summary import estimate_tokens
-from git_pmem.operations.read import both_layers
 from git_pmem.operations.recall import recall
 from git_pmem.operations.summary import summary
 from git_pmem.store.audit import trail
 from git_pmem.store.notes import load_notes
 from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
+from git_pmem.store.snapshot import both_layers
 from git_pmem.web.context import field, workspace
 
 views = Blueprint("agent", __name__)

@@ -7,10 +7,10 @@ from git_pmem.memory.selection import Selection
 from git_pmem.operations.correct import VERDICTS, correct
 from git_pmem.operations.history import log, partial_history
 from git_pmem.operations.missing_paths import stale_marks
-from git_pmem.operations.read import Found, both_layers, read, select
+from git_pmem.operations.read import Found, read, select
 from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import ABSENT, WriteReport, write
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, both_layers
 from git_pmem.web.context import announce, field, has_history, layer, status_for, workspace
 
 views = Blueprint("entries", __name__)

@@ -2,11 +2,11 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.pages import FIXED_PAGES, page_file
+from git_pmem.memory.layout import FIXED_PAGES
+from git_pmem.memory.pages import page_file
 from git_pmem.operations import pages
-from git_pmem.operations.read import both_layers
 from git_pmem.operations.revisions import project_at
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, both_layers
 from git_pmem.web.context import announce, field, has_history, layer, status_for, workspace
 
 views = Blueprint("pages", __name__)
