@@ -5,11 +5,10 @@ from collections.abc import Callable
 
 from git_pmem.agents.conversation import Conversation, mark
 from git_pmem.agents.event import Event
-from git_pmem.agents.start import HOOK_LIMIT, units
+from git_pmem.agents.limits import HOOK_LIMIT, units
 from git_pmem.memory.briefing import Item, brief
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import count_entries, inert
-from git_pmem.operations.summary import summary
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.notes import Note, load_notes, update_notes
 from git_pmem.store.snapshot import Snapshot
@@ -75,6 +74,8 @@ class Briefer:
     def _visit(self, root: str) -> None:
         if root == self._state.root or root in self._state.visited or self._room < _VISIT_CHARS:
             return
+        from git_pmem.operations.summary import summary  # seldom needed after the start
+
         heading = inert(f"# Another repository's memory, which holds only in {root}") + "\n"
         if text := summary([Snapshot(Workspace(root).project)], _VISIT_CHARS - len(heading)).text:
             self._state.visited.append(root)
@@ -133,18 +134,18 @@ class Briefer:
         owner = f"{event.session}/{event.agent}" if event.agent else event.session
 
         def claimed(notes: list[Note]) -> list[Note]:
-            own = [note._replace(conversation=owner) for note in notes if event.mentions(note.text)]
-            rest = [n for n in notes if n.conversation != owner and not event.mentions(n.text)]
-            return rest + own[-1:] if own else notes
+            own = next((note for note in reversed(notes) if event.mentions(note.text)), None)
+            rest = [note for note in notes if note is not own and note.conversation != owner]
+            return [*rest, own._replace(conversation=owner)] if own else notes
 
         if event.mentions("note") and load_notes(self._workspace.root):
             update_notes(self._workspace.root, claimed)
 
 
 def _stamp(entry: Entry) -> list[int]:
-    return [mark(entry.lines[0]), len(entry.details)]
+    return list(map(mark, entry.lines))
 
 
 def _is_news(now: list[int], then: list[int] | None) -> bool:
     """Losing details to coarsening is none."""
-    return then is None or now[0] != then[0] or now[1] > then[1]
+    return then is None or not set(now) <= set(then)

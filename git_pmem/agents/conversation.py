@@ -20,7 +20,7 @@ class Conversation:
         self.root = ""  # where it started
         self.start: list[str] = []  # frozen, in the parts that the host needs
         self.has_lost_start = False
-        self.known: dict[str, list[int]] = {}  # for each entry, its head's mark and detail count
+        self.known: dict[str, list[int]] = {}  # for each entry, the marks of its lines
         self.shown: list[int] = []  # marks of the entries and notes that it was given
         self.visited: list[str] = []  # other repositories
         self.recent_files: list[str] = []

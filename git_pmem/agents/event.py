@@ -1,9 +1,11 @@
 """What a host says has happened, in one shape for all hosts."""
 
-import json
 import os
 import re
+from functools import cached_property
 from typing import Any
+
+from git_pmem.memory.text import one_line
 
 START, PROMPT, BEFORE_TOOL, AFTER_TOOL, STOP, COMPACTING = range(6)
 _KINDS = {
@@ -25,7 +27,7 @@ _MAX_PATHS = 20
 
 # Most events need none of these, so they are compiled on first use.
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
-_SHELL_WORD = r"""'([^']*)'|"([^"]*)"|([^\s'";|&<>()]+)"""
+_SHELL_WORD = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|([^\s'";|&<>()]+)"""
 _SHELL_EDIT = r"\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch)|(?<![-=\d])> *(?![&/ ])"
 _FAILED_COMMAND = r"(?im)^\[?(?:process exited with code|exit code:?) [1-9]"
 
@@ -68,9 +70,16 @@ class Event:
         return "todo" in self.tool or self.tool in ("update_plan", "taskcreate", "taskupdate")
 
     def mentions(self, text: str) -> bool:
-        """Whether the tool's arguments hold `text`."""
-        arguments = json.dumps(self.arguments, ensure_ascii=False)
-        return json.dumps(text, ensure_ascii=False)[1:-1] in arguments
+        """Whether `text` is one of the tool's arguments, a word of its command, or an id in it."""
+        values = [value for value in self.arguments.values() if isinstance(value, str)]
+        if any(f"[id={text}]" in value or f'"id": "{text}"' in value for value in values):
+            return True
+        return any(one_line(value) == text for value in [*values, *self._words])
+
+    @cached_property
+    def _words(self) -> list[str]:
+        words = re.findall(_SHELL_WORD, self.command[:4000])
+        return [single or double.replace('\\"', '"') or bare for single, double, bare in words]
 
     def touched_files(self) -> list[str]:
         """Absolute paths. Codex has no tool to read with, so a command's files count too."""
@@ -80,8 +89,9 @@ class Event:
             patched = re.findall(_PATCHED_FILE, self.command)
             paths += [os.path.join(self.directory, name.strip()) for name in patched]
         elif self.command and not self.uses_memory:
-            words = map("".join, re.findall(_SHELL_WORD, self.command[:4000]))
-            paths += filter(os.path.isfile, (os.path.join(self.directory, word) for word in words))
+            paths += filter(
+                os.path.isfile, (os.path.join(self.directory, word) for word in self._words)
+            )
         return [os.path.realpath(path) for path in paths[:_MAX_PATHS] if "\0" not in path]
 
     @property
@@ -90,7 +100,8 @@ class Event:
             return self.command != "view"
         if self.tool in _EDITORS or not self.command:
             return self.tool in _EDITORS
-        return not self.uses_memory and re.search(_SHELL_EDIT, self.command[:4000]) is not None
+        unquoted = re.sub(_SHELL_WORD, lambda word: word[3] or "x", self.command[:4000])
+        return not self.uses_memory and re.search(_SHELL_EDIT, unquoted) is not None
 
     @property
     def has_failed(self) -> bool:

@@ -6,7 +6,6 @@ from git_pmem.agents import reminder
 from git_pmem.agents.briefer import Briefer
 from git_pmem.agents.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, PROMPT, START, STOP, Event
-from git_pmem.agents.start import start_parts
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, both_layers
 from git_pmem.store.workspace import Workspace
@@ -45,6 +44,8 @@ def respond(event: Event, host: str, part: int) -> str:
 
 def _start(event: Event, host: str, workspace: Workspace, snapshots: list[Snapshot]) -> list[str]:
     """A subagent gets its parent's text."""
+    from git_pmem.agents.start import start_parts  # which no prompt should wait for
+
     with resumed(event.session) as state:
         if event.text("source") == "clear":
             vars(state).update(vars(Conversation()), is_saved=state.is_saved)

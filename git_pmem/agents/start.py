@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from git_pmem.agents.limits import HOOK_LIMIT, units
 from git_pmem.memory.text import inert
 from git_pmem.operations.summary import summary
 from git_pmem.store.snapshot import Snapshot
@@ -20,8 +21,6 @@ and tie it to its paths.
 - Never store secrets, logs, or what the code already shows.
 """
 
-# Claude Code replaces longer output with a preview. It counts UTF-16 units.
-HOOK_LIMIT = 10_000
 PARTS = 2
 _CONTINUED = "## Memory, continued (part 2 of 2)\n"
 
@@ -46,10 +45,6 @@ def start_parts(snapshots: Sequence[Snapshot], host: str) -> list[str]:
             return [first, second]
         excess = (units(second) - HOOK_LIMIT + 1) // 2
         text = start_text(snapshots, host, min(len(text) - excess, PARTS * HOOK_LIMIT))
-
-
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def _split(text: str) -> tuple[str, str]:

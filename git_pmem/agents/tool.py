@@ -2,13 +2,13 @@
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from git_pmem.agents.paging import MAX_RESULT_CHARS, ROOM, paged
 from git_pmem.agents.tool_pages import read_page, write_page
 from git_pmem.agents.tool_request import Request
 from git_pmem.errors import PmemError
-from git_pmem.memory.briefing import Item, brief
+from git_pmem.memory.briefing import in_full
 from git_pmem.memory.credentials import redact
 from git_pmem.memory.draft import choose
 from git_pmem.memory.entry import KINDS, STATUSES, canonical_detail, label_of
@@ -75,6 +75,8 @@ def _reported(report: WriteReport) -> str:
         dropped = (detail for detail in before.entry.details if detail not in found.entry.details)
         lines += [f"This replaced the detail: {detail}" for detail in dropped]
     lines += [f"It nearly repeats '{old}': keep one of them." for old in report.repeats().values()]
+    if report.outdated_evidence():
+        lines.append("Its evidence was for the earlier conclusion: verify it again.")
     if outcome.thinned:
         lines.append(f"To make room, these lost old details: {', '.join(outcome.thinned)}")
     return "\n".join(map(inert, lines))
@@ -84,7 +86,7 @@ def _read(request: Request) -> str:
     selection, snapshot = _selection(request), Snapshot(request.layer)
     found = read(snapshot, selection, Snapshot(request.workspace.global_layer))
     if request.action == "read":
-        return paged(list(map(_whole, found)), request.offset) + _skipped([snapshot])
+        return paged(_whole(found), request.offset) + _skipped([snapshot])
     entries = [each.entry for each in found]
     ordered = by_priority(entries) + [entry for entry in entries if not entry.is_live]
     return paged(list(map(summary_line, ordered)), request.offset) + _skipped([snapshot])
@@ -95,7 +97,7 @@ def _search(request: Request) -> str:
     query = Query(text, _selection(request), list(map(request.workspace.path_from_root, paths)))
     snapshots = both_layers(request.workspace)[request.scope == "global" :]
     hits = search(searchable(snapshots), query)
-    blocks = [_whole(hit.found) for hit in hits]
+    blocks = _whole(hit.found for hit in hits)
     return paged(blocks, request.offset, _SEARCH_RESULTS) + _skipped(snapshots)
 
 
@@ -125,10 +127,14 @@ def _selection(request: Request) -> Selection:
     return Selection(ids, kinds, statuses, file and memory_file(file), query)
 
 
-def _whole(found: Found) -> str:
-    place = inert(f"  (in {found.file}; hash {found.hash})") + "\n"
-    text = brief("", [Item(found.entry)], ROOM - len(place)).text
-    return (text or summary_line(found.entry)) + place
+def _whole(found: Iterable[Found]) -> list[str]:
+    """A block for each entry, or several for one that is longer than a result."""
+    blocks = []
+    for each in found:
+        place = inert(f"  (in {each.file}; hash {each.hash})") + "\n"
+        text = in_full(each.entry) + place
+        blocks += [text[start : start + ROOM] for start in range(0, len(text), ROOM)]
+    return blocks
 
 
 def _skipped(snapshots: Sequence[Snapshot]) -> str:

@@ -26,7 +26,7 @@ def write_page(request: Request) -> str:
     name, seen, old = request.need("id", "name", "page"), request.take("hash"), request.take("old")
     is_deletion = old is not None and request.is_blank("text", "new")
     text = request.take("text", "new", "content")
-    is_addition = str(request.fields.pop("append", "")).lower() == "true"
+    is_addition = request.take_flag("append")
     request.finish()
     if (text is None and not is_deletion) or (is_addition and old is not None):
         raise UsageError("page_write needs text, and at most one of old and append", "give those")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from git_pmem.agents.tool_schema import ACTIONS
 from git_pmem.errors import UsageError
 from git_pmem.memory.draft import choose
+from git_pmem.store.settings import boolean
 from git_pmem.store.workspace import Workspace
 
 _SYNONYMS = {"add": "write", "update": "write", "save": "write", "get": "read", "find": "search"}
@@ -22,7 +23,7 @@ class Request:
         self.fields = {
             key.strip().lower().replace("-", "_"): value
             for key, value in arguments.items()
-            if value not in (None, "", [], {})
+            if value not in (None, "", [], {}) and value is not False
         }
         self._blank = {key for key, value in arguments.items() if value == ""}
         action = (self.take("action") or "").strip().lower()
@@ -35,7 +36,9 @@ class Request:
         if not os.path.isdir(directory):
             raise UsageError("cwd is not a folder", "give the project's absolute path")
         self.workspace = Workspace(directory)
-        self.scope = choose("scope", self.take("scope") or "project", ("project", "global"))
+        self.scope = choose(
+            "scope", self.take("scope", "layer") or "project", ("project", "global")
+        )
         self.layer = self.workspace.layer(self.scope == "global")
         offset = self.take("offset") or "0"
         if not offset.isdecimal() or len(offset) > 9:
@@ -56,6 +59,12 @@ class Request:
 
     def is_blank(self, *names: str) -> bool:
         return bool(self._blank.intersection(names))
+
+    def take_flag(self, name: str) -> bool:
+        try:
+            return boolean(str(self.fields.pop(name, "")))
+        except ValueError as cause:
+            raise UsageError(f"{name} {cause}", "give it as a boolean") from None
 
     def need(self, *names: str) -> str:
         if (value := self.take(*names)) is None:
@@ -82,8 +91,10 @@ class Request:
 
 
 def _texts(item: object) -> list[str]:
-    if isinstance(item, dict):
-        return [f"{label}: {text}" for label, value in item.items() for text in _texts(value)]
+    if isinstance(item, dict):  # `verified: False` would count as evidence
+        flags = [("" if on else "not ") + key for key, on in item.items() if isinstance(on, bool)]
+        pairs = ((key, value) for key, value in item.items() if not isinstance(value, bool))
+        return [*flags, *(f"{label}: {text}" for label, value in pairs for text in _texts(value))]
     if isinstance(item, list):
         return [text for each in item for text in _texts(each)]
     return [] if item is None else [str(item)]

@@ -30,6 +30,9 @@ def say_written(report: WriteReport, as_json: bool) -> None:
         forget = f"git pmem forget{flag} --id {shell_word(new)} --apply"
         hint = f"to keep one, update it with `{update}` and run `{forget}`"
         output.message("note", f"'{new}' nearly repeats the entry '{old}'", hint)
+    for entry_id in report.outdated_evidence():
+        hint = "if it no longer applies, delete its `verified:` line"
+        output.message("note", f"'{entry_id}' keeps the evidence for its earlier conclusion", hint)
     note_effects(report.outcome)
 
 

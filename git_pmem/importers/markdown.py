@@ -1,11 +1,12 @@
 """Free-form Markdown: a heading for each note, or bullets under topics."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from git_pmem.errors import PmemError
 from git_pmem.importers.files import each_file, find_files, read_text
-from git_pmem.importers.markdown_note import NUMBERED, Context, dated, labelled, note_entry
+from git_pmem.importers.markdown_note import NUMBERED, ORDER, Context, dated, labelled, note_entry
 from git_pmem.importers.markdown_outline import BULLET, TEXT, Piece, Section, outline_of
 from git_pmem.memory.dates import is_real_date
 from git_pmem.memory.document import BOM
@@ -66,11 +67,13 @@ class _Notes:
     def _set_aside(self, text: str) -> None:
         """Front matter, entries and near misses are no notes. The parser sees a comment there."""
         fields, body = split_front_matter(text)
+        self._front_matter = [
+            f"{key}: {fields[key]}" for key in ("status", "date") if key in fields
+        ]
         if fields:
             self._blank(range(len(self._lines) - len(split_lines(body))))
-            self._settled += [Skipped(f"{self._name}:1", "it is front matter")] * (
-                not self._is_in_place
-            )
+        if fields.keys() - {"status", "date"} and not self._is_in_place:
+            self._settled.append(Skipped(f"{self._name}:1", "it is front matter"))
         document = parse(text)
         for problem in document.problems:
             if problem.rule == "conflict-markers" or (self._is_in_place and problem.hidden_ids):
@@ -93,7 +96,7 @@ class _Notes:
         pieces = section.pieces
         if self._is_in_place and section.level <= 1:
             pieces = self._after_introduction(pieces)
-        for group in _groups(pieces):
+        for group in _groups(_with_lead_ins(pieces)):
             texts = [text for piece in group for text in piece.texts] or [
                 section.title or self._name
             ]
@@ -114,10 +117,14 @@ class _Notes:
             return False
         if NUMBERED.match(words) or (date and section.level > 1):
             return True
-        if section.level < 2 or any(_is_task(piece) for piece in section.pieces):
+        if any(labelled(f"{title}: x")[0] in ("decision", "why") for title in below):
+            return True  # a decision record, with parts such as Context and Decision
+        if not section.pieces and not below:
+            return section.level > 1 and (len(words.split()) > 2 or bool(re.match(ORDER, words)))
+        if section.level < 2 and not re.match(ORDER, words):
+            return bool(self._front_matter)
+        if any(_is_task(piece) for piece in section.pieces):
             return False
-        if any(labelled(f"{title}: x")[0] for title in below):  # such as Context and Decision
-            return True
         roles = [labelled(piece.texts[0])[0] for piece in section.pieces if piece.texts]
         first = section.pieces[0] if roles and not below else None
         has_prose = first and first.shape == TEXT and not first.texts[0].endswith((":", "："))
@@ -125,6 +132,7 @@ class _Notes:
 
     def _headed_note(self, section: Section, context: Context) -> Record:
         texts = [text for piece in section.pieces for text in piece.texts]
+        texts += self._front_matter if section.level == 1 else []
         for part in list(section.walk())[1:]:
             first, *rest = [text for piece in part.pieces for text in piece.texts] or [""]
             texts += [f"{part.title}: {first}", *rest]
@@ -133,7 +141,9 @@ class _Notes:
         decision = next((text for text in texts if labelled(text)[0] == "decision"), None)
         if decision:
             context = context._replace(kind="decision")
-        if gist := decision or (texts[0] if is_mere_topic and texts else None):
+        if gist := decision or (
+            next((t for t in texts if not labelled(t)[0]), None) if is_mere_topic else None
+        ):
             texts.remove(gist)
             title += f": {labelled(gist)[1] if decision else gist}"
         pieces = [piece for part in section.walk() for piece in part.pieces]
@@ -162,6 +172,21 @@ class _Notes:
             if piece.shape == BULLET or is_second or len(text) > _INTRODUCTION:
                 return pieces[index:]
         return []
+
+
+def _with_lead_ins(pieces: list[Piece]) -> list[Piece]:
+    """`Do not:` goes before each bullet of its list, which alone would say the opposite."""
+    result, lead = list[Piece](), None
+    for piece in pieces:
+        if lead and piece.shape == BULLET and piece.texts and not _is_task(piece):
+            start = result.pop().lines.start if result[-1] is lead else piece.lines.start
+            texts = [f"{lead.texts[0]} {piece.texts[0]}", *piece.texts[1:]]
+            piece = Piece(BULLET, texts, range(start, piece.lines.stop), piece.has_code)
+        elif piece.shape != BULLET:
+            is_lead = len(piece.texts) == 1 and piece.texts[0].rstrip("*_").endswith((":", "："))
+            lead = piece if is_lead else None
+        result.append(piece)
+    return result
 
 
 def _groups(pieces: list[Piece]) -> list[list[Piece]]:

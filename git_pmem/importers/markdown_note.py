@@ -13,7 +13,7 @@ NUMBERED = re.compile(r"(?i)\[?(?:[a-z]{1,8}[- ]?|#|决策 ?)\d+\]?(?: *[:：.�
 _DATE = re.compile(rf"[(\[（*]{{0,2}}(?<!\d)({DATE_PATTERN})[)\]）*]{{0,2}}")
 _LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w ]{0,20}?)[*_]{0,2} ?[:：][*_]{0,2} *(.+)")
 _ROLES = {
-    "decision": "decision|decided|决定|决策|结论|決定|entscheidung|décision|decisión|решение",
+    "decision": "decision|decision outcome|decided|决定|决策|结论|決定|décision|решение",
     "date": "date|日期|时间|日付|datum|fecha|дата",
     "status": "status|状态|状態|статус",
     "path": "files?|paths?|文件|路径",
@@ -26,9 +26,10 @@ _KINDS = {
     "bug": r"\b(bug|known issue|gotcha|pitfall)s?\b|缺陷|已知问题|踩坑",
     "decision": r"\b(decision|adr)s?\b|^d\d|决策|决定",
 }
-_ORDER = r"(?i)[*_]*(never|always|do not|don't|must)\b|禁止|必须|不要|不得"
-_RETIRED = r"(?i)superseded|deprecated|rejected|obsolete|废弃|取代|作废"
-_FINISHED = r"(?i)\W*(done|fixed|resolved|closed|completed?|已完成|已修复|已解决)"
+ORDER = r"(?i)[*_]*(never|always|do not|don't|must)\b|禁止|必须|不要|不得"
+_NEGATION = r"(?i)\b(never|not|don'?ts?|avoid|forbidden|anti-?patterns?)\b|禁止|不要|不得|避免"
+_RETIRED = r"(?:superseded|deprecated|rejected|obsolete|已?废弃|已?作废|已?否决|[已被].{0,30}取代)"
+_FINISHED = r"(?:done|fixed|resolved|closed|completed?|已完成|已修复|已解决)"
 
 
 class Context(NamedTuple):
@@ -36,12 +37,19 @@ class Context(NamedTuple):
 
     kind: str
     date: str | None = None
-    topic: str = ""
+    topics: tuple[str, ...] = ()
 
     def under(self, title: str, *, is_topic: bool) -> "Context":
         date, words = dated(title)
         kind = next((k for k, cue in _KINDS.items() if re.search(cue, words.lower())), self.kind)
-        return Context(kind, date or self.date, words if is_topic and words else self.topic)
+        topics = (*self.topics, words) if is_topic and words else self.topics
+        return Context(kind, date or self.date, topics)
+
+    @property
+    def prefix(self) -> str:
+        """Headings without which a note would mislead: nested ones, and `Never do this`."""
+        is_needed = len(self.topics) > 1 or re.search(_NEGATION, " ".join(self.topics))
+        return " / ".join(self.topics).rstrip(":：") + ": " if is_needed else ""
 
 
 def dated(text: str) -> tuple[str | None, str]:
@@ -64,15 +72,15 @@ def labelled(text: str) -> tuple[str, str]:
 
 
 def note_entry(statement: str, lines: list[str], context: Context) -> Entry:
-    key = "\n".join([context.date or "", context.topic, statement, *lines])
-    kind, status = "constraint" if re.match(_ORDER, statement) else context.kind, "active"
-    if box := re.match(r"\[([ xX])\] +", statement):
-        kind, status, statement = (
-            "task",
-            "active" if box[1] == " " else "done",
-            statement[box.end() :],
-        )
-    date, statement = dated(statement)
+    """Its id ignores the details, so that a note which was edited since is known again."""
+    key = "\n".join([context.date or "", *context.topics, statement])
+    box = re.match(r"\[([ xX])\] +", statement)
+    date, statement = dated(statement[box.end() :] if box else statement)
+    is_order = re.match(ORDER, statement) or re.search(_NEGATION, context.prefix)
+    kind = "task" if box else "constraint" if is_order else context.kind
+    states = [topic for topic in context.topics if len(topic.split()) <= 2]
+    states += re.findall(r"[(\[（]([^()\[\]（）]*)[)\]）]\W*$", statement[-80:])
+    states += ["done"] * bool(box and box[1] != " ") + ["obsolete"] * statement.startswith("~~")
     details = []
     for line in lines:
         role, value = labelled(line)
@@ -82,18 +90,16 @@ def note_entry(statement: str, lines: list[str], context: Context) -> Entry:
             details += [f"{role}: {each.strip('` ')}" for each in re.split("[,，、]", value)]
         else:
             details.append(line)
-        if role == "status":
-            status = _status(value, kind)
-    if statement.startswith("~~") or re.search(rf"[(\[（](?:{_RETIRED[4:]})", statement.lower()):
-        status = "superseded"
-    details += [f"tag: {context.topic}"] * bool(context.topic)
-    date = date or context.date or today()
-    return made_entry(stable_id(statement, key), date, status, kind, statement, details)
+        states += [value] * (role == "status")
+    details += [f"tag: {topic}" for topic in context.topics]
+    fields = (date or context.date or today(), _status(states, kind), kind)
+    return made_entry(stable_id(statement, key), *fields, context.prefix + statement, details)
 
 
-def _status(value: str, kind: str) -> str:
-    if re.search(_RETIRED, value):
+def _status(states: list[str], kind: str) -> str:
+    """Only the first word counts: `Accepted (replaces the deprecated API)` is active."""
+    if any(re.match(rf"(?i)\W*{_RETIRED}", state) for state in states):
         return "superseded"
-    if re.match(_FINISHED, value) and kind in ("task", "bug"):
-        return "done" if kind == "task" else "resolved"
+    if any(re.match(rf"(?i)\W*{_FINISHED}(?![a-z])", state) for state in states):
+        return {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
     return "active"

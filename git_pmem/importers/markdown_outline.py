@@ -1,5 +1,6 @@
 """Markdown as a tree of sections, each with its paragraphs, bullets and other blocks."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -9,6 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 from git_pmem.memory.markdown import unwrap
 
 TEXT, BULLET, VERBATIM = "text", "bullet", "verbatim"
+_BEFORE_LABEL = r"\n(?=[*_]{0,2}[^\Wa-z\d]\w{0,15}[*_]{0,2}[:：])"  # such a line starts anew
 
 
 @dataclass
@@ -64,7 +66,8 @@ def _piece(shape: str, node: SyntaxTreeNode) -> Piece:
 
 def _texts(node: SyntaxTreeNode) -> list[str]:
     inlines = (each.content for each in node.walk() if each.type == "inline")
-    return [text for content in inlines if (text := unwrap(content.split("\n")))]
+    parts = (part for content in inlines for part in re.split(_BEFORE_LABEL, content))
+    return [text for part in parts if (text := unwrap(part.split("\n")))]
 
 
 def _lines(node: SyntaxTreeNode) -> range:

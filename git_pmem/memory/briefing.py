@@ -48,6 +48,10 @@ def brief(heading: str, items: Sequence[Item], max_chars: int) -> Briefing:
     return Briefing(heading + text if held else "", held)
 
 
+def in_full(entry: Entry) -> str:
+    return summary_line(entry) + "".join(_detail_lines(entry))
+
+
 def _detail_lines(entry: Entry) -> list[str]:
     return [inert(f"  - {detail}") + "\n" for detail in sorted(entry.details, key=_urgency)]
 

@@ -61,5 +61,5 @@ def is_thinned(old: Entry, new: Entry) -> bool:
     """Whether `new` is what coarsening could have made of `old`."""
     if old == new or old._replace(details=new.details) != new or old.is_protected:
         return False
-    links = [detail for detail in old.details if is_link(detail)]
-    return set(links) <= set(new.details) <= set(old.details)
+    old_links, new_links = (list(filter(is_link, each.details)) for each in (old, new))
+    return old_links == new_links and set(new.details) <= set(old.details)

@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UsageError
 from git_pmem.memory.dates import iso_date
-from git_pmem.memory.entry import KINDS, MAX_ID_CHARS, STATUSES, Entry, canonical_detail, label_of
+from git_pmem.memory.entry import (
+    KINDS,
+    KNOWN_LABELS,
+    MAX_ID_CHARS,
+    STATUSES,
+    Entry,
+    canonical_detail,
+    label_of,
+)
 from git_pmem.memory.text import one_line
 
 
@@ -75,9 +83,11 @@ def _valid_id(entry_id: str) -> str:
 def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
     details = [] if draft.clear_details else list(current)
     given = _cleaned(draft.details or ())
-    if draft.details is not None and _unlabelled(given) != _unlabelled(details):
+    replaced = {None, *map(label_of, given)} - KNOWN_LABELS  # `Note: new` replaces `Note: old`
+    old, new = ([d for d in each if label_of(d) in replaced] for each in (details, given))
+    if draft.details is not None and old != new:
         repeated = set(given)
-        details = given + [d for d in details if label_of(d) and d not in repeated]
+        details = given + [d for d in details if label_of(d) not in replaced and d not in repeated]
     present = set(details)
     return (*details, *(d for d in _cleaned([*given, *draft.add_details]) if d not in present))
 
@@ -85,7 +95,3 @@ def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
 def _cleaned(details: Iterable[str]) -> list[str]:
     lines = filter(None, map(one_line, details))
     return list(dict.fromkeys(map(canonical_detail, lines)))
-
-
-def _unlabelled(details: list[str]) -> list[str]:
-    return [detail for detail in details if not label_of(detail)]

@@ -25,6 +25,7 @@ RULES = {
     "not-canonical": (WARNING, "run `git pmem fmt`"),
     "nested-entry": (WARNING, "if it is an entry of its own, remove the indent"),
     "loose-line": (WARNING, "indent it to join the entry, or put a blank line above it"),
+    "split-entry": (WARNING, "move it below the details, or into a page"),
     "long-conclusion": (WARNING, "move the rest into detail lines"),
     "vanished-entry": (WARNING, "if that is a mistake, run `git pmem restore ID --apply`"),
     "missing-path": (WARNING, "run `git pmem stale` to see where it went"),

@@ -45,6 +45,14 @@ def reads_as_entry(text: str) -> bool:
         return False
 
 
+def is_meant_as_entry(text: str) -> bool:
+    """For a line that is no bullet, where a mere mention of a field is not enough."""
+    try:
+        return read_head(text) is not None
+    except NearMissError:
+        return re.match(_DATE + _FIELD, text) is not None
+
+
 def mentioned_ids(text: str) -> list[str]:
     """The ids in text that could not be read."""
     return re.findall(_ID, text)

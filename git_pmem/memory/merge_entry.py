@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from git_pmem.memory.coarsen import is_thinned
-from git_pmem.memory.entry import Entry
+from git_pmem.memory.entry import Entry, label_of
 
 Value = TypeVar("Value")
 
@@ -48,5 +48,12 @@ def _merge_details(
 ) -> tuple[str, ...]:
     if base in (older, newer):
         return pick(base, older, newer)
+    replaced = set(base) - set(older) - set(newer)
+    for label in set(map(label_of, replaced)):
+        one, other = (
+            {d for d in side if label_of(d) == label} - set(base) for side in (older, newer)
+        )
+        if one - other and other - one:  # each side rewrote the line in its own way
+            raise ConflictError
     removed = set(base) - (set(older) & set(newer))
     return tuple(detail for detail in dict.fromkeys(older + newer) if detail not in removed)

@@ -2,7 +2,7 @@
 
 from git_pmem.memory import head
 from git_pmem.memory.document import BOM, Block, Document, Problem
-from git_pmem.memory.entry import Entry, canonical_detail
+from git_pmem.memory.entry import KNOWN_LABELS, Entry, canonical_detail, label_of
 from git_pmem.memory.markdown import bullet_text, indent_of, split_lines, unwrap, verbatim_spans
 
 CONFLICT_START, CONFLICT_END = "<<<<<<<", ">>>>>>>"
@@ -63,7 +63,7 @@ class _Parser:
 
     def _read_prose(self, index: int) -> int:
         line = self._lines[index]
-        if "=" in line and head.reads_as_entry(line.strip().lstrip(">-*+•·–—－ \t\ufeff")):
+        if "=" in line and head.is_meant_as_entry(line.strip().lstrip("#>-*+•·–—－ \t\ufeff")):
             message = "this is not read as an entry: it does not start with '- '"
             self._skip("near-miss", index, index + 1, message)
         return index + 1
@@ -89,27 +89,35 @@ class _Parser:
     def _unwrapped(self, start: int, text: str, indent: int) -> tuple[str, int]:
         """`text` with the lines that continue it, and the index after them."""
         end = start + 1
-        while self._is_inside(end, indent + 1) and bullet_text(self._lines[end]) is None:
+        while self._is_inside(end, indent + 1) and not _starts_detail(self._lines[end]):
             end += 1
         return (text if end == start + 1 else unwrap([text, *self._lines[start + 1 : end]])), end
 
     def _details(self, end: int, indent: int) -> tuple[list[str], int]:
         details: list[str] = []
-        while True:
-            index = end
-            while index < len(self._lines) and self._lines[index].isspace():
-                index += 1
-            if not self._is_inside(index, indent + 1):
-                return details, end
-            text = bullet_text(self._lines[index])
+        lead, lead_indent = "", 0  # such as `tried:`, which goes before each bullet below it
+        while self._is_inside(index := self._past_blanks(end), indent + 1):
+            line = self._lines[index]
+            text = bullet_text(line)
             if text is not None and "=" in text and head.reads_as_entry(text):
                 if not self._is_inside(index, indent + 2):
-                    return details, end
+                    break
                 message = "this looks like an entry, but its indent makes it a detail"
                 self.problems.append(Problem("nested-entry", index + 1, message))
-            text, end = self._unwrapped(index, self._lines[index] if text is None else text, indent)
-            if text := text.strip():
+            text, end = self._unwrapped(index, line.strip() if text is None else text, indent)
+            if lead and indent_of(line) > lead_indent + 1:
+                if details[-1] == lead:
+                    details.pop()
+                details.append(f"{lead} {text}".strip())
+            elif text:
                 details.append(text)
+                lead, lead_indent = (text, indent_of(line)) if text[-1] in ":：" else ("", 0)
+        return details, end
+
+    def _past_blanks(self, index: int) -> int:
+        while index < len(self._lines) and self._lines[index].isspace():
+            index += 1
+        return index
 
     def _is_inside(self, index: int, indent: int) -> bool:
         """Whether the line has text at `indent` or deeper."""
@@ -126,6 +134,11 @@ class _Parser:
         if following[:1].isalnum() and bullet_text(following) is None:
             message = f"this line touches the entry '{entry.id}', but is read as prose"
             self.problems.append(Problem("loose-line", end + 1, message))
+        elif (after := self._past_blanks(end)) in self._verbatim and self._lines[after][
+            0
+        ].isspace():
+            message = f"this code or comment ends the entry '{entry.id}': from here on it is prose"
+            self.problems.append(Problem("split-entry", after + 1, message))
 
     def _end_prose(self, end: int) -> None:
         if self._prose_start < end:
@@ -135,3 +148,7 @@ class _Parser:
     def _skip(self, rule: str, start: int, end: int, message: str) -> None:
         ids = head.mentioned_ids("".join(self._lines[start:end]))
         self.problems.append(Problem(rule, start + 1, message, tuple(dict.fromkeys(ids))))
+
+
+def _starts_detail(line: str) -> bool:
+    return bullet_text(line) is not None or label_of(line.strip()) in KNOWN_LABELS

@@ -1,6 +1,6 @@
 """What is wrong with a memory. Rules return findings and never print."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from git_pmem.memory.capacity import Limits
 from git_pmem.memory.coarsen import fullest_first
@@ -54,7 +54,9 @@ def check_page_text(name: str, text: str) -> Iterator[Finding]:
             yield Finding(problem.rule, name, problem.line, problem.message)
 
 
-def vanished_entries(before: Memory, after: Memory) -> Iterator[Finding]:
+def vanished_entries(
+    before: Memory, after: Memory, ignored: Container[str] = ()
+) -> Iterator[Finding]:
     """Active entries that a change deletes: an agent's careless rewrite looks just like this."""
     for name, document in before.documents.items():
         ids = [
@@ -63,6 +65,7 @@ def vanished_entries(before: Memory, after: Memory) -> Iterator[Finding]:
             if entry.status == "active"
             and entry.id not in after.by_id
             and entry.id not in after.unreadable
+            and entry.id not in ignored
         ]
         if ids:
             removed = count(len(ids), "active entry", "active entries")

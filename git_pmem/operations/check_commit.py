@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from git_pmem.memory.collection import Memory
 from git_pmem.memory.entry import Entry
+from git_pmem.memory.findings import Finding
 from git_pmem.memory.layout import LOCAL, PAGES, SOUL, is_guarded
 from git_pmem.memory.paths import covers, tied_paths
 from git_pmem.memory.rules import vanished_entries
 from git_pmem.operations.check import Verdict, check_revision, check_working_tree, judge_staged
-from git_pmem.repo.history import staged_paths
-from git_pmem.repo.objects import ProgramObjects, find_commit
+from git_pmem.repo.history import merge_bases, staged_paths
+from git_pmem.repo.objects import Objects, ProgramObjects, find_commit
 from git_pmem.repo.tracked import SYMLINK, Item, TrackedFiles
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -30,10 +31,23 @@ def check_in_hook(workspace: Workspace) -> CommitReport:
     with closing(ProgramObjects(workspace.git)) as objects:
         staged, head = objects.staged(), objects.files(find_commit(workspace.git, "HEAD"))
         before, after = Snapshot(workspace.project, head), Snapshot(workspace.project, staged)
-        verdict = None
+        verdict, dropped = None, _dropped_by_merge(workspace, objects, after.memory)
         if _ours(staged) != _ours(head):
-            verdict = judge_staged(workspace, after, vanished_entries(before.memory, after.memory))
+            vanished = vanished_entries(before.memory, after.memory)
+            verdict = judge_staged(workspace, after, [*vanished, *dropped])
+        elif dropped:  # a warning only: our side's memory stays as it was
+            verdict = Verdict(after.placed(dropped), [], after.memory.size, after.config.limits)
         return CommitReport(verdict, _concerned(workspace, after.memory))
+
+
+def _dropped_by_merge(workspace: Workspace, objects: Objects, result: Memory) -> list[Finding]:
+    """Entries that the other branch added, as after `git checkout --ours`."""
+    other = find_commit(workspace.git, "MERGE_HEAD")
+    if other is None:
+        return []
+    ancestor = next(iter(merge_bases(workspace.git, "HEAD", other)), None)
+    base, theirs = (Snapshot(workspace.project, objects.files(c)).memory for c in (ancestor, other))
+    return list(vanished_entries(theirs, result, ignored=base.by_id))
 
 
 def _concerned(workspace: Workspace, memory: Memory) -> list[tuple[str, Entry]]:

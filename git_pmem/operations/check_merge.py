@@ -1,5 +1,6 @@
 """Judging a pull request: what merging it would give, and what a reviewer should look at."""
 
+import re
 from collections.abc import Iterator
 
 from git_pmem.errors import PmemError
@@ -20,6 +21,8 @@ _CONFLICT_REMEDY = "merge the base into this branch, and resolve the conflict th
 def check_merge(workspace: Workspace, base: str, revision: str = "HEAD") -> Verdict:
     git = workspace.git_here
     target, tip = find_commit(git, base), require_commit(git, revision)
+    if target is None and not re.fullmatch(r"[\w./-]+", base):  # no branch's name
+        target = require_commit(git, base)
     if target is None:
         branch = base.removeprefix("origin/")
         refspec = shell_word(f"{branch}:refs/remotes/origin/{branch}")

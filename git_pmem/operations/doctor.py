@@ -99,7 +99,7 @@ def _ignore_rules(workspace: Workspace) -> Diagnosis:
     if not rules.pop(lock, None):
         return Diagnosis("ignore rules", f"{FOLDER}/{LOCAL}/ is not ignored", "git pmem init")
     for path, rule in rules.items():
-        fix = "echo '!/.ai/' >> .gitignore, or delete that rule"
+        fix = "printf '\\n!/.ai/\\n!/.ai/**/*.md\\n' >> .gitignore, or delete that rule"
         return Diagnosis("ignore rules", f"{rule} ignores {path}, so it is never shared", fix)
     return Diagnosis("ignore rules", f"{LOCAL}/ is ignored, and the memory is not")
 

@@ -37,12 +37,13 @@ def install_hooks(workspace: Workspace, *, apply: bool = True) -> list[str]:
     git_directory = Path(common_directory(workspace.root))
     changes = []
     for hook in hook_paths(workspace):
-        if belongs_to_framework(hook):
+        if belongs_to_framework(hook) or (_is_edited(hook) and os.access(hook, os.X_OK)):
             continue
         kept = hook.with_name(hook.name + _KEPT)
         is_foreign = os.path.lexists(hook) and not is_ours(hook)
         if is_foreign and os.path.lexists(kept):
             raise PmemError(f"both {hook} and {kept.name} exist", "merge or delete one of them")
+        _refuse_edited(hook, "make it executable, or delete it")
         script = _script(
             hook, hook if is_foreign else kept, git_directory in hook.resolve().parents
         )
@@ -66,6 +67,7 @@ def uninstall_hooks(workspace: Workspace, *, apply: bool = True) -> list[str]:
         kept = hook.with_name(hook.name + _KEPT)
         # `pre-commit install` moves a hook that it finds to `.legacy`.
         for script in filter(is_ours, (hook, hook.with_name(f"{hook.name}.legacy"))):
+            _refuse_edited(script, "take git pmem's lines out of it by hand")
             has_kept = os.path.lexists(kept)
             changes.append(f"put back the earlier {script}" if has_kept else f"remove {script}")
             if apply:
@@ -94,9 +96,25 @@ def framework_lacks_us(workspace: Workspace) -> bool:
     return not is_listed and any(map(belongs_to_framework, hook_paths(workspace)))
 
 
+def _is_edited(hook: Path) -> bool:
+    if not is_ours(hook):
+        return False
+    lines = set(_content(hook).decode(errors="replace").splitlines()) - {"", *_shipped(hook)}
+    return any(_KEPT not in line and not line.startswith('PATH="$PATH":') for line in lines)
+
+
+def _refuse_edited(hook: Path, hint: str) -> None:
+    if _is_edited(hook):
+        raise PmemError(f"{hook} has lines that are not ours, so it is left as it is", hint)
+
+
+def _shipped(hook: Path) -> list[str]:
+    script = metadata.distribution("git-pmem").locate_file(f"git_pmem/hooks/{hook.stem}")
+    return Path(str(script)).read_text(encoding="utf-8").splitlines()
+
+
 def _script(hook: Path, earlier: Path, is_private: bool) -> str:
-    shipped = metadata.distribution("git-pmem").locate_file(f"git_pmem/hooks/{hook.name}")
-    shebang, purpose, *body = Path(str(shipped)).read_text(encoding="utf-8").splitlines()
+    shebang, purpose, *body = _shipped(hook)
     additions = []
     if os.access(earlier, os.X_OK):
         additions.append(f'{_call(earlier, hook.name)} "$@" || exit')

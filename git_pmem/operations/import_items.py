@@ -99,10 +99,8 @@ class _Import:
             entry = entry._replace(id=f"{entry.id}-{len(others)}")
         if entry.id in self._earlier:
             known = self._now.memory.by_id.get(entry.id)
-            differs = known and known[0].entry.conclusion != entry.conclusion
-            raise PmemError(
-                f"the id '{entry.id}' is here, with other text" if differs else _ALREADY
-            )
+            differs = known and not known[0].entry.says_same_as(entry)
+            raise PmemError(f"the entry '{entry.id}' is here and differs" if differs else _ALREADY)
         return record._replace(entry=entry)
 
     def _take_page(self, position: int, page: SourcePage) -> None:

@@ -67,7 +67,10 @@ def patch_page(layer: Layer, name: str, old: str, new: str, if_hash: str | None)
 
 
 def append_to_page(layer: Layer, name: str, more: str, if_hash: str | None) -> Page:
-    return _revise(layer, name, if_hash, lambda text: text + more, may_create=True)
+    def extended(text: str) -> str:
+        return text + more if not text or text.endswith("\n") else f"{text}\n{more}"
+
+    return _revise(layer, name, if_hash, extended, may_create=True)
 
 
 def remove_page(layer: Layer, name: str, *, apply: bool) -> tuple[Page, Outcome]:

@@ -1,12 +1,12 @@
 """Bringing back a forgotten entry, or the details that coarsening took."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.coarsen import is_thinned
 from git_pmem.memory.collection import Memory, unknown_id
-from git_pmem.memory.difference import Filed, filed_by_id
+from git_pmem.memory.difference import Difference, Filed, differences, filed_by_id
 from git_pmem.memory.entry import Entry, is_link
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.history import events, partial_history
@@ -45,27 +45,37 @@ def restore(
 
 
 def _versions(workspace: Workspace, layer: Layer, entry_id: str) -> list[Filed]:
-    """Newest first: those of recent local writes, which git may never have seen, then git's."""
+    """Newest first. Local writes count as newer only as far as git has not seen them."""
     has_history = workspace.is_checkout and not layer.is_global
-    known = list(_local_versions(layer))
-    if has_history:
-        known += [filed for _, change in events(workspace) for filed in change[::-1] if filed]
-    known += filed_by_id(Snapshot(layer).memory).values()
-    if versions := [filed for filed in known if filed.entry.id == entry_id]:
-        return versions
-    advice = partial_history(workspace) if has_history else None
-    raise unknown_id(entry_id, {filed.entry.id for filed in known}, advice or "run `git pmem log`")
+    committed = [event.difference for event in events(workspace)] if has_history else []
+    local = list(_local_changes(layer))
+    present = filed_by_id(Snapshot(layer).memory)
+    known = {change.latest.entry.id for change in [*committed, *local]} | present.keys()
+    if entry_id not in known:
+        advice = partial_history(workspace) if has_history else None
+        raise unknown_id(entry_id, known, advice or "run `git pmem log`")
+
+    committed, local = (
+        [c for c in each if c.latest.entry.id == entry_id] for each in (committed, local)
+    )
+    if committed and not committed[0].new and local and all(local[0]):
+        local = []  # an update that a later commit's removal has overtaken
+    in_git = _states(committed)
+    unseen = takewhile(lambda filed: filed not in in_git, _states(local))
+    return [*unseen, *in_git] or [present[entry_id]]
 
 
-def _local_versions(layer: Layer) -> Iterator[Filed]:
+def _states(changes: list[Difference]) -> list[Filed]:
+    return [filed for old, new in changes for filed in (new, old) if filed]
+
+
+def _local_changes(layer: Layer) -> Iterator[Difference]:
     for record in Journal(layer.folder).remembered():
-        after, before = (
+        before, after = (
             filed_by_id(Memory.parse({name: text or "" for name, text in texts.items()}))
-            for texts in (record.after, record.before)
+            for texts in (record.before, record.after)
         )
-        # Only what the write itself changed: its other entries may be older than git's.
-        for state, other in ((after, before), (before, after)):
-            yield from (filed for key, filed in state.items() if other.get(key) != filed)
+        yield from differences(before, after)
 
 
 def _fuller(current: Entry, earlier: list[Entry]) -> list[Entry]:

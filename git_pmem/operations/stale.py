@@ -33,8 +33,8 @@ def find_stale(workspace: Workspace, snapshot: Snapshot) -> list[Stale]:
     if not ties or tip is None:
         return [Stale(entry_id, path, "missing") for entry_id, path in ties if path in absent]
 
-    written_in = _last_written(workspace, entries)
-    folders = {fixed_part(path) for _, path in ties}
+    written_in, former_paths = _last_written(workspace, entries)
+    folders = {fixed_part(path) for path in [*former_paths, *(path for _, path in ties)]}
     changed = history.changed_since(workspace.git, set(written_in.values()), tip, folders)
     orphans = {entry_id for entry_id, path in ties if path in absent}
     oldest = [commit for key, commit in written_in.items() if key in orphans][-1:]
@@ -88,9 +88,11 @@ def _is_empty_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path) and not os.listdir(path)
 
 
-def _last_written(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, str]:
-    """The commit for each id, the newest first; none where the write is not yet committed."""
-    waiting, commits = {entry.id: entry for entry in entries}, {}
+def _last_written(
+    workspace: Workspace, entries: Sequence[Entry]
+) -> tuple[dict[str, str], set[str]]:
+    """The commit for each id whose write is committed, the newest first; and its paths then."""
+    waiting, commits, paths = {entry.id: entry for entry in entries}, {}, set()
     for event in events(workspace):
         old, new = event.difference
         entry = waiting.get(event.id)
@@ -98,13 +100,20 @@ def _last_written(workspace: Workspace, entries: Sequence[Entry]) -> dict[str, s
             continue
         if old is None or not _says_no_more(new.entry, old.entry):
             commits[waiting.pop(event.id).id] = event.commit.id
+            paths.update(tied_paths(new.entry))
         if not waiting:
             break
-    return commits
+    return commits, paths
 
 
 def _says_no_more(entry: Entry, earlier: Entry) -> bool:
-    """Moving an entry or thinning it is not writing it."""
+    """Moving an entry, thinning it or following a rename is not writing it."""
+    entry, earlier = (
+        each._replace(
+            details=tuple("path: *" if d.startswith("path: ") else d for d in each.details)
+        )
+        for each in (entry, earlier)
+    )
     return entry == earlier or is_thinned(earlier, entry)
 
 

@@ -29,6 +29,17 @@ class WriteReport(NamedTuple):
     written: list[Written]
     outcome: Outcome
 
+    def outdated_evidence(self) -> list[str]:
+        """The ids whose conclusion changed while their evidence did not."""
+        earlier = self.outcome.before.memory.by_id
+        return [
+            new.id
+            for new in (each.found.entry for each in self.written)
+            for old, _, _ in earlier.get(new.id, ())
+            if old.conclusion != new.conclusion
+            and old.values("verified") == new.values("verified") != []
+        ]
+
     def repeats(self) -> dict[str, str]:
         """For each new entry that nearly repeats an earlier one, the id of that."""
         added = [found.entry for found, action in self.written if action == "added"]

@@ -47,11 +47,20 @@ def changed_since(
     git: Git, commits: Collection[str], tip: str, paths: Collection[str]
 ) -> dict[str, set[str]]:
     """For each commit, the files among `paths` that differ from it in `tip` or on disk."""
-    requests = "".join(f"{commit} {tip}\n" for commit in commits).encode()
+    requests = "".join(f"{commit} {tip}\n" for commit in commits).encode()  # as commit and parent
     limits = ("--no-renames", "--", *_literal(paths))
-    listing = git.text("diff-tree", "--stdin", "--always", "-r", *_RAW, *limits, stdin=requests)
-    pending = records(git.text("diff", "--name-only", "-z", "--no-relative", tip, *limits))
-    return {each.id: {*pending, *(t.path for t in each.touches)} for each in _parse(listing)}
+    listing = git.text(
+        "diff-tree", "--stdin", "--always", "-r", "-R", *_RAW, *limits, stdin=requests
+    )
+    [pending] = _parse(f"{tip}\0" + git.text("diff", *_RAW, tip, *limits))
+    return {each.id: _changed(each.touches + pending.touches) for each in _parse(listing)}
+
+
+def _changed(touches: list[Touch]) -> set[str]:
+    """A file that arrives with just the content that left another path has not changed."""
+    arrived = {touch.after for touch in touches if touch.before == [None]}
+    moved = arrived & {touch.before[0] for touch in touches if touch.after is None}
+    return {touch.path for touch in touches if touch.before != [None] or touch.after not in moved}
 
 
 def staged_paths(git: Git) -> list[str]:

@@ -25,6 +25,8 @@ class Git:
             return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe)
         except FileNotFoundError:
             raise GitError("the git program was not found", "put git on PATH") from None
+        except ValueError:
+            raise GitError("git cannot be given a NUL character", "leave it out") from None
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: range = range(1)) -> tuple[int, bytes]:
         """The exit status, which must be in `ok`, and the output."""

@@ -41,16 +41,13 @@ def entry_text(entry: Entry) -> Text:
 
 class Index:
     def __init__(self, texts: Sequence[Text]) -> None:
-        self._fields = [(Counter(terms(head)), Counter(terms(body))) for head, body in texts]
-        self._lengths = [head.total() + body.total() for head, body in self._fields]
+        self._fields = [(terms(head), terms(body)) for head, body in texts]
+        self._lengths = [len(head) + len(body) for head, body in self._fields]
 
     def rank(self, query: str, weights: Weights = WEIGHTS) -> list[Match]:
         """Every text that shares a term with the query, the best first."""
         wanted = _weighted(query[:MAX_QUERY_CHARS], weights)
-        shared = [
-            (wanted.keys() & head.keys()) | (wanted.keys() & body.keys())
-            for head, body in self._fields
-        ]
+        shared = [wanted.keys() & (head + body) for head, body in self._fields]
         holders = Counter(term for found in shared for term in found)
         if not holders:
             return []
@@ -60,12 +57,13 @@ class Index:
 
         matches = []
         for position, found in enumerate(map(sorted, shared)):
+            if not found:
+                continue
             head, body = self._fields[position]
             damping = _K1 * (1 - _B + _B * self._lengths[position] / usual_length)
-            counts = {term: weights.heading * head[term] + body[term] for term in found}
+            counts = {term: weights.heading * head.count(term) + body.count(term) for term in found}
             score = sum(worth[term] * n * (_K1 + 1) / (n + damping) for term, n in counts.items())
-            if found:
-                matches.append(Match(position, score / scale, {t: holders[t] for t in found}))
+            matches.append(Match(position, score / scale, {t: holders[t] for t in found}))
         return sorted(matches, key=lambda match: -match.score)
 
     def _rarity(self, holders: int) -> float:

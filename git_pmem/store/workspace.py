@@ -58,11 +58,13 @@ class Workspace:
     def path_from_root(self, typed: str) -> str:
         """A path as typed in the current directory, or as it already is from the root."""
         typed = typed.strip().replace("\\", "/")
+        if not typed or "\0" in typed:
+            return typed  # for the gate to refuse
         here, from_root = os.path.join(self.directory, typed), os.path.join(self.root, typed)
         path = from_root if os.path.lexists(from_root) and not os.path.lexists(here) else here
         for candidate in (os.path.normpath(path), os.path.realpath(path)):
             if (candidate + os.sep).startswith(os.path.join(self.root, "")):
-                return os.path.relpath(candidate, self.root).replace(os.sep, "/") if typed else ""
+                return os.path.relpath(candidate, self.root).replace(os.sep, "/")
         return typed
 
 

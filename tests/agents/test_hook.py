@@ -130,6 +130,7 @@ def test_gemini_s_echo_of_our_own_text_is_no_prompt(agent):
 
 
 def test_what_others_wrote_or_retired_is_told_once(agent):
+    agent.repo.pmem("write", "o", "Another's")
     agent.repo.pmem("write", "own", "Mine")
     agent.tool("mcp__pmem__project_memory", {"action": "write", "id": "own"})
     agent.repo.pmem("write", "theirs", "Theirs")
@@ -137,6 +138,10 @@ def test_what_others_wrote_or_retired_is_told_once(agent):
     news = agent.prompt()
     assert ("Theirs" in news, "superseded] pool" in news, "Mine" in news) == (True, True, False)
     assert agent.prompt() == ""
+    assert "Another's" in news
+    for detail in ("port 1", "port 2"):
+        agent.repo.pmem("write", "theirs", "--detail", detail)
+        assert detail in agent.prompt()
     agent.repo.pmem("forget", "--id", "theirs", "--apply")
     assert "[removed] theirs" in agent.prompt()
 
@@ -160,7 +165,7 @@ def test_when_reminders_come(agent, mode, expected):
 
 def test_a_write_or_a_quiet_turn_brings_no_reminder(agent):
     agent.repo.pmem("config", "remind", "strict")
-    agent.tool("Bash", {"command": "ls 2>/dev/null >&2"})
+    agent.tool("Bash", {"command": "grep '<b>x' . 2>/dev/null >&2"})
     assert agent.send("Stop") == ""
     agent.repo.pmem("write", "a", "Text")
     assert agent.changing_turn() == ""
@@ -237,6 +242,14 @@ def test_notes_reach_other_worktrees_once_and_never_their_author(agent, tmp_path
     assert ("First plan" in told, "Second plan" in told) == (False, True)
     assert other.prompt() == ""
     assert agent.repo.git("status", "--porcelain").stdout == ""
+
+
+def test_one_note_never_displaces_another_conversation_s(agent):
+    for session, text in (("one", "Tests"), ("two", 'Tests of "billing"')):
+        command = f"git pmem note {json.dumps(text)}"
+        agent.repo.run("sh", "-c", command)
+        Agent(agent.repo, session).tool("Bash", {"command": command})
+    assert [note["conversation"] for note in agent.repo.json("note")] == ["one", "two"]
 
 
 def test_notes_keep_their_limits(repo):

@@ -54,7 +54,14 @@ def test_the_official_client_against_the_real_server(repo, tmp_path, mode):
         {"details": '["one", "tried: two"]'},
         {"details": ["one", {"tried": "two"}]},
         {"details": "one", "tried": "two"},
-        {"details": "one\ntried: two", "action": " Add", "kind": "FACT", "query": "", "by": None},
+        {
+            "details": "one\ntried: two",
+            "action": " Add",
+            "kind": "FACT",
+            "query": "",
+            "append": False,
+            "by": None,
+        },
     ],
 )
 def test_sloppy_arguments_keep_their_plain_meaning(repo, call, sloppy):
@@ -107,14 +114,23 @@ def test_a_long_page_is_written_and_read_in_parts(repo, call):
     seen = call(action="page_write", id="notes", text="a" * 7000).split()[-1]
     call(is_error=True, action="page_write", id="notes", text="unread")
     call(is_error=True, action="page_write", id="notes", text="unread", hash="force")
-    seen = call(action="page_write", id="notes", text="b" * 7000 + "!", append=True, hash=seen)[
-        -40:
-    ]
+    seen = call(action="page_write", id="notes", text="b" * 7000 + "!", append=1, hash=seen)[-40:]
     call(action="page_write", id="notes", old="!", text="", hash=seen)
     first = call(action="page_read", id="notes")
     rest = call(action="page_read", id="notes", offset=first.split()[-1].strip(".)"))
-    assert first.split("\n")[2] + rest.split("\n")[2] == "a" * 7000 + "b" * 7000
+    assert "".join(first.split("\n")[2:-1] + rest.split("\n")[2:]) == "a" * 7000 + "b" * 7000
     assert "notes" in call(action="page_read")
+
+
+def test_an_entry_longer_than_a_result_is_read_in_parts(repo, call):
+    repo.put(".ai/memory.md", entry("a", "Text", *(f"{n} {'x' * 400}" for n in range(30))))
+    assert "offset 1" in call(action="read", id="a")
+    assert "- 29 x" in call(action="read", id="a", offset=1)
+
+
+def test_false_is_no_evidence_and_layer_means_scope(repo, call):
+    call(action="write", id="a", conclusion="Text", details={"verified": False}, layer="global")
+    assert repo.json("read", "--global")[0]["details"] == ["not verified"]
 
 
 def test_notes_and_the_global_scope(repo, call):

@@ -10,6 +10,7 @@ import pytest
         ("echo > .ai/.gitattributes", "merge driver"),
         ("rm -r .ai/.gitignore .ai/.local", "ignore rules"),
         ("echo .ai/ > .gitignore", "ignore rules"),
+        ("echo '*.md' > .gitignore", "ignore rules"),
         ("git sparse-checkout set --cone src", "memory"),
     ],
 )

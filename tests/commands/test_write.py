@@ -59,6 +59,13 @@ def test_an_unknown_id_gets_a_suggestion(repo):
         assert "'pool-exhaustion'" in repo.pmem(*command, "pool-exhaustoin", status=1).stderr
 
 
+def test_a_detail_replaces_one_with_the_same_free_label(repo):
+    repo.put(".ai/memory.md", entry("a", "Text", "Note: old", "tried: x", "verified: a test"))
+    result = repo.pmem("write", "a", "Other", "--detail", "Note: new")
+    assert repo.json("read")[0]["details"] == ["Note: new", "tried: x", "verified: a test"]
+    assert "evidence for its earlier conclusion" in result.stderr
+
+
 def test_if_hash(repo):
     seen = repo.json("write", "a", "One")["entries"][0]["hash"]
     repo.pmem("write", "a", "Two", "--if-hash", seen)

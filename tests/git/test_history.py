@@ -94,6 +94,16 @@ def test_thinned_details_come_back_without_undoing_a_later_edit(repo):
     assert repo.json("restore", "a", "--apply")["entries"][0]["action"] == "unchanged"
 
 
+def test_git_s_later_version_outranks_an_old_local_write(repo):
+    repo.pmem("write", "a", "Mine")
+    for text in (entry("a", "A teammate's"), ""):
+        repo.commit()
+        repo.put(".ai/memory.md", text)
+    repo.commit()
+    repo.pmem("restore", "a", "--apply")
+    assert repo.json("read")[0]["conclusion"] == "A teammate's"
+
+
 def test_a_restore_passes_the_gate(repo):
     repo.put(".ai/memory.md", entry("big", "x" * 900) + entry("leak", fake_token()))
     repo.commit()

@@ -57,6 +57,16 @@ def test_where_the_framework_owns_the_hooks_it_gives_lines_that_work(repo):
     assert "near-miss" in repo.commit(status=1).output
 
 
+def test_lines_added_to_our_hook_run_and_are_kept(repo):
+    repo.pmem("install")
+    edited = repo.get(".git/hooks/pre-commit") + "echo linted\n"
+    repo.put(".git/hooks/pre-commit", edited)
+    repo.pmem("install")
+    repo.pmem("uninstall", status=1)
+    assert repo.get(".git/hooks/pre-commit") == edited
+    assert "linted" in repo.commit().output
+
+
 def test_an_installed_hook_finds_us_without_the_shell_s_path(repo, without_pmem):
     repo.pmem("install")
     repo.put(".ai/memory.md", BAD)

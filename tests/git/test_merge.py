@@ -77,6 +77,7 @@ def test_clean_in_both_directions_and_under_rebase_and_cherry_pick(repo, case):
     ("base", "ours", "theirs"),
     [
         (B, entry("b", "Ours"), entry("b", "Theirs")),
+        (B + "  - 30s\n", B + "  - 60s\n", B + "  - 10s\n"),
         (B, "", entry("b", "Theirs")),
         (B, entry("b", "Beta", "more"), ""),
         ("", entry("b", "Ours"), entry("b", "Theirs")),
@@ -88,6 +89,13 @@ def test_a_conflict_surrounds_that_entry_alone(repo, base, ours, theirs):
     marked = f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
     assert repo.get(".ai/memory.md") == A + marked + entry("y") + entry("z")
     assert repo.json("summary")["included"] == ["a", "y", "z"]
+
+
+def test_taking_our_whole_file_names_what_it_drops(repo):
+    diverge(repo, A + entry("b", "Ours"), A + entry("b", "Theirs") + entry("keep"), A + B)
+    repo.git("merge", "side", status=1)
+    repo.git("checkout", "--ours", ".ai/memory.md")
+    assert "removes 1 active entry: keep" in repo.commit().output
 
 
 def test_prose_conflicts_as_text_and_entries_stay_outside(repo):

@@ -50,7 +50,15 @@ def test_renames_are_followed_through_rewrites_and_nothing_is_removed(tied):
         tied.commit()
     tied.pmem("stale", "--apply")
     assert tied.json("read", "file")[0]["details"] == ["path: b.py"]
-    assert states(tied) == {"folder": "missing", "glob": "missing"}
+    assert states(tied) == {"file": "changed", "folder": "missing", "glob": "missing"}
+
+
+def test_following_a_pure_rename_leaves_nothing_stale(tied):
+    tied.git("mv", "src/db", "moved")
+    tied.pmem("stale", "--apply")
+    assert states(tied) == {}
+    tied.commit()
+    assert states(tied) == {}
 
 
 def test_writing_an_entry_clears_it_and_coarsening_does_not(tied):

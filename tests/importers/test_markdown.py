@@ -87,6 +87,60 @@ def test_each_shape_imports_once_is_findable_and_can_be_undone(repo, shape, path
     assert (repo.get(path), repo.ids()) == (text, [])
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "## Things you must never do\n- Push\n",
+            [("Things you must never do: Push", "constraint", "active")],
+        ),
+        (
+            "Do not:\n\n- push\n- pull\n",
+            [(f"Do not: {x}", "constraint", "active") for x in ("pull", "push")],
+        ),
+        ("## 禁止事项\n- 改库\n", [("禁止事项: 改库", "constraint", "active")]),
+        ("## App\n### Data\n- SQLite\n", [("App / Data: SQLite", "fact", "active")]),
+        (
+            "## Rejected ideas\n- GraphQL\n## 已完成\n- 登录\n",
+            [("GraphQL", "fact", "superseded"), ("登录", "fact", "done")],
+        ),
+        (
+            "## D5: Keep (deprecated) v1\n- Status: Accepted (was rejected)\n",
+            [("D5: Keep (deprecated) v1", "decision", "active")],
+        ),
+        ("## Never commit secrets\n", [("Never commit secrets", "constraint", "active")]),
+        (
+            "# Never force-push to main\n\nIt broke.\n",
+            [("Never force-push to main", "constraint", "active")],
+        ),
+    ],
+)
+def test_headings_that_change_the_meaning_are_kept(repo, text, expected):
+    repo.put("CLAUDE.md", text)
+    repo.pmem("import", "markdown", "CLAUDE.md", "--apply")
+    assert [found[:3] for found in meaning(repo)] == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# 1. Use Mongo\n\nDate: 2023-02-01\n\n## Status\n\nSuperseded by 2\n\n"
+        "## Decision\n\nWe will.\n",
+        "---\nstatus: rejected\ndate: 2023-02-01\n---\n# Use Mongo\n\n## Options\n\n- A\n- B\n",
+        "# ADR-1: Use Mongo\n\n**Date:** 2023-02-01\n**Status:** Superseded by ADR-4\n",
+    ],
+    ids=["adr-tools", "madr", "bold"],
+)
+def test_a_decision_record_is_one_entry_with_its_date_and_status(repo, text):
+    repo.put("adr/0001.md", text)
+    repo.pmem("import", "markdown", "adr", "--apply")
+    [found] = repo.json("read")
+    assert "Use Mongo" in found["conclusion"]
+    assert (found["date"], found["status"]) == ("2023-02-01", "superseded")
+    repo.put("adr/0001.md", text.replace("Superseded", "Accepted").replace("rejected", "accepted"))
+    assert "is here and differs" in repo.pmem("import", "markdown", "adr").stdout
+
+
 def test_in_place_keeps_the_title_entries_and_what_it_skips(repo):
     kept = f"# Decisions\n\nWhat we chose.\n\n{entry('old')}\n"
     leak = f"## ADR-2: Key\n\nUse {fake_token()}\n"

@@ -40,6 +40,8 @@ def test_what_we_write_reads_back(entries):
         CLEAN.text.replace("2026-10-04", "2026年10月4日"),
         CLEAN.text.replace("2026-10-04", "4 Oct 2026"),
         CLEAN.text.replace("  - ", "\t- "),
+        CLEAN.text.replace("- path", "path"),
+        CLEAN.text.replace("path: ", "path:\n    - "),
         CLEAN.text.replace("It runs", "It\n  runs").replace("at night", "at\n    night"),
         CLEAN.text.replace(" [kind", "\n  [kind"),
         CLEAN.text.replace("[", "\\[").replace("]", "\\]").replace("_", "\\_"),
@@ -63,6 +65,8 @@ def test_hand_typed_forms_read_like_clean_ones(text):
         ("- 2026-01-05 [id=a] [status=active]: Text\n", "no [kind="),
         ("- 2026-01-05 [id=a] [status=act\n", "closing bracket"),
         ("- [id=a] [status=active] [kind=fact]: Text\n", "no date"),
+        (entry("a", status="open")[2:], "does not start with '- '"),
+        ("## " + entry("a")[2:], "does not start with '- '"),
         (entry("a")[2:], "does not start with '- '"),
     ],
 )
@@ -94,6 +98,16 @@ def test_fences_agree_with_commonmark(lines):
     )
     items = [token for token in MarkdownIt().parse(text) if token.type == "list_item_open"]
     assert [b.line for b in parse(text).blocks if b.entry] == [item.map[0] + 1 for item in items]
+
+
+def test_nested_details_keep_their_sense():
+    text = entry("a", "Text", "avoid:\n    - redis\n    - kafka", "use pg")
+    assert parse(text).entries[0].details == ("avoid: redis", "avoid: kafka", "use pg")
+
+
+def test_a_comment_that_cuts_an_entry_short_is_named():
+    [problem] = parse(entry("a") + "  <!-- later -->\n  - path: a.py\n").problems
+    assert (problem.rule, problem.line) == ("split-entry", 2)
 
 
 def test_neither_side_of_a_conflict_is_settled():

@@ -89,7 +89,15 @@ def test_only_the_change_that_was_previewed_is_made(repo, address):
 
 
 @pytest.mark.parametrize(
-    "view", ["entry?id=nope", "page?name=../x", "page?name=a&rev=--all", "do/x", "x"]
+    "view",
+    [
+        "entry?id=nope",
+        "page?name=../x",
+        "page?name=a&rev=--all",
+        "page?name=a&rev=%00",
+        "do/x",
+        "x",
+    ],
 )
 def test_a_bad_address_gets_an_explanation(address, view):
     response = send(address, view)

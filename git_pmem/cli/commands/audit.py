@@ -34,4 +34,4 @@ def run(action: str | None, limit: int, as_json: bool) -> None:
     if not workspace.personal[AUDIT]:
         output.message("note", "the trail is off", "run `git pmem config audit true`")
     elif not events:
-        output.message("note", "nothing is recorded yet")
+        output.message("note", f"no {action or 'event'} is recorded")

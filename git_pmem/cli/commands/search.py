@@ -1,8 +1,7 @@
 import click
 
 from git_pmem.cli import options, output
-from git_pmem.memory.briefing import Item, brief
-from git_pmem.memory.layout import MAX_FILE_BYTES
+from git_pmem.memory.briefing import in_full
 from git_pmem.memory.selection import Selection
 from git_pmem.operations.read import Hit
 from git_pmem.operations.search import Query, search, searchable
@@ -68,6 +67,6 @@ def _say(hit: Hit) -> None:
     found, past = hit.found, hit.past
     place = f"{past.commit[:10]}:" if past else ""
     output.say(f"{place}{found.file}:{found.located.line}", "dim")
-    output.say(brief("", [Item(found.entry)], MAX_FILE_BYTES).text.removesuffix("\n"))
+    output.say(in_full(found.entry).removesuffix("\n"))
     if past:
         output.say(f"  only in history: {past.restore}", "yellow")

@@ -8,8 +8,8 @@ from git_pmem.store.workspace import Workspace
 
 _HINTS = {
     "moved": "`git pmem stale --apply` follows the renames",
-    "missing": "where a file is gone, give the entry its new path or retire it",
-    "changed": "where a file changed, check that the entry still holds, and write it again",
+    "missing": "where a file is gone, edit the entry's `path:` line or retire it",
+    "changed": "where a file changed, update the entry or run `git pmem correct ID confirmed`",
 }
 
 
