@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from typing import Any
 
+from git_pmem.memory.paths import MAX_PATH_CHARS
 from git_pmem.memory.text import one_line
 
 START, PROMPT, BEFORE_TOOL, AFTER_TOOL, STOP, COMPACTING = range(6)
@@ -92,7 +93,8 @@ class Event:
             paths += filter(
                 os.path.isfile, (os.path.join(self.directory, word) for word in self._words)
             )
-        return [os.path.realpath(path) for path in paths[:_MAX_PATHS] if "\0" not in path]
+        paths = [path for path in paths if len(path) <= MAX_PATH_CHARS and "\0" not in path]
+        return list(map(os.path.realpath, paths[:_MAX_PATHS]))
 
     @property
     def changes_files(self) -> bool:

@@ -16,6 +16,8 @@ from git_pmem.importers.files import (
 )
 from git_pmem.importers.linked import Linked, resolved
 from git_pmem.memory.imported import Item, Record, Skipped, Source, made_entry, stable_id
+from git_pmem.memory.paths import MAX_PATH_CHARS
+from git_pmem.memory.text import visible
 from git_pmem.store.layer import Layer
 
 _INNER = ("storages/dsh_project_memory/records", "dsh_project_memory/records", "records")
@@ -45,7 +47,9 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
     if not isinstance(record, dict):
         return Skipped(source, "it is not JSON with a record in it")
     root = Path(layer.git.directory)
-    project = Path(os.path.realpath(as_text(record.get("project_path")).replace("\0", "") or root))
+    project = Path(
+        os.path.realpath(visible(as_text(record.get("project_path"))[:MAX_PATH_CHARS]) or root)
+    )
     if not layer.is_global and not project.is_relative_to(root):
         return Skipped(source, f"it belongs to another project, {project}")
     try:

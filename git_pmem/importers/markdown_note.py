@@ -54,7 +54,8 @@ class Context(NamedTuple):
 
 def dated(text: str) -> tuple[str | None, str]:
     """A date at either end of `text`, and the rest. An ambiguous one stays in the text."""
-    for match in _DATE.finditer(text):
+    matches = list(_DATE.finditer(text))
+    for match in matches[:1] + matches[-1:]:
         before, after = text[: match.start()], text[match.end() :]
         with suppress(ValueError):
             if not before.strip("*_ ") or not after.strip("*_ "):

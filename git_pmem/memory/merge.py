@@ -52,11 +52,9 @@ def merge(base: str, ours: str, theirs: str, merge_text: TextMerge, marker_size:
 
 
 def _version(document: Document, newline: str) -> _Version:
-    version, copies = _Version([], {}), Counter[str]()
+    version, copies, own_newline = _Version([], {}), Counter[str](), document.newline
     for block in document.blocks:
-        text = block.text
-        if document.newline != newline:
-            text = text.replace(document.newline, newline)
+        text = block.text.replace(own_newline, newline)
         text += "" if text.endswith("\n") else newline
         if block.entry:
             copies[block.entry.id] += 1

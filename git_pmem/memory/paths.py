@@ -4,10 +4,12 @@ import re
 
 from git_pmem.memory.entry import Entry
 
+MAX_PATH_CHARS = 1000  # anything longer is text, and slow to match as a pattern
+
 
 def tied_paths(entry: Entry) -> list[str]:
     """Its paths that lie in the repository. No other is ever looked at."""
-    paths = map(plain_path, entry.values("path"))
+    paths = (plain_path(path) for path in entry.values("path") if len(path) <= MAX_PATH_CHARS)
     return [path for path in paths if path and not _leaves_repository(path)]
 
 
@@ -34,7 +36,7 @@ def covers(pattern: str, path: str) -> bool:
     """Whether `path` is, matches or is below `pattern`. A glob with no `/` fits any depth."""
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
-    if not is_glob(pattern):
+    if not is_glob(pattern) or len(pattern) > MAX_PATH_CHARS:
         return False
     from fnmatch import fnmatchcase
 

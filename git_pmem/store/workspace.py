@@ -7,6 +7,8 @@ from functools import cached_property
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.layout import FOLDER
+from git_pmem.memory.paths import MAX_PATH_CHARS
+from git_pmem.memory.text import find_hidden
 from git_pmem.repo.config import begin_user_config
 from git_pmem.repo.discovery import find_root
 from git_pmem.repo.program import Git
@@ -58,8 +60,8 @@ class Workspace:
     def path_from_root(self, typed: str) -> str:
         """A path as typed in the current directory, or as it already is from the root."""
         typed = typed.strip().replace("\\", "/")
-        if not typed or "\0" in typed:
-            return typed  # for the gate to refuse
+        if not typed or len(typed) > MAX_PATH_CHARS or find_hidden(typed):
+            return typed  # no file's name
         here, from_root = os.path.join(self.directory, typed), os.path.join(self.root, typed)
         path = from_root if os.path.lexists(from_root) and not os.path.lexists(here) else here
         for candidate in (os.path.normpath(path), os.path.realpath(path)):

@@ -16,6 +16,7 @@ HUGE = {
     "one id 20,000 times": lambda: entry("a") * 20_000,
     "fences": lambda: "```\n~~~\n<!--\n" * 50_001,
     "brackets": lambda: "- " + "[id=" * 200_000,
+    "a path of brackets": lambda: entry("a", "Text", "path: src/" + "[" * 200_000),
     "conflict markers": lambda: "<<<<<<< a\n" * 100_000,
 }
 
@@ -31,7 +32,7 @@ def test_a_huge_file_is_served_or_refused(repo, case):
     assert len(repo.pmem("summary", preexec_fn=capped).stdout) <= 12_000
     assert "over the ceiling" in repo.pmem("check", status=1, preexec_fn=capped).stdout
     assert "hint:" in repo.pmem("write", "new", "Text", status=1, preexec_fn=capped).stderr
-    repo.pmem("search", "nothing", preexec_fn=capped)
+    repo.pmem("recall", "nothing", "--path", "src/a.py", preexec_fn=capped)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +41,19 @@ def test_a_huge_file_is_served_or_refused(repo, case):
 def test_endless_input_ends(repo, command, status):
     result = repo.run("sh", "-c", f"yes | git pmem {command}", status=status, preexec_fn=capped)
     assert status == 0 or "over 8 MiB" in result.stderr
+
+
+def test_a_huge_merge_and_a_huge_import_end(repo):
+    text = "".join(entry(f"e{n}") for n in range(30_000))
+    for name, content in (
+        ("base", text),
+        ("ours", entry("a") + text),
+        ("theirs", entry("b") + text),
+    ):
+        repo.put(name, content)
+    repo.pmem("merge-driver", "base", "ours", "theirs", preexec_fn=capped)
+    repo.put("dates.md", "- x " + "2026-01-01 " * 300_000 + "x")
+    repo.pmem("import", "markdown", "dates.md", preexec_fn=capped)
 
 
 @pytest.mark.parametrize("name", TARGETS)
