@@ -18,7 +18,7 @@ from git_pmem.web.guard import HEADERS, Guard
 from git_pmem.web.views import agent, confirm, entries, overview, pages, settings
 
 
-def create_app(directory: str, token: str) -> Guard:
+def create_app(directory: str, token: str) -> Flask:
     app = Flask(__name__)
     app.config.update(
         SECRET_KEY=secrets.token_bytes(),  # signs the cookie that carries a notice to the next page
@@ -51,7 +51,7 @@ def create_app(directory: str, token: str) -> Guard:
     def explain_http(error: HTTPException) -> tuple[str, int]:
         return explain(PmemError(error.name, error.description or ""))[0], error.code or 400
 
-    return Guard(app, token)
+    return app
 
 
 def open_server(directory: str, port: int) -> tuple[BaseWSGIServer, str]:
@@ -64,6 +64,6 @@ def open_server(directory: str, port: int) -> tuple[BaseWSGIServer, str]:
         reason = os.strerror(error.errno or 0)
         raise PmemError(f"cannot listen on port {port}: {reason}", "leave out --port") from None
     with listener:
-        port, app = listener.getsockname()[1], create_app(directory, token)
+        port, app = listener.getsockname()[1], Guard(create_app(directory, token), token)
         server = make_server("127.0.0.1", port, app, threaded=True, fd=listener.fileno())
     return server, f"http://127.0.0.1:{port}/{token}/"

@@ -40,5 +40,24 @@ def test_the_examples_in_each_command_s_help_work(repo, name):
             repo.run("sh", "-c", example)
 
 
+def examples(page):
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", page.read_text())
+    return [block for block in blocks if not block.startswith("make ")]  # which run these tests
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if p.name != "commands.md" and examples(p)],
+    ids=lambda page: page.name,
+)
+def test_a_page_s_examples_run_in_order(repo, page):
+    repo.commit()
+    repo.git("clone", "--bare", ".", "../origin.git")
+    repo.git("remote", "add", "origin", "../origin.git")
+    repo.git("push", "--set-upstream", "origin", "main")
+    for block in examples(page):
+        repo.run("bash", "-eo", "pipefail", "-c", block)
+
+
 def test_our_own_memory_is_sound():
     assert Folder(ROOT).rules("--strict", env={"GIT_CONFIG_PARAMETERS": "'safe.directory=*'"}) == []

@@ -1,0 +1,43 @@
+name: test
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.13"]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: pip install --editable '.[dev]'
+      - if: runner.os != 'Windows'
+        run: pytest --numprocesses=auto
+      # The other tests need POSIX signals, limits and file modes.
+      - if: runner.os == 'Windows'
+        run: |
+          pytest tests/memory tests/importers tests/compatibility tests/commands/test_write.py \
+            tests/git/test_history.py tests/agents/test_tool.py
+          sh scripts/demo.sh
+
+  memory:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./

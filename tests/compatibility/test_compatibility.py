@@ -1,0 +1,82 @@
+"""The two promises: what was stored still opens, and what programs rely on is still there.
+
+Never edit `format-1/`. Lines may be added to `surface.txt`, and none removed.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from git_pmem.agents.tool_schema import ACTIONS, SCHEMA
+from git_pmem.cli.group import COMMANDS
+from git_pmem.memory.findings import RULES
+from git_pmem.store.settings import SETTINGS
+from git_pmem.web.app import create_app
+from scripts.generate_docs import described
+from tests.support import ROOT
+
+HERE = Path(__file__).parent
+JSON_COMMANDS = [
+    *("init", "install", "status", "summary", "read", "search pool", "recall acquire", "check"),
+    *("log", "stale", "write new Text", "correct new confirmed --reason x", "promote --id new"),
+    *("diff", "audit", "compact", "forget --id new", "fmt", "undo", "restore utc", "config"),
+    *("doctor", "note Text", "page list", "page read brief", "page log brief", "uninstall"),
+    "import markdown notes.md",
+]
+
+
+@pytest.fixture
+def stored(repo):
+    shutil.copytree(HERE / "format-1", repo.path / ".ai")
+    repo.commit()
+    return repo
+
+
+def test_format_1_opens_whole(stored):
+    for found, then in zip(
+        stored.json("read"), json.loads(stored.get(".ai/entries.json")), strict=True
+    ):
+        assert found.items() >= then.items()
+    assert stored.json("status")["max_chars"] == 30_000
+    assert stored.json("page", "read", "brief")["text"] == "# Goal\n\nA shop.\n"
+    stored.pmem("check")
+    stored.put(".ai/.local/undo/000000001.json", stored.get(".ai/undo-record.json"))
+    stored.pmem("undo")
+    assert stored.ids() == ["utc", "typed", "old"]
+
+
+def shape(value, path):
+    if isinstance(value, dict):
+        return [line for key, each in value.items() for line in shape(each, f"{path}.{key}")]
+    if isinstance(value, list):
+        return [line for each in value for line in shape(each, f"{path}[]")]
+    return [] if value is None else [f"{path} {type(value).__name__}"]
+
+
+def surface(repo):
+    repo.put("notes.md", "- A note\n")
+    lines = []
+    for command in JSON_COMMANDS:
+        name = " ".join(command.split()[: 2 if command.startswith("page") else 1])
+        lines += shape(repo.json(*command.split(), status=None), f"json {name} ")
+    for name, command in described(tuple(COMMANDS)):
+        lines += [
+            f"{name} {flag}" for option in command.params for flag in option.opts if "-" in flag
+        ]
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    names = {
+        "rule": RULES,
+        "setting": SETTINGS,
+        "action": ACTIONS,
+        "argument": SCHEMA["properties"],
+    }
+    names |= {"hook": [hook["id"] for hook in hooks]}
+    names |= {"route": [rule.rule for rule in create_app(".", "token").url_map.iter_rules()]}
+    return {*lines, *(f"{kind} {name}" for kind, each in names.items() for name in each)}
+
+
+def test_the_public_surface_is_the_recorded_one(stored):
+    assert surface(stored) == set((HERE / "surface.txt").read_text().splitlines())
