@@ -53,8 +53,9 @@ def is_guarded(name: str) -> bool:
 
 def is_page(name: str) -> bool:
     folder, *parts = name.replace("\\", "/").split("/")
-    is_plain = all(part and not part.startswith(".") and "\0" not in part for part in parts)
-    return folder == PAGES and name.endswith(".md") and is_plain
+    # On Windows, `C:x` would leave the folder.
+    is_plain = all(part and part[0] != "." and part[1:2] != ":" for part in parts)
+    return folder == PAGES and name.endswith(".md") and is_plain and "\0" not in name
 
 
 def too_large(size: int) -> UnreadableFileError:

@@ -51,6 +51,7 @@ def examples(page):
     ids=lambda page: page.name,
 )
 def test_a_page_s_examples_run_in_order(repo, page):
+    repo.put(".ai/decisions.md", "## ADR-1: A note from before\n")
     repo.commit()
     repo.git("clone", "--bare", ".", "../origin.git")
     repo.git("remote", "add", "origin", "../origin.git")
