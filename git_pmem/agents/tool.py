@@ -24,7 +24,7 @@ from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import WriteReport, write
 from git_pmem.store.audit import trail
 from git_pmem.store.notes import load_notes
-from git_pmem.store.snapshot import Snapshot, both_layers
+from git_pmem.store.snapshot import Snapshot, searched_layers
 
 _SEARCH_RESULTS = 10
 
@@ -95,7 +95,7 @@ def _read(request: Request) -> str:
 def _search(request: Request) -> str:
     text, paths = request.need("query", "text", "id"), request.take_lines("path")
     query = Query(text, _selection(request), list(map(request.workspace.path_from_root, paths)))
-    snapshots = both_layers(request.workspace)[request.scope == "global" :]
+    snapshots = searched_layers(request.workspace, only_global=request.layer.is_global)
     hits = search(searchable(snapshots), query)
     blocks = _whole(hit.found for hit in hits)
     return paged(blocks, request.offset, _SEARCH_RESULTS) + _skipped(snapshots)

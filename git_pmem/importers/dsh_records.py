@@ -31,6 +31,7 @@ _LABELS = {
     "related_symbols": "symbol",
     "tags": "tag",
 }
+_LIVE = ("active", "confirmed")
 _RETIRED = ("superseded", "corrected", "invalidated")
 
 
@@ -54,6 +55,7 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
         return Skipped(source, f"it belongs to another project, {project}")
     try:
         date = utc_date(record.get("revised_at") or record.get("created_at"))
+        status, kind = _status_and_kind(record)
     except ValueError as cause:
         return Skipped(source, str(cause))
 
@@ -63,7 +65,7 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
         is_inside = path.is_relative_to(root)
         details.append(f"path: {path.relative_to(root).as_posix() if is_inside else file}")
     problem, key = as_text(record.get("problem")), as_text(record.get("id")) or source
-    entry = made_entry(stable_id(problem, key), date, *_status_and_kind(record), problem, details)
+    entry = made_entry(stable_id(problem, key), date, status, kind, problem, details)
     links = (list(map(as_text, as_list(record.get(k)))) for k in ("supersedes", "superseded_by"))
     return Linked(Record(source, entry), key, date, *links)
 
@@ -71,8 +73,11 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
 def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
     is_fault = any(record.get(key) for key in ("symptoms", "root_cause", "failed_attempts"))
     kind = "decision" if record.get("conclusion") == "decision" else "bug" if is_fault else "fact"
-    if as_text(record.get("status")).lower() in _RETIRED:
+    status = as_text(record.get("status")).lower() or "active"
+    if status in _RETIRED:
         return "superseded", kind
+    if status not in _LIVE:
+        raise ValueError(f"its status is not one of {', '.join(_LIVE + _RETIRED)}")
     is_mended = kind == "bug" and record.get("changes") and record.get("verification")
     return "resolved" if is_mended else "active", kind
 

@@ -12,6 +12,7 @@ from git_pmem.memory.imported import Skipped
 from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.store.workspace import today
 
+_EPOCH_1973 = 10**11
 Found = TypeVar("Found")
 
 
@@ -87,10 +88,12 @@ def utc_date(moment: Any) -> str:
         return today()
     try:
         if isinstance(moment, int | float):
+            if moment < _EPOCH_1973:  # more likely seconds, and then ambiguous
+                raise ValueError
             return str(datetime.datetime.fromtimestamp(moment / 1000, datetime.UTC).date())
         if ":" not in str(moment):
             return iso_date(str(moment))
         time = datetime.datetime.fromisoformat(str(moment).strip().upper())
         return str((time.astimezone(datetime.UTC) if time.tzinfo else time).date())
     except (ValueError, OverflowError, OSError):
-        raise ValueError("its date cannot be read; write it as 2026-10-04") from None
+        raise ValueError("its date cannot be read; give epoch milliseconds or 2026-10-04") from None

@@ -1,13 +1,13 @@
 """Free-form Markdown: a heading for each note, or bullets under topics."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from git_pmem.errors import PmemError
 from git_pmem.importers.files import each_file, find_files, read_text
-from git_pmem.importers.markdown_note import NUMBERED, ORDER, Context, dated, labelled, note_entry
+from git_pmem.importers.markdown_note import NUMBERED, Context, dated, labelled, note_entry
 from git_pmem.importers.markdown_outline import BULLET, TEXT, Piece, Section, outline_of
+from git_pmem.importers.markdown_shapes import is_one_note, notes_among
 from git_pmem.memory.dates import is_real_date
 from git_pmem.memory.document import BOM
 from git_pmem.memory.entry import is_link
@@ -89,14 +89,15 @@ class _Notes:
         self._lines[lines.start : lines.stop] = ["<!---->\n"] * len(lines)
 
     def _section(self, section: Section, outer: Context) -> Iterator[Item]:
-        if self._is_one_note(section):
+        holds_entries = self._fenced_off.intersection(range(section.heading.stop, section.end))
+        if not holds_entries and is_one_note(section, has_front_matter=bool(self._front_matter)):
             yield self._headed_note(section, outer.under(section.title, is_topic=False))
             return
         context = outer.under(section.title, is_topic=section.level > 1)
         pieces = section.pieces
         if self._is_in_place and section.level <= 1:
             pieces = self._after_introduction(pieces)
-        for group in _groups(_with_lead_ins(pieces)):
+        for group in notes_among(pieces):
             texts = [text for piece in group for text in piece.texts] or [
                 section.title or self._name
             ]
@@ -107,28 +108,6 @@ class _Notes:
             yield self._record(statement, texts[1:], own, group, lines)
         for child in section.children:
             yield from self._section(child, context)
-
-    def _is_one_note(self, section: Section) -> bool:
-        date, words = dated(section.title)
-        if not words or self._fenced_off.intersection(range(section.heading.stop, section.end)):
-            return False
-        below = [each.title for each in section.walk()][1:]
-        if any(NUMBERED.match(title) or dated(title)[0] for title in below):
-            return False
-        if NUMBERED.match(words) or (date and section.level > 1):
-            return True
-        if any(labelled(f"{title}: x")[0] in ("decision", "why") for title in below):
-            return True  # a decision record, with parts such as Context and Decision
-        if not section.pieces and not below:
-            return section.level > 1 and (len(words.split()) > 2 or bool(re.match(ORDER, words)))
-        if section.level < 2 and not re.match(ORDER, words):
-            return bool(self._front_matter)
-        if any(_is_task(piece) for piece in section.pieces):
-            return False
-        roles = [labelled(piece.texts[0])[0] for piece in section.pieces if piece.texts]
-        first = section.pieces[0] if roles and not below else None
-        has_prose = first and first.shape == TEXT and not first.texts[0].endswith((":", "："))
-        return bool(has_prose or (first and any(roles) and roles.count("decision") <= 1))
 
     def _headed_note(self, section: Section, context: Context) -> Record:
         texts = [text for piece in section.pieces for text in piece.texts]
@@ -172,44 +151,3 @@ class _Notes:
             if piece.shape == BULLET or is_second or len(text) > _INTRODUCTION:
                 return pieces[index:]
         return []
-
-
-def _with_lead_ins(pieces: list[Piece]) -> list[Piece]:
-    """`Do not:` goes before each bullet of its list, which alone would say the opposite."""
-    result, lead = list[Piece](), None
-    for piece in pieces:
-        if lead and piece.shape == BULLET and piece.texts and not _is_task(piece):
-            start = result.pop().lines.start if result[-1] is lead else piece.lines.start
-            texts = [f"{lead.texts[0]} {piece.texts[0]}", *piece.texts[1:]]
-            piece = Piece(BULLET, texts, range(start, piece.lines.stop), piece.has_code)
-        elif piece.shape != BULLET:
-            is_lead = len(piece.texts) == 1 and piece.texts[0].rstrip("*_").endswith((":", "："))
-            lead = piece if is_lead else None
-        result.append(piece)
-    return result
-
-
-def _groups(pieces: list[Piece]) -> list[list[Piece]]:
-    """Code belongs to the note right before it, and so does `Why: …` after `Decision: …`."""
-    groups: list[list[Piece]] = []
-    for piece in pieces:
-        role = labelled(piece.texts[0])[0] if piece.texts else "code"
-        is_adjacent = groups and piece.lines.start - groups[-1][-1].lines.stop <= 1
-        lead = labelled(groups[-1][0].texts[0])[0] if groups and groups[-1][0].texts else ""
-        if (
-            is_adjacent
-            and role != "decision"
-            and (role or (lead == "decision" and _has_label(piece)))
-        ):
-            groups[-1].append(piece)
-        else:
-            groups.append([piece])
-    return groups
-
-
-def _has_label(piece: Piece) -> bool:
-    return ":" in piece.texts[0][:30] or "：" in piece.texts[0][:30]
-
-
-def _is_task(piece: Piece) -> bool:
-    return piece.shape == BULLET and "".join(piece.texts[:1]).lower().startswith(("[ ]", "[x]"))

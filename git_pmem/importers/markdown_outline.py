@@ -54,6 +54,8 @@ def outline_of(text: str) -> Section:
             continue  # a comment belongs to no note
         for section in path:
             section.end = _lines(node).stop
+    for section in root.walk():
+        section.pieces = [piece for piece in section.pieces if piece.texts or piece.has_code]
     return root
 
 
@@ -61,7 +63,8 @@ def _piece(shape: str, node: SyntaxTreeNode) -> Piece:
     has_code = any(
         each.type in ("fence", "code_block", "table", "html_block") for each in node.walk()
     )
-    return Piece(shape, [] if shape == VERBATIM else _texts(node), _lines(node), has_code)
+    texts = [] if shape == VERBATIM else _texts(node)
+    return Piece(shape if texts else VERBATIM, texts, _lines(node), has_code)
 
 
 def _texts(node: SyntaxTreeNode) -> list[str]:

@@ -60,7 +60,8 @@ def _statement(fields: dict[str, Any]) -> tuple[str, str]:
     """The words for an id, and the conclusion. Takes the fields that it uses."""
     name = as_text(fields.pop("name", None))
     keys = [key for key in ("content", "title", "description") if as_text(fields.get(key))]
-    keys += [key for key, value in fields.items() if isinstance(value, str) and not name]
+    own = (key for key, value in fields.items() if isinstance(value, str) and key not in _LABELS)
+    keys += [] if name else own
     text = as_text(fields.pop(keys[0])) if keys else ""
     return name or text, ": ".join(filter(None, (name, text)))
 

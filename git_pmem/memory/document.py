@@ -7,6 +7,10 @@ from git_pmem.memory.entry import Entry
 BOM = "\ufeff"
 
 
+def bom_of(text: str) -> str:
+    return BOM if text.startswith(BOM) else ""
+
+
 class Block(NamedTuple):
     text: str
     line: int

@@ -1,7 +1,7 @@
 """Text to Document, in time linear in the text."""
 
 from git_pmem.memory import head
-from git_pmem.memory.document import BOM, Block, Document, Problem
+from git_pmem.memory.document import Block, Document, Problem, bom_of
 from git_pmem.memory.entry import KNOWN_LABELS, Entry, canonical_detail, label_of
 from git_pmem.memory.markdown import bullet_text, indent_of, split_lines, unwrap, verbatim_spans
 
@@ -9,7 +9,7 @@ CONFLICT_START, CONFLICT_END = "<<<<<<<", ">>>>>>>"
 
 
 def parse(text: str) -> Document:
-    bom = BOM if text.startswith(BOM) else ""
+    bom = bom_of(text)
     parser = _Parser(split_lines(text[len(bom) :]))
     parser.run()
     return Document(tuple(parser.blocks), tuple(parser.problems), bom)

@@ -7,7 +7,7 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.memory.admission import admit_entry, admit_text
 from git_pmem.memory.capacity import Size, measure
 from git_pmem.memory.credentials import redact
-from git_pmem.memory.document import BOM
+from git_pmem.memory.document import BOM, bom_of
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.head import mentioned_ids
 from git_pmem.memory.imported import InPlace, Record, Skipped, Source, SourcePage
@@ -159,4 +159,4 @@ def _remainder(place: InPlace, records: list[Record]) -> str:
         if line.isspace() and number - 1 in gone:
             gone.add(number)
     kept = "".join(line for number, line in enumerate(lines) if number not in gone)
-    return BOM * place.text.startswith(BOM) + kept
+    return bom_of(place.text) + kept

@@ -99,6 +99,10 @@ class Snapshot:
             self.unreadable[name] = Finding("not-utf8", name, line, "the file is not UTF-8")
 
 
+def searched_layers(workspace: Workspace, *, only_global: bool) -> list[Snapshot]:
+    return [Snapshot(workspace.global_layer)] if only_global else both_layers(workspace)
+
+
 def both_layers(workspace: Workspace) -> list[Snapshot]:
     project = Snapshot(workspace.project)
     workspace.prepare_personal(meanwhile=lambda: project.memory)

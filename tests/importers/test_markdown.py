@@ -108,6 +108,7 @@ def test_each_shape_imports_once_is_findable_and_can_be_undone(repo, shape, path
             "## D5: Keep (deprecated) v1\n- Status: Accepted (was rejected)\n",
             [("D5: Keep (deprecated) v1", "decision", "active")],
         ),
+        ("## Empty\n>\n\n-\n- One\n", [("One", "fact", "active")]),
         ("## Never commit secrets\n", [("Never commit secrets", "constraint", "active")]),
         (
             "# Never force-push to main\n\nIt broke.\n",

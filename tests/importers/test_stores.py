@@ -89,6 +89,8 @@ def test_dsh_records(repo):
         repo.put(f"dsh/records/{name}.json", json.dumps({"version": 1, "record": usual | record}))
 
     put("old", problem="旧结论", status="active", conclusion="fact")
+    put("odd", problem="Unknown status", status="retired")
+    put("seconds", problem="Ambiguous time", created_at=1772366400)
     put("far", problem="Elsewhere", project_path=f"{repo.path}-other")
     put(
         "new",
@@ -105,7 +107,7 @@ def test_dsh_records(repo):
     repo.put("dsh/records/bad.json", b"\xff")
     entries, skipped = imported(repo, "dsh-records", "dsh")
 
-    assert sorted(skipped) == ["bad.json", "far.json"]
+    assert sorted(skipped) == ["bad.json", "far.json", "odd.json", "seconds.json"]
     assert (entries["旧结论"]["status"], entries["连接池耗尽"]["date"]) == (
         "superseded",
         "2026-03-02",

@@ -64,7 +64,13 @@ PIECES = [
 ]
 ODD_VALUES = [None, True, 0, -1, 1e308, 10**30, "", [], {}, [[]], [{"a": [None]}], "\ud800", "../x"]
 RECORD = {"id": "r", "type": "failure", "description": "D", "recorded_at": "2026-01-01T00:00:00Z"}
-RECORD |= {"problem": "P", "created_at": 1, "supersedes": ["r"], "project_path": "", "status": "x"}
+RECORD |= {
+    "problem": "P",
+    "created_at": 10**12,
+    "supersedes": ["r"],
+    "project_path": "",
+    "status": "active",
+}
 RECORD |= {
     "outcomes": [{"status": "failure"}],
     "attempts": [{"action": "a"}],

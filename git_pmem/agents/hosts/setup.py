@@ -6,7 +6,7 @@ from pathlib import Path
 
 from git_pmem.agents.hosts.wiring import HOSTS, Wiring
 from git_pmem.errors import PmemError, UsageError, missing_extra
-from git_pmem.memory.document import BOM
+from git_pmem.memory.document import BOM, bom_of
 from git_pmem.operations.doctor import Diagnosis
 from git_pmem.operations.install import Setup
 from git_pmem.store import durable
@@ -82,7 +82,7 @@ def _edited(path: Path, change: Callable[[str], str]) -> str | None:
         raise PmemError(f"{path} cannot be edited: {cause}", "mend it, and try again") from None
     if edited == text:
         return None
-    return edited and BOM * stored.startswith(BOM) + edited.replace("\n", newline)
+    return edited and bom_of(stored) + edited.replace("\n", newline)
 
 
 def _save(texts: dict[Path, str | None], apply: bool) -> list[str]:

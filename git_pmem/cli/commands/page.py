@@ -132,5 +132,6 @@ run = click.Group(
         "remove": remove,
     },
     help="Keep what does not fit in a line, in .ai/pages/.",
+    no_args_is_help=False,
     epilog="Example: git pmem page list",
 )

@@ -5,7 +5,7 @@ from git_pmem.memory.briefing import in_full
 from git_pmem.memory.selection import Selection
 from git_pmem.operations.read import Hit
 from git_pmem.operations.search import Query, search, searchable
-from git_pmem.store.snapshot import both_layers
+from git_pmem.store.snapshot import searched_layers
 from git_pmem.store.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ def run(
     if history and is_global:
         raise click.UsageError("the global layer has no history")
     workspace = Workspace()
-    snapshots = both_layers(workspace)[is_global:]
+    snapshots = searched_layers(workspace, only_global=is_global)
     selection = Selection(kinds=kinds, statuses=statuses)
     query = Query(" ".join(words), selection, list(map(workspace.path_from_root, paths)))
     corpus = searchable(snapshots)
