@@ -49,7 +49,7 @@ def main() -> None:
     with sealed_home() as home:
         fill_mulch(root := full_repository(home / "both"))
         theirs = {f"ml {name}": case for name, case in THEIRS.items()}
-        costs = compare(root, {name: CASES[name] for name in PAIRS} | theirs)
+        costs = compare(root, {name: CASES[name] for name in PAIRS} | theirs, rounds=61)
     print("\n| git pmem | ms | Mulch | ms | MiB | Times faster |\n|---|--:|---|--:|--:|--:|")
     for name, command in PAIRS.items():
         ours, other = costs[name], costs[f"ml {command}"]

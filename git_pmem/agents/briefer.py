@@ -43,9 +43,8 @@ class Briefer:
         for root in dict.fromkeys([self._workspace.root, *map(find_root, files)]):
             if root:
                 self._visit(root)
-        self._state.recent_files = [*dict.fromkeys(files + self._state.recent_files)][
-            :_RECENT_FILES
-        ]
+        newest_first = list(dict.fromkeys(files + self._state.recent_files))
+        self._state.recent_files = newest_first[:_RECENT_FILES]
         if files:
             self._recall("", files)
 
@@ -113,10 +112,12 @@ class Briefer:
         text, held = brief(heading, list(map(Item, fresh.values())), room)
         for key, entry in list(fresh.items())[: max(held, 1)]:  # one that never fits blocks none
             known[key] = _stamp(entry)
-            self._state.shown += [mark(entry.text)] * bool(held)
+            if held:
+                self._state.shown.append(mark(entry.text))
         for key in gone:
             del known[key]
-        more = f"({count_entries(len(fresh) - held)} more: `git pmem diff`)\n" * (len(fresh) > held)
+        left_out = len(fresh) - held
+        more = f"({count_entries(left_out)} more: `git pmem diff`)\n" if left_out else ""
         self._add((text or heading) + removals + more)
 
     def _notes(self, session: str) -> None:

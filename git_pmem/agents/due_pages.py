@@ -19,7 +19,7 @@ def note_written_pages(state: Conversation, project: Snapshot) -> None:
 
 def due_pages(state: Conversation, project: Snapshot, has_changed: bool) -> list[str]:
     """A sentence for each. Once named, a page is not due again until there is new cause."""
-    due = ["Update the page `status`."] * has_changed
+    due = ["Update the page `status`."] if has_changed else []
     if state.is_plan_due:
         due.append("Your to-do list changed: update the page `plan`.")
         state.is_plan_due = False

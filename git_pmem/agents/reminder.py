@@ -66,7 +66,7 @@ def _due(
     state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool
 ) -> list[str]:
     mode = project.layer.personal()[REMIND]
-    due = [_AFTER_FAILURES] * has_struggled
+    due = [_AFTER_FAILURES] if has_struggled else []
     if has_changed and (mode == "strict" or state.unrecorded_turns >= _LIGHT_TURNS):
         due.append(_AFTER_CHANGES)
     if mode == "strict":

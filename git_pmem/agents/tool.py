@@ -12,14 +12,16 @@ from git_pmem.memory.briefing import in_full
 from git_pmem.memory.credentials import redact
 from git_pmem.memory.draft import choose
 from git_pmem.memory.entry import KINDS, STATUSES, canonical_detail, label_of
+from git_pmem.memory.headline import headline
 from git_pmem.memory.layout import memory_file
 from git_pmem.memory.selection import Selection
-from git_pmem.memory.summary import by_priority, summary_line
+from git_pmem.memory.summary import by_priority
 from git_pmem.memory.text import count, inert, visible
 from git_pmem.operations.correct import correct
 from git_pmem.operations.drafts import draft_from_fields
+from git_pmem.operations.found import Found
 from git_pmem.operations.notes import current_conversation, share_note
-from git_pmem.operations.read import Found, read
+from git_pmem.operations.read import read
 from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import WriteReport, write
 from git_pmem.store.audit import trail
@@ -89,7 +91,7 @@ def _read(request: Request) -> str:
         return paged(_whole(found), request.offset) + _skipped([snapshot])
     entries = [each.entry for each in found]
     ordered = by_priority(entries) + [entry for entry in entries if not entry.is_live]
-    return paged(list(map(summary_line, ordered)), request.offset) + _skipped([snapshot])
+    return paged(list(map(headline, ordered)), request.offset) + _skipped([snapshot])
 
 
 def _search(request: Request) -> str:
@@ -139,7 +141,9 @@ def _whole(found: Iterable[Found]) -> list[str]:
 
 def _skipped(snapshots: Sequence[Snapshot]) -> str:
     places = sum(len(snapshot.skipped()) for snapshot in snapshots)
-    return f"({count(places, 'place')} could not be read: run `git pmem check`.)\n" * bool(places)
+    if not places:
+        return ""
+    return f"({count(places, 'place')} could not be read: run `git pmem check`.)\n"
 
 
 _ACTIONS = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from git_pmem.cli import output
 from git_pmem.memory.text import count, shell_word
-from git_pmem.operations.read import Found
+from git_pmem.operations.found import Found
 from git_pmem.operations.write import WriteReport
 from git_pmem.store.change import Outcome
 

@@ -81,7 +81,10 @@ def note_entry(statement: str, lines: list[str], context: Context) -> Entry:
     kind = "task" if box else "constraint" if is_order else context.kind
     states = [topic for topic in context.topics if len(topic.split()) <= 2]
     states += re.findall(r"[(\[（]([^()\[\]（）]*)[)\]）]\W*$", statement[-80:])
-    states += ["done"] * bool(box and box[1] != " ") + ["obsolete"] * statement.startswith("~~")
+    if box and box[1] != " ":
+        states.append("done")
+    if statement.startswith("~~"):
+        states.append("obsolete")
     details = []
     for line in lines:
         role, value = labelled(line)
@@ -91,7 +94,8 @@ def note_entry(statement: str, lines: list[str], context: Context) -> Entry:
             details += [f"{role}: {each.strip('` ')}" for each in re.split("[,，、]", value)]
         else:
             details.append(line)
-        states += [value] * (role == "status")
+        if role == "status":
+            states.append(value)
     details += [f"tag: {topic}" for topic in context.topics]
     fields = (date or context.date or today(), _status(states, kind), kind)
     return made_entry(stable_id(statement, key), *fields, context.prefix + statement, details)

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry, label_of
-from git_pmem.memory.summary import summary_line
+from git_pmem.memory.headline import headline
 from git_pmem.memory.text import count, inert, shell_word
 
 _FIRST = ("tried", "cause", "ruled-out", "change", "verified")
@@ -25,7 +25,7 @@ class Briefing(NamedTuple):
 def brief(heading: str, items: Sequence[Item], max_chars: int) -> Briefing:
     """Conclusions go in first. Then the entries take turns to add a detail."""
     details = [_detail_lines(item.entry) for item in items]
-    heads = [summary_line(*item) for item in items]
+    heads = [headline(*item) for item in items]
     whole = heading + "".join(h + "".join(lines) for h, lines in zip(heads, details, strict=True))
     if len(whole) <= max_chars:
         return Briefing(whole if items else "", len(items))
@@ -49,7 +49,7 @@ def brief(heading: str, items: Sequence[Item], max_chars: int) -> Briefing:
 
 
 def in_full(entry: Entry) -> str:
-    return summary_line(entry) + "".join(_detail_lines(entry))
+    return headline(entry) + "".join(_detail_lines(entry))
 
 
 def _detail_lines(entry: Entry) -> list[str]:

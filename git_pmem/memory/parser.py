@@ -131,12 +131,11 @@ class _Parser:
         self.blocks.append(Block("".join(self._lines[start:end]), start + 1, entry))
         self._prose_start = end
         following = self._lines[end] if end < len(self._lines) else ""
+        after = self._past_blanks(end)
         if following[:1].isalnum() and bullet_text(following) is None:
             message = f"this line touches the entry '{entry.id}', but is read as prose"
             self.problems.append(Problem("loose-line", end + 1, message))
-        elif (after := self._past_blanks(end)) in self._verbatim and self._lines[after][
-            0
-        ].isspace():
+        elif after in self._verbatim and self._lines[after][0].isspace():
             message = f"this code or comment ends the entry '{entry.id}': from here on it is prose"
             self.problems.append(Problem("split-entry", after + 1, message))
 

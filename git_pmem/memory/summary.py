@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.text import count, count_entries, inert
+from git_pmem.memory.headline import headline
+from git_pmem.memory.text import count, count_entries
 
 _ACTIVE_RANKS = {"constraint": 0, "task": 1, "bug": 1, "decision": 2, "fact": 3}
 _LAST_RANK = 4
@@ -56,14 +57,6 @@ def by_priority(entries: Iterable[Entry]) -> list[Entry]:
     return ordered
 
 
-def summary_line(entry: Entry, missing_path: str | None = None) -> str:
-    kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
-    kind += ", verified" if entry.values("verified") else ""
-    date = f" ({entry.date})" if entry.date else ""  # a passage of a page has none
-    mark = f" [stale: {missing_path} is missing]" if missing_path else ""
-    return inert(f"- [{kind}] {entry.id}{date}: {entry.conclusion}{mark}") + "\n"
-
-
 def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summary:
     """The sections in order. `max_chars` bounds them together, and earlier ones choose first."""
     sections = [section._replace(entries=by_priority(section.entries)) for section in sections]
@@ -90,7 +83,7 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
 
 def _fill(section: Section, budget: Budget) -> Summary:
     """Pages come after the constraints and open work. Their rows have no id."""
-    rows = [(e.id, summary_line(e, section.missing.get(e.id))) for e in section.entries]
+    rows = [(e.id, headline(e, section.missing.get(e.id))) for e in section.entries]
     urgent = sum(entry.is_protected for entry in section.entries)
     rows[urgent:urgent] = [("", line) for line in section.page_lines]
     whole = _written(section, rows)

@@ -1,7 +1,7 @@
 """Finding room for imported text among the pages."""
 
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.layout import PAGES
@@ -26,8 +26,8 @@ class Shelf:
     def put(self, name: str, text: str) -> tuple[str, bool]:
         """The page that has the text, and whether it is new. Long text continues in NAME-2."""
         parts = list(_parts(text, self._limit))
-        for attempt in count():
-            stem = name if not attempt else f"{IMPORTED}/{name}" + f"~{attempt}" * (attempt > 1)
+        aside = f"{IMPORTED}/{name}"
+        for stem in chain([name, aside], (f"{aside}~{number}" for number in count(2))):
             names = [stem, *(f"{stem}-{number}" for number in range(2, len(parts) + 1))]
             planned = dict(zip(map(self._file, names), parts, strict=True))
             first = next(iter(planned))

@@ -32,7 +32,9 @@ def share_note(workspace: Workspace, conversation: str, text: str) -> None:
 
     def rolled(notes: list[Note]) -> list[Note]:
         notes = [note for note in notes if note.conversation != conversation]
-        notes = (notes + [Note(conversation, now(), text)] * bool(text))[-config[MAX_NOTES] :]
+        if text:
+            notes.append(Note(conversation, now(), text))
+        notes = notes[-config[MAX_NOTES] :]
         while sum(len(note.text) for note in notes) > config[NOTES_CHARS]:
             del notes[0]
         return notes

@@ -7,8 +7,8 @@ from git_pmem.memory.briefing import Item, brief
 from git_pmem.memory.credentials import may_hold_credential, redact
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import MAX_FILE_BYTES
+from git_pmem.operations.found import Found, Hit
 from git_pmem.operations.missing_paths import stale_marks
-from git_pmem.operations.read import Found, Hit
 from git_pmem.search.relevance import Candidate, candidates
 from git_pmem.store import audit
 from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES

@@ -9,7 +9,7 @@ from git_pmem.memory.entry import Entry, blob_id
 from git_pmem.memory.pages import outline, page_name
 from git_pmem.memory.paths import covers, tied_paths
 from git_pmem.memory.selection import Selection
-from git_pmem.operations.read import Found, Hit
+from git_pmem.operations.found import Found, Hit
 from git_pmem.search.passages import passages
 from git_pmem.search.ranking import MAX_QUERY_CHARS, Index, Text, entry_text
 from git_pmem.search.relevance import word_reason

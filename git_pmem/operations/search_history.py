@@ -3,8 +3,8 @@
 from git_pmem.memory.collection import Located
 from git_pmem.memory.entry import is_link
 from git_pmem.memory.text import shell_word
+from git_pmem.operations.found import Found, Hit, Past
 from git_pmem.operations.history import events
-from git_pmem.operations.read import Found, Hit, Past
 from git_pmem.repo.objects import open_objects
 from git_pmem.search.ranking import Text, entry_text
 from git_pmem.store.snapshot import Snapshot

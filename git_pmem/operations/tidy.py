@@ -8,7 +8,8 @@ from git_pmem.memory.collection import Memory, unknown_id
 from git_pmem.memory.edit import formatted
 from git_pmem.memory.layout import FILES
 from git_pmem.memory.selection import Selection
-from git_pmem.operations.read import Found, select
+from git_pmem.operations.found import Found
+from git_pmem.operations.read import select
 from git_pmem.store.change import Change, Outcome
 from git_pmem.store.gate import transact
 from git_pmem.store.layer import Layer

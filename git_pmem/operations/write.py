@@ -10,7 +10,7 @@ from git_pmem.memory.draft import Draft, revise
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, memory_file
 from git_pmem.memory.text import count_entries, shell_word
-from git_pmem.operations.read import Found
+from git_pmem.operations.found import Found
 from git_pmem.store.change import Change, Outcome
 from git_pmem.store.gate import transact
 from git_pmem.store.layer import Layer

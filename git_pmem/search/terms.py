@@ -50,8 +50,11 @@ def _word_terms(word: str) -> tuple[str, ...]:
     parts = [part.lower() for part in _PART.findall(word)]
     found = _ENGLISH.stemWords([part for part in parts if part not in STOP_WORDS])
     if len(parts) > 1:
-        names = dict.fromkeys([word, *word.split("/"), *re.split("[./]", word)])
-        found += [WHOLE + "".join(p).lower() for p in map(_PART.findall, names) if len(p) > 1]
+        found.append(WHOLE + "".join(parts))
+    if "/" in word or "." in word:  # each name in a path is an identifier too
+        names = dict.fromkeys([*word.split("/"), *word.replace("/", ".").split(".")])
+        inner = (_PART.findall(name) for name in names if name != word)
+        found += [WHOLE + "".join(each).lower() for each in inner if len(each) > 1]
     return tuple(found)
 
 

@@ -57,7 +57,7 @@ def json_settings(
             _member(_member(settings, "mcpServers", {}), SERVER, {}).update(server)
         if permission:
             allowed = _member(_member(settings, "permissions", {}), "allow", [])
-            allowed += [permission] * (permission not in allowed)
+            allowed += [] if permission in allowed else [permission]
 
     def remove(settings: dict[str, Any]) -> None:
         for event in hooks:
@@ -97,7 +97,7 @@ def _edited_json(text: str, change: Callable[[dict[str, Any]], None]) -> str:
         return text if settings == before else ""
     indent = re.search(r"\n([ \t]+)", text)
     edited = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
-    return edited + "\n" * (text.endswith("\n") or not text)
+    return edited + "\n" if text.endswith("\n") or not text else edited
 
 
 def _member(parent: Any, key: str, empty: Any) -> Any:

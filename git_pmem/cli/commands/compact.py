@@ -23,8 +23,10 @@ def run(apply: bool, is_global: bool, as_json: bool) -> None:
     elif thinned:
         output.say(f"{'thinned' if apply else 'would thin'} {thinned_text(thinned)}")
         output.say(size_change(outcome))
+    elif is_at_target:
+        output.say("nothing to compact: the memory is within its target")
     else:
-        output.say("nothing to compact" + (": the memory is within its target" * is_at_target))
+        output.say("nothing to compact")
     if not is_at_target:
         hint = f"`git pmem check{layer.flag}` says what to forget"
         output.message("note", "dropping details does not reach the target", hint)

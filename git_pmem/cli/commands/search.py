@@ -3,7 +3,7 @@ import click
 from git_pmem.cli import options, output
 from git_pmem.memory.briefing import in_full
 from git_pmem.memory.selection import Selection
-from git_pmem.operations.read import Hit
+from git_pmem.operations.found import Hit
 from git_pmem.operations.search import Query, search, searchable
 from git_pmem.store.snapshot import searched_layers
 from git_pmem.store.workspace import Workspace

@@ -5,9 +5,10 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.memory.draft import Draft
 from git_pmem.memory.selection import Selection
 from git_pmem.operations.correct import VERDICTS, correct
+from git_pmem.operations.found import Found
 from git_pmem.operations.history import log, partial_history
 from git_pmem.operations.missing_paths import stale_marks
-from git_pmem.operations.read import Found, read, select
+from git_pmem.operations.read import read, select
 from git_pmem.operations.search import Query, search, searchable
 from git_pmem.operations.write import ABSENT, WriteReport, write
 from git_pmem.store.snapshot import Snapshot, both_layers
