@@ -156,7 +156,8 @@ def print_row(title: str, results: list[Outcome], names: list[str], *, can_be_si
     groups = [[r for r in results if not r.project.startswith("zh")]]
     groups += [[result for result in results if result.project == name] for name in names]
     cells = [f"{hit_rate(group):.3f}" for group in groups]
-    print("|", " | ".join([title, *cells, f"{firing_rate(results):.1%}" * can_be_silent]), "|")
+    firing = f"{firing_rate(results):.1%}" if can_be_silent else ""
+    print("|", " | ".join([title, *cells, firing]), "|")
 
 
 def main(data: Path) -> None:

@@ -34,10 +34,13 @@ CASES = WAITED_FOR | {
 }
 
 if __name__ == "__main__":
+    # A home for each, or a conversation would move from one repository to the next.
     with sealed_home() as home:
         print_costs("150 entries", compare(full_repository(home / "usual"), CASES))
+    with sealed_home() as home:
         print_costs("1,500 entries", compare(full_repository(home / "tenfold", 1500), CASES))
-        print_costs(
-            "200 full pages", compare(with_pages(full_repository(home / "pages")), WAITED_FOR)
-        )
+    with sealed_home() as home:
+        root = with_pages(full_repository(home / "pages"))
+        print_costs("200 full pages", compare(root, WAITED_FOR))
+    with sealed_home() as home:
         print_costs("100,000 files", compare(full_repository(home / "wide", files=100_000), CASES))

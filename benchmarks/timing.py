@@ -1,6 +1,5 @@
 """Whole-process time and memory."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -11,12 +10,23 @@ from typing import NamedTuple
 
 BASELINE = "python -c pass"
 
+# A child's peak starts at its parent's size, so it is started by a process smaller than any case.
+_WATCHER = """
+import os, sys
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ)
+print("", os.wait4(child, 0)[2].ru_maxrss)
+"""
+
 
 class Case(NamedTuple):
     """`{n}` in the command or the input becomes the number of the round."""
 
     command: list[str]
     stdin: str = ""
+
+    def in_round(self, number: int) -> "Case":
+        *command, stdin = (text.replace("{n}", str(number)) for text in [*self.command, self.stdin])
+        return Case(command, stdin)
 
 
 def pmem(*arguments: str, stdin: str = "") -> Case:
@@ -28,39 +38,33 @@ class Cost(NamedTuple):
     mebibytes: float
 
 
-def measure(directory: Path, case: Case, round_number: int = 0) -> Cost:
-    *command, stdin = (
-        text.replace("{n}", str(round_number)) for text in [*case.command, case.stdin]
-    )
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        command,
-        cwd=directory,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    assert process.stdin
-    with process.stdin:
-        process.stdin.write(stdin.encode())
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - started
-    if status:
-        raise SystemExit(f"{command} failed")
-    return Cost(seconds, usage.ru_maxrss / (1024 * 1024 if sys.platform == "darwin" else 1024))
-
-
 def compare(directory: Path, cases: Mapping[str, Case], rounds: int = 21) -> dict[str, Cost]:
-    """Median time and peak memory. The cases take turns, so that noise hits all alike."""
+    """Peak memory in a first round, then median time. Cases take turns, so noise hits all alike."""
     cases = {BASELINE: Case([sys.executable, "-c", "pass"]), **cases}
-    costs: dict[str, list[Cost]] = {name: [] for name in cases}
-    for round_number in range(rounds + 1):
+    peaks = {name: _peak_mebibytes(directory, case.in_round(0)) for name, case in cases.items()}
+    times: dict[str, list[float]] = {name: [] for name in cases}
+    for number in range(1, rounds + 1):
         for name, case in cases.items():
-            costs[name].append(measure(directory, case, round_number))
-    return {
-        name: Cost(statistics.median(c.seconds for c in runs), max(c.mebibytes for c in runs))
-        for name, (_warm_up, *runs) in costs.items()
-    }
+            times[name].append(_seconds(directory, case.in_round(number)))
+    return {name: Cost(statistics.median(times[name]), peaks[name]) for name in cases}
+
+
+def _seconds(directory: Path, case: Case) -> float:
+    started = time.perf_counter()
+    _run(directory, case)
+    return time.perf_counter() - started
+
+
+def _peak_mebibytes(directory: Path, case: Case) -> float:
+    watched = case._replace(command=[sys.executable, "-S", "-c", _WATCHER, *case.command])
+    peak = int(_run(directory, watched).split()[-1])
+    return peak / (1024 * 1024 if sys.platform == "darwin" else 1024)
+
+
+def _run(directory: Path, case: Case) -> bytes:
+    return subprocess.run(
+        case.command, cwd=directory, input=case.stdin.encode(), capture_output=True, check=True
+    ).stdout
 
 
 def print_costs(title: str, costs: Mapping[str, Cost]) -> None:

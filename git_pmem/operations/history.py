@@ -60,10 +60,10 @@ def partial_history(workspace: Workspace) -> str | None:
     return None
 
 
-def events(workspace: Workspace) -> Iterator[Event]:
+def events(workspace: Workspace, tip: str | None = None) -> Iterator[Event]:
     """Newest first. A merge has those changes that none of its parents had."""
     git = workspace.git_here
-    tip = find_commit(git, "HEAD")
+    tip = tip or find_commit(git, "HEAD")
     if tip is None:
         return
     with open_objects(git) as objects:
