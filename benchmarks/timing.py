@@ -14,7 +14,9 @@ BASELINE = "python -c pass"
 _WATCHER = """
 import os, sys
 child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ)
-print("", os.wait4(child, 0)[2].ru_maxrss)
+_, status, usage = os.wait4(child, 0)
+print("", usage.ru_maxrss)
+sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
