@@ -18,6 +18,7 @@ QUOTAS = {
     "memory.md": 4000,
 }
 FILES = tuple(QUOTAS)
+FILE_PATHS = tuple(f"{FOLDER}/{name}" for name in FILES)
 
 DEFAULT_FILES = {
     "constraint": "decisions.md",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.findings import ERROR
-from git_pmem.memory.layout import FILES, FOLDER, LOCAL
+from git_pmem.memory.layout import FILE_PATHS, FOLDER, LOCAL
 from git_pmem.operations import git_hooks
 from git_pmem.operations.check import judge
 from git_pmem.operations.merge_driver import COMMAND, registered_driver
@@ -18,8 +18,6 @@ from git_pmem.store.layer import Layer
 from git_pmem.store.settings import PERSONAL
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
-
-_PATHS = [f"{FOLDER}/{name}" for name in FILES]
 
 
 class Diagnosis(NamedTuple):
@@ -48,9 +46,9 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
 
 
 def _project(workspace: Workspace) -> Diagnosis:
-    if any(os.path.lexists(os.path.join(workspace.root, path)) for path in _PATHS):
+    if any(os.path.lexists(os.path.join(workspace.root, path)) for path in FILE_PATHS):
         return _layer("memory", workspace.project)
-    if is_sparse(workspace.root) and files_checked_out(workspace.git, _PATHS):
+    if is_sparse(workspace.root) and files_checked_out(workspace.git, FILE_PATHS):
         return Diagnosis("memory", "the sparse checkout omits .ai/", "git sparse-checkout add .ai")
     return Diagnosis("memory", "there is none yet", "git pmem init")
 
@@ -86,7 +84,7 @@ def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
 def _driver(workspace: Workspace) -> Diagnosis:
     if registered_driver(workspace) != COMMAND:
         return Diagnosis("merge driver", "it is not registered in this clone", "git pmem install")
-    for path, driver in attributes.merge_drivers(workspace.git, _PATHS).items():
+    for path, driver in attributes.merge_drivers(workspace.git, FILE_PATHS).items():
         if driver != "pmem":
             fix = "git pmem init, and remove any later merge attribute for it"
             return Diagnosis("merge driver", f"the merge attribute of {path} is {driver}", fix)
@@ -95,7 +93,7 @@ def _driver(workspace: Workspace) -> Diagnosis:
 
 def _ignore_rules(workspace: Workspace) -> Diagnosis:
     lock = f"{FOLDER}/{LOCAL}/lock"
-    rules = attributes.ignore_rules(workspace.git, [*_PATHS, lock])
+    rules = attributes.ignore_rules(workspace.git, [*FILE_PATHS, lock])
     if not rules.pop(lock, None):
         return Diagnosis("ignore rules", f"{FOLDER}/{LOCAL}/ is not ignored", "git pmem init")
     for path, rule in rules.items():

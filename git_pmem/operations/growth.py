@@ -1,10 +1,10 @@
 """The memory's size over its history."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from git_pmem.memory.capacity import measure
-from git_pmem.memory.layout import FILES, FOLDER
+from git_pmem.memory.layout import FILE_PATHS, FILES
+from git_pmem.operations.remembered import remembered
 from git_pmem.repo.history import commits_touching
 from git_pmem.repo.objects import find_commit, open_objects
 from git_pmem.store.snapshot import Snapshot
@@ -23,13 +23,12 @@ def growth(workspace: Workspace) -> list[Sample]:
     """Evenly spread commits of this branch, the oldest first, and then the working tree."""
     tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
     now = Sample("working tree", today(), _chars(Snapshot(workspace.project)))
-    return [*_committed(workspace.root, tip), now] if tip else [now]
+    return [*_committed(workspace, tip), now] if tip else [now]
 
 
-@lru_cache(4)  # what lies behind a commit never changes
-def _committed(root: str, tip: str) -> list[Sample]:
-    workspace, paths = Workspace(root), [f"{FOLDER}/{name}" for name in FILES]
-    commits = commits_touching(workspace.git, tip, paths, "--first-parent")
+@remembered
+def _committed(workspace: Workspace, tip: str) -> list[Sample]:
+    commits = commits_touching(workspace.git, tip, FILE_PATHS, "--first-parent")
     samples = []
     with open_objects(workspace.git) as objects:
         for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:

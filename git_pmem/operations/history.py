@@ -7,7 +7,7 @@ from typing import NamedTuple
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.collection import unknown_id
 from git_pmem.memory.difference import Difference, Filed, differences
-from git_pmem.memory.layout import FILES, FOLDER
+from git_pmem.memory.layout import FILE_PATHS, FOLDER
 from git_pmem.memory.versions import VersionReader
 from git_pmem.repo.history import Commit, commits_touching, is_shallow
 from git_pmem.repo.objects import Objects, find_commit, open_objects
@@ -68,7 +68,7 @@ def events(workspace: Workspace, tip: str | None = None) -> Iterator[Event]:
         return
     with open_objects(git) as objects:
         reader = _Reader(objects)
-        for commit in commits_touching(git, tip, [f"{FOLDER}/{name}" for name in FILES]):
+        for commit in commits_touching(git, tip, FILE_PATHS):
             if not commit.touches:
                 continue
             paths = [touch.path for touch in commit.touches]

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from git_pmem.memory.coarsen import is_thinned
@@ -11,6 +10,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import covers, fixed_part, is_glob, plain_path, tied_paths
 from git_pmem.operations.history import events
 from git_pmem.operations.missing_paths import Disk
+from git_pmem.operations.remembered import remembered
 from git_pmem.repo import history
 from git_pmem.repo.objects import find_commit
 from git_pmem.store.change import Change, Outcome
@@ -34,7 +34,7 @@ def find_stale(workspace: Workspace, snapshot: Snapshot) -> list[Stale]:
     if not ties or tip is None:
         return [Stale(entry_id, path, "missing") for entry_id, path in ties if path in absent]
 
-    written_in, former_paths = _last_written(workspace.root, tip, tuple(entries))
+    written_in, former_paths = _last_written(workspace, tip, tuple(entries))
     folders = {fixed_part(path) for path in [*former_paths, *(path for _, path in ties)]}
     changed = history.changed_since(workspace.git, set(written_in.values()), tip, folders)
     orphans = {entry_id for entry_id, path in ties if path in absent}
@@ -89,13 +89,13 @@ def _is_empty_folder(path: str) -> bool:
     return os.path.isdir(path) and not os.path.islink(path) and not os.listdir(path)
 
 
-@lru_cache(4)  # the web page asks again at every visit
+@remembered
 def _last_written(
-    root: str, tip: str, entries: tuple[Entry, ...]
+    workspace: Workspace, tip: str, entries: tuple[Entry, ...]
 ) -> tuple[dict[str, str], set[str]]:
     """The commit for each id whose write is committed, the newest first; and its paths then."""
     waiting, commits, paths = {entry.id: entry for entry in entries}, {}, set()
-    for event in events(Workspace(root), tip):
+    for event in events(workspace, tip):
         old, new = event.difference
         entry = waiting.get(event.id)
         if entry is None or new is None or not _says_no_more(entry, new.entry):

@@ -1,14 +1,16 @@
 """What git's attributes and ignore rules say of a path."""
 
+from collections.abc import Sequence
+
 from git_pmem.repo.program import Git, decode, records
 
 
-def merge_drivers(git: Git, paths: list[str]) -> dict[str, str]:
+def merge_drivers(git: Git, paths: Sequence[str]) -> dict[str, str]:
     fields = records(git.text("check-attr", "-z", "merge", "--", *paths))
     return dict(zip(fields[::3], fields[2::3], strict=True))
 
 
-def ignore_rules(git: Git, paths: list[str]) -> dict[str, str]:
+def ignore_rules(git: Git, paths: Sequence[str]) -> dict[str, str]:
     """`file:line` of the rule for each path that is ignored."""
     request = "".join(f"{path}\0" for path in paths).encode()
     command = ("check-ignore", "-z", "--verbose", "--no-index", "--stdin")

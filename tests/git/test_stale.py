@@ -1,6 +1,10 @@
 import pytest
 
 from git_pmem.memory.paths import covers
+from git_pmem.operations.growth import growth
+from git_pmem.operations.stale import find_stale
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
 from tests.support import entry, filler
 
 CODE = "".join(f"line {number}\n" for number in range(20))
@@ -105,3 +109,22 @@ def test_a_committer_sees_the_bug_that_is_tied_to_the_file(tied):
 )
 def test_patterns(pattern, path, expected):
     assert covers(pattern, path) == expected
+
+
+def test_a_running_process_sees_the_history_that_a_shallow_clone_fetches(tied, tmp_path):
+    tied.put("src/db/pool.py", "rewritten")
+    tied.put(".ai/memory.md", entry("later", "T"))
+    tied.commit()
+    clone = tmp_path / "shallow"
+    tied.git("clone", "--depth=1", tied.path.as_uri(), clone)
+
+    def stale_ids_and_samples():
+        workspace = Workspace(str(clone))
+        stale = find_stale(workspace, Snapshot(workspace.project))
+        return {each.id for each in stale}, len(growth(workspace))
+
+    assert stale_ids_and_samples() == (set(), 2)
+    tied.git("-C", clone, "fetch", "--unshallow")
+    whole = len(growth(Workspace(str(tied.path))))
+    assert whole > 2
+    assert stale_ids_and_samples() == ({"file", "folder", "glob"}, whole)
