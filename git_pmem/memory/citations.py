@@ -68,6 +68,27 @@ def followed(then: Sighting, cited: range, text: str) -> range | None:
     return range(start, start + len(cited))
 
 
+def counterpart(then: Sighting, cited: range, text: str) -> range:
+    """Where lines that have changed most likely are now: most of their neighbours are there."""
+    lines, before = _lines(text), min(cited.start - 1, 1)
+    places: dict[str, list[int]] = {}
+    for number, line in enumerate(lines, start=1):
+        places.setdefault(line.strip(), []).append(number)
+    votes = {cited.start: 0.0}
+    for offset, line in enumerate(then.surroundings, start=-before):
+        copies = places.get(line.strip(), []) if line.strip() else []
+        for number in copies[:_MAX_CITED_LINES]:
+            votes[number - offset] = votes.get(number - offset, 0) + 1 / len(copies)
+    start = max(votes, key=lambda start: (votes[start], -abs(start - cited.start)))
+    start = max(min(start, len(lines)), 1)
+    size = min(len(cited), _MAX_CITED_LINES)
+    after = then.surroundings[before + len(then.cited) :]
+    ends = places.get(after[0].strip(), []) if after and after[0].strip() else []
+    near = (end for end in ends if start < end <= start + 2 * size + 2)
+    stop = min(near, key=lambda end: abs(end - start - size), default=start + size)
+    return range(start, min(stop, len(lines) + 1))
+
+
 def spelled_lines(lines: range) -> str:
     return f":{lines.start}" + (f"-{lines[-1]}" if len(lines) > 1 else "")
 

@@ -32,6 +32,7 @@ class Card(NamedTuple):
     conclusion: str
     is_verified: bool
     paths: tuple[str, ...]
+    tags: tuple[str, ...]
     successors: tuple[str, ...]  # the ids that supersede it
     area: str  # the folder that it is mostly tied to, or else its first tag, or nothing
     file: str
@@ -49,11 +50,12 @@ class Card(NamedTuple):
 def card_of(located: Located) -> Card:
     entry, paths = located.entry, tuple(tied_paths(located.entry))
     head = (entry.id, entry.date, entry.status, entry.kind, entry.conclusion, entry.is_verified)
-    links = (paths, tuple(entry.values("superseded-by")), _area(paths, entry.values("tag")))
+    tags = tuple(entry.values("tag"))
+    links = (paths, tags, tuple(entry.values("superseded-by")), _area(paths, tags))
     return Card(*head, *links, located.file, located.line)
 
 
-def _area(paths: Iterable[str], tags: list[str]) -> str:
+def _area(paths: Iterable[str], tags: tuple[str, ...]) -> str:
     parts = (fixed_part(path).split("/") for path in paths)
     folders = ("/".join((each[:-1] if "." in each[-1] else each)[:2]) for each in parts)
     counts = Counter(filter(None, folders))
@@ -149,12 +151,15 @@ class Selection(NamedTuple):
     query: str | None = None
     date: str | None = None
     before: str | None = None
+    line: int | None = None  # tells apart the copies of an id in one file
 
     def matches(self, located: Located) -> bool:
         entry = located.entry
         text = "\n".join([entry.id, entry.conclusion, *entry.details])
         has_text = self.query is None or self.query.casefold() in text.casefold()
-        return has_text and self.may_match(entry, located.file)
+        return (
+            has_text and self.line in (None, located.line) and self.may_match(entry, located.file)
+        )
 
     def may_match(self, entry: Entry | Card, file: str) -> bool:
         """By all but the query, which needs the details."""

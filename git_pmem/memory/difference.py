@@ -1,6 +1,8 @@
 """How entries differ between two states."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import zip_longest
 from typing import NamedTuple
 
 from git_pmem.memory.collection import NO_LINE, Located
@@ -47,10 +49,16 @@ class Difference(NamedTuple):
         return lines or ["details reordered"]
 
 
-def versions_by_id(located: Iterable[Located]) -> dict[str, Located]:
-    return {each.entry.id: each._replace(line=NO_LINE) for each in located}
-
-
 def differences(old: Mapping[str, Located], new: Mapping[str, Located]) -> Iterator[Difference]:
     ids: Iterable[str] = {entry_id for entry_id, _ in old.items() ^ new.items()}
     return (Difference(old.get(entry_id), new.get(entry_id)) for entry_id in sorted(ids))
+
+
+def differences_by_copy(old: Iterable[Located], new: Iterable[Located]) -> Iterator[Difference]:
+    """Where an id stands twice, each copy that came or went has its own."""
+    had, has = (Counter(each._replace(line=NO_LINE) for each in state) for state in (old, new))
+    by_id: dict[str, tuple[list[Located], list[Located]]] = {}
+    for side, versions in enumerate((had - has, has - had)):
+        for version in versions.elements():
+            by_id.setdefault(version.entry.id, ([], []))[side].append(version)
+    return (Difference(*pair) for _, sides in sorted(by_id.items()) for pair in zip_longest(*sides))

@@ -12,8 +12,8 @@ def parse_config(git: Git, text: str) -> dict[str, str]:
     return _values(git.begin(*question, stdin=text.encode())())
 
 
-def user_config(git: Git) -> dict[str, str]:
-    return _values(git.begin("config", "-z", "--get-regexp", r"^pmem\.")())
+def user_config(git: Git, *scope: str) -> dict[str, str]:
+    return _values(git.begin("config", *scope, "-z", "--get-regexp", r"^pmem\.")())
 
 
 def set_config(git: Git, scope: str, key: str, value: str | None) -> None:

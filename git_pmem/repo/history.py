@@ -1,10 +1,13 @@
 """What commits changed. The git program walks, since libgit2 cannot limit a walk to paths."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.repo.program import Git, records
 from git_pmem.repo.tracked import Blob
+
+if TYPE_CHECKING:
+    from datetime import datetime
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative")
 # Spelled out, so that no `log.*` setting of the user's changes what we parse.
@@ -24,6 +27,15 @@ class Commit(NamedTuple):
     date: str
     author: str
     touches: list[Touch]
+
+    @property
+    def time(self) -> "datetime":
+        from datetime import UTC, datetime  # a hook never needs it
+
+        try:
+            return datetime.fromisoformat(self.date)
+        except ValueError:  # git lets a commit have a date that no calendar has
+            return datetime.fromtimestamp(0, UTC)
 
 
 def commits_touching(

@@ -1,7 +1,8 @@
 """Conclusions that say nearly the same thing, or its opposite."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Card
@@ -9,6 +10,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.search.terms import query_terms
 
 _NEARLY = 0.75  # Dice coefficient of the two sets of terms
+_COMPARED_BY_WORD = 50  # the latest that have it, which keeps the work linear
 _NEGATION = r"(?i)\b(?:never|not|no|cannot|avoid|without|\w+n['’]t)\b|禁止|不[要得能再]?|没有|无需"
 _QUANTITY = (
     r"(?i)\b(?:\d+|once|twice|one|two|three|four|five|times|always)\b|必须|总是|[一两三四五]次"
@@ -41,9 +43,37 @@ def likenesses(new: Iterable[Entry], known: Iterable[Card]) -> dict[str, Likenes
         )
         likeness, name, its = max(alike, key=lambda each: each[:2], default=(0.0, "", claim))
         if likeness >= _NEARLY:
-            differs = claim.quantities and its.quantities and claim.quantities != its.quantities
-            found[entry.id] = Likeness(name, bool(differs) or claim.is_negative != its.is_negative)
+            found[entry.id] = Likeness(name, _are_opposed(claim, its))
     return found
+
+
+def likenesses_among(cards: Sequence[Card]) -> dict[str, Likeness]:
+    """For each card that has one, the earlier card that is most like it.
+
+    Two claims that are nearly the same share one of their rarer words, so only those are compared.
+    """
+    claims = [_claim(card.conclusion) for card in cards]
+    commonness = Counter(word for claim in claims for word in claim.words)
+    earlier: dict[str, list[int]] = {}
+    found = {}
+    for number, claim in enumerate(claims):
+        words = sorted(claim.words, key=lambda word: (commonness[word], word))
+        others = set[int]()
+        for word in words[: int(len(words) * (1 - _NEARLY / (2 - _NEARLY)) + 1.01)]:
+            others.update(earlier.setdefault(word, [])[-_COMPARED_BY_WORD:])
+            earlier[word].append(number)
+        rivals = (n for n in others if cards[n].id != cards[number].id)
+        likeness, best = max(
+            ((_dice(claim.words, claims[n].words), n) for n in rivals), default=(0, 0)
+        )
+        if likeness >= _NEARLY:
+            found[cards[number].id] = Likeness(cards[best].id, _are_opposed(claim, claims[best]))
+    return found
+
+
+def _are_opposed(one: _Claim, other: _Claim) -> bool:
+    differs = one.quantities and other.quantities and one.quantities != other.quantities
+    return bool(differs) or one.is_negative != other.is_negative
 
 
 def _claim(text: str) -> _Claim:

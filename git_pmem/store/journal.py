@@ -1,7 +1,8 @@
 """The record in `.local/` that makes a write of several files whole, and lets it be undone.
 
 A write is first saved as pending. Once its files are in place, it moves to `undo/`. Records are
-JSON under another ending, which formatters leave alone.
+JSON under another ending, which formatters leave alone. One that removed something outlives its
+place there in `removed/`, since it may be the only copy.
 """
 
 import json
@@ -18,10 +19,10 @@ from git_pmem.repo.discovery import find_root
 from git_pmem.store import durable
 from git_pmem.store.layer import Layer
 
-KEPT_WRITES = 20
+KEPT_WRITES, KEPT_REMOVALS = 20, 200
 LOCK = f"{LOCAL}/lock"
 _UNDO, _UNDONE, _CUT_OFF = f"{LOCAL}/undo", f"{LOCAL}/undone.record", f"{LOCAL}/cut-off"
-_SCRATCH = f"{LOCAL}/scratch"
+_REMOVED, _SCRATCH = f"{LOCAL}/removed", f"{LOCAL}/scratch"
 
 Texts = Mapping[str, str | None]  # None for a file that does not exist
 
@@ -34,6 +35,8 @@ class Write(NamedTuple):
     undoes: str = ""  # the name of the record that this one takes back
     origin: str = ""  # tells our records from any that came with a clone
     changed_at: Mapping[str, int] = {}  # each file's change time, before the write
+    removes: bool = False  # an entry or a page
+    time: int = 0  # in nanoseconds; that of the record's file
 
 
 class Journal:
@@ -93,9 +96,10 @@ class Journal:
         return self._trusted(self._kept(_UNDO)[::-1])
 
     def all_writes(self) -> list[Write]:
-        """Every record still here, those of the last undo and of cut-off writes included."""
+        """Every record still here, the newest first, even those that cannot be undone."""
         names = [*self._kept(_UNDO)[::-1], _UNDONE, f"{LOCAL}/undone.json"]
-        return [record for _, record in self._trusted(names + self._kept(_CUT_OFF)[::-1])]
+        names += [*self._kept(_CUT_OFF)[::-1], *self._kept(_REMOVED)[::-1]]
+        return sorted((record for _, record in self._trusted(names)), key=lambda each: -each.time)
 
     def _pending(self) -> Write | None:
         record = self._load(PENDING)
@@ -175,14 +179,22 @@ class Journal:
     def _retire(self, record: Write) -> None:
         if record.undoes in self._kept(_UNDO):
             durable.remove(os.path.join(self._folder.path, record.undoes))
+        if record.undoes:
+            self._discard(_UNDONE)
         path = self._folder.locate(_UNDONE) if record.undoes else self._next_name(_UNDO)
         durable.move(self._folder.locate(PENDING), path)
 
-    def _next_name(self, folder: str) -> str:
+    def _discard(self, name: str) -> None:
+        if not name.startswith(_REMOVED) and (record := self._load(name)) and record.removes:
+            durable.move(self._folder.locate(name), self._next_name(_REMOVED, KEPT_REMOVALS))
+        else:
+            durable.remove(os.path.join(self._folder.path, name))
+
+    def _next_name(self, folder: str, at_most: int = KEPT_WRITES) -> str:
         """The oldest records make room for it."""
         kept = self._kept(folder)
-        for old in kept[: 1 - KEPT_WRITES]:
-            durable.remove(os.path.join(self._folder.path, old))
+        for old in kept[: 1 - at_most]:
+            self._discard(old)
         return self._folder.locate(f"{folder}/{_number(kept[-1]) + 1 if kept else 1:09}.record")
 
     def _kept(self, folder: str) -> list[str]:
@@ -194,7 +206,7 @@ class Journal:
     def _load(self, name: str) -> Write | None:
         try:
             with open(self._folder.locate(name), "rb") as file:
-                record = Write(**json.load(file))
+                record = Write(**json.load(file))._replace(time=self._folder.modified(name))
             return record if _is_sound(record) else None
         except (OSError, ValueError, TypeError, RecursionError, UnreadableFileError):
             return None

@@ -33,6 +33,7 @@ class Setting(Generic[Value]):
         *,
         scope: str = TEAM,
         has_team_default: bool = False,
+        only_in: str | None = None,
     ) -> None:
         self.key = f"pmem.{name}"
         self.parse = parse
@@ -40,6 +41,7 @@ class Setting(Generic[Value]):
         self.description = description
         self.scope = scope
         self.scopes = (scope, TEAM) if has_team_default else (scope,)  # where it is read
+        self.only_in = only_in  # the one layer whose `config` is asked
         SETTINGS[self.key.lower()] = self  # type: ignore[assignment]
 
     @property
@@ -136,14 +138,26 @@ MAX_PAGES = Setting("maxPages", positive, 200, "Pages in the layer.")
 PAGE_INDEX_CHARS = Setting(
     "pageIndexChars", positive, 3_000, "Characters of the summary for pages."
 )
-RECALL_ENTRIES = Setting("recallEntries", positive, 3, "Entries that one recall brings.")
-RECALL_CHARS = Setting("recallChars", positive, 2_600, "Characters that one recall brings.")
-SOUL_CHARS = Setting(
-    "soulChars", positive, 2_000, "Characters of SOUL.md, set in the global layer."
+RECALL_ENTRIES = Setting(
+    "recallEntries", positive, 3, "Entries that one recall brings.", only_in="project"
 )
-NOTE_CHARS = Setting("noteChars", positive, 600, "Characters in one shared note.")
-NOTES_CHARS = Setting("notesChars", positive, 4_000, "Characters in all shared notes.")
-MAX_NOTES = Setting("maxNotes", positive, 100, "Shared notes that are kept.")
+RECALL_CHARS = Setting(
+    "recallChars", positive, 2_600, "Characters that one recall brings.", only_in="project"
+)
+SOUL_CHARS = Setting(
+    "soulChars",
+    positive,
+    2_000,
+    "Characters of SOUL.md, set in the global layer.",
+    only_in="global",
+)
+NOTE_CHARS = Setting(
+    "noteChars", positive, 600, "Characters in one shared note.", only_in="project"
+)
+NOTES_CHARS = Setting(
+    "notesChars", positive, 4_000, "Characters in all shared notes.", only_in="project"
+)
+MAX_NOTES = Setting("maxNotes", positive, 100, "Shared notes that are kept.", only_in="project")
 
 REMIND = Setting(
     "remind",
@@ -152,6 +166,7 @@ REMIND = Setting(
     "When agents are reminded to write: off, light or strict. A team may set it in `.ai/config`.",
     scope=PERSONAL,
     has_team_default=True,
+    only_in="project",
 )
 SUMMARIZER = Setting(
     "summarizer",

@@ -1,35 +1,20 @@
-import http.client
 import socket
+from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
 import pytest
 
-from tests.support import entry
+from tests.support import entry, eventually
+from tests.web.client import send, serving, whole, words
 
 NEW = {"id": "new", "conclusion": "Text", "kind": "fact", "status": "active", "hash": "absent"}
 VIEWS = [
     *("", "?layer=global", "entries", "entries?q=pool", "entry?id=pool", "entry/edit?id=pool"),
     *("agent?prompt=the+pool+runs+dry", "pages", "page/edit?soul=1", "settings"),
     *("do/forget?id=pool", "do/promote?id=pool", "do/compact", "do/undo", "do/follow"),
+    *("review", "removed", "do/restore?id=pool&rev=HEAD", "entries?from=999999999999999999999"),
 ]
-
-
-def send(address, path="", form=None, **headers):
-    parts = urlsplit(address)
-    if form is not None:
-        usual = {
-            "Origin": f"http://{parts.netloc}",
-            "Content-Type": "application/x-www-form-urlencoded",
-        }
-        headers = {name: value for name, value in (usual | headers).items() if value}
-    connection = http.client.HTTPConnection(parts.netloc)
-    connection.request(
-        "GET" if form is None else "POST", parts.path + path, urlencode(form or {}), headers
-    )
-    response = connection.getresponse()
-    response.text = response.read().decode()
-    connection.close()
-    return response
 
 
 def test_it_listens_on_127_0_0_1_alone(address):
@@ -103,3 +88,41 @@ def test_a_bad_address_gets_an_explanation(address, view):
     response = send(address, view)
     assert response.status in (400, 404)
     assert 'role="alert"' in response.text
+
+
+def test_an_old_address_changes_nothing_and_tells_no_token(repo, address):
+    old = f"http://{urlsplit(address).netloc}/old/"
+    response = send(old, "entry/edit", NEW | {"conclusion": "</textarea><b>", "address": old})
+    assert response.status == 403
+    assert "&lt;/textarea&gt;&lt;b&gt;" in response.text
+    assert urlsplit(address).path.strip("/") not in response.text
+    assert repo.ids() == ["pool"]
+
+
+@pytest.mark.parametrize("back", ["//other.invalid/", "http://other.invalid/x", "http://[", "/x"])
+def test_going_back_never_leaves_the_site(repo, address, back):
+    response = send(address, "review", {"marks": "1", "back": back})
+    assert response.getheader("Location") == urlsplit(address).path
+
+
+def test_no_module_is_loaded_from_the_repository(repo):
+    for name in ("multiprocessing", "pickle", "threading", "signal"):
+        repo.put(f"{name}.py", "open('ran', 'w')")
+    with serving(repo) as address:
+        assert "No entry or page has been removed" in words(whole(address, "removed"))
+    assert not repo.has("ran")
+
+
+def test_no_process_outlives_the_server(repo):
+    def processes():
+        return [each for each in Path("/proc").glob("[0-9]*/cwd") if place(each) == repo.path]
+
+    def place(link):
+        with suppress(OSError):
+            return link.readlink()
+
+    if not Path("/proc").is_dir():
+        pytest.skip("it needs /proc")
+    with serving(repo):
+        assert len(processes()) > 1
+    eventually(lambda: not processes())

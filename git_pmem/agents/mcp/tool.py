@@ -8,7 +8,7 @@ from git_pmem.agents.hosts import current_conversation
 from git_pmem.agents.mcp.request import Request
 from git_pmem.errors import PmemError, UsageError, collected_warnings
 from git_pmem.memory.collection import Selection, card_of
-from git_pmem.memory.draft import choose
+from git_pmem.memory.draft import Draft, choose
 from git_pmem.memory.entry import KINDS, STATUSES
 from git_pmem.memory.labels import canonical_detail, label_of
 from git_pmem.memory.layout import memory_file
@@ -74,7 +74,9 @@ def _correct(request: Request) -> str:
     reason, by, seen = request.need("reason", "text"), request.take("by"), request.take("hash")
     request.take("file", "kind")  # the id says which entry
     request.finish()
-    return _reported(correct(request.layer, entry_id, verdict, reason, by, seen))
+    return _reported(
+        correct(request.layer, entry_id, verdict, reason, by, Draft(entry_id, if_hash=seen))
+    )
 
 
 def _forget(request: Request) -> str:

@@ -21,9 +21,8 @@ def run(action: str | None, limit: int, as_json: bool) -> None:
         output.say_json(events[:limit])
     for event in [] if as_json else events[:limit]:
         size = f" ({event['chars']:,} characters)" if "chars" in event else ""
-        output.say(
-            f"{event['time']} {event['action']} {', '.join(event['ids']) or 'nothing'}{size}"
-        )
+        subjects = ", ".join([*event["ids"], *event.get("names", ())]) or "nothing"
+        output.say(f"{event['time']} {event['action']} {subjects}{size}")
         for each in event.get("candidates", []):
             mark = "+" if each["id"] in event["ids"] else " "
             output.say(

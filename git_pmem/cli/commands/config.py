@@ -1,10 +1,8 @@
 import click
 
 from git_pmem.cli import options, output
-from git_pmem.memory.text import count_entries
-from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.operations.setup.configure import configure, effective, list_settings
-from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, SETTINGS, find_setting, spelled
+from git_pmem.store.settings import PERSONAL, SETTINGS, find_setting, spelled
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -32,7 +30,7 @@ def run(
     workspace = Workspace()
     setting = None if key is None else find_setting(key)
     if setting and (unset or value is not None):
-        snapshot = configure(workspace, setting, value, layer_name=layer_name)
+        snapshot = configure(workspace, {setting: value}, layer_name)
     else:
         snapshot = Snapshot(workspace.layer(layer_name))
 
@@ -46,11 +44,6 @@ def run(
             "\n".join(f"{row.key:20} {spelled(row.value):>8}  ({row.origin})" for row in rows)
         )
     _warn(snapshot)
-    if setting is HAS_LIBRARY and (unread := unread_entries(snapshot)):
-        text = f"the library is off: nothing is deleted, but it has {count_entries(unread)} unread"
-        output.message(
-            "warning", text, f"`git pmem init{snapshot.layer.flag} --library` turns it on"
-        )
 
 
 def _warn(snapshot: Snapshot) -> None:

@@ -30,7 +30,7 @@ def run(entry_id: str, layer_name: str | None, apply: bool, as_json: bool) -> No
         if layer_name
         else (promote, ("would copy", "copied"))
     )
-    (found, action, _), replaced, outcome = operation(Workspace(), entry_id, apply=apply)
+    (found, action, _), replaced, outcome, _ = operation(Workspace(), entry_id, apply=apply)
     if as_json:
         entries = {"entry": found.as_json(), "replaced": replaced and replaced._asdict()}
         output.say_json({**entries, **outcome_json(outcome), "applied": apply})

@@ -12,7 +12,11 @@ from git_pmem.store.workspace import Workspace
 
 @options.command("git pmem web --port 8765 --no-open")
 @click.option(
-    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="Instead of a free one."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=0,
+    metavar="N",
+    help="Instead of the repository's usual one.",
 )
 @click.option("--no-open", is_flag=True, help="Only print the address.")
 def run(port: int, no_open: bool) -> None:

@@ -111,16 +111,22 @@ def _line(entry: Entry | Card, marks: Sequence[str], *, is_in_doubt: bool) -> st
     return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
 
 
-def quoted(heading: str, text: str, max_chars: int, rest: str) -> str:
+def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | None = None) -> str:
     """As much of the start as fits, and then `rest`, which says where to find more.
 
-    Quoted, free text cannot pose as an entry, a heading or the end of a section.
+    `max_chars` bounds the result, and `of_text` what it takes from the text. Quoted, free text
+    cannot pose as an entry, a heading or the end of a section.
     """
-    text = text.removeprefix(BOM).strip()
-    lines = (line.rstrip() for line in split_lines(text[: max(max_chars, 0)]))
+    text, taken = quotable(text), max(min(max_chars, of_text or max_chars), 0)
+    lines = (line.rstrip() for line in split_lines(text[:taken]))
     body = "".join(f"> {inert(line)}\n" for line in lines if line)
-    if len(text) <= max_chars and len(heading + body) <= max_chars:
+    if len(text) <= taken and len(heading + body) <= max_chars:
         return heading + body if body else ""
     ending = f"…\n(Cut short: {inert(rest)})\n"
     room = max_chars - len(heading + ending)
     return heading + body[:room].rstrip("\n> ") + ending if room > 2 else ""
+
+
+def quotable(text: str) -> str:
+    """What counts toward a quotation's limit."""
+    return text.removeprefix(BOM).replace("\r\n", "\n").strip()

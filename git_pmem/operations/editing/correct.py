@@ -3,10 +3,10 @@
 import re
 
 from git_pmem.errors import PmemError, UsageError
-from git_pmem.memory.draft import VERDICTS, Draft, choose, labelled
+from git_pmem.memory.draft import VERDICTS, Draft, choose, labelled, revise
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
-from git_pmem.operations.editing.write import WriteReport, drafted, reported
+from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported
 from git_pmem.store.catalogue.catalogue import Catalogue
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change
@@ -21,8 +21,11 @@ def correct(
     verdict: str,
     reason: str,
     by: str | None,
-    if_hash: str | None = None,
+    edit: Draft | None = None,
+    *,
+    apply: bool = True,
 ) -> WriteReport:
+    """`edit` is made first, in the same write."""
     verdict = choose("verdict", verdict, VERDICTS)
     if by is None and verdict in ("superseded", "corrected"):
         hint = "write that entry and give its id with --by; if there is none, use invalidated"
@@ -34,19 +37,21 @@ def correct(
 
     def plan(now: Snapshot) -> Change:
         entry = now.catalogue.require(entry_id).entry
+        if edit:
+            check_hash(edit, entry)
         if verdict == "confirmed":
             _require_live(now.catalogue, entry_id)
-            draft = _confirmed(entry, reason)
+            draft = _confirmed(revise(entry, edit, today()) if edit else entry, reason)
         else:
             links = labelled(
                 "superseded-by", [_replacement(now.catalogue, entry_id, by)] if by else []
             )
             details = labelled(verdict, [reason]) + links
             draft = Draft(entry.id, status="superseded", add_details=details)
-        return drafted(now, [draft._replace(if_hash=if_hash)])
+        return drafted(now, [edit, draft] if edit else [draft])
 
-    outcome = transact(layer, f"correct {entry_id}", plan)
-    return reported(outcome, [entry_id])
+    outcome = transact(layer, f"correct {entry_id}", plan, apply=apply)
+    return reported(outcome, [entry_id], is_applied=apply)
 
 
 def _confirmed(entry: Entry, reason: str) -> Draft:

@@ -53,6 +53,10 @@ def read_page(snapshot: Snapshot, name: str) -> Page:
             page_name(file), map(page_name, snapshot.page_files), "run `git pmem page list`"
         )
         raise PmemError(f"there is no page '{page_name(file)}'", hint)
+    return _readable(snapshot, file)
+
+
+def _readable(snapshot: Snapshot, file: str) -> Page:
     if file in snapshot.unreadable:
         snapshot.refuse([snapshot.unreadable[file]])
     return Page(file, snapshot.layer, snapshot.text(file))
@@ -84,16 +88,18 @@ def remove_page(layer: Layer, name: str, *, apply: bool) -> tuple[Page, Outcome]
 
 
 def read_soul(snapshot: Snapshot) -> Page | None:
-    return Page(SOUL, snapshot.layer, snapshot.text(SOUL)) if snapshot.exists(SOUL) else None
+    return _readable(snapshot, SOUL) if snapshot.exists(SOUL) else None
 
 
-def write_soul(layer: Layer, text: str, if_hash: str | None) -> None:
+def write_soul(layer: Layer, text: str, if_hash: str | None, *, apply: bool) -> Outcome:
     def plan(now: Snapshot) -> Change:
         if current := read_soul(now):
             _check_hash(current, if_hash)
+        elif if_hash:
+            raise StaleWriteError(f"{SOUL} is not there", "to create it, give no hash")
         return Change(files={SOUL: text if text.strip() else None})
 
-    transact(layer, f"write {SOUL}", plan)
+    return transact(layer, f"write {SOUL}", plan, apply=apply)
 
 
 def page_log(workspace: Workspace, name: str) -> list[Commit]:

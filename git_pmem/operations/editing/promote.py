@@ -4,12 +4,11 @@ import os
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.collection import Selection
+from git_pmem.memory.collection import edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import label_of
 from git_pmem.memory.layout import DEFAULT_FILES
 from git_pmem.operations.editing.placing import Placement, placed
-from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import Written, written
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
@@ -22,6 +21,7 @@ class Promotion(NamedTuple):
     written: Written
     replaced: Entry | None
     outcome: Outcome
+    removal: Outcome | None = None  # from the layer that it left
 
 
 def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
@@ -51,9 +51,12 @@ def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Prom
         has_place = now.has_library or stored
         return placed(now, [Placement(entry, None if has_place else DEFAULT_FILES[entry.kind])])
 
+    def leave(now: Snapshot) -> Change:
+        return Change(edited_documents(now.document, {now.catalogue.require(entry_id): None}))
+
     outcome = transact(workspace.project, f"promote {entry_id}", plan, apply=apply)
-    forget(private, Selection((entry_id,)), apply=apply)
-    return Promotion(written(outcome, entry_id), None, outcome)
+    removal = transact(private, f"promote {entry_id}", leave, apply=apply)
+    return Promotion(written(outcome, entry_id), None, outcome, removal)
 
 
 def _untied(entry: Entry, project: str) -> Entry:

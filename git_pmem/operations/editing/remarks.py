@@ -35,7 +35,7 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
     for old, new in pairs:
         name = shell_word(new.id)
         remarks += _on_update(old, new, flag) if old else ()
-        if new.is_live and (path := missing_path(tied_paths(new))):
+        for path in (each for each in tied_paths(new) if new.is_live and missing_path([each])):
             hint = (
                 f"if it is mistyped, run `git pmem write {name} --remove-detail {shell_word(path)}`"
             )

@@ -39,22 +39,22 @@ class WriteReport(NamedTuple):
         return entry_remarks(self.outcome, pairs) + side_effects(self.outcome)
 
 
-def write(layer: Layer, drafts: Sequence[Draft]) -> WriteReport:
+def write(layer: Layer, drafts: Sequence[Draft], *, apply: bool = True) -> WriteReport:
     """All of the drafts, or none."""
     ids = list(dict.fromkeys(draft.id for draft in drafts))
     description = f"write {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
-    outcome = transact(layer, description, lambda now: drafted(now, drafts))
-    return reported(outcome, ids)
+    outcome = transact(layer, description, lambda now: drafted(now, drafts), apply=apply)
+    return reported(outcome, ids, is_applied=apply)
 
 
-def reported(outcome: Outcome, ids: Sequence[str]) -> WriteReport:
+def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> WriteReport:
     """For a write that states something anew, and so of the code as it now is."""
     report, layer = WriteReport([written(outcome, i) for i in ids], outcome), outcome.after.layer
     pairs = [(each.previous, each.found.entry) for each in report.written]
     pairs = [
         (old, new) for old, new in pairs if new.is_verified or any(c.lines for c in citations(new))
     ]
-    if 0 < len(pairs) <= _MAX_BASELINES and not layer.is_everywhere:
+    if is_applied and 0 < len(pairs) <= _MAX_BASELINES and not layer.is_everywhere:
         from git_pmem.operations.lookup.baselines import record_baselines  # most have none
 
         record_baselines(layer.git, pairs)
@@ -67,7 +67,7 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
         admit_text(draft.id, "the id")  # before any message quotes it
         stored, earlier = now.catalogue.find(draft.id), wanted.get(draft.id)
         current = earlier.entry if earlier else stored.entry if stored else None
-        _check_hash(draft, current)
+        check_hash(draft, current)
         if current is None and draft.conclusion is None:
             raise unknown_id(draft.id, sorted(now.catalogue.ids), "give a conclusion to add it")
         entry = revise(current, draft, today())
@@ -90,7 +90,7 @@ def written(outcome: Outcome, entry_id: str) -> Written:
     return Written(found, "unchanged" if is_same else "updated", old.entry)
 
 
-def _check_hash(draft: Draft, current: Entry | None) -> None:
+def check_hash(draft: Draft, current: Entry | None) -> None:
     if draft.if_hash is None or draft.if_hash.strip().lower() == (
         current.hash if current else ABSENT
     ):

@@ -1,88 +1,105 @@
-"""Bringing back a forgotten entry, or the details that coarsening took."""
+"""Bringing back a forgotten entry, a removed page, lost details, or an earlier version."""
 
-from collections.abc import Iterable, Iterator
-from itertools import pairwise, takewhile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import pairwise
+from typing import NamedTuple
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.capacity.coarsen import is_coarsened
-from git_pmem.memory.collection import Located, located_in, unknown_id
-from git_pmem.memory.difference import Difference, differences, versions_by_id
+from git_pmem.memory.collection import unknown_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
-from git_pmem.memory.layout import holds_entries
-from git_pmem.memory.syntax.parser import parse
+from git_pmem.memory.layout import PAGES, SOUL
+from git_pmem.memory.pages import page_file, page_name
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.placing import Placement, placed
-from git_pmem.operations.editing.write import WriteReport, written
-from git_pmem.operations.history.log import events, partial_history
+from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.revisions import project_at
-from git_pmem.store.gate.change import Change
+from git_pmem.operations.history.versions import Subject, Version, past_of, pasts, version_of
+from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
-from git_pmem.store.journal import Journal
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
-def restore(
-    workspace: Workspace, layer: Layer, entry_id: str, revision: str | None, *, apply: bool
-) -> WriteReport:
+class Source(NamedTuple):
+    """What to restore from."""
+
+    versions: Sequence[Version]  # the newest first
+    is_chosen: bool = False  # and so replaces the present one
+    is_exact: bool = False  # even where only its details differ
+
+
+def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Source:
+    """All that is known of the entry with this id, or else of the page with this name."""
+    layer = workspace.layer(layer_name)
+    known, now = pasts(workspace, layer), Snapshot(layer)
+    files = [*(each.name for each in known if not each.is_entry), *now.page_files]
+    for subject in _meanings(name, files):
+        if versions := known[subject].versions() if subject in known else _stored(now, subject):
+            return Source(versions)
+    advice = partial_history(workspace) if workspace.is_checkout and layer.is_committed else None
+    names = sorted({page_name(each.name) for each in known}.union(now.catalogue.ids))
+    raise unknown_id(name, names, advice or "run `git pmem log`")
+
+
+def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> Source:
+    with project_at(workspace, revision) as then:
+        for subject in _meanings(name, then.page_files):
+            if versions := _stored(then, subject):
+                return Source(versions, is_chosen=True, is_exact=is_exact)
+    hint = f"run `git pmem log {shell_word(name)}` or `page log` for the commits that have it"
+    raise PmemError(f"{revision} has no entry '{name}', and no such page", hint)
+
+
+def source_with(workspace: Workspace, layer_name: str, subject: Subject, its_hash: str) -> Source:
+    for step in past_of(workspace, layer_name, subject).steps():
+        if found := [each for each in (step.new, step.old) if each and each.hash == its_hash]:
+            return Source(found[:1], is_chosen=True, is_exact=True)
+    raise PmemError("that version is no longer kept", "choose another from the history")
+
+
+def restore(layer: Layer, source: Source, *, apply: bool) -> Outcome:
     """The date stays as it was: restoring does not make an entry any more recently true."""
-    if revision is None:
-        versions = _versions(workspace, layer, entry_id)
-    else:
-        with project_at(workspace, revision) as then:
-            if not (found := then.catalogue.find(entry_id)):
-                hint = f"run `git pmem log {shell_word(entry_id)}` for the commits that have it"
-                raise PmemError(f"{revision} has no entry '{entry_id}'", hint)
-        versions = [found]
+    newest = source.versions[0]
 
     def plan(now: Snapshot) -> Change:
-        current, (entry, file, _) = now.catalogue.find(entry_id), versions[0]
-        if current and (revision is None or current.entry.says_same_as(entry)):
-            earlier = [version.entry for version in versions]
-            entry = _with_details(current.entry, _fuller(current.entry, earlier))
-        elif revision is None:
-            earlier = [version.entry for version in versions]
-            entry = _with_details(entry, _coarsened(earlier))
-        return placed(now, [Placement(entry, None if current else file)])
-
-    outcome = transact(layer, f"restore {entry_id}", plan, apply=apply)
-    return WriteReport([written(outcome, entry_id)], outcome)
-
-
-def _versions(workspace: Workspace, layer: Layer, entry_id: str) -> list[Located]:
-    """Newest first. Local writes count as newer only as far as git has not seen them."""
-    has_history = workspace.is_checkout and layer.is_committed
-    committed = [event.difference for event in events(workspace)] if has_history else []
-    local = list(_local_changes(layer))
-    catalogue = Snapshot(layer).catalogue
-    known = sorted({change.id for change in [*committed, *local]}.union(catalogue.ids))
-    if entry_id not in known:
-        advice = partial_history(workspace) if has_history else None
-        raise unknown_id(entry_id, known, advice or "run `git pmem log`")
-
-    committed, local = ([c for c in each if c.id == entry_id] for each in (committed, local))
-    if committed and not committed[0].new and local and all(local[0]):
-        local = []  # an update that a later commit's removal has overtaken
-    in_git = _states(committed)
-    unseen = takewhile(lambda version: version not in in_git, _states(local))
-    return [*unseen, *in_git] or [versions_by_id(catalogue.copies(entry_id))[entry_id]]
-
-
-def _states(changes: list[Difference]) -> list[Located]:
-    return [version for old, new in changes for version in (new, old) if version]
-
-
-def _local_changes(layer: Layer) -> Iterator[Difference]:
-    for record in Journal(layer).all_writes():
-        before, after = (
-            versions_by_id(
-                located_in({n: parse(t or "") for n, t in texts.items() if holds_entries(n)})
+        if newest.entry is None:
+            is_wanted = source.is_chosen or not now.exists(newest.file)
+            file = (
+                page_file(page_name(newest.file), now.page_files) if newest.file != SOUL else SOUL
             )
-            for texts in (record.before, record.after)
-        )
-        yield from differences(before, after)
+            return Change(files={file: newest.text} if is_wanted else {})
+        current = now.catalogue.find(newest.entry.id)
+        entry = _restored(current.entry if current else None, source)
+        return placed(now, [Placement(entry, None if current else newest.file)])
+
+    return transact(layer, f"restore {newest.subject.name}", plan, apply=apply)
+
+
+def _meanings(name: str, files: list[str]) -> list[Subject]:
+    meanings = [Subject(name, True), *[Subject(SOUL, False)] * (name.lower() == SOUL.lower())]
+    for spelling in (name, name.removeprefix(f"{PAGES}/")):
+        with suppress(PmemError):  # no page could have that name
+            meanings.append(Subject(page_file(spelling, files), False))
+    return meanings
+
+
+def _stored(state: Snapshot, subject: Subject) -> list[Version]:
+    if subject.is_entry:
+        return [version_of(found)] if (found := state.catalogue.find(subject.name)) else []
+    return [Version(subject.name, text)] if (text := state.text(subject.name)) else []
+
+
+def _restored(current: Entry | None, source: Source) -> Entry:
+    earlier = [version.entry for version in source.versions if version.entry]
+    if source.is_exact:
+        return earlier[0]
+    if current and (not source.is_chosen or current.says_same_as(earlier[0])):
+        return _with_details(current, _fuller(current, earlier))
+    return _with_details(earlier[0], _coarsened(earlier))
 
 
 def _fuller(current: Entry, earlier: list[Entry]) -> list[Entry]:

@@ -61,6 +61,17 @@ def recall(
     return recollection
 
 
+def relevant(
+    snapshots: Sequence[Snapshot], prompt: str, paths: Sequence[str], limit: int
+) -> list[Hit[Found]]:
+    """What recall chooses from, the best first."""
+    if not (corpus := Corpus(snapshots, live_only=True)):
+        return []
+    candidates = _Candidates(corpus, Clues(paths, prompt=prompt[:MAX_QUERY_CHARS]))
+    best = corpus.best_first({at: candidates.scores[at] for at in candidates.relevant})
+    return [hit for hit in map(candidates.hit, islice(best, limit)) if hit]
+
+
 def _briefed(found: Found) -> Briefed:
     if not any(map(found.entry.values, ("path", "symbol", "verified"))):
         return Briefed(found.entry)

@@ -1,6 +1,6 @@
 """Ranked search over every layer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -33,14 +33,16 @@ class Query(NamedTuple):
     text: str
     selection: Selection = Selection()
     paths: Sequence[str] = ()
+    only: Callable[[Card], bool] | None = None  # a further filter, which no page passes
 
     @property
     def has_filters(self) -> bool:
-        return bool(self.paths) or self.selection != Selection()
+        return bool(self.paths or self.only) or self.selection != Selection()
 
     def admits(self, card: Card) -> bool:
         is_tied = not self.paths or bool(overlapping(card.paths, self.paths))
-        return is_tied and self.selection.may_match(card, card.file)
+        is_wanted = not self.only or self.only(card)
+        return is_tied and is_wanted and self.selection.may_match(card, card.file)
 
     def admits_passage(self, passage: Passage) -> bool:
         """It counts as active and of no kind. Entries that an import put in a page keep paths."""
@@ -48,7 +50,7 @@ class Query(NamedTuple):
         wanted = self.selection
         is_active = wanted == Selection(statuses=wanted.statuses) and "active" in wanted.statuses
         is_tied = not self.paths or bool(overlapping(tied, self.paths))
-        return is_tied and (is_active or wanted == Selection())
+        return is_tied and not self.only and (is_active or wanted == Selection())
 
 
 class Results(NamedTuple):

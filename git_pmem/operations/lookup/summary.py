@@ -40,6 +40,11 @@ def summary(
     return rest._replace(text=soul + rest.text)
 
 
+def layer_summary(snapshots: Sequence[Snapshot]) -> Summary:
+    """The section of the last of these layers."""
+    return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], ".")])
+
+
 def _section(snapshot: Snapshot, visible: list[Shelf], folder: str) -> Section:
     missing_path = missing_path_finder(snapshot)
     core, *shelves = visible
@@ -85,9 +90,9 @@ def _waiting(shelf: Shelf, near: set[int], queue: Queue, is_near: bool) -> Itera
 
 def _soul(snapshot: Snapshot, max_chars: int | None) -> str:
     """Under a tight cap, it leaves most of the room to the entries."""
-    room = min(snapshot.config[SOUL_CHARS], max_chars // 4 if max_chars else MAX_FILE_BYTES)
+    heading, room = "## The user's role and preferences\n", (max_chars or MAX_FILE_BYTES) // 4 - 1
     rest = f"the rest is in {snapshot.layer.display(SOUL)}"
-    text = quoted("## The user's role and preferences\n", snapshot.text(SOUL), room - 1, rest)
+    text = quoted(heading, snapshot.text(SOUL), room, rest, snapshot.config[SOUL_CHARS])
     return text and text + "\n"
 
 

@@ -1,15 +1,19 @@
 """Listing and changing settings."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from git_pmem.errors import UsageError
+from git_pmem.errors import UsageError, warn
 from git_pmem.memory.layout import CONFIG, FORMAT
+from git_pmem.memory.text import count_entries
+from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.config import edited_config, file_that_sets, set_config, with_comment_kept
 from git_pmem.repo.program import Git
 from git_pmem.store import durable
 from git_pmem.store.gate.change import Change
 from git_pmem.store.gate.transaction import transact
+from git_pmem.store.layer import Layer
 from git_pmem.store.settings import (
     FORMAT_VERSION,
     HAS_LIBRARY,
@@ -20,6 +24,7 @@ from git_pmem.store.settings import (
     spelled,
 )
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state import audit
 from git_pmem.store.workspace import Workspace
 
 
@@ -45,40 +50,59 @@ def effective(snapshot: Snapshot, setting: Setting[object]) -> Effective:
 
 
 def configure(
-    workspace: Workspace, setting: Setting[object], text: str | None, layer_name: str | None
+    workspace: Workspace, texts: Mapping[Setting[object], str | None], layer_name: str | None
 ) -> Snapshot:
-    """Set a value, or with None go back to the default. Returns the layer as it then is."""
-    if text is not None:
-        if complaint := setting.complaint(text):
+    """Set values, or with None go back to the default. Returns the layer as it then is."""
+    for setting, text in texts.items():
+        if text is not None and (complaint := setting.complaint(text)):
             raise UsageError(complaint, setting.description)
-        text = spelled(setting.parse(text))
+    values = {s: None if text is None else spelled(s.parse(text)) for s, text in texts.items()}
+    team = {setting.key: value for setting, value in values.items() if setting.scope == TEAM}
+    personal = {setting.key: value for setting, value in values.items() if setting.scope != TEAM}
 
     def plan(now: Snapshot) -> Change:
-        return Change(files={CONFIG: with_setting(now, setting.key, text) or None})
+        return Change(files={CONFIG: with_settings(now, team) or None})
 
     layer = workspace.layer(layer_name)
-    if setting.scope == TEAM:
-        transact(layer, f"config {setting.key}", plan)
-    else:
-        if not layer.is_everywhere:
-            workspace.require_checkout()
-        _set_personal(
-            workspace.git, "--global" if layer.is_everywhere else "--local", setting.key, text
-        )
-    return Snapshot(Workspace(workspace.directory).layer(layer_name))
+    if personal and not layer.is_everywhere:
+        workspace.require_checkout()
+    if team:
+        transact(layer, f"config {', '.join(team)}", plan)
+    for key, value in personal.items():
+        _set_personal(workspace.git, git_scope(layer), key, value)
+    after = Snapshot(Workspace(workspace.directory).layer(layer_name))
+    if personal:
+        audit.record_write(after.layer, "config", [], list(personal))
+    _warn_of_effects(after, [setting for setting, value in values.items() if value is not None])
+    if HAS_LIBRARY in values and (unread := unread_entries(after)):
+        text = f"the library is off: nothing is deleted, but it has {count_entries(unread)} unread"
+        warn(text, f"`git pmem init{layer.flag} --library` turns it on")
+    return after
 
 
-def with_setting(now: Snapshot, key: str, value: str | None) -> str:
-    """The text of the layer's config, with a team setting changed."""
+def with_settings(now: Snapshot, values: Mapping[str, str | None]) -> str:
+    """The text of the layer's config, with team settings changed."""
     if not now.config.texts:  # git cannot edit what it cannot parse
         now.refuse(now.config.findings)
-    changes, text = {key: value}, now.text(CONFIG)
-    if changes == {HAS_LIBRARY.key: "true"} and now.config[FORMAT_VERSION] < FORMAT:
+    changes, text = dict(values), now.text(CONFIG)
+    if changes.get(HAS_LIBRARY.key) == "true" and now.config[FORMAT_VERSION] < FORMAT:
         changes[FORMAT_VERSION.key] = str(FORMAT)
     for key, value in changes.items():
         if now.config.texts.get(key.lower()) != value:
             text = edited_config(now.layer.git, text, key, value)
     return text
+
+
+def git_scope(layer: Layer) -> str:
+    """Where its personal settings are saved."""
+    return "--global" if layer.is_everywhere else "--local"
+
+
+def _warn_of_effects(after: Snapshot, settings: list[Setting[object]]) -> None:
+    for setting in (each for each in settings if each.scope == TEAM):
+        if setting.only_in not in (None, after.layer.name):
+            message = f"{setting.key} has no effect in the {after.layer.name} layer"
+            warn(message, f"set it in the {setting.only_in} layer")
 
 
 def _set_personal(git: Git, scope: str, key: str, value: str | None) -> None:

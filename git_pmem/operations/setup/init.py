@@ -1,7 +1,7 @@
 """Starting a layer, or giving one a library."""
 
 from git_pmem.memory.layout import CONFIG, TEMPLATES
-from git_pmem.operations.setup.configure import with_setting
+from git_pmem.operations.setup.configure import with_settings
 from git_pmem.store.gate.change import Change
 from git_pmem.store.gate.git_files import incomplete_git_files
 from git_pmem.store.gate.transaction import mend_git_files, transact
@@ -16,7 +16,7 @@ def init(layer: Layer, *, with_library: bool = False) -> list[str]:
     def plan(now: Snapshot) -> Change:
         templates = {name: text for name, text in TEMPLATES.items() if not now.exists(name)}
         fits = now.with_changes(templates).core.size.fits(now.config.limits.ceiling)
-        config = {CONFIG: with_setting(now, HAS_LIBRARY.key, "true")} if with_library else {}
+        config = {CONFIG: with_settings(now, {HAS_LIBRARY.key: "true"})} if with_library else {}
         return Change(files={**config, **(templates if fits else {})})
 
     preview = transact(layer, "init", plan, apply=False)  # names a file that cannot be read

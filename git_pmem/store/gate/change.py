@@ -6,7 +6,7 @@ from typing import NamedTuple
 from git_pmem.errors import PmemError
 from git_pmem.memory.capacity.coarsen import coarsen, lost_details
 from git_pmem.memory.collection import Core, Located, located_in
-from git_pmem.memory.difference import Difference, differences, versions_by_id
+from git_pmem.memory.difference import Difference, differences_by_copy
 from git_pmem.memory.layout import (
     CONFIG,
     FILES,
@@ -23,14 +23,14 @@ from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import BOM, Document
 from git_pmem.store.clock import today
 from git_pmem.store.gate.pages import admit_page, refuse_member
-from git_pmem.store.settings import ENTRY_CHARS, MAX_ENTRIES
+from git_pmem.store.settings import ENTRY_CHARS, MAX_ENTRIES, SETTINGS
 from git_pmem.store.snapshot import Snapshot
 
 
 class Change(NamedTuple):
     documents: Mapping[str, Document] = {}  # files of entries; an empty one leaves the library
     files: Mapping[str, str | None] = {}  # whole files; None deletes one
-    written: Collection[str] = ()  # ids that making room must not coarsened_entry
+    written: Collection[str] = ()  # ids that making room must not coarsen
     may_coarsen: bool = True
     back_to: Size | None = None  # for an undo, which may bring back whatever was there
 
@@ -42,10 +42,21 @@ class Outcome(NamedTuple):
     coarsened: dict[str, int]  # details lost to make room, by id
 
     def differences(self) -> list[Difference]:
-        old, new = (
-            versions_by_id(_entries(state, self.texts)) for state in (self.before, self.after)
-        )
-        return list(differences(old, new))
+        old, new = (_entries(state, self.texts) for state in (self.before, self.after))
+        return list(differences_by_copy(old, new))
+
+    def other_names(self) -> list[str]:
+        """The pages and settings that change."""
+        old, new = self.before.config.texts, self.after.config.texts
+        keys = sorted({key for key, _ in old.items() ^ new.items()})
+        files = [name for name in self.texts if is_page(name) or name == SOUL]
+        return files + [SETTINGS[key].key if key in SETTINGS else key for key in keys]
+
+    def removes(self) -> bool:
+        """Whether an entry, a page or `SOUL.md` goes."""
+        files = (name for name, text in self.texts.items() if text is None and name != CONFIG)
+        has_other = not all(map(holds_entries, files))
+        return has_other or any(each.new is None for each in self.differences())
 
     def moved_out(self) -> list[str]:
         """The ids that left the core for the library."""

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
 from git_pmem.memory.layout import LOCAL
-from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.size import Size
 from git_pmem.repo.discovery import find_root
 from git_pmem.store import durable
@@ -103,9 +102,9 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         ensure_git_files(outcome.after, mend=turns_library_on)
         previous = {name: before.texts[name] for name in outcome.texts}
         record = Write(description, previous, outcome.texts, before.core.size, undoes)
-        journal.apply(record, refuse_outside_edits)
-        ids = [redact(difference.id) for difference in outcome.differences()[: audit.MAX_IDS]]
-        audit.record(before.layer, description.split()[0], layer=before.layer.name, ids=ids)
+        journal.apply(record._replace(removes=outcome.removes()), refuse_outside_edits)
+        ids = [difference.id for difference in outcome.differences()]
+        audit.record_write(before.layer, description.split()[0], ids, outcome.other_names())
 
 
 def _undoing(layer: Layer, journal: Journal) -> tuple[str, Write, Outcome]:

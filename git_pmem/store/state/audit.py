@@ -10,7 +10,7 @@ from git_pmem.store.layer import Layer
 from git_pmem.store.settings import AUDIT
 from git_pmem.store.state.places import make_private_directory, repository_state
 
-MAX_IDS = 50
+_MAX_NAMES = 50
 _FILE_BYTES = 256 * 1024  # and one earlier file is kept
 
 
@@ -27,6 +27,14 @@ def record(layer: Layer, action: str, /, **facts: object) -> None:
             is_full = file.tell() > _FILE_BYTES
         if is_full:
             os.replace(path, earlier)
+
+
+def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) -> None:
+    """`names` are those of pages and settings."""
+    from git_pmem.memory.rules.credentials import redact
+
+    ids, names = (list(map(redact, each[:_MAX_NAMES])) for each in (ids, names))
+    record(layer, action, layer=layer.name, ids=ids, names=names)
 
 
 def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:

@@ -8,80 +8,169 @@ from flask.typing import ResponseReturnValue
 
 from git_pmem.errors import StaleWriteError
 from git_pmem.memory.collection import Selection
-from git_pmem.memory.entry import blob_id
-from git_pmem.memory.layout import holds_entries
-from git_pmem.operations.checks.stale import find_stale, follow_renames
+from git_pmem.memory.draft import Draft
+from git_pmem.memory.layout import DEFAULT_FILES, LIBRARY, SOUL
+from git_pmem.memory.pages import page_name
+from git_pmem.operations.checks.stale import follow_renames
 from git_pmem.operations.editing import tidy
 from git_pmem.operations.editing.pages import remove_page
-from git_pmem.operations.editing.promote import promote
+from git_pmem.operations.editing.promote import promote, promote_private
 from git_pmem.operations.editing.remarks import side_effects
-from git_pmem.operations.history.restore import restore
+from git_pmem.operations.editing.write import write
+from git_pmem.operations.history.restore import restore, source_for, source_in, source_with
+from git_pmem.operations.history.undo import last_written
+from git_pmem.operations.history.versions import Subject
+from git_pmem.operations.review.queue import survey
 from git_pmem.store.gate.change import Outcome
 from git_pmem.store.gate.transaction import undo
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.web.context import announce, field, layer, workspace
+from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT
+from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
+from git_pmem.web.previews import Preview
 
 views = Blueprint("confirm", __name__)
 
 
 class Action(NamedTuple):
-    title: str
+    verb: str
+    subject: str
     done: str
-    run: Callable[[bool], Outcome]  # takes whether to apply
-    then: str = "entries.index"
+    run: Callable[[bool], list[Outcome]]  # takes whether to apply
+    then: str
 
 
-def _follow(apply: bool) -> Outcome:
-    stale = find_stale(workspace(), Snapshot(workspace().project))
-    return follow_renames(workspace(), stale, apply=apply)
+def _forget() -> Action:
+    line = request.values.get("line", type=int)
+    selection = Selection((field("id"),), file=field("file") or None, line=line)
+    return Action(
+        "Forget",
+        field("id"),
+        f"Forgotten: '{field('id')}'. You can bring it back under Removed.",
+        lambda apply: [tidy.forget(layer(), selection, apply=apply)[1]],
+        url_for("entries.index", layer=layer().name),
+    )
 
 
-def _restore(apply: bool) -> Outcome:
-    return restore(workspace(), layer(), field("id"), field("rev") or None, apply=apply).outcome
-
-
-def _forget(apply: bool) -> Outcome:
-    return tidy.forget(layer(), Selection((field("id"),)), apply=apply)[1]
-
-
-_ACTIONS = {
-    "forget": Action("Forget", "Forgotten.", _forget),
-    "restore": Action("Restore", "Restored.", _restore),
-    "promote": Action(
-        "Promote", "Promoted.", lambda apply: promote(workspace(), field("id"), apply=apply).outcome
-    ),
-    "compact": Action(
-        "Compact", "Compacted.", lambda apply: tidy.compact(layer(), apply=apply), "overview.show"
-    ),
-    "follow": Action("Follow renames", "Paths updated.", _follow, "overview.show"),
-    "undo": Action("Undo", "Undone.", lambda apply: undo(layer(), apply=apply)[1]),
-    "remove": Action(
+def _remove() -> Action:
+    return Action(
         "Remove",
-        "Removed.",
-        lambda apply: remove_page(layer(), field("id"), apply=apply)[1],
-        "pages.index",
-    ),
+        field("id"),
+        f"Removed the page {field('id')}. You can bring it back under Removed.",
+        lambda apply: [remove_page(layer(), field("id"), apply=apply)[1]],
+        url_for("pages.index"),
+    )
+
+
+def _restore() -> Action | None:
+    name = field("file") or field("id")
+    if field("version"):
+        subject = Subject(name, not field("file"))
+        source = begin(source_with, layer().name, subject, field("version"), is_needed=True)()
+    elif field("rev"):
+        source = begin(source_in, field("rev"), name, True, is_needed=True)()
+    else:
+        source = begin(source_for, layer().name, name, is_needed=True)()
+    if source is None:
+        return None
+    name, is_entry = source.versions[0].subject
+    page = url_for("pages.show", name=page_name(name), layer=layer().name)
+    return Action(
+        "Restore",
+        name,
+        f"Restored: '{name}'.",
+        lambda apply: [restore(layer(), source, apply=apply)],
+        _entry(layer().name) if is_entry else url_for("pages.index") if name == SOUL else page,
+    )
+
+
+def _promote() -> Action:
+    is_move = layer().kind is PRIVATE
+    operation, to = (promote_private, PROJECT.name) if is_move else (promote, GLOBAL.name)
+
+    def run(apply: bool) -> list[Outcome]:
+        promotion = operation(workspace(), field("id"), apply=apply)
+        return list(filter(None, [promotion.outcome, promotion.removal]))
+
+    done = f"{'Moved' if is_move else 'Copied'} to the {to} layer: '{field('id')}'."
+    return Action("Promote", f"{field('id')} to the {to} layer", done, run, _entry(to))
+
+
+def _move(verb: str, where: str, file_for: Callable[[str], str]) -> Action:
+    draft = Draft(field("id"), file=file_for(snapshot().catalogue.require(field("id")).entry.kind))
+    return Action(
+        verb,
+        f"{draft.id} to the {where}",
+        f"Now in the {where}: '{draft.id}'.",
+        lambda apply: [write(layer(), [draft], apply=apply).outcome],
+        _entry(layer().name),
+    )
+
+
+def _compact() -> Action:
+    return Action(
+        "Compact",
+        f"the {layer().name} layer",
+        "Compacted.",
+        lambda apply: [tidy.compact(layer(), apply=apply)],
+        url_for("overview.show", layer=layer().name),
+    )
+
+
+def _follow() -> Action | None:
+    if (items := begin(survey, is_needed=True)()) is None:
+        return None
+    found = (item.outdated for item in items if item.outdated and item.layer == PROJECT.name)
+    stale = [cause for each in found for cause in each.causes]
+    return Action(
+        "Follow renames",
+        "",
+        "Paths updated.",
+        lambda apply: [follow_renames(workspace(), stale, apply=apply)],
+        back(),
+    )
+
+
+def _undo() -> Action:
+    layers = [layer()] if field("layer") else last_written(workspace())
+    what = undo(layers[0], apply=False)[0]
+    where = f"in the {' and '.join(each.name for each in layers)} layer{'s' * (len(layers) > 1)}"
+    return Action(
+        "Undo",
+        f"“{what}” {where}",
+        f"Undone: “{what}” {where}.",
+        lambda apply: [undo(each, apply=apply)[1] for each in layers],
+        back(),
+    )
+
+
+def _entry(layer_name: str) -> str:
+    return url_for("entry.show", id=field("id"), layer=layer_name)
+
+
+# Each gives None while what it needs is still being looked up.
+_ACTIONS: dict[str, Callable[[], Action | None]] = {
+    "forget": _forget,
+    "remove": _remove,
+    "restore": _restore,
+    "promote": _promote,
+    "pin": lambda: _move("Pin", "core", DEFAULT_FILES.__getitem__),
+    "unpin": lambda: _move("Move", "library", lambda _: LIBRARY),
+    "compact": _compact,
+    "follow": _follow,
+    "undo": _undo,
 }
 
 
 @views.route("/do/<name>", methods=["GET", "POST"])
 def change(name: str) -> ResponseReturnValue:
-    action = _ACTIONS.get(name) or abort(404)
-    preview, error = action.run(False), None
-    files = {file: (preview.before.text(file), text) for file, text in preview.texts.items()}
-    seen = blob_id(repr(files).encode())
+    if (action := (_ACTIONS.get(name) or abort(404))()) is None:
+        return render_template("confirm.html", title=name.capitalize(), preview=None)
+    preview, error = Preview(action.run(False)), None
     if request.method == "POST":
-        if field("seen") == seen:
-            announce(action.done, side_effects(action.run(True)))
-            return redirect(url_for(action.then, layer=preview.after.layer.name), 303)
-        error = StaleWriteError("the memory changed after the preview", "this is the new one")
-    page = render_template(
-        "confirm.html",
-        action=action,
-        outcome=preview,
-        entries=preview.differences(),
-        others={file: texts for file, texts in files.items() if not holds_entries(file)},
-        seen=seen,
-        error=error,
-    )
-    return page, 409 if error else 200
+        if preview.was_seen:
+            announce(
+                action.done, [each for done in action.run(True) for each in side_effects(done)]
+            )
+            return redirect(action.then, 303)
+        error = StaleWriteError("The memory changed after the preview", "This is the new one.")
+    shown = {"title": action.verb, "subject": action.subject, "preview": preview, "error": error}
+    return render_template("confirm.html", **shown), 409 if error else 200

@@ -2,78 +2,123 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.layout import FIXED_PAGES
-from git_pmem.memory.pages import page_file
+from git_pmem.memory.layout import FIXED_PAGES, PAGES, SOUL
+from git_pmem.memory.pages import is_fixed, page_file
+from git_pmem.memory.prompt.briefing import quotable
 from git_pmem.operations.editing import pages
 from git_pmem.operations.history.revisions import project_at
+from git_pmem.operations.history.versions import Subject, past_of
+from git_pmem.store.gate.pages import char_limit
 from git_pmem.store.layer import GLOBAL
-from git_pmem.store.snapshot import Snapshot, every_layer
-from git_pmem.web.context import announce, field, has_history, layer, status_for, workspace
+from git_pmem.store.settings import SOUL_CHARS
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.web.context import (
+    announce,
+    begin,
+    field,
+    layer,
+    snapshot,
+    snapshots,
+    span,
+    status_for,
+    workspace,
+)
+from git_pmem.web.previews import UnconfirmedError, carefully
+from git_pmem.web.revisits import keep_copy
 
 views = Blueprint("pages", __name__)
 
 
 @views.get("/pages")
 def index() -> str:
-    snapshots = every_layer(workspace())
-    project, own = snapshots[0], Snapshot(workspace().layer(GLOBAL.name))
-    found = [page.as_json() for snapshot in snapshots for page in pages.list_pages(snapshot)]
-    unwritten = [name for name in FIXED_PAGES if page_file(name) not in project.page_files]
+    own = snapshot(GLOBAL.name)
+    found = [page.as_json() for each in snapshots() for page in pages.list_pages(each)]
+    soul = own.text(SOUL)
+    unreadable = [
+        finding
+        for each in snapshots()
+        for finding in each.placed(each.unreadable.values())
+        if finding.file.startswith((each.layer.display(PAGES), each.layer.display(SOUL)))
+    ]
     return render_template(
-        "pages.html", pages=found, unwritten=unwritten, soul=pages.read_soul(own)
+        "pages.html",
+        pages=found,
+        unreadable=unreadable,
+        unwritten=[
+            name for name in FIXED_PAGES if page_file(name) not in snapshots()[0].page_files
+        ],
+        soul=soul,
+        soul_chars=len(quotable(soul)),
+        soul_limit=own.config[SOUL_CHARS],
     )
 
 
 @views.get("/page")
 def show() -> str:
+    file = page_file(field("name"), snapshot().page_files)
+    stored = _stored(snapshot())
+    past = begin(past_of, layer().name, Subject(file, False), is_needed=not stored)
+    page = stored
     if field("rev"):
         with project_at(workspace(), field("rev")) as then:
             page = pages.read_page(then, field("name"))
-    else:
-        page = pages.read_page(Snapshot(layer()), field("name"))
-    versions = pages.page_log(workspace(), page.name) if has_history() else []
+    steps = None if (known := past()) is None else known.steps()
+    if page is None and steps == []:
+        pages.read_page(snapshot(), field("name"))  # raises, with a guess
     return render_template(
-        "page.html", page=page, versions=versions, is_fixed=page.name in FIXED_PAGES
+        "page.html",
+        file=file,
+        page=page,
+        stored=stored,
+        steps=steps,
+        span=span(20),
+        is_fixed=is_fixed(file),
     )
 
 
 @views.get("/page/edit")
 def edit() -> str:
-    page = _stored()
-    form = {
-        "name": field("name"),
-        "text": page.text if page else "",
-        "hash": page.hash if page else "",
-    }
-    return render_template("page_form.html", form=form)
+    form = {"name": field("name"), "text": "", "hash": ""}
+    if page := _stored(_state()):
+        form |= {"text": page.text, "hash": page.hash}
+    keep_copy()
+    return _form(form, is_new=not page)
 
 
 @views.post("/page/edit")
 def save() -> ResponseReturnValue:
     name, seen = field("name"), field("hash") or None
     try:
-        stored = _stored()
+        stored = _stored(_state())
         text = field("text").replace("\n", "\r\n" if stored and "\r\n" in stored.text else "\n")
         if field("soul"):
-            pages.write_soul(workspace().layer(GLOBAL.name), text, seen)
+            carefully(lambda apply: pages.write_soul(_state().layer, text, seen, apply=apply))
         else:
             name = pages.write_page(layer(), name, text, seen).name
     except PmemError as error:
         form, theirs = request.form.to_dict(), None
-        if isinstance(error, StaleWriteError):  # having seen both, the user may now save over it
-            theirs = _stored()
-            form["hash"] = theirs.hash if theirs else ""
-        return render_template("page_form.html", form=form, error=error, theirs=theirs), status_for(
-            error
-        )
-    announce("Saved.")
+        if isinstance(error, StaleWriteError) and not isinstance(error, UnconfirmedError):
+            theirs = _stored(Snapshot(_state().layer))
+            if seen or field("soul"):  # having seen both, the user may now save over it
+                form["hash"] = theirs.hash if theirs else ""
+        return _form(form, is_new=not seen, error=error, theirs=theirs), status_for(error)
+    announce("Saved SOUL.md." if field("soul") else f"Saved the page {name}.")
     there = url_for(".index") if field("soul") else url_for(".show", name=name, layer=layer().name)
     return redirect(there, 303)
 
 
-def _stored() -> pages.Page | None:
+def _form(form: dict[str, str], **shown: object) -> str:
+    state = _state()
+    limit = state.config[SOUL_CHARS] if field("soul") else char_limit(state, field("name"))
+    return render_template("page_form.html", form=form, limit=limit, **shown)
+
+
+def _state() -> Snapshot:
+    return snapshot(GLOBAL.name if field("soul") else None)
+
+
+def _stored(state: Snapshot) -> pages.Page | None:
     if field("soul"):
-        return pages.read_soul(Snapshot(workspace().layer(GLOBAL.name)))
-    snapshot, name = Snapshot(layer()), field("name")
-    exists = name and snapshot.exists(page_file(name, snapshot.page_files))
-    return pages.read_page(snapshot, name) if exists else None
+        return pages.read_soul(state)
+    exists = field("name") and state.exists(page_file(field("name"), state.page_files))
+    return pages.read_page(state, field("name")) if exists else None

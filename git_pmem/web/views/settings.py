@@ -1,35 +1,50 @@
-from flask import Blueprint, redirect, render_template, url_for
+from collections.abc import Mapping
+
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from git_pmem.errors import PmemError
-from git_pmem.memory.text import count_entries
-from git_pmem.operations.lookup.status import unread_entries
-from git_pmem.operations.setup.configure import configure, effective
-from git_pmem.store.settings import HAS_LIBRARY, SETTINGS, find_setting, spelled
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.web.context import announce, field, layer, workspace
+from git_pmem.errors import PmemError, StaleWriteError
+from git_pmem.operations.setup.configure import configure
+from git_pmem.operations.setup.own_settings import own_settings
+from git_pmem.store.settings import SETTINGS, Setting, find_setting
+from git_pmem.web.context import announce, field, layer, snapshot, status_for, workspace
 
 views = Blueprint("settings", __name__)
 
 
 @views.get("/settings")
-def show(error: PmemError | None = None) -> str:
-    snapshot = Snapshot(layer())
-    rows = [(setting, effective(snapshot, setting)) for setting in SETTINGS.values()]
-    return render_template("settings.html", rows=rows, spelled=spelled, error=error)
+def show(typed: Mapping[Setting[object], str] = {}, error: PmemError | None = None) -> str:
+    rows, faults = own_settings(workspace(), snapshot()), snapshot().config.findings
+    return render_template(
+        "settings.html", rows=rows, typed=typed, faults=snapshot().placed(faults), error=error
+    )
 
 
 @views.post("/settings")
 def save() -> ResponseReturnValue:
-    setting = find_setting(field("key"))
-    if setting.names_path_or_program:
+    typed = _changed()
+    for setting in (each for each in typed if each.names_path_or_program):
         refusal = PmemError(f"{setting.key} names a path or a program", "use `git pmem config`")
-        return show(refusal), 403
+        return show(typed, refusal), 403
     try:
-        after = configure(workspace(), setting, field("value").strip() or None, layer().name)
+        _refuse_overtaken(typed)
+        configure(workspace(), {each: text or None for each, text in typed.items()}, layer().name)
     except PmemError as error:
-        return show(error), 400
-    unread = unread_entries(after) if setting is HAS_LIBRARY else 0
-    warning = f" Nothing is deleted, but the library has {count_entries(unread)} unread."
-    announce(f"Saved {setting.key}.{warning if unread else ''}")
+        return show(typed, error), status_for(error)
+    announce(f"Saved {', '.join(each.key for each in typed)}." if typed else "Nothing was changed.")
     return redirect(url_for(".show", layer=layer().name), 303)
+
+
+def _changed() -> dict[Setting[object], str]:
+    """The form has each setting beside what it was. A program may send one key and its value."""
+    if "key" in request.values:
+        return {find_setting(field("key")): field("value").strip()}
+    sent = {each: field(each.key).strip() for each in SETTINGS.values() if each.key in request.form}
+    return {each: text for each, text in sent.items() if text != field(f"was {each.key}").strip()}
+
+
+def _refuse_overtaken(typed: Mapping[Setting[object], str]) -> None:
+    for setting, text, _ in own_settings(workspace(), snapshot()):
+        if setting in typed and request.form.get(f"was {setting.key}", text) != text:
+            message = f"{setting.key} has become {text or 'unset'} since this form was opened"
+            raise StaleWriteError(message, "Nothing was saved. Save again to replace that.")

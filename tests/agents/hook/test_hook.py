@@ -80,7 +80,8 @@ def test_the_start_is_frozen_and_reaches_subagents(agent, home):
     fresh = agent.send("SessionStart", source="clear")
     assert "later" in fresh
     assert "> # Me\n> 我是审阅者" in fresh
-    assert 1900 < fresh.index("## Project memory") <= 2000
+    assert fresh.count("x" * (2000 - len("# Me\n\n我是审阅者 ")) + "…") == 1
+    assert "x" * 2000 not in fresh
     assert "Cut short" in fresh
 
 

@@ -1,12 +1,12 @@
 from git_pmem.memory.collection import Core
-from git_pmem.memory.difference import differences, versions_by_id
+from git_pmem.memory.difference import differences_by_copy
 from git_pmem.memory.rules.changes import misplaced_edits, vanished_entries
 from tests.support import entry
 
 
 def changes(*texts):
-    old, new = (versions_by_id(Core.parse({"bugs.md": text}).located) for text in texts)
-    return {each.id: each for each in differences(old, new)}
+    old, new = (Core.parse({"bugs.md": text}).located for text in texts)
+    return {each.id: each for each in differences_by_copy(old, new)}
 
 
 def test_only_an_active_entry_counts_as_vanished():

@@ -1,0 +1,86 @@
+"""Browsing a large memory: filters, and what there is to filter by."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from git_pmem.memory.collection import Card, Selection, card_of
+from git_pmem.memory.layout import FILES, LIBRARY
+from git_pmem.memory.paths import overlapping
+from git_pmem.operations.lookup.read import Found, Passage
+from git_pmem.operations.lookup.search import Query, search
+from git_pmem.operations.lookup.summary import summary
+from git_pmem.store.snapshot import Snapshot
+
+CORE = "core"
+HELD, LEFT_OUT = "held", "left out"  # of the summary
+_SUGGESTED = 200
+
+
+class Filters(NamedTuple):
+    layer: str = ""
+    words: str = ""
+    kinds: tuple[str, ...] = ()
+    statuses: tuple[str, ...] = ()
+    folder: str = ""  # of the code that an entry is tied to
+    tag: str = ""
+    place: str = ""  # the core, one of its files, the library, or a folder of that
+    summary: str = ""
+
+
+class Row(NamedTuple):
+    item: Card | Passage
+    layer: str
+
+
+class Choices(NamedTuple):
+    folders: list[str]
+    tags: list[str]
+    places: list[str]
+
+
+def listing(snapshots: Sequence[Snapshot], filters: Filters, span: range) -> tuple[list[Row], int]:
+    """The rows in `span`, and how many there are in all. With no words, the newest come first."""
+    chosen = [each for each in snapshots if filters.layer in ("", each.layer.name)]
+    selection = Selection(kinds=filters.kinds, statuses=filters.statuses)
+    query = Query(filters.words, selection, only=_test(snapshots, filters))
+    if filters.words.strip():
+        hits, total = search(chosen, query, span.stop)
+        found = [hit.found for hit in hits[span.start :]]
+        items = (card_of(each.located) if isinstance(each, Found) else each for each in found)
+        return [Row(item, each.layer.name) for item, each in zip(items, found, strict=True)], total
+    rows = []
+    for each in chosen:
+        cards, name = each.catalogue.cards, each.layer.name
+        rows += [(c, name) for c in (filter(query.admits, cards) if query.has_filters else cards)]
+    rows.sort(key=lambda row: row[0].date, reverse=True)
+    return [Row(*row) for row in rows[span.start : span.stop]], len(rows)
+
+
+def choices(snapshots: Sequence[Snapshot]) -> Choices:
+    """The commonest folders and tags."""
+    cards = [card for each in snapshots for card in each.catalogue.cards]
+    folders = Counter(card.area for card in cards if card.area.endswith("/"))
+    tags = Counter(tag for card in cards for tag in card.tags)
+    shelves = {card.file.rpartition("/")[0] for card in cards} - {"", LIBRARY}
+    folder_names, tag_names = (
+        sorted(dict(each.most_common(_SUGGESTED))) for each in (folders, tags)
+    )
+    return Choices(folder_names, tag_names, [CORE, *FILES, LIBRARY, *sorted(shelves)[:_SUGGESTED]])
+
+
+def _test(snapshots: Sequence[Snapshot], filters: Filters) -> Callable[[Card], bool] | None:
+    tests: list[Callable[[Card], bool]] = []
+    if filters.folder:
+        paths = {path for each in snapshots for path in each.catalogue.tied_paths()}
+        near = set(overlapping(paths, [filters.folder]))
+        tests.append(lambda card: not near.isdisjoint(card.paths))
+    if tag := filters.tag.removeprefix("#").casefold():
+        tests.append(lambda card: tag in map(str.casefold, card.tags))
+    if filters.place:
+        below = tuple(f"{name}/" for name in (FILES if filters.place == CORE else [filters.place]))
+        tests.append(lambda card: f"{card.file}/".startswith(below))
+    if filters.summary:
+        held, is_wanted = set(summary(snapshots).included), filters.summary == HELD
+        tests.append(lambda card: card.is_live and (card.id in held) == is_wanted)
+    return (lambda card: all(test(card) for test in tests)) if tests else None

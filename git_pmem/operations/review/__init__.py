@@ -1,0 +1,1 @@
+"""What is worth a person's look: outdated entries, like ones, and new ones."""

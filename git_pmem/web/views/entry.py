@@ -1,0 +1,131 @@
+from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from git_pmem.errors import PmemError, StaleWriteError
+from git_pmem.memory.collection import Selection
+from git_pmem.memory.draft import VERDICTS, Draft
+from git_pmem.memory.layout import FILES
+from git_pmem.memory.paths import tied_paths
+from git_pmem.operations.editing.correct import correct
+from git_pmem.operations.editing.write import ABSENT, WriteReport, write
+from git_pmem.operations.history.log import partial_history
+from git_pmem.operations.history.versions import Subject, past_of
+from git_pmem.operations.lookup.missing_paths import missing_path_finder
+from git_pmem.operations.lookup.read import Found, read, select
+from git_pmem.store.layer import LAYER_NAMES
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.web.context import (
+    back,
+    begin,
+    field,
+    layer,
+    snapshot,
+    snapshots,
+    span,
+    status_for,
+    workspace,
+)
+from git_pmem.web.previews import UnconfirmedError, carefully, report_write
+from git_pmem.web.revisits import keep_copy
+
+views = Blueprint("entry", __name__)
+
+
+@views.get("/entry")
+def show(error: PmemError | None = None) -> ResponseReturnValue:
+    entry_id, copies = field("id").strip(), _copies(snapshot())
+    past = begin(past_of, layer().name, Subject(entry_id, True), is_needed=not copies)
+    owners = [each.layer.name for each in snapshots() if entry_id in each.catalogue]
+    missing = copies and missing_path_finder(snapshot())(tied_paths(copies[0].entry))
+    is_in_git = workspace().is_checkout and layer().is_committed
+    shallow = is_in_git and partial_history(workspace())
+    steps = None if (known := past()) is None else known.steps()
+    if not copies and steps == []:
+        [elsewhere, *_] = read(snapshots(), Selection((entry_id,)))  # or raises, with a guess
+        return redirect(url_for(".show", id=entry_id, layer=elsewhere.layer.name), 303)
+    return render_template(
+        "entry.html",
+        copies=copies,
+        hidden_by=[
+            name for name in owners if name in LAYER_NAMES[: LAYER_NAMES.index(layer().name)]
+        ],
+        is_pinned=copies and copies[0].located.file in FILES,
+        has_library=snapshot().has_library,
+        missing=missing,
+        steps=steps,
+        span=span(20),
+        shallow=shallow,
+        verdicts=VERDICTS,
+        error=error,
+    )
+
+
+@views.get("/entry/edit")
+def edit() -> str:
+    form = {"id": field("id"), "kind": "fact", "status": "active", "hash": ABSENT}
+    if found := snapshot().catalogue.find(field("id").strip()):
+        details = "\n".join(found.entry.details)
+        form = {**found.entry._asdict(), "details": details, "hash": found.entry.hash}
+    form |= {"review": field("review"), "evidence": field("review")}
+    keep_copy()
+    return render_template("entry_form.html", form=form, is_new=not found)
+
+
+@views.post("/entry/edit")
+def save() -> ResponseReturnValue:
+    draft = Draft(
+        field("id").strip(),
+        field("conclusion"),
+        field("kind"),
+        field("status"),
+        clear_details=True,
+        add_details=tuple(field("details").split("\n")),
+        if_hash=field("hash"),
+    )
+
+    def run(apply: bool) -> WriteReport:
+        if field("evidence") and draft.status != "superseded":
+            return correct(
+                layer(), draft.id, "confirmed", field("evidence"), None, draft, apply=apply
+            )
+        return write(layer(), [draft], apply=apply)
+
+    try:
+        return _after(carefully(run))
+    except PmemError as error:
+        form, is_new, theirs = request.form.to_dict(), field("hash") == ABSENT, None
+        if isinstance(error, StaleWriteError) and not isinstance(error, UnconfirmedError):
+            theirs = next(iter(_copies(Snapshot(layer()))), None)
+            if not is_new:  # having seen both, the user may now save over it
+                form["hash"] = theirs.hash if theirs else ABSENT
+        mine = theirs and theirs.entry._replace(
+            status=field("status"),
+            kind=field("kind"),
+            conclusion=field("conclusion"),
+            details=tuple(filter(str.strip, draft.add_details)),
+        )
+        shown = {"form": form, "is_new": is_new, "theirs": theirs, "mine": mine, "error": error}
+        return render_template("entry_form.html", **shown), status_for(error)
+
+
+@views.post("/entry/correct")
+def correct_entry() -> ResponseReturnValue:
+    arguments = field("id"), field("verdict"), field("reason"), field("by").strip() or None
+    seen = Draft(field("id"), if_hash=field("hash"))
+    try:
+        return _after(carefully(lambda apply: correct(layer(), *arguments, seen, apply=apply)))
+    except UnconfirmedError:
+        raise
+    except PmemError as error:
+        return make_response(show(error), status_for(error))
+
+
+def _copies(state: Snapshot) -> list[Found]:
+    return select(state, Selection((field("id").strip(),)))
+
+
+def _after(report: WriteReport) -> ResponseReturnValue:
+    report_write(report)
+    found = report.written[0].found
+    own = url_for(".show", id=found.entry.id, layer=found.layer.name)
+    return redirect(back() if field("review") else own, 303)
