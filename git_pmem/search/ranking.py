@@ -56,8 +56,8 @@ def entry_text(entry: Entry) -> Text:
 
 
 class Texts:
-    def __init__(self, texts: Sequence[Text]) -> None:
-        self._fields = [(terms(head), terms(body)) for head, body in texts]
+    def __init__(self, texts: Sequence[Text], split: Callable[[str], list[str]] = terms) -> None:
+        self._fields = [(split(head), split(body)) for head, body in texts]
         self.lengths = [len(head) + len(body) for head, body in self._fields]
 
     def occurrences(self, wanted: Set[str] | None = None) -> Mapping[str, Occurrences]:

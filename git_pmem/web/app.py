@@ -15,6 +15,7 @@ from werkzeug.serving import BaseWSGIServer, make_server
 from git_pmem.errors import PmemError, collected_warnings
 from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.memory.text import checksum
+from git_pmem.operations.lookup.listing import Filters, choices, listing
 from git_pmem.operations.review.queue import begin_reviews
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
@@ -92,8 +93,9 @@ def _listener(directory: str, port: int) -> socket.socket:
 def _warm_up(app: Flask, workspace: Workspace) -> None:
     """So that the first view is as quick as the rest."""
     with app.extensions["background"].starting():
-        for snapshot in every_layer(workspace):
-            snapshot.skipped()  # which builds a missing index
+        snapshots = every_layer(workspace)
+        choices(snapshots)  # which builds a missing index
+        listing(snapshots, Filters(words="memory"), range(1))
         begin_reviews(workspace)
         for name in app.jinja_env.list_templates(["html"]):
             app.jinja_env.get_template(name)

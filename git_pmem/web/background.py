@@ -7,6 +7,7 @@ that a view makes in a large library.
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -99,6 +100,8 @@ class _Worker:
 
 def _work(directory: str, pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform != "win32":
+        os.nice(5)  # a view goes first
     threading.Thread(target=_end_with_server, daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         while True:

@@ -1,6 +1,7 @@
 """Ranked search over every layer."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -23,10 +24,15 @@ from git_pmem.search.ranking import (
     entry_text,
 )
 from git_pmem.search.relevance import word_reason
+from git_pmem.search.terms import terms
 from git_pmem.store.snapshot import Snapshot
 
 AnyHit = Hit[Found | Passage]
 Extra = tuple[AnyHit, Text]  # something to find that is no stored entry
+
+# Pages have no index, and a server searches the same ones again and again.
+_terms = lru_cache(20_000)(terms)
+_cut = lru_cache(600)(lambda text: list(passages(text)))
 
 
 class Query(NamedTuple):
@@ -84,7 +90,7 @@ class _Searchable:
 
     def __init__(self, corpus: Corpus, extras: Sequence[Extra]) -> None:
         self._corpus, self._extras, self._last = corpus, extras, len(corpus.batches)
-        self.parts = [*corpus.parts, Part(Texts([text for _, text in extras]))]
+        self.parts = [*corpus.parts, Part(Texts([text for _, text in extras], _terms))]
 
     def order(self, position: Position) -> tuple[bool, object]:
         is_extra = position[0] == self._last
@@ -117,7 +123,7 @@ def _passages(snapshot: Snapshot, file: str) -> Iterator[Extra]:
     text, name, layer = snapshot.text(file), page_name(file), snapshot.layer
     title, page_hash = outline(text).title or name, blob_id(text.encode())
     heading = f"{name} {title}"  # counts once, not in every passage
-    for line, lines in passages(text):
+    for line, lines in _cut(text):
         passage = Passage(name, title, lines, layer.display(file), line, layer, page_hash)
         yield Hit(passage), Text(heading, "\n".join(lines))
         heading = ""

@@ -23,17 +23,9 @@ class Item(NamedTuple):
     layer: str
     ids: tuple[str, ...]  # two if they are alike, the newer first
     marks: tuple[int, ...]  # what each said when it was surveyed
+    mark: int = 0  # stands for it in the record of what was seen, unless it is outdated
     outdated: Outdated | None = None
     is_opposite: bool = False
-
-    @property
-    def mark(self) -> int:
-        """Stands for the item in the record of what was seen."""
-        return (
-            self.marks[0]
-            if len(self.marks) == 1
-            else checksum(f"{min(self.marks)} {max(self.marks)}")
-        )
 
 
 def mark_of(entry: Entry | Card) -> int:
@@ -51,10 +43,11 @@ def survey(workspace: Workspace) -> list[Item]:
         sums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
         if live and not snapshot.layer.is_everywhere:
             found = find_outdated(workspace, snapshot)
-            items += [Item(OUTDATED, name, (each.id,), (sums[each.id],), each) for each in found]
+            items += [Item(OUTDATED, name, (each.id,), (sums[each.id],), 0, each) for each in found]
         for newer, (older, is_opposite) in reversed(likenesses_among(live).items()):
             both = marks[newer], marks[older]
-            pairs.append(Item(ALIKE, name, (newer, older), both, None, is_opposite))
+            mark = checksum(repr(sorted(both)))
+            pairs.append(Item(ALIKE, name, (newer, older), both, mark, None, is_opposite))
     return items + sorted(pairs, key=lambda item: not item.is_opposite)
 
 
@@ -67,7 +60,9 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
         live = {mark_of(card): card for card in snapshot.catalogue.cards if card.is_live}
         current[name, OUTDATED], current[name, ALIKE] = {*snapshot.catalogue.checksums}, {*live}
         unseen += [(live[mark].date, live[mark].id, name, mark) for mark in live.keys() - seen]
-    new = [Item(NEW, name, (i,), (mark,)) for _, i, name, mark in sorted(unseen, reverse=True)]
+    new = [
+        Item(NEW, name, (i,), (mark,), mark) for _, i, name, mark in sorted(unseen, reverse=True)
+    ]
 
     def stands(item: Item) -> bool:
         is_current = current[item.layer, item.reason].issuperset(item.marks)

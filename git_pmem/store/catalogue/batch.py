@@ -45,6 +45,7 @@ class Batch:
     def __init__(self, documents: Mapping[str, Document], packed: Parts | None = None) -> None:
         self.packed = packed or {}
         self._documents = documents
+        self._unpacked_cards: dict[int, Card] = {}
 
     @Column
     def ids(self) -> list[str]:
@@ -125,7 +126,11 @@ class Batch:
         return [tuple(f) for item in self._documents.items() for f in check_document(*item)]
 
     def card(self, row: int) -> Card:
-        return Card(*marshal.loads(self._packed_cards[row])) if self.packed else self._cards[row]
+        if not self.packed:
+            return self._cards[row]
+        if row not in self._unpacked_cards:
+            self._unpacked_cards[row] = Card(*marshal.loads(self._packed_cards[row]))
+        return self._unpacked_cards[row]
 
     def rows_of(self, entry_id: str) -> list[int]:
         row = self._last_rows.get(entry_id)

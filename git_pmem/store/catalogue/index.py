@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable, Set
 from contextlib import suppress
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ _SUFFIX = ".batch"
 
 # The files among these that can be read, parsed.
 Reader = Callable[[list[str]], dict[str, Document]]
+_Loaded = tuple[str, list[str], list[Stamp], Batch]
 
 
 class Saved(NamedTuple):
@@ -55,15 +57,14 @@ class Index:
         self.strangers = sorted(unclaimed.keys() - self.loose)  # and those that are not ours
         self._renew()
 
-    def _load(self) -> list[tuple[str, list[str], list[Stamp], cache.Parts]]:
+    def _load(self) -> list[_Loaded]:
         """The largest first, since two runs at once can each save the same files."""
-        loaded: list[tuple[str, list[str], list[Stamp], cache.Parts]] = []
+        loaded: list[_Loaded] = []
         with suppress(OSError):
             for name in sorted(os.listdir(self._directory)):
                 path = os.path.join(self._directory, name)
-                if name.endswith(_SUFFIX) and (packed := cache.load(path)):
-                    names, stamps = marshal.loads(packed["stamps"])
-                    loaded.append((path, names, stamps, packed))
+                if name.endswith(_SUFFIX) and (batch := _batch_at(path)):
+                    loaded.append(batch)
                 elif name.endswith(_SUFFIX):
                     cache.discard(path)
         return sorted(loaded, key=lambda each: -len(each[1]))
@@ -74,7 +75,7 @@ class Index:
         path: str,
         names: list[str],
         stamps: list[Stamp],
-        packed: cache.Parts,
+        batch: Batch,
     ) -> Saved:
         now, outdated = list(map(unclaimed.pop, names, repeat(None))), set()
         for name, old, new in zip(names, stamps, now, strict=True) if now != stamps else ():
@@ -82,7 +83,7 @@ class Index:
                 outdated.add(name)
                 if new is not None:
                     unclaimed[name] = new
-        return Saved(Batch({}, packed), names, outdated, path)
+        return Saved(batch, names, outdated, path)
 
     def _renew(self) -> None:
         if len(self.loose) < WORTH_SAVING:
@@ -121,6 +122,21 @@ class Index:
                 _prune()
                 os.makedirs(self._directory, exist_ok=True)
         return os.access(self._directory, os.W_OK)
+
+
+def _batch_at(path: str) -> _Loaded | None:
+    with suppress(OSError):
+        status = os.stat(path)
+        return _unpacked(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+    return None
+
+
+@lru_cache(32)  # a server asks again at every request
+def _unpacked(path: str, _version: object) -> _Loaded | None:
+    if not (packed := cache.load(path)):
+        return None
+    names, stamps = marshal.loads(packed["stamps"])
+    return path, names, stamps, Batch({}, packed)
 
 
 def _directory(layer: str, kind: str) -> str:

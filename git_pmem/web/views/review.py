@@ -41,12 +41,11 @@ def begin_queue() -> Callable[[], Queue]:
 
     def queue() -> Queue:
         standing = waiting(workspace().root, snapshots())
-        surveyed, last = fresh(), background().last_survey
-        if surveyed is not None:
-            return Queue(standing(surveyed), 0)
-        if last and last.age < _SURVEY_SERVES_SECONDS:
-            return Queue(standing(last.future.result()), last.age)
-        return Queue(standing([]), None)
+        last, stand_in = background().last_survey, Queue([], None)
+        if last and last.age < _SURVEY_SERVES_SECONDS and not last.future.exception():
+            stand_in = Queue(standing(last.future.result()), last.age)
+        surveyed = fresh()
+        return stand_in if surveyed is None else Queue(standing(surveyed), 0)
 
     return queue
 
