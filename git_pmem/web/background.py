@@ -23,7 +23,7 @@ from git_pmem.store.workspace import Workspace
 Result = TypeVar("Result")
 Job = Callable[..., Any]  # takes the workspace first
 
-_RESUMED_SECONDS = 60
+_RESUMED_SECONDS, _SLOW_SECONDS = 60, 2
 
 
 class Task(Generic[Result]):
@@ -42,7 +42,7 @@ class Background:
         self._surveyor, self._other = _Worker(directory), _Worker(directory)
         self._tasks: dict[object, Task[Any]] = {}
         self._lock = threading.Lock()
-        self.last_survey: Task[list[Item]] | None = None  # that has finished
+        self.slow_survey: Task[list[Item]] | None = None  # the last, if it took long
 
     @contextmanager
     def starting(self) -> Iterator[None]:
@@ -64,8 +64,12 @@ class Background:
             worker = self._surveyor if job is survey else self._other
             task = self._tasks[job, arguments] = Task(worker.submit(job, arguments))
             if job is survey:
-                task.future.add_done_callback(lambda _: setattr(self, "last_survey", task))
+                task.future.add_done_callback(lambda _: self._keep_if_slow(task))
             return task
+
+    def _keep_if_slow(self, task: Task[list[Item]]) -> None:
+        is_slow = task.age > _SLOW_SECONDS and not task.future.exception()
+        self.slow_survey = task if is_slow else None
 
 
 class _Worker:

@@ -18,7 +18,7 @@ from git_pmem.web.background import Background
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
-_PATIENCE_SECONDS = 0.18  # from the start of a request
+_PATIENCE_SECONDS = 0.2  # from the start of a request
 
 
 def workspace() -> Workspace:

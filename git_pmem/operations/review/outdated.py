@@ -38,6 +38,7 @@ class Outdated(NamedTuple):
 
 
 def find_outdated(workspace: Workspace, snapshot: Snapshot) -> list[Outdated]:
+    """First those with lines to compare, which are the quickest to judge."""
     causes: dict[str, list[Stale]] = {}
     for stale in find_stale(workspace, snapshot):
         if stale.needs_review:
@@ -48,7 +49,7 @@ def find_outdated(workspace: Workspace, snapshot: Snapshot) -> list[Outdated]:
         each = Outdated(entry_id, its, [], {})
         _compare(each, located, inspector.baselines(located), workspace.root)
         found.append(each)
-    return found
+    return sorted(found, key=lambda each: not each.lines)
 
 
 def _compare(outdated: Outdated, located: Located, baselines: Baselines, root: str) -> None:

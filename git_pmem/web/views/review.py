@@ -36,13 +36,13 @@ class Queue(NamedTuple):
 
 
 def begin_queue() -> Callable[[], Queue]:
-    """Where a new survey takes too long, a recent one stands in for it."""
+    """Where surveys take long, a recent one stands in for it."""
     fresh = begin(survey)
 
     def queue() -> Queue:
         standing = waiting(workspace().root, snapshots())
-        last, stand_in = background().last_survey, Queue([], None)
-        if last and last.age < _SURVEY_SERVES_SECONDS and not last.future.exception():
+        last, stand_in = background().slow_survey, Queue([], None)
+        if last and last.age < _SURVEY_SERVES_SECONDS:
             stand_in = Queue(standing(last.future.result()), last.age)
         surveyed = fresh()
         return stand_in if surveyed is None else Queue(standing(surveyed), 0)
