@@ -82,8 +82,10 @@ def settings_reference() -> Iterator[str]:
             default = spelled(setting.default) or "none"
             for kind in (kind for kind in LAYERS if setting in kind.defaults):
                 default += f" ({kind.name} layer: {kind.defaults[setting]})"
+            where = f" Only the {setting.only_in} layer sets it." if setting.only_in else ""
             if setting.scope == scope:
-                yield f"| `{setting.key}` | {default} | {setting.description} |"
+                meaning = setting.description + where * (scope == TEAM)
+                yield f"| `{setting.key}` | {default} | {meaning} |"
         yield ""
 
 

@@ -148,7 +148,7 @@ SOUL_CHARS = Setting(
     "soulChars",
     positive,
     2_000,
-    "Characters of SOUL.md, set in the global layer.",
+    "Characters of SOUL.md that agents get.",
     only_in="global",
 )
 NOTE_CHARS = Setting(
