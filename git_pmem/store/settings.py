@@ -151,13 +151,9 @@ SOUL_CHARS = Setting(
     "Characters of SOUL.md that agents get.",
     only_in="global",
 )
-NOTE_CHARS = Setting(
-    "noteChars", positive, 600, "Characters in one shared note.", only_in="project"
-)
-NOTES_CHARS = Setting(
-    "notesChars", positive, 4_000, "Characters in all shared notes.", only_in="project"
-)
-MAX_NOTES = Setting("maxNotes", positive, 100, "Shared notes that are kept.", only_in="project")
+NOTE_CHARS = Setting("noteChars", positive, 600, "Characters in one shared note.")
+NOTES_CHARS = Setting("notesChars", positive, 4_000, "Characters in all shared notes.")
+MAX_NOTES = Setting("maxNotes", positive, 100, "Shared notes that are kept.")
 
 REMIND = Setting(
     "remind",

@@ -114,6 +114,8 @@ def _work(directory: str, pipe: Any) -> None:
                 pipe.send((job(Workspace(directory), *arguments), None))
             except PmemError as error:
                 pipe.send((None, (error.message, error.hint)))
+            except OSError as error:
+                pipe.send((None, (str(error), "check the path, its permissions and the disk")))
 
 
 def _end_with_server() -> None:

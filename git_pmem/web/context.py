@@ -66,8 +66,8 @@ def here_whole(**changes: object) -> str:
     return here(wait=g.started, **changes)
 
 
-def back() -> str:
-    """The view that this one was reached from."""
+def back(*, afresh: bool = False) -> str:
+    """The view that this one was reached from; `afresh` for a form as it would now be."""
     try:
         address = urlsplit(field("back") or request.referrer or "")
     except ValueError:
@@ -75,7 +75,10 @@ def back() -> str:
     root = request.script_root
     if not address.path.startswith(f"{root}/") or address.path.startswith(f"{root}/do/"):
         return url_for("overview.show")
-    return _with(address.path, {**dict(parse_qsl(address.query)), "wait": None})
+    arguments: dict[str, object] = {**dict(parse_qsl(address.query)), "wait": None}
+    if afresh and arguments.pop("copy", None) and not any(arguments.values()):
+        return url_for("overview.show")  # the answer to a POST
+    return _with(address.path, arguments)
 
 
 def _with(path: str, arguments: dict[str, object]) -> str:

@@ -15,7 +15,9 @@ from werkzeug.wrappers import Response as Answer
 
 from git_pmem.web.context import here, is_browser, notices
 
-_KEPT_COPIES = 200
+# With `no-store`, Firefox would drop what was typed on the way to another page.
+KEEPS_TYPING = {"Cache-Control": "private, no-cache"}
+_KEPT_COPIES = 1_000
 _DOUBLE_CLICK_SECONDS = 2
 
 
@@ -37,8 +39,7 @@ class Revisits:
             response = answer()
             return self._as_copy(response) if g.get("keeps_copy") else response
         if copy := self._copies.get(request.args["copy"]):
-            # With `no-store`, Firefox would drop what was typed on the way to another page.
-            return Response(*copy, headers={"Cache-Control": "private, no-cache"})
+            return Response(*copy, headers=KEEPS_TYPING)
         return redirect(here(copy=None), 303)
 
     def _once(self, answer: Callable[[], Answer]) -> Answer:

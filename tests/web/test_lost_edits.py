@@ -157,8 +157,35 @@ def test_a_double_click_counts_once(repo, address, view):
     assert len(repo.json("audit")) == 3
 
 
-def test_a_setting_that_changed_meanwhile_is_not_overwritten(repo, address):
-    form = hidden(send(address, "settings").text) | {"pmem.maxPages": "7"}
-    repo.pmem("config", "maxPages", "8")
-    assert "has become 8" in words(send(address, "settings", form).text)
+def test_settings_that_changed_meanwhile_are_not_overwritten(repo, tab):
+    tab.go("settings")
+    for key in ("maxPages", "pageChars"):
+        tab.fill(f"pmem.{key}", "7")
+    tab.follow("Pages")
+    for key in ("maxPages", "pageChars"):
+        repo.pmem("config", key, "8")
+    tab.back()
+    tab.press("Save")
+    assert "pageChars has become 8 and pmem.maxPages has become 8" in tab.text("[role=alert]")
     assert repo.pmem("config", "maxPages").stdout == "8\n"
+
+
+def test_a_verdict_is_not_refilled_for_another_version(repo, tab):
+    tab.go("entry?id=pool")
+    tab.fill("Reason or evidence", "Seen")
+    tab.follow("Pages")
+    repo.pmem("write", "pool", "Something else")
+    tab.back()
+    assert (tab.text("article .conclusion"), tab.value("Reason or evidence")) == (
+        "Something else",
+        "",
+    )
+
+
+def test_an_undo_returns_to_a_form_as_it_then_is(repo, tab):
+    repo.pmem("write", "pool", "A mistake")
+    tab.go("entry/edit?id=pool")
+    tab.follow("Undo last write")
+    tab.press("Undo")
+    assert tab.value("Conclusion") == "The pool runs dry"
+    assert "Undone" in tab.text("[role=status]")

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.support import entry, filler
-from tests.web.client import confirm, hidden, send, whole, words
+from tests.web.client import confirm, send, whole, words
 
 
 def listed(address, view):
@@ -46,6 +46,13 @@ def test_a_version_is_restored_exactly(repo, address, later):
         repo.pmem("write", "pool", *later)
         confirm(address, link or restore_links(address, "entry?id=pool")[-1])
         assert repo.get(".ai/bugs.md") == before
+
+
+def test_every_copy_of_an_id_is_among_the_removed(repo, address):
+    repo.put(".ai/bugs.md", entry("pool", "The first") + entry("pool", "The second"))
+    confirm(address, "do/forget?id=pool")
+    confirm(address, restore_links(address, "removed")[1])
+    assert repo.json("read")[0]["conclusion"] == "The second"
 
 
 def test_an_old_version_of_a_page_is_restored(repo, address):
@@ -107,7 +114,7 @@ def test_a_path_shows_what_is_given_and_why(repo, address):
 
 def test_settings_show_each_layer_s_own_value(repo, address):
     def value(page, key):
-        return hidden(page).get(f"was pmem.{key}")
+        return next(iter(re.findall(rf'id="pmem.{key}"[^>]* value="([^"]*)"', page)), None)
 
     repo.put(".ai/config", "[pmem]\nmaxPages = many\nremind = strict\n")
     repo.git("config", "--global", "pmem.lockTimeout", "5")

@@ -84,6 +84,7 @@ class Removal(NamedTuple):
     layer: str
     version: Version
     step: Step  # the last that is known
+    is_copy: bool = False  # a further entry of the same id, which went with the first
 
 
 def version_of(located: Located) -> Version:
@@ -112,7 +113,10 @@ def removals(workspace: Workspace) -> list[Removal]:
         owners = [now, snapshots[0]] if now.layer.kind is PRIVATE else [now]  # it may have moved
         for subject, past in pasts(workspace, now.layer).items():
             if not _is_in(owners, subject):
-                found.append(Removal(now.layer.name, past.versions()[0], past.steps()[0]))
+                last, *earlier = past.steps()
+                found.append(Removal(now.layer.name, past.versions()[0], last))
+                copies = (each for each in earlier if not each.new and each[:3] == last[:3])
+                found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
     return sorted(found, key=lambda each: each.step.time, reverse=True)
 
 

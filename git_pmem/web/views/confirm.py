@@ -44,7 +44,7 @@ def _forget() -> Action:
     return Action(
         "Forget",
         field("id"),
-        f"Forgotten: '{field('id')}'. You can bring it back under Removed.",
+        f"Forgotten: {field('id')}. You can bring it back under Removed.",
         lambda apply: [tidy.forget(layer(), selection, apply=apply)[1]],
         url_for("entries.index", layer=layer().name),
     )
@@ -138,7 +138,7 @@ def _undo() -> Action:
         f"“{what}” {where}",
         f"Undone: “{what}” {where}.",
         lambda apply: [undo(each, apply=apply)[1] for each in layers],
-        back(),
+        back(afresh=True),
     )
 
 
