@@ -49,7 +49,7 @@ $(VENV)/bin/pip:
 SHIPPED := pyproject.toml $(wildcard hooks/*) man/git-pmem.1
 
 $(VENV)/.installed: $(SHIPPED) | $(VENV)/bin/pip
-	$(VENV)/bin/pip install --quiet --editable .
+	$(VENV)/bin/pip install --quiet --no-compile --editable '.[mcp]'
 	touch $@
 
 $(VENV)/.developing: $(SHIPPED) | $(VENV)/bin/pip

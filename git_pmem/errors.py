@@ -22,6 +22,14 @@ class StaleWriteError(PmemError):
     """What the writer read has changed since."""
 
 
+class UnknownIdError(PmemError):
+    """One layer lacks the id, which another may have."""
+
+    def __init__(self, entry_id: str, hint: str) -> None:
+        super().__init__(f"no entry has the id '{entry_id}'", hint)
+        self.entry_id = entry_id
+
+
 class UnreadableFileError(PmemError):
     """A whole file cannot be read. `rule` is the check rule that reports it."""
 

@@ -1,29 +1,34 @@
 #!/bin/sh
-# The main job, for real, in a scratch repository.
+# Runs the tutorial's commands, for real, in a scratch repository.
 set -eu
+tutorial=$(cd "$(dirname "$0")/.." && pwd)/docs/tutorial.md
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export PMEM_HOME="$scratch/global" GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export PMEM_HOME="$scratch/global" XDG_STATE_HOME="$scratch/state" XDG_CACHE_HOME="$scratch/cache"
+export GIT_CONFIG_GLOBAL="$scratch/gitconfig" GIT_CONFIG_NOSYSTEM=1
+git config --global user.name Demo
+git config --global user.email demo@example.invalid
 
-show() {
-    printf '\n$ %s\n' "$1"
-    eval "$1"
-}
+# A heading, or a command with the status that its output there implies.
+awk '
+    function flush() { if (command != "") print status, command; command = "" }
+    /^```/ { flush(); is_console = /console/; next }
+    !is_console && /^## / { print "heading", substr($0, 4) }
+    is_console && /^\$ / { flush(); command = substr($0, 3); status = 0 }
+    is_console && /^(failed: |CONFLICT )/ { status = 1 }
+' "$tutorial" >steps
 
-git init --quiet --initial-branch=main project
-cd project
-git config user.name Demo
-git config user.email demo@example.invalid
-
-show 'git pmem init && git pmem install'
-show 'git pmem write utc-only "Store every time in UTC" --kind constraint'
-show 'git pmem write 连接池 "预取大于 1 时连接池会耗尽" --kind bug --detail "加大连接池无效"'
-show 'git pmem summary'
-show 'git add .ai && git commit --quiet -m "Start the memory"'
-show 'yes "A build log, pasted by an agent." | head -n 800 >> .ai/memory.md'
-if show 'git commit --all -m "Remember too much"'; then
-    echo "The commit should have been blocked." >&2
-    exit 1
-fi
-show 'git restore .ai && git pmem status'
+while read -r expected step <&3; do
+    if [ "$expected" = heading ]; then
+        printf '\n=== %s ===\n' "$step"
+        continue
+    fi
+    printf '\n$ %s\n' "$step"
+    status=0
+    eval "$step" 2>&1 || status=$?
+    if [ "$status" != "$expected" ]; then
+        echo "That should have ended with status $expected." >&2
+        exit 1
+    fi
+done 3<steps

@@ -60,7 +60,7 @@ def command_reference() -> Iterator[str]:
             yield f"### {name}\n\n`{usage(name, command)}`\n"
             yield from (f"{paragraph}\n" for paragraph in paragraphs(command))
             if rows := option_rows(command):
-                yield "| Option | Meaning |\n|---|---|"
+                yield "| Argument or option | Meaning |\n|---|---|"
                 yield from ("| `{}` | {} |".format(f.replace("|", r"\|"), text) for f, text in rows)
                 yield ""
             yield "\n".join(["```sh", *command.examples, "```\n"])

@@ -4,15 +4,21 @@ import io
 import os
 import sys
 
+from git_pmem import progress
 from git_pmem.cli import output
 from git_pmem.cli.shortcuts import shortcut
-from git_pmem.errors import PmemError, UsageError, collected_warnings
+from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings
+from git_pmem.memory.text import shell_word
 
 
 def dispatch(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if sys.stderr.isatty():
+        from git_pmem.cli.progress_line import showing
+
+        progress.shown_by.set(showing)
     try:
         with collected_warnings() as warnings:
             try:
@@ -22,7 +28,7 @@ def dispatch(arguments: list[str]) -> int:
                     output.message("warning", warning.message, warning.hint)
         sys.stdout.flush()
     except PmemError as error:
-        output.message("error", error.message, error.hint)
+        output.message("error", error.message, _hint(error, arguments))
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
         # Or the message below would try to flush it once more.
@@ -34,6 +40,22 @@ def dispatch(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _hint(error: PmemError, arguments: list[str]) -> str:
+    if not isinstance(error, UnknownIdError):
+        return error.hint
+    from git_pmem.operations.history.versions import other_owner
+    from git_pmem.store.layer import LAYER_NAMES, PROJECT
+    from git_pmem.store.workspace import Workspace
+
+    asked = next((name for name in LAYER_NAMES if f"--{name}" in arguments), PROJECT.name)
+    if not (owner := other_owner(Workspace(), error.entry_id, asked)):
+        return error.hint
+    how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
+    if arguments[0] == "log" or (arguments[0], owner.is_everywhere) == ("promote", True):
+        how = f"run `git pmem read{owner.flag} {shell_word(error.entry_id)}`"  # they lack the flag
+    return f"the {owner.name} layer has that id; to reach it, {how}"
 
 
 def _run(arguments: list[str]) -> int:

@@ -1,7 +1,7 @@
 """What commands have in common: their shape, options and input."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -14,15 +14,38 @@ from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
+_ID_OPTION, _AS_OPTION = "id_option", "The same as the argument ID."
+
 
 class Command(click.Command):
     def __init__(self, *arguments: Any, examples: tuple[str, ...], **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.examples = examples
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if any(isinstance(each, _IdArgument) for each in self.params):
+            given, _, _ = self.make_parser(ctx).parse_args(list(args))
+            ctx.meta[_ID_OPTION] = given.get(_ID_OPTION)
+        return super().parse_args(ctx, args)
+
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples" if len(self.examples) > 1 else "Example"):
             formatter.write("".join(f"  {example}\n" for example in self.examples))
+
+
+class _IdArgument(click.Argument):
+    """Where --id gives its value, it leaves its place to the next argument."""
+
+    def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
+        if ctx.meta.get(_ID_OPTION) is None:
+            super().add_to_parser(parser, ctx)
+
+    def handle_parse_result(
+        self, ctx: click.Context, opts: Mapping[str, Any], args: list[str]
+    ) -> tuple[Any, list[str]]:
+        given = {"entry_id": opts[_ID_OPTION]} if _ID_OPTION in opts else {}
+        return super().handle_parse_result(ctx, {**opts, **given}, args)
 
 
 def command(*examples: str) -> Callable[[Callable[..., None]], Command]:
@@ -65,7 +88,34 @@ def complete_id(context: click.Context, _: click.Parameter, prefix: str) -> list
     return sorted({known for known in Snapshot(layer).catalogue.ids if known.startswith(prefix)})
 
 
-def file_option(description: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def id_parameter(description: str, *, required: bool = True) -> Decorator:
+    """One id, as an argument or with --id."""
+    shared: dict[str, Any] = {"shell_complete": complete_id}
+    argument = click.argument(
+        "entry_id",
+        cls=_IdArgument,
+        metavar="ID" if required else "[ID]",
+        required=required,
+        help=description,
+        **shared,
+    )
+    option = click.option(
+        "--id", _ID_OPTION, metavar="ID", expose_value=False, help=_AS_OPTION, **shared
+    )
+    return lambda function: argument(option(function))
+
+
+def ids_parameters(function: Callable[..., None]) -> Callable[..., None]:
+    """Any number, as the arguments `ids` and with --id as `more_ids`."""
+    shared: dict[str, Any] = {"shell_complete": complete_id}
+    argument = click.argument("ids", metavar="[ID]...", nargs=-1, help="With this id.", **shared)
+    option = click.option(
+        "--id", "more_ids", metavar="ID", multiple=True, help=_AS_OPTION, **shared
+    )
+    return argument(option(function))
+
+
+def file_option(description: str) -> Decorator:
     return click.option(
         "--in",
         "file",
@@ -78,7 +128,7 @@ def file_option(description: str) -> Callable[[Callable[..., None]], Callable[..
     )
 
 
-def limit_option(default: int) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def limit_option(default: int) -> Decorator:
     return click.option(
         "--limit",
         type=click.IntRange(min=1),

@@ -1,5 +1,6 @@
 """What `install` and `uninstall` share."""
 
+import os
 from collections.abc import Callable
 
 import click
@@ -16,7 +17,12 @@ def setup_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option("--dry-run", is_flag=True, help="Only say what would change."),
         click.option("--user", is_flag=True, help="Use your own host settings, not the project's."),
         click.argument(
-            "hosts", metavar=f"[{'|'.join(NAMES)}]...", nargs=-1, type=hosts, callback=_with_user
+            "hosts",
+            metavar="[HOST]...",
+            nargs=-1,
+            type=hosts,
+            callback=_with_user,
+            help=f"One of {', '.join(NAMES)}. Without any, git itself.",
         ),
     ):
         function = decorate(function)
@@ -28,6 +34,7 @@ def say_setup(setup: Setup, dry_run: bool, as_json: bool) -> None:
         output.say_json({**setup._asdict(), "applied": not dry_run})
         return
     changes = [f"{'would' if dry_run else 'done:'} {change}" for change in setup.changes]
+    changes = [line.replace(f" {os.path.join(os.getcwd(), '')}", " ") for line in changes]
     output.say("\n".join([*(changes or ["nothing to change"]), *setup.to_do]))
 
 

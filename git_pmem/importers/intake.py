@@ -21,6 +21,7 @@ from git_pmem.memory.syntax.document import BOM, bom_of
 from git_pmem.memory.syntax.head import mentioned_ids
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.operations.editing.placing import Placement, placed
+from git_pmem.progress import counted
 from git_pmem.search.similar import likenesses
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
@@ -132,7 +133,7 @@ class _Import:
     def _screen(self) -> dict[str, tuple[int, Record]]:
         """Settle all but the entries that need room."""
         records: dict[str, tuple[int, Record]] = {}
-        for position, item in enumerate(self._items):
+        for position, item in enumerate(counted(self._items, "checking notes")):
             try:
                 if isinstance(item, Skipped):
                     raise PmemError(item.reason)

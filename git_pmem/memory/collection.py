@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from git_pmem.errors import PmemError
+from git_pmem.errors import PmemError, UnknownIdError
 from git_pmem.memory.entry import PROTECTED_KINDS, Entry
 from git_pmem.memory.layout import FILES
 from git_pmem.memory.paths import fixed_part, tied_paths
@@ -128,7 +128,7 @@ class Core:
 
 def unknown_id(entry_id: str, known: Iterable[str], otherwise: str = "") -> PmemError:
     hint = guesses(entry_id, known, otherwise or "run `git pmem read` to list the entries")
-    return PmemError(f"no entry has the id '{entry_id}'", hint)
+    return UnknownIdError(entry_id, hint)
 
 
 def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:

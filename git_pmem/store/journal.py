@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError, warn
 from git_pmem.memory.layout import FOLDER, LOCAL, PENDING, is_guarded
+from git_pmem.progress import counted
 from git_pmem.repo.discovery import find_root
 from git_pmem.store import durable
 from git_pmem.store.layer import Layer
@@ -166,11 +167,11 @@ class Journal:
         paths = {self._folder.locate(name): text for name, text in texts.items()}
         return {
             path: None if text is None else self._stage(f"{prefix}{index}", text, like=path)
-            for index, (path, text) in enumerate(paths.items())
+            for index, (path, text) in enumerate(counted(paths.items(), "saving files"))
         }
 
     def _replace(self, staged: Mapping[str, str | None]) -> None:
-        for path, scratch in staged.items():
+        for path, scratch in counted(staged.items(), "putting files in place"):
             if scratch:
                 durable.move(scratch, path)
             else:

@@ -4,7 +4,7 @@ import pytest
 
 from git_pmem.cli.group import COMMANDS
 from git_pmem.memory.rules.findings import RULES
-from scripts.generate_docs import described, generated
+from scripts.generate_docs import described, generated, option_rows
 from tests.support import ROOT, Folder
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
@@ -13,6 +13,11 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 @pytest.mark.parametrize(("path", "content"), generated().items(), ids=generated())
 def test_generated_files_are_current(path, content):
     assert (ROOT / path).read_text() == content, "run `make docs`"
+
+
+def test_every_argument_and_option_is_described():
+    for name, command in described(tuple(COMMANDS)):
+        assert [flags for flags, text in option_rows(command) if not text.split("[")[0]] == [], name
 
 
 def test_every_rule_has_a_section():

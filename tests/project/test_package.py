@@ -84,3 +84,4 @@ def test_the_demo_runs(tmp_path):
     output = Folder(tmp_path).run("sh", ROOT / "scripts/demo.sh", env=os.environ).output
     assert "## Project memory" in output
     assert "over the ceiling" in output
+    assert "=== Connect an agent ===" in output

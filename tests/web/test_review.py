@@ -53,7 +53,7 @@ def test_opposites_stand_side_by_side_and_one_is_retired_by_keyboard(repo, tab):
 
 
 def counts(address):
-    return [int(n) for n in re.findall(r"(?:Outdated|Alike|New) (\d+)", whole(address, "review"))]
+    return [int(n) for n in re.findall(r"(?:Stale|Alike|New) (\d+)", whole(address, "review"))]
 
 
 def test_what_was_seen_stays_seen_until_it_is_reworded(repo):

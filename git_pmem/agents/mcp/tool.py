@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from git_pmem.agents.hosts import current_conversation
 from git_pmem.agents.mcp.request import Request
-from git_pmem.errors import PmemError, UsageError, collected_warnings
+from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings
 from git_pmem.memory.collection import Selection, card_of
 from git_pmem.memory.draft import Draft, choose
 from git_pmem.memory.entry import KINDS, STATUSES
@@ -23,6 +23,7 @@ from git_pmem.operations.editing.drafts import draft_from_fields
 from git_pmem.operations.editing.notes import notes_of, share_note
 from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import WriteReport, write
+from git_pmem.operations.history.versions import other_owner
 from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_later_layers
@@ -38,7 +39,7 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
     try:
         with collected_warnings() as warnings:
             request = Request(arguments)
-            text, is_error = _ACTIONS[request.action](request), False
+            text, is_error = _answer(request), False
     except PmemError as error:
         text, is_error = visible(redact(f"error: {error.message}\nhint: {error.hint}")), True
     except OSError as error:
@@ -67,6 +68,15 @@ def _write(request: Request) -> str:
     return _reported(
         write(request.layer, [draft]), "removed" if draft.remove_details else "replaced"
     )
+
+
+def _answer(request: Request) -> str:
+    try:
+        return _ACTIONS[request.action](request)
+    except UnknownIdError as error:
+        if owner := other_owner(request.workspace, error.entry_id, request.layer.name):
+            error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
+        raise
 
 
 def _correct(request: Request) -> str:

@@ -6,7 +6,7 @@ from git_pmem.cli import options
 
 
 @options.command("git pmem completion bash")
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]), help="Your shell.")
 def run(shell: str) -> None:
     """Print the script that completes commands, options and ids.
 

@@ -12,8 +12,10 @@ def _complete_key(_: click.Context, __: click.Parameter, prefix: str) -> list[st
 
 
 @options.command("git pmem config", "git pmem config pmem.maxChars 30000")
-@click.argument("key", required=False, shell_complete=_complete_key)
-@click.argument("value", required=False)
+@click.argument(
+    "key", required=False, shell_complete=_complete_key, help="The setting, such as pmem.maxChars."
+)
+@click.argument("value", required=False, help="Its new value.")
 @click.option("--unset", is_flag=True, help="Go back to the default.")
 @options.layer_option
 @options.json_option

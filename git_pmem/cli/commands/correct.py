@@ -11,8 +11,13 @@ from git_pmem.store.workspace import Workspace
     'git pmem correct pool-dry confirmed --reason "reproduced by tests/test_pool.py"',
     'git pmem correct pool-dry invalidated --reason "the pool was removed"',
 )
-@click.argument("entry_id", metavar="ID", shell_complete=options.complete_id)
-@click.argument("verdict", metavar="VERDICT", type=click.Choice(VERDICTS, case_sensitive=False))
+@options.id_parameter("The entry.")
+@click.argument(
+    "verdict",
+    metavar="VERDICT",
+    type=click.Choice(VERDICTS, case_sensitive=False),
+    help="One of superseded and corrected, which need --by, invalidated and confirmed.",
+)
 @click.option("--reason", metavar="TEXT", required=True, help="Why; for confirmed, the evidence.")
 @click.option("--by", metavar="ID", shell_complete=options.complete_id, help="What replaces it.")
 @options.layer_option
@@ -22,8 +27,8 @@ def run(
 ) -> None:
     """Retire an entry with the reason, or confirm it.
 
-    VERDICT is superseded or corrected, which need --by; invalidated; or confirmed. The first three
-    take the entry out of summary and recall, and keep it for audit. The last renews its date.
+    A retired entry leaves the summary and recall, and stays in its file for the record. Confirming
+    one adds the evidence and renews its date.
     """
     report = correct(Workspace().layer(layer_name), entry_id, verdict, reason, by)
     say_written(report, as_json)

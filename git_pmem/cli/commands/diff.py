@@ -13,8 +13,8 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command("git pmem diff", "git pmem diff main...HEAD --format markdown")
-@click.argument("old", metavar="[REV", required=False)
-@click.argument("new", metavar="[REV]]", required=False)
+@click.argument("old", required=False, help="A revision or a range, instead of HEAD.")
+@click.argument("new", required=False, help="A revision, instead of the working tree.")
 @click.option(
     "--format",
     "form",
@@ -24,10 +24,7 @@ from git_pmem.store.workspace import Workspace
 )
 @options.json_option
 def run(old: str | None, new: str | None, form: str, as_json: bool) -> None:
-    """Show the entries and pages added, changed, retired and removed.
-
-    It compares HEAD, or one revision, with the working tree; or two revisions, or a range.
-    """
+    """Show the entries and pages added, changed, retired and removed."""
     comparison = diff(Workspace(), old, new)
     if as_json:
         output.say_json(comparison.as_json())

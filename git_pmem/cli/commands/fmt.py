@@ -10,7 +10,12 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command("git pmem fmt")
-@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.argument(
+    "files",
+    metavar="[FILE]...",
+    nargs=-1,
+    help="A memory file or a library folder, instead of all.",
+)
 @options.layer_option
 @options.json_option
 def run(files: tuple[str, ...], layer_name: str | None, as_json: bool) -> None:

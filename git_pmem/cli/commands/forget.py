@@ -10,11 +10,9 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command(
-    "git pmem forget --status done --before 2026-06-01", "git pmem forget --id pool-dry --apply"
+    "git pmem forget --status done --before 2026-06-01", "git pmem forget pool-dry --apply"
 )
-@click.option(
-    "--id", "ids", metavar="ID", multiple=True, shell_complete=options.complete_id, help="This id."
-)
+@options.ids_parameters
 @options.query_option
 @click.option("--date", metavar="DATE", help="Of this date.")
 @click.option("--before", metavar="DATE", help="Older than this date.")
@@ -26,6 +24,7 @@ from git_pmem.store.workspace import Workspace
 @options.json_option
 def run(
     ids: tuple[str, ...],
+    more_ids: tuple[str, ...],
     query: str | None,
     date: str | None,
     before: str | None,
@@ -38,10 +37,10 @@ def run(
 ) -> None:
     """Remove the entries that match every filter given.
 
-    What was committed stays in git's history.
+    `git pmem restore` brings one back.
     """
     date, before = (None if day is None else parse_date(day) for day in (date, before))
-    selection = Selection(ids, kinds, statuses, file, query, date, before)
+    selection = Selection(ids + more_ids, kinds, statuses, file, query, date, before)
     found, outcome = forget(Workspace().layer(layer_name), selection, apply=apply)
     if as_json:
         entries = [each.as_json() for each in found]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from git_pmem import progress
 from git_pmem.cli import options, output
 from git_pmem.cli.present import note_effects, outcome_json, size_change
 from git_pmem.importers.formats import FORMATS, read_source
@@ -13,9 +14,14 @@ from git_pmem.store.workspace import Workspace
 
 @options.command("git pmem import markdown .ai/decisions.md --apply")
 @click.argument(
-    "form", metavar="|".join(FORMATS), type=click.Choice(list(FORMATS), case_sensitive=False)
+    "form",
+    metavar="FORMAT",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help=f"One of {', '.join(FORMATS)}.",
 )
-@click.argument("path", type=click.Path(path_type=Path))
+@click.argument(
+    "path", type=click.Path(path_type=Path), help="The file or folder that has the notes."
+)
 @options.apply_option
 @options.layer_option
 @options.json_option
@@ -28,7 +34,8 @@ def run(form: str, path: Path, apply: bool, layer_name: str | None, as_json: boo
     The source is left as it is, unless it is .ai or one of its five files: that is converted.
     """
     layer = Workspace().layer(layer_name)
-    results, outcome = import_items(layer, read_source(form, path, layer), apply=apply)
+    with progress.doing("importing"):
+        results, outcome = import_items(layer, read_source(form, path, layer), apply=apply)
     totals = Counter(each.result for each in results)
     if as_json:
         counts = {

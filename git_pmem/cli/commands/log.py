@@ -1,5 +1,3 @@
-import click
-
 from git_pmem.cli import options, output
 from git_pmem.cli.differences import note_partial_history, say_difference
 from git_pmem.operations.history.log import log
@@ -7,7 +5,7 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command("git pmem log", "git pmem log pool-dry --json")
-@click.argument("entry_id", metavar="[ID]", required=False, shell_complete=options.complete_id)
+@options.id_parameter("The entry. Without one, all are shown.", required=False)
 @options.json_option
 def run(entry_id: str | None, as_json: bool) -> None:
     """Show how an entry, or the whole memory, changed in git.

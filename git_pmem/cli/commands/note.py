@@ -7,7 +7,7 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command('git pmem note "Rewriting src/pool.py; please leave it alone"', "git pmem note")
-@click.argument("text", required=False)
+@click.argument("text", required=False, help="Your note. Without one, all are listed.")
 @click.option("--session", metavar="ID", help="The conversation, if the host does not say.")
 @options.layer_option
 @options.json_option

@@ -16,7 +16,7 @@ def _complete_name(context: click.Context, _: click.Parameter, prefix: str) -> l
     return [name for name in map(page_name, files) if name.startswith(prefix)]
 
 
-_name = click.argument("name", shell_complete=_complete_name)
+_name = click.argument("name", shell_complete=_complete_name, help="The page, such as ops/release.")
 _if_hash = click.option("--if-hash", metavar="HASH", help="The hash from `page read --json`.")
 _force = click.option("--force", is_flag=True, help="Change the page without giving its hash.")
 

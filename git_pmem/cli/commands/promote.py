@@ -6,15 +6,8 @@ from git_pmem.operations.editing.promote import promote, promote_private
 from git_pmem.store.workspace import Workspace
 
 
-@options.command("git pmem promote --id pool-dry --apply")
-@click.option(
-    "--id",
-    "entry_id",
-    metavar="ID",
-    required=True,
-    shell_complete=options.complete_id,
-    help="The entry.",
-)
+@options.command("git pmem promote pool-dry --apply")
+@options.id_parameter("The entry.")
 @click.option(
     "--private",
     "layer_name",

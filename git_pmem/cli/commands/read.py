@@ -1,5 +1,3 @@
-import click
-
 from git_pmem.cli import options, output
 from git_pmem.cli.present import say_entries
 from git_pmem.memory.collection import Selection
@@ -9,7 +7,7 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command("git pmem read pool-dry", "git pmem read --kind task --status active --json")
-@click.argument("ids", metavar="[ID]...", nargs=-1, shell_complete=options.complete_id)
+@options.ids_parameters
 @options.kinds_option
 @options.statuses_option
 @options.file_option("In this file.")
@@ -19,6 +17,7 @@ from git_pmem.store.workspace import Workspace
 @options.json_option
 def run(
     ids: tuple[str, ...],
+    more_ids: tuple[str, ...],
     kinds: tuple[str, ...],
     statuses: tuple[str, ...],
     file: str | None,
@@ -29,9 +28,9 @@ def run(
 ) -> None:
     """Print entries with their details.
 
-    An id that the project lacks is looked for in the global layer.
+    An id that the project lacks is looked for in the private and global layers.
     """
-    workspace = Workspace()
+    workspace, ids = Workspace(), ids + more_ids
     with options.chosen_snapshot(workspace, rev, layer_name) as snapshot:
         snapshots = with_later_layers(workspace, snapshot) if ids and not rev else [snapshot]
         found = read(snapshots, Selection(ids, kinds, statuses, file, query))

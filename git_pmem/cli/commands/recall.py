@@ -11,13 +11,18 @@ from git_pmem.store.workspace import Workspace
 @options.command(
     'git pmem recall "why does the pool run dry?"', "git pmem recall --path src/pool.py"
 )
-@click.argument("words", metavar="[PROMPT]", nargs=-1)
+@click.argument(
+    "words",
+    metavar="[PROMPT]",
+    nargs=-1,
+    help="What the agent is asked, or - to read it from stdin.",
+)
 @click.option("--path", "paths", metavar="PATH", multiple=True, help="A file being worked on.")
 @options.json_option
 def run(words: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
     """Print the few live entries that bear on a prompt, or nothing.
 
-    A PROMPT of - is read from stdin. Only its first 20,000 characters count.
+    Only the first 20,000 characters of a prompt count.
     """
     if not words and not paths:
         raise click.UsageError("give a PROMPT, a --path, or both")

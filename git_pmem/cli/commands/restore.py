@@ -11,16 +11,20 @@ from git_pmem.store.workspace import Workspace
 @options.command(
     "git pmem restore pool-dry --apply",
     "git pmem restore pool-dry --from HEAD --exact",
-    "git pmem restore .ai/pages/release.md --apply",
 )
-@click.argument("name", metavar="ID", shell_complete=options.complete_id)
+@options.id_parameter("The entry's id, or the page's name.")
 @click.option("--from", "revision", metavar="REV", help="Take the version in this commit.")
 @click.option("--exact", is_flag=True, help="With --from, keep no detail that came later.")
 @options.apply_option
 @options.layer_option
 @options.json_option
 def run(
-    name: str, revision: str | None, exact: bool, apply: bool, layer_name: str | None, as_json: bool
+    entry_id: str,
+    revision: str | None,
+    exact: bool,
+    apply: bool,
+    layer_name: str | None,
+    as_json: bool,
 ) -> None:
     """Bring back a forgotten entry, a removed page, or details lost to coarsening.
 
@@ -32,16 +36,16 @@ def run(
     workspace = Workspace()
     layer = workspace.layer(layer_name)
     if revision is None:
-        source = source_for(workspace, layer_name, name)
+        source = source_for(workspace, layer_name, entry_id)
     else:
-        source = source_in(workspace, revision, name, exact)
+        source = source_in(workspace, revision, entry_id, exact)
     outcome, version = restore(layer, source, apply=apply), source.versions[0]
-    report = WriteReport([written(outcome, name)] if version.entry else [], outcome)
+    report = WriteReport([written(outcome, entry_id)] if version.entry else [], outcome)
     verb = "restored" if apply else "would restore"
     if as_json:
         output.say_json({**written_json(report), "applied": apply})
     elif not outcome.texts:
-        output.say(f"no earlier version of {name} has anything to restore")
+        output.say(f"no earlier version of {entry_id} has anything to restore")
     elif version.entry:
         output.say(f"{verb} in {report.written[0].found.file}:")
         for difference in outcome.differences():

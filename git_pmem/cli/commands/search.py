@@ -8,7 +8,9 @@ from git_pmem.store.workspace import Workspace
 
 
 @options.command('git pmem search "connection pool" --kind bug', "git pmem search 连接池 --history")
-@click.argument("words", metavar="QUERY", nargs=-1, required=True)
+@click.argument(
+    "words", metavar="QUERY", nargs=-1, required=True, help="Words, a path or an error message."
+)
 @click.option("--path", "paths", metavar="PATH", multiple=True, help="Tied to this path.")
 @options.kinds_option
 @options.statuses_option

@@ -2,6 +2,7 @@ from collections.abc import Callable
 
 import click
 
+from git_pmem import progress
 from git_pmem.cli import options
 from git_pmem.cli.present import say_written
 from git_pmem.memory.draft import Draft
@@ -22,8 +23,8 @@ def _label_options(function: Callable[..., None]) -> Callable[..., None]:
     'git pmem write pool-dry --tried "a larger pool only delays it" --path src/pool.py',
     "git pmem write pool-dry --status resolved",
 )
-@click.argument("entry_id", metavar="ID", required=False, shell_complete=options.complete_id)
-@click.argument("conclusion", required=False)
+@options.id_parameter("A short name without spaces, such as pool-dry.", required=False)
+@click.argument("conclusion", required=False, help="What is true, in one sentence.")
 @click.option("--kind", type=options.KIND, help="A new entry is a fact unless you say otherwise.")
 @click.option("--status", type=options.STATUS, help="A new entry is active.")
 @click.option("--date", metavar="DATE", help="Instead of today, in UTC.")
@@ -82,4 +83,6 @@ def run(
     if not stdin and entry_id is None:
         raise click.UsageError("there is no ID")
     drafts = drafts_from_json(workspace, options.read_stdin()) if stdin else [draft]
-    say_written(write(workspace.layer(layer_name), drafts), as_json)
+    with progress.doing("writing"):
+        report = write(workspace.layer(layer_name), drafts)
+    say_written(report, as_json)

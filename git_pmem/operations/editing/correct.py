@@ -1,12 +1,14 @@
 """Recording that an entry is wrong, replaced, or still true."""
 
 import re
+from collections.abc import Mapping
 
 from git_pmem.errors import PmemError, UsageError
 from git_pmem.memory.draft import VERDICTS, Draft, choose, labelled, revise
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported
+from git_pmem.operations.lookup.truth import Inspector
 from git_pmem.store.catalogue.catalogue import Catalogue
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change
@@ -36,12 +38,13 @@ def correct(
         raise PmemError("the reason is empty", "say what you saw that shows it")
 
     def plan(now: Snapshot) -> Change:
-        entry = now.catalogue.require(entry_id).entry
+        entry = (located := now.catalogue.require(entry_id)).entry
         if edit:
             check_hash(edit, entry)
         if verdict == "confirmed":
             _require_live(now.catalogue, entry_id)
-            draft = _confirmed(revise(entry, edit, today()) if edit else entry, reason)
+            moved = {} if layer.is_everywhere else Inspector(layer).moved_lines(located)
+            draft = _confirmed(revise(entry, edit, today()) if edit else entry, reason, moved)
         else:
             links = labelled(
                 "superseded-by", [_replacement(now.catalogue, entry_id, by)] if by else []
@@ -54,15 +57,20 @@ def correct(
     return reported(outcome, [entry_id], is_applied=apply)
 
 
-def _confirmed(entry: Entry, reason: str) -> Draft:
-    """The same check run again is new evidence, and must show as a change in git."""
+def _confirmed(entry: Entry, reason: str, moved: Mapping[str, str]) -> Draft:
+    """The same check run again is new evidence, and must show as a change in git.
+
+    Evidence vouches for the lines that are cited now, so citations first follow lines that moved.
+    """
     [evidence] = labelled("verified", [reason])
     runs = {
         d: re.fullmatch(rf"{re.escape(evidence)}(?: \((\d+) times\))?", d) for d in entry.details
     }
     earlier = {detail: int(run[1] or 1) for detail, run in runs.items() if run}
     evidence += f" ({sum(earlier.values()) + 1} times)" if earlier else ""
-    return Draft(entry.id, date=today(), add_details=(evidence,), remove_details=tuple(earlier))
+    old = [detail for detail in entry.details if detail in moved]
+    added = (*map(moved.__getitem__, old), evidence)
+    return Draft(entry.id, date=today(), add_details=added, remove_details=(*old, *earlier))
 
 
 def _replacement(catalogue: Catalogue, entry_id: str, by: str) -> str:

@@ -45,7 +45,7 @@ def forget(layer: Layer, selection: Selection, *, apply: bool) -> tuple[list[Fou
     if not any(selection._replace(query=(selection.query or "").strip())):
         raise UsageError(
             "nothing says which entries to forget",
-            "give at least one of --id, --query, --date, --before, --status and --kind",
+            "give an ID, or at least one of --query, --date, --before, --status and --kind",
         )
 
     def plan(now: Snapshot) -> Change:

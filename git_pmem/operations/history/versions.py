@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from heapq import merge
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
@@ -118,6 +118,15 @@ def removals(workspace: Workspace) -> list[Removal]:
                 copies = (each for each in earlier if not each.new and each[:3] == last[:3])
                 found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
     return sorted(found, key=lambda each: each.step.time, reverse=True)
+
+
+def other_owner(workspace: Workspace, entry_id: str, asked: str) -> Layer | None:
+    """A layer beside the one that was asked, which has the id or lately had it."""
+    subject = Subject(entry_id, True)
+    others = [each for each in every_layer(workspace) if each.layer.name != asked]
+    present = (each.layer for each in others if subject.name in each.catalogue)
+    local = (each.layer for each in others if not each.layer.is_committed)
+    return next(chain(present, (each for each in local if subject in pasts(workspace, each))), None)
 
 
 def _is_in(owners: Sequence[Snapshot], subject: Subject) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from git_pmem.memory.citations import (
 )
 from git_pmem.memory.collection import Located
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.paths import covers, fixed_part, tied_paths
+from git_pmem.memory.paths import covers, fixed_part, split_path, tied_paths
 from git_pmem.memory.prompt.briefing import UNCHECKED, Briefed
 from git_pmem.operations.lookup.baselines import (
     WHOLE_ENTRY,
@@ -75,6 +76,18 @@ class Inspector:
             yield Mark(f"{citation.path} is missing")
         elif then:
             yield from self._against(then, citation, path)
+
+    def moved_lines(self, located: Located) -> dict[str, str]:
+        """Each detail whose cited lines are elsewhere in their file, and how it would now read."""
+        baselines, moved = self.baselines(located), {}
+        for value in located.entry.values("path"):
+            cited = Citation(*split_path(value))
+            with suppress(UnknownBaselineError):
+                if cited.lines and (then := baselines.of(cited)) and then.file:
+                    text = code.text_on_disk(self._root, cited.path) or ""
+                    if (now := followed(then.file, cited.lines, text)) and now != cited.lines:
+                        moved[f"path: {value}"] = f"path: {cited.path}{spelled_lines(now)}"
+        return moved
 
     def _marks(self, located: Located) -> Iterator[Mark]:
         entry, baselines = located.entry, self.baselines(located)

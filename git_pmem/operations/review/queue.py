@@ -14,7 +14,7 @@ from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.reviewed import add_reviewed, load_reviewed
 from git_pmem.store.workspace import Workspace
 
-REASONS = OUTDATED, ALIKE, NEW = "outdated", "alike", "new"
+REASONS = STALE, ALIKE, NEW = "stale", "alike", "new"
 _NEW_AT_FIRST = timedelta(days=7)
 
 
@@ -43,7 +43,7 @@ def survey(workspace: Workspace) -> list[Item]:
         sums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
         if live and not snapshot.layer.is_everywhere:
             found = find_outdated(workspace, snapshot)
-            items += [Item(OUTDATED, name, (each.id,), (sums[each.id],), 0, each) for each in found]
+            items += [Item(STALE, name, (each.id,), (sums[each.id],), 0, each) for each in found]
         for newer, (older, is_opposite) in reversed(likenesses_among(live).items()):
             both = marks[newer], marks[older]
             mark = checksum(repr(sorted(both)))
@@ -58,7 +58,7 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
     for snapshot in snapshots:
         name = snapshot.layer.name
         live = {mark_of(card): card for card in snapshot.catalogue.cards if card.is_live}
-        current[name, OUTDATED], current[name, ALIKE] = {*snapshot.catalogue.checksums}, {*live}
+        current[name, STALE], current[name, ALIKE] = {*snapshot.catalogue.checksums}, {*live}
         unseen += [(live[mark].date, live[mark].id, name, mark) for mark in live.keys() - seen]
     new = [
         Item(NEW, name, (i,), (mark,), mark) for _, i, name, mark in sorted(unseen, reverse=True)
@@ -66,7 +66,7 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
 
     def stands(item: Item) -> bool:
         is_current = current[item.layer, item.reason].issuperset(item.marks)
-        return is_current and (item.reason == OUTDATED or item.mark not in seen)
+        return is_current and (item.reason == STALE or item.mark not in seen)
 
     return lambda surveyed: [*filter(stands, surveyed), *new]
 

@@ -14,6 +14,7 @@ from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
+from git_pmem import progress
 from git_pmem.memory.layout import LIBRARY, is_library_file
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.text import checksum
@@ -100,8 +101,11 @@ class Index:
                 cache.discard(saved.path)
         loose = {*self.loose, *names}
         names.sort()
-        for start in range(0, len(names), _BATCH_FILES):
-            loose.difference_update(self._save(names[start : start + _BATCH_FILES]))
+        start = 0
+        with progress.doing(lambda: f"indexing the library: {start:,} of {len(names):,}"):
+            while start < len(names):
+                loose.difference_update(self._save(names[start : start + _BATCH_FILES]))
+                start += _BATCH_FILES
         self.loose = sorted(loose)
 
     def _save(self, names: list[str]) -> list[str]:

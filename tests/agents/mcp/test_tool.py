@@ -162,3 +162,9 @@ def test_above_the_repositories_a_write_names_the_choices(tmp_path, monkeypatch)
     assert "scope global" in text
     assert call_tool(write | {"cwd": str(above)})[0].startswith(f"warning: {above} is not in a git")
     assert call_tool(write)[0].startswith("unchanged")
+
+
+def test_an_id_in_another_layer_gets_its_scope(repo, call):
+    repo.pmem("write", "--private", "mine", "Text")
+    text = call(True, action="correct", id="mine", verdict="confirmed", reason="Seen")
+    assert text.endswith("give scope private")

@@ -131,3 +131,11 @@ def test_stale_lists_what_is_gone_and_leaves_mere_changes_to_all(memory):
     }
     assert "merely" not in memory.pmem("stale").stdout
     assert "merely" in memory.pmem("stale", "--all").stdout
+
+
+def test_confirming_follows_lines_that_only_moved(repo):
+    repo.put("a.py", "one\ntwo\nthree\n")
+    repo.pmem("write", "two", "It is two", "--path", "a.py:2")
+    repo.put("a.py", "zero\none\ntwo\nthree\n")
+    repo.pmem("correct", "two", "confirmed", "--reason", "Seen")
+    assert repo.json("read")[0]["details"] == ["path: a.py:3", "verified: Seen"]
