@@ -116,8 +116,8 @@ def spelled(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-MAX_CHARS = Setting("maxChars", positive, 24_000, "Ceiling of the five files, in characters.")
-MAX_BYTES = Setting("maxBytes", positive, 65_536, "Ceiling of the five files, in UTF-8 bytes.")
+MAX_CHARS = Setting("maxChars", positive, 24_000, "Ceiling of the core, in characters.")
+MAX_BYTES = Setting("maxBytes", positive, 65_536, "Ceiling of the core, in UTF-8 bytes.")
 TARGET_CHARS = Setting(
     "targetChars",
     positive,
