@@ -21,6 +21,12 @@ SECTIONS = {
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 _PLUMBING = ("complete", "merge-driver")  # called by our own scripts
+_ALSO_CALLED = {  # in other tools
+    "write": ("add", "new", "edit", "update", "record", "remember"),
+    "read": ("list", "ls", "show", "get", "cat"),
+    "forget": ("rm", "remove", "delete"),
+    "search": ("find", "grep", "query"),
+}
 
 
 class LazyGroup(click.Group):
@@ -34,7 +40,8 @@ class LazyGroup(click.Group):
             return None
         import difflib  # only a mistake pays for it
 
-        close = difflib.get_close_matches(cmd_name.lower(), COMMANDS, n=1)
+        close = [name for name, others in _ALSO_CALLED.items() if cmd_name.lower() in others]
+        close += difflib.get_close_matches(cmd_name.lower(), COMMANDS, n=1)
         guess = f"did you mean `{PROGRAM} {close[0]}`? " if close else ""
         raise UsageError(f"'{cmd_name}' is not a command", f"{guess}`{PROGRAM} -h` lists them")
 

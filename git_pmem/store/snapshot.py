@@ -52,10 +52,11 @@ class Snapshot:
 
             self.texts.update(Journal(layer).unfinished())
             self._changed = frozenset(self.texts)
+        self.has_unfinished_write = bool(self._changed)
 
-    @property
-    def has_unfinished_write(self) -> bool:
-        return bool(self._changed) and self._stored is None
+    def keep(self, names: Iterable[str]) -> None:
+        """Go on answering with these files as they were read, though the disk will change."""
+        self._changed = self._changed.union(names)
 
     def text(self, name: str) -> str:
         if name not in self.texts and name not in self.unreadable:

@@ -12,7 +12,7 @@ _PHRASES = {
     r"leave out --by": "leave “Replaced by” empty",
     rf"update it with {_COMMAND('write')}": "put another entry's id in “Replaced by”",
     rf"if it holds, run {_COMMAND('write')}": "if it holds, edit it and set “Status” to active",
-    r"give a conclusion to add it": "fill in “Conclusion” to add it",
+    r"give a short id and a conclusion to add it": "fill in “Conclusion” to add it",
     rf"run {_COMMAND('read')} to list the entries|run {_COMMAND('log')}": "look under Entries",
     rf"run {_COMMAND('page list')}": "look under Pages",
     rf"run {_COMMAND('page remove')} on those": "remove those",

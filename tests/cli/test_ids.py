@@ -45,7 +45,25 @@ def test_a_missing_or_second_id_is_bad_usage(repo, words):
 def test_an_id_in_another_layer_gets_a_hint(repo, owner, command, hint):
     flag = [] if owner == "project" else [f"--{owner}"]
     repo.pmem("write", *flag, "mine", "Text")
-    if command.startswith("restore"):
-        repo.pmem("forget", *flag, "mine", "--apply")
     message = repo.pmem(*command.split(), status=1).stderr
     assert f"hint: the {owner} layer has that id; to reach it, {hint}\n" in message
+
+
+@pytest.mark.parametrize("flag", ["", " --private", " --global"])
+def test_a_forgotten_id_and_a_page_s_name_get_a_command_that_works(repo, flag):
+    repo.pmem("write", *flag.split(), "gone", "Text")
+    repo.pmem("forget", *flag.split(), "gone", "--apply")
+    repo.pmem("page", "write", *flag.split(), "setup", stdin="Text\n")
+    for name, command in (("gone", "restore"), ("setup", "page read")):
+        for asked in ("read", "forget"):
+            assert f"`git pmem {command}{flag} {name}`" in repo.pmem(asked, name, status=1).stderr
+        assert "Text" in repo.pmem(*f"{command}{flag} {name}".split()).stdout
+
+
+def test_a_conclusion_in_place_of_an_id_is_told_what_is_missing(repo):
+    assert "give a short id and" in repo.pmem("write", "Store times in UTC", status=1).stderr
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("edit", "write"), ("LS", "read"), ("rm", "forget")])
+def test_another_tool_s_word_leads_to_ours(repo, typed, meant):
+    assert f"did you mean `git pmem {meant}`?" in repo.pmem(typed, status=2).stderr

@@ -23,7 +23,7 @@ from git_pmem.operations.editing.drafts import draft_from_fields
 from git_pmem.operations.editing.notes import notes_of, share_note
 from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import WriteReport, write
-from git_pmem.operations.history.versions import other_owner
+from git_pmem.operations.history.elsewhere import other_meaning, other_owner
 from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_later_layers
@@ -76,6 +76,8 @@ def _answer(request: Request) -> str:
     except UnknownIdError as error:
         if owner := other_owner(request.workspace, error.entry_id, request.layer.name):
             error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
+        else:
+            error.hint = other_meaning(request.workspace, error.entry_id) or error.hint
         raise
 
 

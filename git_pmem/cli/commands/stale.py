@@ -11,7 +11,7 @@ _HINTS = {
     "moved": "`git pmem stale --apply` follows the renames",
     "missing": "where a file is gone, run `git pmem write ID --remove-detail PATH`, or retire it",
     "gone": "where a name is gone, update the entry or retire it",
-    "changed": "where code changed, update the entry or run `git pmem correct ID confirmed`",
+    "changed": "where code changed, update it or run `git pmem correct ID confirmed --reason WHY`",
 }
 
 

@@ -17,6 +17,7 @@ from git_pmem.memory.layout import (
     PAGES,
     is_library_file,
 )
+from git_pmem.memory.paths import FileSet
 from git_pmem.memory.rules.changes import (
     Changes,
     misplaced_edits,
@@ -65,6 +66,7 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
             lost = [*vanished_entries(commit.changes.values()), *commit.left_behind()]
             report: Report | None = commit.judged([*lost, *findings])
         else:  # only a forbidden line can stop it: our side's memory stays as it was
+            findings += commit.broken_ties()
             report = check.report_of(commit.after, findings) if findings or forbidden else None
         return CommitCheck(report and report.with_findings(forbidden), commit.touched())
 
@@ -107,11 +109,22 @@ class _Commit:
         parents = [*filter(None, [self._tip]), *(merge_heads(git) if constraints else ())]
         return [each.finding for each in forbidden_lines(git, constraints, parents, None)]
 
+    @cached_property
+    def _paths(self) -> list[str]:
+        """What the commit changes, where there are entries that could be tied to it."""
+        return staged_paths(self._workspace.git) if self.after.catalogue.ids else []
+
+    def broken_ties(self) -> Iterator[Finding]:
+        """The tied paths that this commit deletes or renames."""
+        disk = Disk(self._workspace.root)
+        if gone := [path for path in self._paths if not disk.has(path)]:
+            leaves = FileSet(gone).has
+            yield from check.missing_paths(
+                self.after.catalogue, lambda path: not leaves(path) or disk.has(path)
+            )
+
     def touched(self) -> Touched:
-        if not self.after.catalogue.ids:
-            return Touched()
-        git = self._workspace.git
-        changed = dict.fromkeys(staged_paths(git), "")
+        git, changed = self._workspace.git, dict.fromkeys(self._paths, "")
         return touched_entries(git, self.after, changed, _NOTES, kinds=("constraint", "bug"))
 
     def left_behind(self) -> Iterator[Finding]:

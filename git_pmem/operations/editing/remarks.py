@@ -35,6 +35,9 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
     for old, new in pairs:
         name = shell_word(new.id)
         remarks += _on_update(old, new, flag) if old else ()
+        if new.has_bans and not outcome.after.layer.is_committed:
+            text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
+            remarks.append(Remark(WARNING, text))
         for path in (each for each in tied_paths(new) if new.is_live and missing_path([each])):
             hint = (
                 f"if it is mistyped, run `git pmem write {name} --remove-detail {shell_word(path)}`"

@@ -69,7 +69,8 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
         current = earlier.entry if earlier else stored.entry if stored else None
         check_hash(draft, current)
         if current is None and draft.conclusion is None:
-            raise unknown_id(draft.id, sorted(now.catalogue.ids), "give a conclusion to add it")
+            way = "give a short id and a conclusion to add it"
+            raise unknown_id(draft.id, sorted(now.catalogue.ids), way)
         entry = revise(current, draft, today())
         if draft.file:
             wanted[draft.id] = Placement(entry, memory_file(draft.file), is_demanded=True)

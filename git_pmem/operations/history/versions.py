@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from heapq import merge
-from itertools import chain, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
@@ -94,7 +94,7 @@ def version_of(located: Located) -> Version:
 def pasts(workspace: Workspace, layer: Layer) -> dict[Subject, Past]:
     is_in_git = workspace.is_checkout and layer.is_committed
     tip = find_commit(workspace.git, "HEAD") if is_in_git else None
-    local = (step for record in Journal(layer).all_writes() for step in _local_steps(record))
+    local = (step for record in Journal(layer).all_writes() for step in local_steps(record))
     found: dict[Subject, Past] = {}
     for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
         for step in steps:
@@ -120,15 +120,6 @@ def removals(workspace: Workspace) -> list[Removal]:
     return sorted(found, key=lambda each: each.step.time, reverse=True)
 
 
-def other_owner(workspace: Workspace, entry_id: str, asked: str) -> Layer | None:
-    """A layer beside the one that was asked, which has the id or lately had it."""
-    subject = Subject(entry_id, True)
-    others = [each for each in every_layer(workspace) if each.layer.name != asked]
-    present = (each.layer for each in others if subject.name in each.catalogue)
-    local = (each.layer for each in others if not each.layer.is_committed)
-    return next(chain(present, (each for each in local if subject in pasts(workspace, each))), None)
-
-
 def _is_in(owners: Sequence[Snapshot], subject: Subject) -> bool:
     if subject.is_entry:
         return any(each.catalogue.mentions(subject.name) for each in owners)
@@ -139,7 +130,7 @@ def _states(steps: list[Step]) -> list[Version]:
     return [version for step in steps for version in (step.new, step.old) if version]
 
 
-def _local_steps(record: Write) -> Iterator[Step]:
+def local_steps(record: Write) -> Iterator[Step]:
     origin = datetime.fromtimestamp(record.time / 1e9, UTC), record.description, None
     states = (record.before, record.after)
     old, new = ([each for item in texts.items() for each in _entries(*item)] for texts in states)

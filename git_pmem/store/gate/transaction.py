@@ -102,6 +102,7 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         ensure_git_files(outcome.after, mend=turns_library_on)
         previous = {name: before.texts[name] for name in outcome.texts}
         record = Write(description, previous, outcome.texts, before.core.size, undoes)
+        before.keep(outcome.texts)
         journal.apply(record._replace(removes=outcome.removes()), refuse_outside_edits)
         ids = [difference.id for difference in outcome.differences()]
         audit.record_write(before.layer, description.split()[0], ids, outcome.other_names())

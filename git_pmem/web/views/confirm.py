@@ -18,11 +18,10 @@ from git_pmem.operations.editing.promote import promote, promote_private
 from git_pmem.operations.editing.remarks import side_effects
 from git_pmem.operations.editing.write import write
 from git_pmem.operations.history.restore import restore, source_for, source_in, source_with
-from git_pmem.operations.history.undo import last_written
+from git_pmem.operations.history.undo import last_written, take_back
 from git_pmem.operations.history.versions import Subject
 from git_pmem.operations.review.queue import survey
 from git_pmem.store.gate.change import Outcome
-from git_pmem.store.gate.transaction import undo
 from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
 from git_pmem.web.previews import Preview
@@ -130,14 +129,14 @@ def _follow() -> Action | None:
 
 
 def _undo() -> Action:
-    layers = [layer()] if field("layer") else last_written(workspace())
-    what = undo(layers[0], apply=False)[0]
+    layers = last_written(workspace(), layer().name if field("layer") else None)
+    what = take_back(layers, apply=False)[0]
     where = f"in the {' and '.join(each.name for each in layers)} layer{'s' * (len(layers) > 1)}"
     return Action(
         "Undo",
         f"“{what}” {where}",
         f"Undone: “{what}” {where}.",
-        lambda apply: [undo(each, apply=apply)[1] for each in layers],
+        lambda apply: take_back(layers, apply=apply)[1],
         back(afresh=True),
     )
 

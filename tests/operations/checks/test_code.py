@@ -152,3 +152,13 @@ def test_a_review_shows_the_entries_that_the_change_touches(memory):
     annotations = memory.pmem("check", "--base", "HEAD~", "--format", "github").stdout
     assert "::notice file=src/pool.py,line=1,title=related-entry::the resolved bug" in annotations
     assert "pool.py leaked" in memory.pmem("diff", "HEAD~...HEAD", "--format", "markdown").stdout
+
+
+@pytest.mark.parametrize("change", ["mv src lib", "rm src/old.py"])
+def test_the_commit_that_breaks_a_tie_is_warned_and_no_later_one(guarded, change):
+    guarded.git(*change.split())
+    assert "'no-eval' is tied to src, which is not there" in guarded.commit().output
+    guarded.put("other.py", "")
+    guarded.commit()
+    guarded.git("rm", "other.py")
+    assert "missing-path" not in guarded.commit().output

@@ -269,3 +269,9 @@ def test_the_shortcut_writes_what_click_would(library):
     library.json("write", "usual", "Text", *options)
     quick, usual = ((each["kind"], each["details"]) for each in library.json("read"))
     assert quick == usual
+
+
+def test_undo_counts_the_library_as_it_was_before(repo):
+    repo.pmem("init", "--library")
+    repo.write_all({"id": name, "conclusion": name} for name in "abc")
+    assert "3 → 0 entries in the library" in repo.pmem("undo").stdout

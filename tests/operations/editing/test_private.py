@@ -81,3 +81,28 @@ def test_the_summarizer_sees_the_earlier_note_which_outlasts_a_failure(mine):
     agent.send("Stop", last_assistant_message="Done")
     eventually(lambda: mine.json("note")[0]["text"] == "Earlier note: Fixing the pool")
     eventually(lambda: "status 3" not in mine.pmem("doctor", status=None).stdout)
+
+
+@pytest.mark.parametrize("flag", [[], ["--private"]])
+def test_undo_takes_a_move_back_in_both_layers(mine, flag):
+    mine.pmem("promote", "--private", "port", "--apply")
+    assert mine.pmem("undo", *flag).stderr == ""
+    assert (mine.ids(), mine.ids("read", "--private")) == (["team"], ["port"])
+
+
+def test_a_move_that_cannot_be_undone_in_one_layer_stays_in_both(mine):
+    mine.pmem("promote", "--private", "port", "--apply")
+    file = f".ai/{mine.places()['port']}"
+    mine.put(file, mine.get(file).replace("5544", "5545"))
+    mine.pmem("undo", status=1)
+    assert mine.ids("read", "--private") == []
+
+
+def test_undo_names_a_layer_with_a_newer_write(mine):
+    mine.pmem("promote", "team", "--apply")
+    assert "`git pmem undo --global` takes that one back" in mine.pmem("undo").stderr
+
+
+def test_a_private_ban_says_that_it_is_not_enforced(mine):
+    said = mine.pmem("write", "--private", "no-todo", "Finish it", "--forbid", "TODO").stderr
+    assert "only the project's constraints are enforced" in said
