@@ -4,7 +4,9 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
+# What is never closed matches too, or the search for its end would start again and again.
+_STRING = r'"(?:[^"\\\n]|\\.)*"?'
+_OPEN_COMMENT = r"/\*(?![\s\S]*?\*/)[\s\S]*"
 _COMMENT = r"//[^\n]*|/\*[\s\S]*?\*/"
 _SPACE = re.compile(r"\s*")
 _COLON = re.compile(r"\s*:\s*")
@@ -25,7 +27,7 @@ def plain(text: str) -> str:
     def blanked(match: re.Match[str]) -> str:
         return match[1] or re.sub(".", " ", match[0])
 
-    text = re.sub(f"({_STRING})|{_COMMENT}", blanked, text)
+    text = re.sub(f"({_STRING}|{_OPEN_COMMENT})|{_COMMENT}", blanked, text)
     return re.sub(rf"({_STRING}|[\[{{]\s*,)|,(?=\s*[\]}}])", blanked, text)
 
 

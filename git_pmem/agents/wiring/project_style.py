@@ -11,6 +11,7 @@ _EDITORCONFIG_NAMES = {
     "max_line_length": "printWidth",
     "end_of_line": "endOfLine",
 }
+_MAX_SECTION = 1_026  # as EditorConfig allows, with the brackets
 _OPTION = re.compile(rf"""\b({"|".join(_EDITORCONFIG_NAMES.values())})["']?\s*[:=]\s*["']?(\w+)""")
 
 
@@ -45,7 +46,7 @@ def _editorconfig(root: Path, name: str) -> dict[str, str]:
     options, applies = {}, False
     for line in map(str.strip, _text(root / ".editorconfig").lower().splitlines()):
         key, _, value = map(str.strip, line.partition("="))
-        if section := re.fullmatch(r"\[([^{]*)(?:\{(.*)\})?(.*)\]", line):
+        if section := re.fullmatch(r"\[([^{]*)(?:\{(.*)\})?(.*)\]", line[:_MAX_SECTION]):
             patterns = (section[1] + each + section[3] for each in (section[2] or "").split(","))
             applies = any(fnmatch(name.lower(), each.removeprefix("**/")) for each in patterns)
         elif applies and key in _EDITORCONFIG_NAMES:

@@ -112,7 +112,7 @@ PATCH = "*** Begin Patch\n*** Update File: src/old.py\n@@\n-line 1\n+{}\n*** End
         ("Write", {"file_path": "src/ignored.py", "content": "eval(x)"}, False),
         ("Edit", {"file_path": "src/old.py", "old_string": "old", "new_string": "new"}, True),
         ("Edit", {"file_path": "src/old.py", "old_string": "line 3", "new_string": "x"}, False),
-        ("MultiEdit", {"file_path": "src/old.py", "edits": [{"new_string": "eval("}]}, True),
+        ("MultiEdit", {"file_path": "src/old.py", "edits": [1, {"new_string": "eval("}]}, True),
         ("apply_patch", {"command": PATCH.format("eval(x)")}, True),
         ("apply_patch", {"command": PATCH.format("eval(x) # pmem:allow no-eval")}, False),
     ],
