@@ -35,7 +35,7 @@ bench:
 	.tools/bench/bin/pip install --quiet '.[web]'
 	.tools/bench/bin/python -m benchmarks.speed
 	.tools/bench/bin/python -m benchmarks.history
-	.tools/bench/bin/python -m benchmarks.web
+	.tools/bench/bin/python -m benchmarks.web $(DATA)
 ifdef DATA
 	.tools/bench/bin/python -m benchmarks.recall $(DATA)
 	.tools/bench/bin/python -m benchmarks.merges $(DATA)

@@ -86,7 +86,7 @@ def compare_with_mulch(root: Path) -> None:
 def first_prompts(clone: Path) -> None:
     """With no index, and after a switch to a branch on which a tenth of the entries differ."""
     answered = pmem("recall", PROMPT)  # the hook would give up after five seconds
-    print("\nThe first recall after a clone: {:.2f} s, {:.0f} MiB".format(*once(clone, answered)))
+    print("\nThe first recall after a clone:", once(clone, answered))
     run(clone, "git", "switch", "--quiet", "--create", "other")
     for file in sorted(clone.glob(".ai/library/*.md"))[::10]:
         file.write_bytes(file.read_bytes() + b"  - seen again\n")
@@ -94,11 +94,11 @@ def first_prompts(clone: Path) -> None:
     run(clone, "git", "pmem", "summary")
     run(clone, "git", "switch", "--quiet", "-")
     answered = OUR_PROMPT.in_round(1_001)
-    print("After a change of branch: {:.2f} s, {:.0f} MiB".format(*once(clone, answered)))
-    # Last, since this fails where the hook does not answer within its time limit.
+    print("After a change of branch:", once(clone, answered))
     run(clone, "git", "clone", "--quiet", ".", "../unindexed")
-    cost = once(clone.with_name("unindexed"), OUR_PROMPT.in_round(1_000))
-    print("The first prompt after a clone: {:.2f} s, {:.0f} MiB".format(*cost))
+    for number in (1, 2):
+        cost = once(clone.with_name("unindexed"), OUR_PROMPT.in_round(2_000 + number))
+        print(f"Prompt {number} after a clone:", cost)
 
 
 def main(folders: list[Path]) -> None:

@@ -51,12 +51,12 @@ def compare(directory: Path, cases: Mapping[str, Case], rounds: int = 21) -> dic
     return {name: Cost(statistics.median(times[name]), peaks[name]) for name in cases}
 
 
-def once(directory: Path, case: Case) -> Cost:
-    """For what cannot be repeated. It must print something."""
+def once(directory: Path, case: Case) -> str:
+    """The cost of what cannot be repeated. A case that prints nothing is named as unanswered."""
     started = time.perf_counter()
     *output, peak = _watched(directory, case)
-    assert output, "there was no answer"
-    return Cost(time.perf_counter() - started, _mebibytes(peak))
+    cost = f"{time.perf_counter() - started:.2f} s, {_mebibytes(peak):.0f} MiB"
+    return cost if output else f"NO ANSWER after {cost}"
 
 
 def _seconds(directory: Path, case: Case) -> float:
