@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from git_pmem.memory.layout import OUR_BLOCK
+
 _LOADED_BY_HOSTS = (
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".cursor/rules", ".claude/rules"),
     *(".github/copilot-instructions.md", ".github/instructions"),
@@ -39,14 +41,21 @@ def find_sources(root: Path) -> Iterator[Source]:
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
             yield Source("mcp-memory", name)
     for name in (*_NOTES, *_LOADED_BY_HOSTS):
-        if (root / name).is_file() or format_of_folder(root / name) == "markdown":
+        has_notes = (root / name).is_file() and without_our_block(_start_of(root / name)).strip()
+        if has_notes or format_of_folder(root / name) == "markdown":
             yield Source("markdown", name, name in _LOADED_BY_HOSTS)
+
+
+def without_our_block(text: str) -> str:
+    """Our own instructions to an agent are no notes. Every other line keeps its number."""
+    before, _, rest = text.partition(OUR_BLOCK[0])
+    ours, is_closed, after = rest.partition(OUR_BLOCK[1])
+    return before + "\n" * ours.count("\n") + after if is_closed else text
 
 
 def format_of_file(path: Path) -> str | None:
     """None for JSON that shows no sign of its kind."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        start = file.read(_START_CHARS)
+    start = _start_of(path)
     is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(?:\[\s*)?\{\s*"', start)
     if not is_json or (
         path.suffix.lower() in (".md", ".mdc") and not start.lstrip().startswith("{")
@@ -60,3 +69,8 @@ def format_of_folder(path: Path) -> str | None:
     files = islice(path.rglob("*.*"), _FILES_LOOKED_AT)
     readable = (f for f in files if f.suffix in (".md", ".mdc", ".jsonl") and f.is_file())
     return next(stores, None) or next(filter(None, map(format_of_file, readable)), None)
+
+
+def _start_of(path: Path) -> str:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_START_CHARS)

@@ -14,6 +14,7 @@ FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")
 SOUL = "SOUL.md"  # in the global layer
 LOCAL = ".local"
 PENDING = f"{LOCAL}/pending.record"  # a write that is under way, or was cut off
+OUR_BLOCK = ("<!-- git pmem: begin -->", "<!-- git pmem: end -->")  # around our part of AGENTS.md
 MAX_DEPTH = 32  # of folders
 FORMAT = 2  # the newest that this release knows
 MAX_FILE_BYTES = 8 * 1024 * 1024

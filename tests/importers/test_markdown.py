@@ -191,3 +191,19 @@ def test_notes_that_start_alike_get_ids_of_their_own(repo):
     assert first["id"].startswith("数据库连接池")
     assert first["id"] != second["id"]
     assert repeat["reason"] == "it repeats a.md:1"
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_our_own_block_is_no_note(repo, newline):
+    repo.pmem("install", "agents-md")
+    assert "AGENTS.md" not in repo.pmem("init").stderr
+    text = f"- Tabs are wrong\n\n{repo.get('AGENTS.md')}\n- Spaces are right\n"
+    repo.put("AGENTS.md", text.replace("\n", newline))
+    assert "AGENTS.md" in repo.pmem("init").stderr
+    items = repo.json("import", "markdown", "AGENTS.md", "--apply")["items"]
+    last_line = text.count("\n")
+    assert [item["source"] for item in items] == ["AGENTS.md:1", f"AGENTS.md:{last_line}"]
+    assert {each["conclusion"] for each in repo.json("read")} == {
+        "Tabs are wrong",
+        "Spaces are right",
+    }

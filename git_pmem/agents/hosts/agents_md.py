@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from git_pmem.agents.hosts.host import Host
+from git_pmem.memory.layout import OUR_BLOCK
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -35,7 +36,7 @@ class AgentsMd(Host):
     def wiring(self, root: "Path | None") -> "Wiring":
         from git_pmem.agents.wiring import edits, parts
 
-        block = edits.marked_block("<!-- git pmem: begin -->", _TEXT, "<!-- git pmem: end -->")
+        block = edits.marked_block(OUR_BLOCK[0], _TEXT, OUR_BLOCK[1])
         return parts.Wiring({root / "AGENTS.md": block} if root else {}, {})
 
 
