@@ -122,6 +122,7 @@ class FileSet:
 
 def overlapping(patterns: Iterable[str], paths: Sequence[str]) -> list[str]:
     """The patterns that cover one of the paths, or that one of them covers."""
+    paths = [path for path in paths if len(path) <= MAX_PATH_CHARS]
     parts = [path.split("/") for path in paths]
     above = {"/".join(each[:end]) or "." for each in parts for end in range(len(each) + 1)}
     below = tuple("" if path == "." else f"{path}/" for path in paths)

@@ -2,7 +2,7 @@ import pytest
 
 from git_pmem.errors import UsageError
 from git_pmem.memory.layout import memory_file
-from git_pmem.memory.paths import covers
+from git_pmem.memory.paths import MAX_PATH_CHARS, covers, overlapping
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,12 @@ from git_pmem.memory.paths import covers
 )
 def test_what_a_pattern_covers(pattern, path, expected):
     assert covers(pattern, path) is expected
+
+
+def test_text_too_long_for_a_path_overlaps_nothing():
+    longest = "src/".ljust(MAX_PATH_CHARS, "a")
+    assert overlapping(["src", "lib"], [longest]) == ["src"]
+    assert overlapping(["src", "lib"], [longest + "a", "lib/a.py"]) == ["lib"]
 
 
 @pytest.mark.parametrize(

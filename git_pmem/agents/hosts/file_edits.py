@@ -31,7 +31,8 @@ def file_edits(directory: str, arguments: dict[str, Any]) -> Iterator[FileEdit]:
         before = after = (text_on_disk(*os.path.split(path)) or "").replace("\r\n", "\n")
         steps = arguments.get("edits")
         for step in steps if isinstance(steps, list) else [arguments]:
-            before, after = _applied(step, before, after)
+            if isinstance(step, dict):
+                before, after = _applied(step, before, after)
         yield FileEdit(path, before.split("\n"), after.split("\n"))
 
 
