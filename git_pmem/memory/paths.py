@@ -18,6 +18,12 @@ def tied_paths(entry: Entry) -> list[str]:
     return [path for path in paths if path and not _leaves_repository(path)]
 
 
+def excluded_paths(entry: Entry) -> list[str]:
+    """The patterns after a `!`, which take files out of what its other paths cover."""
+    paths = (plain_path(path) for path in entry.values("path") if len(path) <= MAX_PATH_CHARS)
+    return [plain_path(path[1:]) for path in paths if path.startswith("!")]
+
+
 def tied_symbols(entry: Entry) -> list[str]:
     names = (symbol.strip("`").removesuffix("()") for symbol in entry.values("symbol"))
     return list(filter(None, names))
