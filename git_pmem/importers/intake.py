@@ -36,7 +36,7 @@ _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from pro
 
 class ItemResult(NamedTuple):
     source: str
-    result: str  # imported, page or skipped
+    result: str  # imported, updated, page or skipped
     id: str | None = None
     page: str | None = None
     reason: str | None = None
@@ -77,6 +77,7 @@ class _Import:
         self._now, self._source, self._pages = now, source, NewPages(now)
         self._results: dict[int, ItemResult] = {}  # by position in the source
         self._added: dict[str, Placement] = {}
+        self._updated: dict[str, Placement] = {}
         self._earlier = {*now.catalogue.ids, *now.catalogue.unreadable}
         self._items = list(source.items)
         self._waiting: dict[str, Record] = {}  # in pages, for lack of room
@@ -111,7 +112,7 @@ class _Import:
         ]
         rest = self._without(taken)
         documents = {place.file: rest.document(place.file) for place in self._source.in_place}
-        documents |= placed(rest, list(self._added.values())).documents
+        documents |= placed(rest, [*self._updated.values(), *self._added.values()]).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
         change = Change(documents, self._pages.changes, may_coarsen=False)
@@ -127,7 +128,8 @@ class _Import:
         self._waiting = dict(waiting)
         for position, item in enumerate(self._items):
             if isinstance(item, Record) and (paged := waiting.pop(item.entry.id, None)):
-                self._items[position] = item._replace(entry=paged.entry, long_form="", whole=None)
+                entry = item.entry if paged.entry == item.earlier else paged.entry
+                self._items[position] = item._replace(entry=entry, long_form="", whole=None)
         self._items += waiting.values()  # such as notes that were converted in place
 
     def _screen(self) -> dict[str, tuple[int, Record]]:
@@ -139,12 +141,32 @@ class _Import:
                     raise PmemError(item.reason)
                 if isinstance(item, SourcePage):
                     self._take_page(position, item)
+                elif self._is_outdated(item):
+                    self._update(position, item)
                 else:
                     record = self._admitted(item, records)
                     records[record.entry.id] = position, record
             except PmemError as error:
                 self._skip(position, error.message)
         return records
+
+    def _is_outdated(self, record: Record) -> bool:
+        """Whether it stands as an earlier release imported it: not edited, and not pinned."""
+        if record.earlier is None:
+            return False
+        copies = self._now.catalogue.copies(record.entry.id)
+        if [copy.entry for copy in copies] != [record.earlier]:
+            return False
+        if not self._now.has_library:
+            return True
+        return copies[0].file not in FILES and self._fits_library(record.entry)
+
+    def _update(self, position: int, record: Record) -> None:
+        entry = record.entry
+        self._updated[entry.id] = Placement(entry)
+        self._results[position] = ItemResult(
+            record.source, "updated", entry.id, served=_served(entry)
+        )
 
     def _admitted(self, record: Record, others: dict[str, tuple[int, Record]]) -> Record:
         entry = record.entry
@@ -210,7 +232,7 @@ class _Import:
             page = _file_of(self._waiting[entry.id])
         else:
             page = self._pages.append(self._source.format, entry.text)
-        served = headline(entry).removeprefix("- ").rstrip()
+        served = _served(entry)
         result = "imported" if entry.id in self._added else "page"
         self._results[position] = ItemResult(record.source, result, entry.id, page, served=served)
         return taken
@@ -237,6 +259,10 @@ class _Import:
             raise StaleWriteError(f"{place.file} was edited during the import", "import it again")
         changes = {place.file: _remainder(place, records) for place in places}
         return self._now.with_changes(changes) if changes else self._now
+
+
+def _served(entry: Entry) -> str:
+    return headline(entry).removeprefix("- ").rstrip()
 
 
 def _file_of(record: Record) -> str:

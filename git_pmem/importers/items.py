@@ -22,6 +22,7 @@ class Record(NamedTuple):
     other_ids: tuple[
         str, ...
     ] = ()  # under which an earlier import may have stored it, or its parts
+    earlier: Entry | None = None  # what an earlier release made of it, where that differs
 
 
 class SourcePage(NamedTuple):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from git_pmem.importers.items import Item, Record, Skipped
+from git_pmem.memory.entry import Entry
 
 
 class Linked(NamedTuple):
@@ -29,8 +30,13 @@ def resolved(found: list[Linked | Item]) -> Iterator[Item]:
         elif newest[each.key] is not each:
             yield Skipped(each.record.source, f"{newest[each.key].record.source} has its id")
         else:
-            entry, keys = each.record.entry, dict.fromkeys(replacements[each.key])
+            record, keys = each.record, dict.fromkeys(replacements[each.key])
             links = [f"superseded-by: {newest[k].record.entry.id}" for k in keys if k in newest]
-            status = "superseded" if keys else entry.status
-            entry = entry._replace(status=status, details=(*entry.details, *links))
-            yield each.record._replace(entry=entry)
+            if keys:
+                earlier = record.earlier and _retired(record.earlier, links)
+                record = record._replace(entry=_retired(record.entry, links), earlier=earlier)
+            yield record
+
+
+def _retired(entry: Entry, links: list[str]) -> Entry:
+    return entry._replace(status="superseded", details=(*entry.details, *links))

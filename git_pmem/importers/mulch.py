@@ -20,6 +20,8 @@ from git_pmem.importers.files import (
 )
 from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry, stable_id
 from git_pmem.importers.linked import Linked, resolved
+from git_pmem.importers.markdown.note import ORDER
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.store.clock import today
 from git_pmem.store.layer import Layer
@@ -29,6 +31,15 @@ _LABELS = {"resolution": "change", "files": "path", "dir_anchors": "path", "tags
 _BOOKKEEPING = ("id", "type", "recorded_at", "classification", "supersedes", "status", "relates_to")
 _REFERENCE = r"\b(?:([\w-]{1,60}):)?(mx-[0-9a-f]+)\b"
 _SHELF_DAYS = 30  # of an observation, unless the store's config says otherwise
+# A convention often names its subject first, so an order may stand anywhere in it.
+_RULE_WORDINGS = (
+    ORDER.replace("[*_]*", r"\b", 1),
+    r"(?i)\b(should|shall|may not|forbidden|not allowed)\b",
+    r"(?i)(^|[.:;,—] )(use|prefer|avoid|keep)\s",
+    r"^No\s",
+)
+# It also tells such a fact, if a person makes it a constraint, from one of an earlier release.
+_CONVENTION_TAG = "tag: convention"
 
 
 class _Raw(NamedTuple):
@@ -124,7 +135,11 @@ class _Store:
         text, details = self._with_our_ids(text, raw), [*details, f"tag: {raw.domain}"]
         entry = made_entry(self._ids[raw.key], raw.date, status, kind, text, details)
         replaced = [] if stated == "draft" else self._named(raw, "supersedes")
-        return Linked(Record(raw.source, entry), raw.key, raw.time, replaced, [])
+        record = Record(raw.source, entry)
+        if kind == "constraint" and not _is_rule(raw, entry):
+            fact = entry._replace(kind="fact", details=(*entry.details, _CONVENTION_TAG))
+            record = Record(raw.source, fact, earlier=entry)
+        return Linked(record, raw.key, raw.time, replaced, [])
 
     def _has_expired(self, raw: _Raw) -> bool:
         age = date.fromisoformat(today()) - date.fromisoformat(raw.date)
@@ -149,6 +164,14 @@ class _Store:
             return match[0].replace(match[2], self._ids[key]) if key else match[0]
 
         return re.sub(_REFERENCE, ours, text) if "mx-" in text else text
+
+
+def _is_rule(raw: _Raw, entry: Entry) -> bool:
+    """Most conventions only describe the code, and an agent is told to obey a constraint."""
+    if as_text(raw.fields.get("classification")).lower() != "foundational":
+        return False
+    conclusion = entry.conclusion.replace("’", "'")
+    return any(re.search(wording, conclusion) for wording in _RULE_WORDINGS)
 
 
 def _statement(fields: dict[str, Any]) -> tuple[str, str]:

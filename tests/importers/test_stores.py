@@ -56,7 +56,7 @@ def test_mulch(repo):
 
     assert list(skipped) == [f"expertise/db.jsonl:{line}" for line in (1, 7, 8)]
     assert {name: (e["kind"], e["status"]) for name, e in entries.items()} == {
-        "Use WAL": ("constraint", "active"),
+        "Use WAL": ("fact", "active"),
         "Old way": ("decision", "superseded"),
         "retry: Back off": ("fact", "active"),
         "Pool dry": ("bug", "resolved"),

@@ -40,6 +40,7 @@ def run(form: str, path: Path, apply: bool, layer_name: str | None, as_json: boo
     if as_json:
         counts = {
             "imported": totals["imported"],
+            "updated": totals["updated"],
             "paged": totals["page"],
             "skipped": totals["skipped"],
         }
@@ -54,6 +55,8 @@ def run(form: str, path: Path, apply: bool, layer_name: str | None, as_json: boo
             if similar:
                 output.say(f"{'':9}{similar}", "yellow")
         counted = f"{totals['imported']:,} imported, {totals['page']:,} to pages"
+        if totals["updated"]:
+            counted += f", {totals['updated']:,} updated"
         output.say(f"{counted}, {totals['skipped']:,} skipped: {size_change(outcome)}")
     if any(each.result == "page" and each.id for each in results):
         output.message("hint", f"{library_advice(layer.flag)}; then import again")

@@ -1,0 +1,55 @@
+"""Which of Mulch's conventions become rules, and how an earlier import follows."""
+
+import pytest
+
+from tests.importers.test_stores import imported, lines
+
+
+def put_conventions(repo, texts, classification="tactical"):
+    usual = {"type": "convention", "classification": classification}
+    records = (usual | {"content": text} for text in texts)
+    repo.put(f".mulch/expertise/{classification}.jsonl", lines(*records))
+
+
+def kinds(repo):
+    return {entry["conclusion"]: entry["kind"] for entry in repo.json("read")}
+
+
+def test_only_a_foundational_rule_is_a_constraint(repo):
+    rules = [
+        "Never log tokens",
+        "Handlers must be idempotent",
+        "For dates, use UTC",
+        "不要提交密钥",
+    ]
+    descriptions = ["The cache is cleared whenever a job ends", "The parser uses a stack"]
+    put_conventions(repo, rules + descriptions, "foundational")
+    put_conventions(repo, ["Always rebase"])
+    entries, _ = imported(repo, "mulch", ".")
+
+    facts = dict.fromkeys([*descriptions, "Always rebase"], "fact")
+    assert kinds(repo) == dict.fromkeys(rules, "constraint") | facts
+    assert {entry["status"] for entry in entries.values()} == {"active"}
+
+
+@pytest.mark.parametrize("flags", [(), ("--library",)])
+def test_importing_again_updates_only_what_nobody_edited(repo, flags):
+    repo.pmem("init", *flags)
+    put_conventions(repo, ["Untouched", "Edited", "Promoted"])
+    repo.pmem("import", "mulch", ".", "--apply")
+    ids = {entry["conclusion"]: entry["id"] for entry in repo.json("read")}
+    for file in (repo.path / ".ai").rglob("*.md"):  # as an earlier release wrote them
+        text = file.read_text().replace("[kind=fact]", "[kind=constraint]")
+        text = text.replace("  - tag: convention\n", "")
+        file.write_text(text.replace(": Edited\n", ": Edited\n  - why: we rely on it\n"))
+
+    before = repo.contents()
+    assert repo.json("import", "mulch", ".")["updated"] == 2
+    assert repo.contents() == before
+    repo.pmem("import", "mulch", ".", "--apply")
+    assert kinds(repo) == {"Untouched": "fact", "Edited": "constraint", "Promoted": "fact"}
+
+    repo.pmem("write", ids["Promoted"], "Promoted", "--kind", "constraint")
+    assert repo.json("import", "mulch", ".", "--apply")["updated"] == 0
+    assert kinds(repo)["Promoted"] == "constraint"
+    assert len(repo.json("read")) == 3
