@@ -18,11 +18,11 @@ from benchmarks.real import as_json_lines, entries_of, project_folders, rows_of
 from benchmarks.scratch import run, sealed_home
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FILES
-from git_pmem.operations.lookup.corpus import Corpus
 from git_pmem.operations.lookup.recall import recall
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.search.ranking import Ranking, Weights
 from git_pmem.search.relevance import on_topic
+from git_pmem.store.catalogue.corpus import Corpus
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -111,7 +111,7 @@ def tuned_without(projects: Sequence[Project]) -> tuple[list[Outcome], list[Outc
     searched: dict[Weights, list[Outcome]] = {weights: [] for weights in grid}
     recalled: dict[tuple[Weights, float], list[Outcome]] = {}
     for name, snapshot, _, questions in projects:
-        corpus = Corpus([snapshot], live_only=True)
+        corpus = Corpus([snapshot.catalogue], live_only=True)
         for weights, question in product(grid, questions):
             ranking = Ranking(corpus.parts, question.text, weights)
             ids = [corpus.card(at).id for at in islice(corpus.best_first(ranking.scores), 3)]

@@ -1,5 +1,6 @@
 """Entries with their places, choosing among them, and the five files that share a ceiling."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -14,6 +15,8 @@ from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.parser import parse
 
 NO_LINE = 0  # where versions are compared, since an entry's line shifts with its neighbours
+_WORD_OR_OPERATOR = r"[^\s,.;:!'\"`，。；：！]+|!="
+_TITLE_BYTES = 12
 
 
 class Located(NamedTuple):
@@ -45,6 +48,14 @@ class Card(NamedTuple):
     @property
     def is_protected(self) -> bool:
         return self.status == "active" and self.kind in PROTECTED_KINDS
+
+    @property
+    def lesson(self) -> str:
+        """What the copies of one conclusion share, whatever their case and punctuation."""
+        words = re.findall(_WORD_OR_OPERATOR, self.conclusion.casefold())
+        text = " ".join(word for word in words if word not in ("a", "an", "the"))
+        # A conclusion as short as a title leaves the lesson to the details.
+        return text if len(text.encode(errors="replace")) > _TITLE_BYTES else f"{self.id} {text}"
 
 
 def card_of(located: Located) -> Card:

@@ -6,6 +6,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 
 MAX_SCANNED_CHARS = 20_000
+_TRAP_LABELS = ("symptom: ", "tried: ", "ruled-out: ", "cause: ")
 
 _FILE = r"(?a)(?<![\w./@-])(?:[\w.@\[\]-]{1,80}/){0,12}[\w.-]{0,80}\.[A-Za-z]\w{0,9}(?![\w(/-])"
 _WELL_KNOWN_FILE = r"(?a)\b(?:[\w.-]{1,80}/){0,12}(?:Make|Docker|Just|Gem|Proc|Jenkins)file\b"
@@ -51,12 +52,16 @@ def mentions(entry: Entry) -> set[str]:
     return named_files(text) | identifiers(text)
 
 
-def symptoms(entry: Entry) -> list[str]:
-    """What a failure's output might quote: each symptom, and what a bug puts in quotes."""
-    stated = entry.values("symptom")
-    text = prose_of(entry) if entry.kind == "bug" else "\n".join(stated)
+def is_trap(entry: Entry) -> bool:
+    """Whether it warns of a mistake, which the code itself would not teach."""
+    return entry.kind == "bug" or any(detail.startswith(_TRAP_LABELS) for detail in entry.details)
+
+
+def quoted_phrases(entry: Entry) -> list[str]:
+    """What a bug or a symptom puts in quotes, which is often an error message."""
+    text = prose_of(entry) if entry.kind == "bug" else "\n".join(entry.values("symptom"))
     quotes = re.findall(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""", text)
-    return [*stated, *(quote for groups in quotes for quote in groups if _is_phrase(quote))]
+    return [quote for groups in quotes for quote in groups if _is_phrase(quote)]
 
 
 def _is_phrase(text: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple, Protocol
 
 from git_pmem.memory.entry import Entry
@@ -17,7 +17,7 @@ _MIN_DOCUMENTS = 50
 _HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
 _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
 
-Position = tuple[int, int]  # a part of the corpus, and a row in it
+Position = int  # a text's number, counted through all the parts in order
 # A term's rows, once for each time that it stands in a heading, and likewise in a body.
 Occurrences = tuple[Sequence[int], Sequence[int]]
 
@@ -33,6 +33,13 @@ class Weights(NamedTuple):
 
 
 WEIGHTS = Weights()
+
+
+class WeightedTerms(NamedTuple):
+    """A query, as the weight of each of its terms."""
+
+    weights: Mapping[str, float] = {}
+    unknown: float = 0  # the weight of further terms, which no text has
 
 
 class Postings(Protocol):
@@ -73,48 +80,66 @@ class Texts:
 class Ranking:
     """The score of every text that shares a term with the query."""
 
-    def __init__(self, parts: Sequence[Part], query: str, weights: Weights = WEIGHTS) -> None:
-        wanted = _weighted(query[:MAX_QUERY_CHARS], weights)
-        self._found = [part.postings.occurrences(wanted.keys()) for part in parts if wanted]
-        self._counts = [
-            {term: _counted(found[term], part.skipped, weights) for term in sorted(found)}
-            for part, found in zip(parts, self._found, strict=False)
-        ]
-        self.holders = Counter[str]()  # how many texts have each term
-        for counts in self._counts:
-            self.holders.update({term: len(rows) for term, rows in counts.items()})
-        self.scores = self._scores(parts, wanted) if self.holders.total() else {}
+    def __init__(
+        self, parts: Sequence[Part], query: str | WeightedTerms, weights: Weights = WEIGHTS
+    ) -> None:
+        self._query = weighted_terms(query, weights) if isinstance(query, str) else query
+        self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
+        self._in_headings: dict[str, list[Position]] = {}
+        start = 0
+        for part in parts if self._query.weights else ():
+            self._count(part, start, weights)
+            start += len(part.postings.lengths)
+        self.holders = Counter({term: len(found) for term, found in self._counts.items()})
+        self.scores = self._scores(parts) if self._counts else {}
+
+    @property
+    def known_terms(self) -> WeightedTerms:
+        """The same query without the terms that no text has. It gives the same scores."""
+        weights, unknown = self._query
+        unknown += sum(weight for term, weight in weights.items() if term not in self._counts)
+        return WeightedTerms({term: weights[term] for term in sorted(self._counts)}, unknown)
 
     def terms_at(self, position: Position) -> dict[str, int]:
         """Each term that matched, and how many texts have it."""
-        part, row = position
-        counts = self._counts[part] if self._counts else {}
-        return {term: self.holders[term] for term, rows in counts.items() if row in rows}
+        matched = (term for term, found in self._counts.items() if position in found)
+        return {term: self.holders[term] for term in sorted(matched)}
 
     def positions_of(self, term: str) -> list[Position]:
-        return [(n, row) for n, counts in enumerate(self._counts) for row in counts.get(term, ())]
+        return list(self._counts.get(term, ()))
 
     def is_in_heading(self, term: str, position: Position) -> bool:
-        return position[1] in self._found[position[0]][term][0]
+        return position in self._in_headings[term]
 
-    def _scores(self, parts: Sequence[Part], wanted: dict[str, float]) -> dict[Position, float]:
-        lengths = [part.postings.lengths for part in parts]
-        skipped = [lengths[n][row] for n, part in enumerate(parts) for row in part.skipped]
-        total = sum(map(len, lengths)) - len(skipped)
-        usual_length = (sum(map(sum, lengths)) - sum(skipped)) / total
-        worth = {term: w * _rarity(self.holders[term], total) for term, w in wanted.items()}
-        scale = math.sqrt(sum(worth.values()) * _rarity(0, total))
+    def _count(self, part: Part, start: Position, weights: Weights) -> None:
+        skipped = {start + row for row in part.skipped}
+        for term, (heads, bodies) in part.postings.occurrences(self._query.weights.keys()).items():
+            in_headings = list(map(start.__add__, heads))
+            counts: dict[Position, float] = dict(Counter(map(start.__add__, bodies)))
+            for position in in_headings:
+                counts[position] = counts.get(position, 0) + weights.heading
+            for position in skipped & counts.keys():
+                del counts[position]
+            if counts:
+                self._counts.setdefault(term, {}).update(counts)
+                self._in_headings.setdefault(term, []).extend(in_headings)
 
-        scores = {}
-        for number, counts in enumerate(self._counts):
-            damping = [_K1 * (1 - _B + _B * length / usual_length) for length in lengths[number]]
-            sums = [0.0] * len(damping)
-            for term, rows in counts.items():
-                weight = worth[term] * (_K1 + 1)
-                for row, times in rows.items():
-                    sums[row] += weight * times / (times + damping[row])
-            scores.update({(number, row): s / scale for row, s in enumerate(sums) if s})
-        return scores
+    def _scores(self, parts: Sequence[Part]) -> dict[Position, float]:
+        lengths = list(chain.from_iterable(part.postings.lengths for part in parts))
+        skipped = [part.postings.lengths[row] for part in parts for row in part.skipped]
+        total = len(lengths) - len(skipped)
+        usual_length = (sum(lengths) - sum(skipped)) / total
+        weights, unknown = self._query
+        worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
+        rarest = _rarity(0, total)
+        scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
+        damping = [_K1 * (1 - _B + _B * length / usual_length) for length in lengths]
+        sums = [0.0] * len(lengths)
+        for term in sorted(self._counts):  # in one order, so that sums are rounded alike
+            weight = worth[term] * (_K1 + 1)
+            for position, times in self._counts[term].items():
+                sums[position] += weight * times / (times + damping[position])
+        return {position: score / scale for position, score in enumerate(sums) if score}
 
 
 def best_first(
@@ -126,21 +151,13 @@ def best_first(
         yield from sorted(equal, key=order)
 
 
-def _counted(found: Occurrences, skipped: Set[int], weights: Weights) -> dict[int, float]:
-    in_headings, in_bodies = found
-    counts: dict[int, float] = dict(Counter(in_bodies))
-    for row in in_headings:
-        counts[row] = counts.get(row, 0) + weights.heading
-    for row in skipped & counts.keys() if skipped else ():
-        del counts[row]
-    return counts
-
-
 def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (max(total, _MIN_DOCUMENTS) - holders + 0.5) / (holders + 0.5))
 
 
-def _weighted(query: str, weights: Weights) -> dict[str, float]:
+def weighted_terms(query: str, weights: Weights = WEIGHTS) -> WeightedTerms:
+    """The terms of a prompt, whose first line counts most."""
+    query = query[:MAX_QUERY_CHARS]
     first_line = query.strip().partition("\n")[0]
     later = dict.fromkeys(query_terms(query), weights.later_lines)
-    return later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0)
+    return WeightedTerms(later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))

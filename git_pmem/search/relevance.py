@@ -1,18 +1,16 @@
 """Which entries bear on a prompt. Saying nothing is better than saying something off topic."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 
 from git_pmem.search.ranking import Position, Ranking
-from git_pmem.search.stop_words import FAILURE_WORDS, INSTRUCTIONS
+from git_pmem.search.stop_words import INSTRUCTIONS
 from git_pmem.search.terms import WHOLE, query_terms, terms
 
 THRESHOLD = 0.95
 _RARE = 3  # entries that hold a term
 _SHORT_PROMPT = 12  # terms
 _NEAR_THE_BEST = 0.6
-_QUOTED = 0.7  # of a symptom's terms
 
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
@@ -41,26 +39,10 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
     return passed
 
 
-def quoted_symptoms(symptoms: Iterable[tuple[Position, list[str]]], output: str) -> set[Position]:
-    """Those that a failure's output says, in one line or two."""
-    lines = [set(terms(line)) for line in dict.fromkeys(output.splitlines())]
-    windows = [a | b for a, b in pairwise([*lines, set()])]
-    everywhere, usual = set[str]().union(*lines), set(terms(FAILURE_WORDS))
-
-    def is_said(words: list[str], said: set[str]) -> bool:
-        shared = said.intersection(words)
-        return len(shared) >= max(2, _QUOTED * len(words)) and bool(shared - usual)
-
-    return {
-        row
-        for row, words in symptoms
-        if is_said(words, everywhere) and any(is_said(words, window) for window in windows)
-    }
-
-
-def word_reason(matched: Mapping[str, int]) -> str:
+def word_reason(matched: Mapping[str, int], label: str = "words") -> str:
     rarest_first = sorted(matched, key=matched.__getitem__)
-    return "words: " + ", ".join(dict.fromkeys(t.removeprefix(WHOLE) for t in rarest_first[:8]))
+    words = dict.fromkeys(term.removeprefix(WHOLE) for term in rarest_first[:8])
+    return f"{label}: {', '.join(words)}"
 
 
 def _identifiers(prompt: str) -> set[str]:

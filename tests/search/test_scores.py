@@ -7,7 +7,7 @@ from git_pmem.search.terms import terms
 
 def scores(query, *bodies, skipped=frozenset()):
     part = Part(Texts([Text("", body) for body in bodies]), skipped)
-    return {row: score for (_, row), score in Ranking([part], query).scores.items()}
+    return Ranking([part], query).scores
 
 
 def test_a_word_counts_for_more_the_fewer_texts_have_it():

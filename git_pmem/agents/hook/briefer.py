@@ -1,32 +1,27 @@
 """What is new to a conversation, at a prompt or after a tool. Nothing is told twice."""
 
 import os
-from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from git_pmem.agents.hook.conversation import Conversation
 from git_pmem.agents.hook.news import News
 from git_pmem.agents.hook.whereabouts import home_checkout, is_same_repository
 from git_pmem.agents.hosts.event import Event
 from git_pmem.agents.hosts.host import HOOK_LIMIT, units
-from git_pmem.memory.text import checksum, count_entries, inert
+from git_pmem.memory.text import checksum, inert
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
+from git_pmem.operations.lookup.told import Task
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.notes import Note, load_notes, update_notes
 from git_pmem.store.workspace import Workspace
 
+if TYPE_CHECKING:
+    from git_pmem.operations.lookup.telling import Teller
+
 _VISIT_CHARS = 2_000
-_RECENT_FILES = 5
 _USE_CWD = "To read or write the memory there, give the tool that folder as cwd."
-
-
-class _Work(NamedTuple):
-    files: list[str]  # absolute
-    code: str = ""
-    failure: str = ""
-    prompt: str = ""
 
 
 class Briefer:
@@ -42,13 +37,15 @@ class Briefer:
 
     def at_prompt(self, prompt: str, session: str) -> None:
         self._visit(self._workspace.root)
-        self._recall(_Work(self._state.recent_files, prompt=prompt))
+        self._state.told.begin_turn()
+        for root in dict.fromkeys([self._workspace.root, self._home]):
+            self._add_from(root, self._teller(root).at_prompt(prompt))
         self._add(self._news().tell(self._room))
         self._hiding()
         self._notes(session, self._workspace.root, "in this repository")
         self._notes(session, None, "for all projects")
 
-    def after_tool(self, event: Event, failure: str) -> None:
+    def after_tool(self, event: Event) -> None:
         files = event.touched_files()
         if event.uses_memory or any(f"{os.sep}.ai{os.sep}" in file for file in files):
             self._news().learn(event.mentions)
@@ -56,10 +53,9 @@ class Briefer:
         roots = [root for root in dict.fromkeys(map(find_root, files)) if root]
         for root in dict.fromkeys([self._workspace.root, *roots]):
             self._visit(root)
-        newest_first = list(dict.fromkeys(files + self._state.recent_files))
-        self._state.recent_files = newest_first[:_RECENT_FILES]
-        if files or event.code or failure:
-            self._recall(_Work(files, event.code, failure), roots)
+        if files or event.code or event.own_output:
+            for root in dict.fromkeys([self._workspace.root, self._home, *roots]):
+                self._recall_for_tool(root, event, files)
 
     @cached_property
     def _home(self) -> str:
@@ -93,29 +89,37 @@ class Briefer:
         told.visited += [root] * bool(text)
         self._add(text)
 
-    def _recall(self, work: _Work, roots: Sequence[str] = ()) -> None:
-        """From where the agent works, from its own project, and from those of the files."""
-        here = self._workspace.root
-        self._recall_in(self._snapshots, work)
-        for root in dict.fromkeys([self._home, *roots]):
-            if root != here:
-                own = work if root == self._home else _Work(work.files)
-                self._recall_in([Snapshot(Workspace(root).project)], own, f"In {root}:")
+    def _recall_for_tool(self, root: str, event: Event, files: list[str]) -> None:
+        """A repository where the agent only touches a file answers for that file alone."""
+        from git_pmem.operations.lookup.telling import ToolCall
 
-    def _recall_in(self, snapshots: list[Snapshot], work: _Work, heading: str = "") -> None:
-        from git_pmem.operations.lookup.recall import recall  # the other events need no stemmer
-
-        files, code, failure, prompt = work
-        inside = os.path.join(snapshots[0].layer.git.directory, "")
+        inside = os.path.join(root, "")
         paths = [f.removeprefix(inside).replace(os.sep, "/") for f in files if f.startswith(inside)]
-        shown, room = set(self._state.told.shown), self._room - len(heading)
-        text, hits, left_out = recall(
-            snapshots, prompt, paths, shown, room, code=code, failure=failure
-        )
-        self._state.told.shown += [checksum(hit.found.entry.text) for hit in hits]
-        if text and left_out and not prompt:
-            text += f"(Left out: {count_entries(left_out)} more, tied less closely.)\n"
-        self._add(inert(heading) + "\n" + text if text and heading else text)
+        call = ToolCall(paths, written=event.written if paths else None)
+        if root in (self._workspace.root, self._home):
+            call = call._replace(
+                code=event.code,
+                is_search=event.searches,
+                output=event.own_output,
+                has_failed=event.has_failed,
+            )
+        self._add_from(root, self._teller(root).after_tool(call))
+
+    def _teller(self, root: str) -> "Teller":
+        from git_pmem.operations.lookup.telling import Teller  # the other events do without it
+
+        state = self._state
+        if root == self._workspace.root:
+            return Teller(self._snapshots, state.task, state.told, self._room)
+        # The task keeps the terms of one memory, so any other gets a copy.
+        task = Task()
+        vars(task).update(vars(state.task))
+        return Teller([Snapshot(Workspace(root).project)], task, state.told, self._room - len(root))
+
+    def _add_from(self, root: str, text: str) -> None:
+        if text and root != self._workspace.root:
+            text = inert(f"In {root}:") + "\n" + text
+        self._add(text)
 
     def _hiding(self) -> None:
         """A pull may have brought an entry with a private one's id."""

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.text import checksum
+from git_pmem.operations.lookup.told import Task, Told
 from git_pmem.store.durable import patiently
 from git_pmem.store.lock import locked
 from git_pmem.store.state import cache
@@ -54,27 +55,16 @@ class DuePages:
         self.has_named_missing_pages = False
 
 
-class Told:
-    """What it has been given, and is not given again."""
-
-    def __init__(self) -> None:
-        self.start: list[str] = []  # frozen, in the parts that the host needs
-        self.has_lost_start = False
-        self.shown: list[int] = []  # checksums of entries and notes
-        self.visited: list[str] = []  # other repositories
-
-
 class Conversation:
     def __init__(self) -> None:
         self.is_saved = False  # without state, nothing that could repeat itself is done
         self.root = ""  # where it started
-        self.recent_files: list[str] = []
         self.prompt = ""  # only for a summarizer
         self.told, self.knowledge = Told(), Knowledge()
-        self.turns, self.pages = Turns(), DuePages()
+        self.turns, self.pages, self.task = Turns(), DuePages(), Task()
 
     def fields(self) -> dict[str, object]:
-        own = {"root": self.root, "recent_files": self.recent_files, "prompt": self.prompt}
+        own = {"root": self.root, "prompt": self.prompt}
         return own | {name: value for part in self._parts for name, value in vars(part).items()}
 
     def load(self, saved: dict[str, object]) -> None:
@@ -84,7 +74,7 @@ class Conversation:
 
     @property
     def _parts(self) -> tuple[object, ...]:
-        return self.told, self.knowledge, self.turns, self.pages
+        return self.told, self.knowledge, self.turns, self.pages, self.task
 
 
 def is_known(session: str) -> bool:

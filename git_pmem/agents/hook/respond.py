@@ -4,11 +4,12 @@ import os
 
 from git_pmem.agents.hook import reminder
 from git_pmem.agents.hook.briefer import Briefer
-from git_pmem.agents.hook.conversation import Conversation, Told, is_known, prune, resumed
+from git_pmem.agents.hook.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.hook.news import News
 from git_pmem.agents.hook.whereabouts import home_checkout
 from git_pmem.agents.hosts.event import AFTER_TOOL, COMPACTING, START, STOP, Event
 from git_pmem.agents.hosts.host import Host
+from git_pmem.operations.lookup.told import Told
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.machine import load_tools
@@ -42,7 +43,7 @@ def respond(event: Event, host: Host, part: int) -> str:
         briefer = Briefer(workspace, snapshots, state)
         if event.kind == AFTER_TOOL:
             reminder.observe_tool(state, event)
-            briefer.after_tool(event, host.failure(event))
+            briefer.after_tool(event)
         elif (prompt := _persons_prompt(event, host)) is not None:
             reminder.begin_turn(state.turns, event)
             _keep_prompt(prompt, state, workspace)

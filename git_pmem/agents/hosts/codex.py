@@ -1,9 +1,7 @@
 """Codex."""
 
-import re
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import Event
 from git_pmem.agents.hosts.host import Host, tagged
 
 if TYPE_CHECKING:
@@ -14,9 +12,6 @@ if TYPE_CHECKING:
 # It gives a server only the variables that it is told to. These decide where our files are.
 _ENVIRONMENT = ["PMEM_HOME", "PMEM_ROLE", "DSH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
 _ENVIRONMENT += ["GIT_CONFIG_GLOBAL"]
-_READERS = "cat|sed|head|tail|nl|rg|grep|ls|find|git (?:diff|show|log|grep)"
-_READING = rf"\s*(?:cd \S+ && )?(?:{_READERS})\b[^&;]*$"
-_FAILURE = r"(?i)error\b|\bfail(?:ed|ure)?\b|exception\b|traceback|panic|fatal|错误|失败"
 
 
 class Codex(Host):
@@ -25,12 +20,6 @@ class Codex(Host):
     own_traffic = tagged(
         "subagent_notification", "hook_prompt", "turn_aborted", "environment_context"
     )
-
-    def failure(self, event: Event) -> str:
-        """It gives a hook no exit status, so the words must tell, unless files were only read."""
-        is_reading = re.match(_READING, event.command)
-        is_failure = not is_reading and re.search(_FAILURE, event.output)
-        return event.output if is_failure or event.has_failed else ""
 
     def wiring(self, root: "Path | None") -> "Wiring":
         from git_pmem.agents.wiring import edits, parts

@@ -13,24 +13,17 @@ from git_pmem.repo.places import true_path
 
 START, PROMPT, BEFORE_TOOL, AFTER_TOOL, STOP, COMPACTING = range(6)
 _EDITORS = ("edit", "write", "multiedit", "notebookedit", "replace", "write_file", "apply_patch")
-_CODE_ARGUMENTS = (
-    "pattern",
-    "query",
-    "command",
-    "cmd",
-    "old_string",
-    "new_string",
-    "old_str",
-    "new_str",
-)
+_WRITTEN_ARGUMENTS = ("new_string", "new_str", "newString", "new_source", "content", "file_text")
+_CODE_ARGUMENTS = ("pattern", "query", "command", "cmd", "old_string", "old_str", "oldString")
 _FOLDER_ARGUMENTS = ("workdir", "dir_path", "directory", "working_directory")
 _OUTPUT_FIELDS = ("output", "stdout", "stderr", "error")
-_OUTPUT_END = 8_000
+_OUTPUT_END = 40_000
 _MAX_TEXT = 100_000
 _MAX_PATHS = 20
 
 # Most events need none of these, so they are compiled on first use.
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Update|Add|Delete) File|Move to): (.+)$"
+_NOT_PATCHED_IN = r"(?m)^(?:-|@@|\*\*\* ).*$"
 _FAILED_COMMAND = r"(?im)^\[?(?:process exited with code|exit code:?) [1-9]"
 
 
@@ -126,11 +119,41 @@ class Event:
         """With text that we can see."""
         return self.tool in (*_EDITORS, "str_replace_editor") or "*** Begin Patch" in self.command
 
-    @property
+    @cached_property
     def code(self) -> str:
         """What a tool call searches for, runs or edits."""
-        values = (self.arguments.get(key) for key in _CODE_ARGUMENTS)
-        return "" if self.uses_memory else "\n".join(filter(None, map(_text, values)))
+        return "" if self.uses_memory else self._texts(*_CODE_ARGUMENTS, *_WRITTEN_ARGUMENTS)
+
+    @property
+    def searches(self) -> bool:
+        return bool(self._texts("pattern", "query")) or shell.searches(self.command)
+
+    @property
+    def written(self) -> str | None:
+        """The code that an edit puts in. None for any other call."""
+        if not self.changes_files:
+            return None
+        if self._is_patch:
+            return re.sub(_NOT_PATCHED_IN, "", self.command)
+        return self._texts(*_WRITTEN_ARGUMENTS) or self.command
+
+    def _texts(self, *keys: str) -> str:
+        """Of these arguments, also in each step of a call with several edits."""
+        steps = self.arguments.get("edits")
+        steps = steps[:_MAX_PATHS] if isinstance(steps, list) else []
+        calls = [self.arguments, *(step for step in steps if isinstance(step, dict))]
+        return "\n".join(filter(None, (_text(call.get(key)) for call in calls for key in keys)))
+
+    @cached_property
+    def own_output(self) -> str:
+        """What the call itself reports. The content of a file that it displays is not that."""
+        if self.uses_memory and not self.command:
+            return ""
+        if not self.command or self.may_edit:
+            return self.output if self.has_failed else ""
+        if shell.only_displays(self.command):
+            return shell.complaints(self.command, self.output) if self.has_failed else ""
+        return self.output
 
     @property
     def output(self) -> str:

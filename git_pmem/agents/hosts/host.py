@@ -51,10 +51,6 @@ class Host:
     def event(self, payload: Json) -> Event:
         return Event(payload, self.events.get(str(payload.get("hook_event_name"))))
 
-    def failure(self, event: Event) -> str:
-        """The output of a tool call, if it failed."""
-        return event.output if event.has_failed else ""
-
     def asked(self, event: Event) -> str:
         """The person's part of a prompt."""
         return re.sub(self.own_traffic, "", event.prompt) if self.own_traffic else event.prompt

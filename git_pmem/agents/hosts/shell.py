@@ -1,4 +1,4 @@
-"""Which files a command line names. It is read roughly, and nothing in it is run."""
+"""Which files a command line names, and what it does. It is read roughly, and never run."""
 
 import os
 import re
@@ -8,10 +8,34 @@ from itertools import islice, pairwise
 _MAX_CHARS, _MAX_MATCHES, _MAX_NESTING = 4_000, 20, 3
 _CHANGES_FOLDER = ("cd", "pushd", "chdir", "set-location", "push-location", "sl")
 _PASSES_ON = ("builtin", "command", "do", "then", "else", "if", "time", "{")
+_DISPLAYS = frozenset(
+    """
+    ack ag awk bat cat cut diff echo egrep fd fgrep find gc get-childitem get-content grep head jq
+    less ls more nl printf pwd rg sed select-string sleep sort strings tac tail tr tree true type
+    uniq wc xxd yq zcat zgrep
+    """.split()
+)
+_GIT_DISPLAYS = (
+    "blame",
+    "branch",
+    "cat-file",
+    "diff",
+    "grep",
+    "log",
+    "ls-files",
+    "pmem",
+    "show",
+    "status",
+)
+_PREFIXES = ("env", "sudo", "xargs")
+_KEYWORDS = ("for", "done", "fi", "}", "[", "test", "git-pmem")
+_SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
 
 # Most events need none of these, so they are compiled on first use.
 _TOKEN = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[ \n]|[^\s'";|&<>()`])+|[;|&()`\n]"""
 _QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ \n])"""
+_REDIRECTION = r"\d?>&\d|&>"
+_SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
 _SCRIPT_OPTION = r"(?i)-[il]?c|-command|/c"
 _EDIT = (
     r"(?i)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch|(?:set|add)-content |out-file )"
@@ -25,6 +49,39 @@ def words(command: str) -> list[str]:
 
 def edits_files(command: str) -> bool:
     return re.search(_EDIT, re.sub(_QUOTED, "x", command[:_MAX_CHARS])) is not None
+
+
+def only_displays(command: str) -> bool:
+    """Whether all that it prints is the content of files, or of git's history."""
+    plain = re.sub(_REDIRECTION, " ", command[:_MAX_CHARS])
+    return all(_displays(arguments) for _, arguments in _commands(plain, ""))
+
+
+def searches(command: str) -> bool:
+    return re.search(_SEARCH, command[:_MAX_CHARS]) is not None
+
+
+def complaints(command: str, output: str) -> str:
+    """The lines in which the command's programs, or the shell, speak for themselves."""
+    names = {"fatal", *_SHELLS, *(_program(arguments) for _, arguments in _commands(command, ""))}
+    lines = output.splitlines()
+    return "\n".join(line for line in lines if _program(line.split(": ")[:1]) in names)
+
+
+def _displays(arguments: list[str]) -> bool:
+    while arguments and (re.match(r"\w+=|-", arguments[0]) or arguments[0] in _PREFIXES):
+        arguments = arguments[1:]
+    program = _program(arguments)
+    if program == "git":
+        given = (word for before, word in pairwise(arguments) if before not in ("-C", "-c"))
+        return next((word for word in given if word[:1] != "-"), "") in _GIT_DISPLAYS
+    if program in _SHELLS:  # its script comes as further commands
+        return any(re.fullmatch(_SCRIPT_OPTION, word) for word in arguments)
+    return not program or program in _DISPLAYS or program in _KEYWORDS
+
+
+def _program(arguments: list[str]) -> str:
+    return os.path.basename(arguments[0]).lower().removesuffix(".exe") if arguments else ""
 
 
 def named_files(command: str, directory: str) -> Iterator[str]:

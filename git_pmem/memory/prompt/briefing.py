@@ -1,7 +1,6 @@
 """Entries and free text as a model sees them. What keeps it from a dead end comes first."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -13,15 +12,13 @@ from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.memory.text import count, inert, shell_word
 
 UNCHECKED = "unchecked"
-_HASH = r"(?=[a-f]*\d)[0-9a-f]{7,64}"
-_OPAQUE = rf"\b(?:{_HASH}|[a-z]+-(?=[a-f]*\d)[0-9a-f]{{4,8}}|mx-[0-9a-f]{{6}})\b"
-_CITED_COMMIT = rf" ?\(commit {_HASH}\)|,? (?:(?:in|at|by|since) )?commit {_HASH}\b"
 
 
 class Briefed(NamedTuple):
     entry: Entry
     doubts: Sequence[str] = ()  # why it may no longer be true
     notes: Sequence[str] = ()  # what else the code shows
+    is_whole: bool = True  # or else one line, which counts the details
 
 
 class Briefing(NamedTuple):
@@ -29,14 +26,9 @@ class Briefing(NamedTuple):
     held: int  # how many of the items, from the first on
 
 
-def brief(
-    heading: str,
-    items: Sequence[Briefed],
-    max_chars: int,
-    is_known: Callable[[str], bool] = lambda _: False,
-) -> Briefing:
+def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
     """Conclusions go in first. Then the entries take turns to add a detail."""
-    details = [_detail_lines(_for_a_prompt(item, is_known)) for item in items]
+    details = [_detail_lines(_as_checked(item)) if item.is_whole else [] for item in items]
     heads = [_checked_headline(item) for item in items]
     whole = heading + "".join(h + "".join(lines) for h, lines in zip(heads, details, strict=True))
     if len(whole) <= max_chars:
@@ -62,27 +54,20 @@ def brief(
 
 def _checked_headline(item: Briefed) -> str:
     marks = [f"stale: {doubt}" for doubt in item.doubts] + list(item.notes)
+    if item.entry.details and not item.is_whole:
+        marks.append(f"+{count(len(item.entry.details), 'detail')}")
     is_unchecked = any(note.startswith(UNCHECKED) for note in item.notes)
     return _line(item.entry, marks, is_in_doubt=bool(item.doubts) or is_unchecked)
 
 
-def _for_a_prompt(item: Briefed, is_known: Callable[[str], bool]) -> Entry:
-    """Without commit hashes, or other tools' ids, which a model can do nothing with."""
-    entry, details = item.entry, []
-    for detail in entry.details:
+def _as_checked(item: Briefed) -> Entry:
+    """A stale entry's evidence no longer vouches for it."""
+    details = []
+    for detail in item.entry.details:
         if item.doubts and label_of(detail) == "verified":
             detail = f"earlier evidence: {detail.partition(': ')[2]}"
-        label, value = label_of(detail), detail.partition(": ")[2]
-        if label and not known_label(detail).is_link and re.search(_OPAQUE, value):
-            useful = [part for part in value.split(", ") if not _leads_nowhere(part, is_known)]
-            detail = f"{label}: {', '.join(useful)}" if useful else ""
-        details.append(re.sub(_CITED_COMMIT, "", detail) if "commit" in detail else detail)
-    return entry._replace(details=tuple(d for d in details if d and not d.endswith(":")))
-
-
-def _leads_nowhere(part: str, is_known: Callable[[str], bool]) -> bool:
-    match = re.fullmatch(rf"(?:\w+ )?(?:\w+:)?({_OPAQUE})", part)
-    return match is not None and not is_known(match[1])
+        details.append(detail)
+    return item.entry._replace(details=tuple(details))
 
 
 def in_full(entry: Entry) -> str:

@@ -1,6 +1,7 @@
 """A change to the code, judged by the memory: what it forbids, and which entries it touches."""
 
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
@@ -9,7 +10,8 @@ from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.rules.forbidden import Line, Violation, really_added, violations
 from git_pmem.operations.history.revisions import project_at
 from git_pmem.operations.lookup.read import Found
-from git_pmem.operations.lookup.ties import Clues, Position, TiedPart, Ties
+from git_pmem.operations.lookup.scorer import Scorer
+from git_pmem.operations.lookup.ties import Ties, closest, file_ties, identifier_ties, symbol_ties
 from git_pmem.repo.patches import changed_files, patches
 from git_pmem.repo.program import Git
 from git_pmem.store.snapshot import Snapshot
@@ -52,23 +54,31 @@ def touched_entries(
     git: Git, memory: Snapshot, changed: Mapping[str, str], at_most: int, kinds: Sequence[str] = ()
 ) -> Touched:
     """The live entries that are tied to these files or their changed lines, the closest first."""
-    shelves = memory.catalogue.shelves
-    parts = [TiedPart(batch, {*absent, *batch.retired}) for batch, _, absent in shelves]
-    worths: dict[Position, dict[str, float]] = {}
-    for file in sorted(f for f in changed if not f.startswith(f"{FOLDER}/"))[:_MAX_FILES]:
-        for position, worth in Ties(parts, Clues([file], changed[file]), git).worths().items():
-            worths.setdefault(position, {})[file] = worth
-    if kinds:
-        worths = {(n, r): w for (n, r), w in worths.items() if parts[n].batch.card(r).kind in kinds}
-    closest = sorted(
-        worths, key=lambda at: (-max(worths[at].values()), parts[at[0]].batch.ids[at[1]])
-    )
-    related = [
-        Related(Found(located, memory.layer), sorted(files, key=lambda file: -files[file]))
-        for (number, row), files in ((at, worths[at]) for at in closest[:at_most])
-        if (located := memory.catalogue.at(parts[number].batch, row))
-    ]
-    return Touched(related, len(closest[at_most:]))
+    scorer = Scorer([memory])
+    corpus = scorer.corpus
+    files = sorted(file for file in changed if not file.startswith(f"{FOLDER}/"))[:_MAX_FILES]
+    by_path = {file: file_ties(corpus, git, file) for file in files}
+    by_code: dict[str, Ties] = {
+        file: closest([symbol_ties(corpus, changed[file]), identifier_ties(corpus, changed[file])])
+        for file in files
+    }
+    scorer.add_ties(closest(by_path.values()))
+    scorer.add_ties(closest(by_code.values()))
+    tied = [at for at in scorer.scores if not kinds or corpus.card(at).kind in kinds]
+    if tied and (code := "\n".join(changed[file] for file in files).strip()):
+        from git_pmem.search.task import written_terms  # a commit needs no stemmer
+
+        scorer.add_words(scorer.rank(written_terms(code, [])), "code")
+
+    by_file = {file: closest([by_path[file], by_code[file]]) for file in files}
+    related = []
+    for position in islice(corpus.best_first({at: scorer.scores[at] for at in tied}), at_most):
+        strengths = {
+            file: ties[position].strength for file, ties in by_file.items() if position in ties
+        }
+        if found := scorer.found(position):
+            related.append(Related(found, sorted(strengths, key=lambda file: -strengths[file])))
+    return Touched(related, len(tied[at_most:]))
 
 
 def touched_between(git: Git, memory: Snapshot, old: str | None, new: str) -> Touched:

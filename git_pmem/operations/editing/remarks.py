@@ -1,8 +1,10 @@
 """What a write has to say beyond its result, worded once for people and agents."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
+from git_pmem.memory.collection import Card, card_of
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.layout import FOLDER, is_library_file
@@ -18,6 +20,7 @@ from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 NOTE, WARNING = "note", "warning"
+_CLOSEST = 20  # library entries that each new one is compared with
 _MAX_COMPARED = 200  # new entries, each of which costs a search
 _MAX_SHOWN = 20
 
@@ -113,13 +116,25 @@ def _repeats(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> I
     added, flag = [new for old, new in pairs if old is None], outcome.after.layer.flag
     if not 0 < len(added) <= _MAX_COMPARED:
         return
-    from git_pmem.operations.lookup.corpus import worded_like  # an update never needs the stemmer
-    from git_pmem.search.similar import likenesses
+    from git_pmem.search.similar import likenesses  # an update never needs the stemmer
 
     retired = {new.id for _, new in pairs if not new.is_live}
-    known = [card for card in worded_like(outcome.before, added) if card.id not in retired]
+    known = [card for card in _worded_like(outcome.before, added) if card.id not in retired]
     for new, likeness in likenesses(added, known).items():
         update = f'git pmem write{flag} {shell_word(likeness.other)} "…"'
         forget = f"git pmem forget{flag} --id {shell_word(new)} --apply"
         hint = f"to keep one, update it with `{update}` and run `{forget}`"
         yield Remark(NOTE, likeness.about(new), hint)
+
+
+def _worded_like(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Card]:
+    """The entries worth comparing with these: all of the core, and the closest in the library."""
+    if not snapshot.has_library:
+        return snapshot.catalogue.cards
+    from git_pmem.operations.lookup.scorer import Scorer
+
+    scorer, closest = Scorer([snapshot]), set[int]()
+    for entry in entries:
+        scores = scorer.rank(entry.conclusion).scores
+        closest.update(islice(scorer.corpus.best_first(scores), _CLOSEST))
+    return [*map(card_of, snapshot.core.located), *map(scorer.corpus.card, closest)]

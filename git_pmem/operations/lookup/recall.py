@@ -1,78 +1,128 @@
-"""The few entries that bear on the work at hand."""
+"""The few entries that bear on a question, and how chosen entries are put into words."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from git_pmem.memory.layout import MAX_FILE_BYTES
 from git_pmem.memory.prompt.briefing import Briefed, brief
-from git_pmem.memory.rules.credentials import may_hold_credential, redact
-from git_pmem.operations.lookup.corpus import Corpus
 from git_pmem.operations.lookup.read import Found, Hit
-from git_pmem.operations.lookup.ties import Clues
-from git_pmem.search.ranking import MAX_QUERY_CHARS, Position, Ranking
-from git_pmem.search.relevance import on_topic, word_reason
+from git_pmem.operations.lookup.scorer import Scorer
+from git_pmem.operations.lookup.ties import symbol_ties
+from git_pmem.store.catalogue.corpus import Position
 from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import audit
 
+if TYPE_CHECKING:
+    from git_pmem.search.ranking import Ranking
+
 HEADING = "## Recalled from project memory\n"
-_ADVICE = "(Check a stale entry against the code, then confirm or correct it: action correct.)\n"
-_AUDITED = 5  # candidates
+_FOR_STALE = "(Check a stale entry against the code, then confirm or correct it: action correct.)\n"
+_FOR_LINES = "(For details: `git pmem read ID`.)\n"
+_RUNNERS_UP = 5  # in the audit trail
+
+
+class Choice(NamedTuple):
+    position: Position
+    is_whole: bool = True
 
 
 class Recollection(NamedTuple):
-    text: str
-    hits: list[Hit[Found]]
-    left_out: int = 0  # relevant too, but past the limits
+    text: str = ""
+    hits: Sequence[Hit[Found]] = ()
+    choices: Sequence[Choice] = ()  # one for each hit
 
 
 def recall(
     snapshots: Sequence[Snapshot],
     prompt: str,
     paths: Sequence[str] = (),
-    shown: Container[int] = (),
-    max_chars: int = MAX_FILE_BYTES,
     *,
-    code: str = "",
-    failure: str = "",
     is_audited: bool = True,
 ) -> Recollection:
-    """`snapshots` starts with the project's. `shown` has the checksums of what the reader has."""
-    project, corpus = snapshots[0], Corpus(snapshots, live_only=True)
-    if not corpus:
-        return Recollection("", [])
-    candidates = _Candidates(corpus, Clues(paths, code, failure, prompt[:MAX_QUERY_CHARS]))
-    chosen = {
-        p: candidates.scores[p] for p in candidates.relevant if corpus.checksum(p) not in shown
-    }
-    best = islice(corpus.best_first(chosen), project.config[RECALL_ENTRIES])
-    hits = [hit for hit in map(candidates.hit, best) if hit]
-
-    items = [_briefed(hit.found) for hit in hits]
-    hits = [hit._replace(doubts=item.doubts) for hit, item in zip(hits, items, strict=True)]
-    advice = _ADVICE if any(item.doubts for item in items) else ""
-    room = min(max_chars, project.config[RECALL_CHARS]) - len(advice)
-    text, held = brief(HEADING, items, room, project.catalogue.__contains__)
-    text += advice if any(item.doubts for item in items[:held]) else ""
-    recollection = Recollection(text, hits[:held], len(chosen) - held)
-    if is_audited and (prompt or text):  # or each file that an agent reads would leave a line
-        _audit(project, candidates, recollection)
-    return recollection
+    """The answer to a person's question. `snapshots` starts with the project's."""
+    scorer, config = Scorer(snapshots), snapshots[0].config
+    best = islice(relevant(scorer, scorer.rank(prompt), prompt, paths), config[RECALL_ENTRIES])
+    given = put_into_words(scorer, list(map(Choice, best)), config[RECALL_CHARS])
+    if is_audited and scorer.corpus and (prompt or given.text):
+        record_recall(snapshots[0], scorer, given)
+    return given
 
 
 def relevant(
-    snapshots: Sequence[Snapshot], prompt: str, paths: Sequence[str], limit: int
-) -> list[Hit[Found]]:
-    """What recall chooses from, the best first."""
-    if not (corpus := Corpus(snapshots, live_only=True)):
-        return []
-    candidates = _Candidates(corpus, Clues(paths, prompt=prompt[:MAX_QUERY_CHARS]))
-    best = corpus.best_first({at: candidates.scores[at] for at in candidates.relevant})
-    return [hit for hit in map(candidates.hit, islice(best, limit)) if hit]
+    scorer: Scorer, ranking: "Ranking", prompt: str, paths: Sequence[str] = ()
+) -> Iterator[Position]:
+    """Scores the entries for a question, and gives those that are tied to it or on its topic."""
+    from git_pmem.search.relevance import on_topic
+
+    files, symbols = scorer.file_ties(paths), symbol_ties(scorer.corpus, prompt)
+    scorer.add_words(ranking)
+    scorer.add_ties(files)
+    scorer.add_ties(symbols)
+    return best_lessons(scorer, {*files, *symbols, *on_topic(ranking, prompt)})
 
 
-def _briefed(found: Found) -> Briefed:
+def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position]:
+    """The best first. Of the copies of one lesson, only the best."""
+    scores, seen = {at: scorer.scores[at] for at in among}, set()
+    scorer.relevant.update(scores)
+    for position in scorer.corpus.best_first(scores):
+        if (lesson := scorer.corpus.card(position).lesson) not in seen:
+            seen.add(lesson)
+            yield position
+
+
+def put_into_words(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> Recollection:
+    """As many as fit, from the first on, each checked against the code."""
+    chosen: list[tuple[Choice, Hit[Found], Briefed]] = []
+    room = max_chars
+    for choice in choices:
+        if hit := scorer.hit(choice.position):
+            item = _checked(hit.found)._replace(is_whole=choice.is_whole)
+            chosen.append((choice, hit._replace(doubts=item.doubts), item))
+            room -= len(item.entry.id + item.entry.conclusion)
+        if room < 0:
+            break
+    items = [item for _, _, item in chosen]
+    text, held = brief(HEADING, items, max_chars - len(_advice(items)))
+    return Recollection(
+        text + _advice(items[:held]),
+        [hit for _, hit, _ in chosen[:held]],
+        [choice for choice, _, _ in chosen[:held]],
+    )
+
+
+def record_recall(project: Snapshot, scorer: Scorer, given: Recollection) -> None:
+    """Notes in the audit trail why each entry was told, and which came next.
+
+    Only terms that the memory has too are kept, and only from entries that hold no secret.
+    """
+    from git_pmem.memory.rules.credentials import may_hold_credential, redact
+
+    told = {choice.position: choice.is_whole for choice in given.choices}
+    best = islice(scorer.corpus.best_first(scorer.scores), _RUNNERS_UP)
+    terms, rows = set[str](), []
+    for position in dict.fromkeys([*told, *best]):
+        if (hit := scorer.hit(position)) is None:
+            continue
+        is_safe = not may_hold_credential(hit.found.entry.text)
+        if is_safe:
+            terms.update(scorer.matched_terms(position))
+        rows.append(
+            {
+                "id": redact(hit.found.entry.id),
+                "score": round(hit.score, 2),
+                "relevant": position in scorer.relevant,
+                "whole": told.get(position, False),
+                "reasons": hit.reasons if is_safe else [],
+            }
+        )
+    ids = [redact(hit.found.entry.id) for hit in given.hits]
+    facts = {"terms": sorted(terms)[:30], "candidates": rows, "ids": ids, "chars": len(given.text)}
+    audit.record(project.layer, "recall", **facts)
+
+
+def _checked(found: Found) -> Briefed:
     if not any(map(found.entry.values, ("path", "symbol", "verified"))):
         return Briefed(found.entry)
     from git_pmem.operations.lookup.truth import Inspector
@@ -80,39 +130,10 @@ def _briefed(found: Found) -> Briefed:
     return Inspector(found.layer).briefed(found.located)
 
 
-class _Candidates:
-    """Every entry that has anything in common with the work at hand."""
-
-    def __init__(self, corpus: Corpus, clues: Clues) -> None:
-        self.corpus = corpus
-        self.ranking = Ranking(corpus.parts, clues.prompt)
-        self._ties = corpus.ties(clues)
-        worths, scores = self._ties.worths(), self.ranking.scores
-        self.scores = scores | {at: scores.get(at, 0) + worth for at, worth in worths.items()}
-        self.relevant = {*worths, *on_topic(self.ranking, clues.prompt)}
-
-    def hit(self, position: Position) -> Hit[Found] | None:
-        if (found := self.corpus.found(position)) is None:
-            return None
-        reasons, matched = self._ties.reasons(position), self.ranking.terms_at(position)
-        return Hit(found, self.scores[position], reasons + [word_reason(matched)] * bool(matched))
-
-
-def _audit(project: Snapshot, candidates: _Candidates, given: Recollection) -> None:
-    """Only terms that the memory has too are kept, and only from entries that hold no secret."""
-    terms, rows = set[str](), []
-    for position in islice(candidates.corpus.best_first(candidates.scores), _AUDITED):
-        if hit := candidates.hit(position):
-            is_safe = not may_hold_credential(hit.found.entry.text)
-            terms.update(candidates.ranking.terms_at(position) if is_safe else ())
-            rows.append(
-                {
-                    "id": redact(hit.found.entry.id),
-                    "score": round(hit.score, 2),
-                    "relevant": position in candidates.relevant,
-                    "reasons": hit.reasons if is_safe else [],
-                }
-            )
-    ids = [redact(hit.found.entry.id) for hit in given.hits]
-    facts = {"terms": sorted(terms)[:30], "candidates": rows, "ids": ids, "chars": len(given.text)}
-    audit.record(project.layer, "recall", **facts)
+def _advice(items: Sequence[Briefed]) -> str:
+    advice = ""
+    if any(item.entry.details and not item.is_whole for item in items):
+        advice += _FOR_LINES
+    if any(item.doubts for item in items):
+        advice += _FOR_STALE
+    return advice

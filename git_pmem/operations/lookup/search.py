@@ -10,8 +10,8 @@ from git_pmem.memory.collection import Card, Selection, card_of
 from git_pmem.memory.entry import blob_id
 from git_pmem.memory.pages import outline, page_name
 from git_pmem.memory.paths import overlapping, plain_path
-from git_pmem.operations.lookup.corpus import Corpus
 from git_pmem.operations.lookup.read import Found, Hit, Passage
+from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.search.passages import passages
 from git_pmem.search.ranking import (
     MAX_QUERY_CHARS,
@@ -23,7 +23,6 @@ from git_pmem.search.ranking import (
     best_first,
     entry_text,
 )
-from git_pmem.search.relevance import word_reason
 from git_pmem.search.terms import terms
 from git_pmem.store.snapshot import Snapshot
 
@@ -71,39 +70,41 @@ def search(
     if not query.text.strip():
         raise UsageError("the query is empty", "give some words, or list all with `git pmem read`")
     pages = [p for each in snapshots for file in each.page_files for p in _passages(each, file)]
-    body = _Searchable(Corpus(snapshots, live_only=False), [*pages, *extras])
-    ranking = Ranking(body.parts, query.text)
+    scorer = Scorer(snapshots, live_only=False)
+    body = _Searchable(scorer, [*pages, *extras])
+    scorer.add_words(Ranking(body.parts, query.text))
     # With no word in common: part of a word, punctuation, or nothing but stop words.
-    scores = ranking.scores or dict.fromkeys(body.holding(query.text.strip()[:MAX_QUERY_CHARS]), 0)
+    scores = scorer.scores or dict.fromkeys(body.holding(query.text.strip()[:MAX_QUERY_CHARS]), 0)
     if query.has_filters:
         scores = {at: score for at, score in scores.items() if body.passes(at, query)}
     hits = []
     for position in islice(best_first(scores, body.order), limit):
-        reason = word_reason(ranking.terms_at(position)) if ranking.scores else "exact text"
+        reasons = scorer.reasons(position) or ["exact text"]
         if hit := body.hit(position):
-            hits.append(hit._replace(score=scores[position], reasons=[reason]))
+            hits.append(hit._replace(score=scores[position], reasons=reasons))
     return Results(hits, len(scores))
 
 
 class _Searchable:
     """A corpus, with the extras as one more part."""
 
-    def __init__(self, corpus: Corpus, extras: Sequence[Extra]) -> None:
-        self._corpus, self._extras, self._last = corpus, extras, len(corpus.batches)
-        self.parts = [*corpus.parts, Part(Texts([text for _, text in extras], _terms))]
+    def __init__(self, scorer: Scorer, extras: Sequence[Extra]) -> None:
+        self._scorer, self._corpus = scorer, scorer.corpus
+        self._extras = dict(enumerate(extras, start=scorer.corpus.end))
+        self.parts = [*scorer.corpus.parts, Part(Texts([text for _, text in extras], _terms))]
 
     def order(self, position: Position) -> tuple[bool, object]:
-        is_extra = position[0] == self._last
-        return is_extra, position[1] if is_extra else self._corpus.order(position)
+        is_extra = position in self._extras
+        return is_extra, position if is_extra else self._corpus.reading_order(position)
 
     def hit(self, position: Position) -> AnyHit | None:
-        if position[0] == self._last:
-            return self._extras[position[1]][0]
-        found = self._corpus.found(position)
+        if position in self._extras:
+            return self._extras[position][0]
+        found = self._scorer.found(position)
         return found and Hit(found)
 
     def passes(self, position: Position, query: Query) -> bool:
-        if position[0] != self._last and query.selection.query is None:
+        if position not in self._extras and query.selection.query is None:
             return query.admits(self._corpus.card(position))
         if (hit := self.hit(position)) is None:
             return False
@@ -113,9 +114,9 @@ class _Searchable:
         return query.admits(card_of(located)) and query.selection.matches(located)
 
     def holding(self, words: str) -> list[Position]:
-        found = ((at, self._corpus.found(at)) for at in self._corpus.positions())
+        found = ((at, self._corpus.located(at)) for at in self._corpus.positions())
         texts = [(at, entry_text(each.entry)) for at, each in found if each]
-        texts += [((self._last, row), text) for row, (_, text) in enumerate(self._extras)]
+        texts += [(at, text) for at, (_, text) in self._extras.items()]
         return [at for at, text in texts if words.casefold() in "\n".join(text).casefold()]
 
 

@@ -1,122 +1,151 @@
-"""Which entries are tied to the code at hand, and how closely."""
+"""Which entries are tied to a file or to a name in the code, and how closely.
 
+A tie says less the more entries share it, so its strength falls with their number.
+"""
+
+import math
 import re
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from git_pmem.memory.mentions import MAX_SCANNED_CHARS, endings, identifiers
-from git_pmem.memory.paths import fixed_part, overlapping
+from git_pmem.memory.paths import fixed_part
+from git_pmem.repo.attributes import ignore_rules, is_tracked
 from git_pmem.repo.code import file_names, index_header
 from git_pmem.repo.program import Git
-from git_pmem.store.catalogue.batch import Batch
+from git_pmem.store.catalogue.corpus import Corpus, Position
 from git_pmem.store.state.facts import record_fact, recorded_fact
 
-# Each is added to a score, so that a tie beats most wording.
-_SYMPTOM, _LINK, _NAMED_PATH, _NAMED_FILE, _IDENTIFIER, _WIDER_LINK = 4.0, 3.0, 2.7, 2.6, 2.5, 2.0
-_FOR_EACH_OTHER_PATH, _MOST_FOR_OTHER_PATHS = 0.1, 0.8
-_FOR_ANOTHER_TIE = 0.5
-_RARE = 3  # entries that name an identifier, and files that share a name
+FEW = 3  # entries about one thing, paths of one entry, and files of one name
+_SMALL_MEMORY = 50  # entries; in one so small, any tie is worth a line
 
-Position = tuple[int, int]
-
-
-class Clues(NamedTuple):
-    """What the work at hand shows."""
-
-    paths: Sequence[str] = ()
-    code: str = ""  # a tool call's arguments, or changed lines
-    failure: str = ""  # the output of a command that failed
-    prompt: str = ""
+# Strengths, where 1 is a link to this file alone.
+_NAMED_PATH, _NAMED_FILE, _AMONG_MANY, _FOLDER = 0.9, 0.85, 0.5, 0.3
+_FOR_EACH_LEVEL = 0.01  # of a folder's depth, so that the nearest comes first
 
 
 class Tie(NamedTuple):
-    worth: float
+    strength: float  # at most 1
     reason: str
+    is_subject: bool = False  # the entry is about this very thing, and few others are
+    is_link: bool = False  # one of its `path` links covers the file
 
 
-class TiedPart(NamedTuple):
-    batch: Batch
-    skipped: Set[int]
-    is_of_this_repository: bool = True
+Ties = dict[Position, Tie]
 
 
-class Ties:
-    def __init__(self, parts: Sequence[TiedPart], clues: Clues, git: Git) -> None:
-        self._parts, self._git = parts, git
-        self._clues = Clues(clues.paths, *(text[:MAX_SCANNED_CHARS] for text in clues[1:]))
-        self._found: dict[Position, list[Tie]] = {}
-        for number, tie, rows in (*self._by_link(), *self._by_mention(), *self._by_symptom()):
-            for row in {*rows} - parts[number].skipped:
-                self._found.setdefault((number, row), []).append(tie)
+def closest(found: Iterable[Ties]) -> Ties:
+    """Each entry's strongest tie, which also claims what any of its others does."""
+    merged: Ties = {}
+    for ties in found:
+        shared = {at: _merged(merged[at], ties[at]) for at in merged.keys() & ties.keys()}
+        merged |= ties | shared
+    return merged
 
-    def worths(self) -> dict[Position, float]:
-        return {position: self._worth(position, ties) for position, ties in self._found.items()}
 
-    def reasons(self, position: Position) -> list[str]:
-        return [tie.reason for tie in sorted(set(self._found.get(position, ())), reverse=True)]
+def file_ties(corpus: Corpus, git: Git, path: str, foreign_layers: Collection[int] = ()) -> Ties:
+    """The entries that link to the file or to what holds it, or that name it.
 
-    def _worth(self, position: Position, ties: list[Tie]) -> float:
-        """An entry about this file alone comes before one that lists it among many."""
-        vagueness = self._parts[position[0]].batch.vagueness[position[1]]
-        others = min(_FOR_EACH_OTHER_PATH * (int(vagueness) - 1), _MOST_FOR_OTHER_PATHS)
-        best, *rest = sorted(
-            (worth - others * (worth == _LINK and why.startswith("path")) for worth, why in ties),
-            reverse=True,
-        )
-        return (
-            best
-            + _FOR_ANOTHER_TIE * any(w >= _WIDER_LINK + 0.2 for w in rest)
-            - vagueness % 1 / 100
-        )
+    A file that an entry of the `foreign_layers` names may be in any repository.
+    """
+    links = corpus.linked_to(path)
+    exact = links.pop(path, [])
+    named = {
+        name: [at for at in positions if corpus.layer(at) not in foreign_layers]
+        for name, positions in corpus.naming(set(endings(path))).items()
+        if "/" in name or _is_distinctive(git, name)
+    }
+    if links or named.keys() - {path}:
+        links, named = _without_ignored(git, path, links, named)
+    close = set(exact).union(*named.values())
+    everyone = close.union(*links.values())
 
-    def _by_link(self) -> Iterator[tuple[int, Tie, Sequence[int]]]:
-        paths, text = self._clues.paths, "\n".join(self._clues[1:]).strip()
-        for number, (batch, _, _) in enumerate(self._parts):
-            for path in overlapping(batch.paths, paths) if paths else ():
-                depth = min(fixed_part(path).count("/"), 9) / 100
-                worth = _LINK if path in paths else _WIDER_LINK + depth
-                yield number, Tie(worth, f"path: {path}"), batch.paths[path]
-            for name in batch.symbols if text else ():
-                if name in text and re.search(rf"(?a)(?<!\w){re.escape(name)}(?!\w)", text):
-                    yield number, Tie(_LINK, f"symbol: {name}"), batch.symbols[name]
+    subjects = {at for at in exact if corpus.path_count(at) <= FEW}
+    for name, positions in named.items():
+        subjects.update(at for at in positions if name in corpus.card(at).conclusion)
+    if len(close) == 1:
+        subjects = close
+    if len(everyone) <= FEW and len(corpus) <= _SMALL_MEMORY:
+        subjects = everyone
+    if len(subjects) > FEW:
+        subjects = set()
 
-    def _by_mention(self) -> Iterator[tuple[int, Tie, Sequence[int]]]:
-        files = {name for path in self._clues.paths for name in endings(path)}
-        names = identifiers(self._clues.code) | identifiers(self._clues.failure)
-        found = self._mentions(files, names)
-        for name, by_part in found.items():
-            if name in names:
-                worth = _IDENTIFIER * (sum(map(len, by_part.values())) <= _RARE)
-            else:
-                worth = _NAMED_PATH if "/" in name else _NAMED_FILE * self._is_distinctive(name)
-            for number, rows in by_part.items() if worth else ():
-                yield number, Tie(worth, f"names: {name}"), list(rows)
+    found = []
+    for link, positions in sorted(links.items()):
+        strength = _FOLDER + _FOR_EACH_LEVEL * min(fixed_part(link).count("/"), 9)
+        tie = Tie(_shared(strength, everyone), f"path: {link}", is_link=True)
+        found.append(dict.fromkeys(positions, tie))
+    for name, positions in sorted(named.items()):
+        strength = _NAMED_PATH if "/" in name else _NAMED_FILE
+        found.append(dict.fromkeys(positions, Tie(_shared(strength, close), f"names: {name}")))
+    strengths = {at: _AMONG_MANY + (1 - _AMONG_MANY) / corpus.path_count(at) for at in exact}
+    found.append(
+        {at: Tie(_shared(s, close), f"path: {path}", is_link=True) for at, s in strengths.items()}
+    )
+    ties = closest(found)
+    return ties | {at: ties[at]._replace(is_subject=True) for at in subjects}
 
-    def _mentions(self, files: Set[str], names: Set[str]) -> Mapping[str, dict[int, Set[int]]]:
-        found: dict[str, dict[int, Set[int]]] = {}
-        for number, (batch, skipped, is_here) in enumerate(self._parts):
-            for name, rows in batch.mentioning(names | files if is_here else names).items():
-                found.setdefault(name, {})[number] = {*rows} - skipped
-        return found
 
-    def _by_symptom(self) -> Iterator[tuple[int, Tie, Sequence[int]]]:
-        if not self._clues.failure:
-            return
-        from git_pmem.search.relevance import quoted_symptoms  # a commit needs no stemmer
+def symbol_ties(corpus: Corpus, text: str) -> Ties:
+    """The entries with a `symbol` link to a name in the text."""
+    text = text[:MAX_SCANNED_CHARS]
 
-        every = [
-            ((n, row), words) for n, p in enumerate(self._parts) for row, words in p.batch.symptoms
-        ]
-        for number, row in quoted_symptoms(every, self._clues.failure):
-            yield number, Tie(_SYMPTOM, "symptom"), [row]
+    def is_in_text(name: str) -> bool:
+        return name in text and bool(re.search(rf"(?a)(?<!\w){re.escape(name)}(?!\w)", text))
 
-    def _is_distinctive(self, name: str) -> bool:
-        """A bare name that many files share, such as `index.ts`, ties nothing."""
-        root = self._git.directory
-        if not (header := index_header(root)):
-            return True
-        known = recorded_fact(root, "shared names", root)
-        if not known or known[0] != header:
-            known = header, {n for n, files in file_names(self._git).items() if files > _RARE}
-            record_fact(root, "shared names", root, answer=known)
-        return name not in known[1]
+    return closest(
+        dict.fromkeys(found, Tie(_shared(1, found), f"symbol: {name}", len(found) <= FEW))
+        for name, found in sorted(corpus.with_symbols(is_in_text).items())
+        if found
+    )
+
+
+def identifier_ties(corpus: Corpus, code: str) -> Ties:
+    """The entries whose text names an identifier of the code that few others name."""
+    found = []
+    for name, positions in sorted(corpus.naming(identifiers(code)).items()):
+        for at in positions if len(positions) <= FEW else ():
+            is_subject = name in corpus.card(at).conclusion
+            found.append({at: Tie(1 / len(positions), f"names: {name}", is_subject)})
+    ties = closest(found)
+    if len(ties) <= FEW:
+        return ties
+    # Code that has many names is about none of them in particular.
+    return {at: tie._replace(is_subject=False) for at, tie in ties.items()}
+
+
+def _merged(one: Tie, other: Tie) -> Tie:
+    strongest = one if one.strength >= other.strength else other
+    return strongest._replace(
+        is_subject=one.is_subject or other.is_subject, is_link=one.is_link or other.is_link
+    )
+
+
+def _shared(strength: float, holders: Collection[Position]) -> float:
+    return strength / math.sqrt(len(holders) or 1)
+
+
+def _without_ignored(
+    git: Git, path: str, links: Mapping[str, list[Position]], named: Mapping[str, list[Position]]
+) -> tuple[dict[str, list[Position]], dict[str, list[Position]]]:
+    """A file that git ignores, such as a dependency's, keeps only the ties that aim at it."""
+    places = {fixed_part(link) for link in links} - {"."}
+    ignored = ignore_rules(git, [path, *places])
+    if path not in ignored or is_tracked(git, [f":(literal){path}"]):
+        return dict(links), dict(named)
+    return (
+        {link: found for link, found in links.items() if fixed_part(link) in ignored},
+        {name: found for name, found in named.items() if name == path},
+    )
+
+
+def _is_distinctive(git: Git, name: str) -> bool:
+    """A bare name that many files share, such as `index.ts`, ties nothing."""
+    root = git.directory
+    if not (header := index_header(root)):
+        return True
+    known = recorded_fact(root, "shared names", root)
+    if not known or known[0] != header:
+        known = header, {name for name, files in file_names(git).items() if files > FEW}
+        record_fact(root, "shared names", root, answer=known)
+    return name not in known[1]

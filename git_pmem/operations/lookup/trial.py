@@ -1,14 +1,17 @@
 """What recall would bring, and why, with no trace in the audit trail."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
-from git_pmem.operations.lookup.recall import recall, relevant
+from git_pmem.operations.lookup.recall import Choice, put_into_words, relevant
+from git_pmem.operations.lookup.scorer import Scorer
+from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
 
-_CANDIDATES = 20
+_RUNNERS_UP = 20
 
 
 class Candidate(NamedTuple):
@@ -28,10 +31,12 @@ class Trial(NamedTuple):
 
 def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
     snapshots, paths = every_layer(workspace), [workspace.path_from_root(path)] if path else []
-    text, hits, left_out = recall(snapshots, prompt, paths, is_audited=False)
-    others = relevant(snapshots, prompt, paths, len(hits) + _CANDIDATES)[len(hits) :]
+    scorer, config = Scorer(snapshots), snapshots[0].config
+    at_most = config[RECALL_ENTRIES]
+    best = list(islice(relevant(scorer, scorer.rank(prompt), prompt, paths), at_most + _RUNNERS_UP))
+    text, hits, _ = put_into_words(scorer, map(Choice, best[:at_most]), config[RECALL_CHARS])
     rows = [
         Candidate(hit.found.entry, hit.found.layer.name, hit.score, hit.reasons, hit.doubts or ())
-        for hit in [*hits, *others]
+        for hit in [*hits, *filter(None, map(scorer.hit, best[len(hits) :]))]
     ]
-    return Trial(text, rows[: len(hits)], rows[len(hits) :], left_out)
+    return Trial(text, rows[: len(hits)], rows[len(hits) :], len(scorer.relevant) - len(hits))

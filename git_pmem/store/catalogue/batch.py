@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from git_pmem.memory.collection import Card, Located, card_of, located_in
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.mentions import mentions, prose_of, symptoms
-from git_pmem.memory.paths import tied_paths, tied_symbols
+from git_pmem.memory.mentions import is_trap, mentions, prose_of, quoted_phrases
+from git_pmem.memory.paths import excluded_paths, tied_paths, tied_symbols
 from git_pmem.memory.prompt.priority import Queue, queue_of, rank_of, recency
 from git_pmem.memory.size import measure
 from git_pmem.memory.syntax.document import Document
@@ -99,17 +99,41 @@ class Batch:
         return [row for row, located in enumerate(self._located) if located.entry.is_enforced]
 
     @Column
-    def vagueness(self) -> list[float]:
-        """How little a tie to one file says of the entry: its paths, then its rank and its age."""
-        return [_vagueness(located.entry) for located in self._located]
+    def exclusions(self) -> dict[int, list[str]]:
+        """The patterns that a row's paths leave out, for the rows that have any."""
+        found = (excluded_paths(located.entry) for located in self._located)
+        return {row: patterns for row, patterns in enumerate(found) if patterns}
+
+    @Column
+    def path_counts(self) -> list[int]:
+        return [len(card.paths) for card in self._cards]
+
+    @Column
+    def detail_chars(self) -> list[int]:
+        return [sum(map(len, located.entry.details)) for located in self._located]
+
+    @Column
+    def ranks(self) -> list[int]:
+        """How binding each entry is; 0 is an active constraint."""
+        return [rank_of(card) for card in self._cards]
+
+    @Column
+    def dates(self) -> list[int]:
+        return [int(card.date.replace("-", "")) for card in self._cards]
+
+    @Column
+    def traps(self) -> set[int]:
+        return {row for row, located in enumerate(self._located) if is_trap(located.entry)}
 
     @Column
     def symptoms(self) -> list[tuple[int, list[str]]]:
-        """The terms of each."""
-        from git_pmem.search.terms import telling_terms
+        """The terms of each `symptom` detail."""
+        return self._terms_by_row(lambda entry: entry.values("symptom"))
 
-        rows = enumerate(self._located)
-        return [(row, telling_terms(text)) for row, each in rows for text in symptoms(each.entry)]
+    @Column
+    def quotations(self) -> list[tuple[int, list[str]]]:
+        """The terms of each phrase that may be an error message."""
+        return self._terms_by_row(quoted_phrases)
 
     @Column
     def sizes(self) -> dict[str, int]:
@@ -217,17 +241,20 @@ class Batch:
                 found.setdefault(name, []).append(row)
         return dict(found)
 
+    def _terms_by_row(self, texts_of: Callable[[Entry], list[str]]) -> list[tuple[int, list[str]]]:
+        found = [(row, t) for row, each in enumerate(self._located) for t in texts_of(each.entry)]
+        if not found:
+            return []
+        from git_pmem.search.terms import telling_terms  # most commands need no stemmer
+
+        return [(row, telling_terms(text)) for row, text in found]
+
     def _rows_by(self, keys_of: Callable[[Entry], list[str]]) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
         for row, located in enumerate(self._located):
             for key in keys_of(located.entry):
                 rows.setdefault(key, []).append(row)
         return rows
-
-
-def _vagueness(entry: Entry) -> float:
-    paths = sum(detail.startswith("path: ") for detail in entry.details)
-    return paths + rank_of(entry) / 10 + (100_000_000 - int(entry.date.replace("-", ""))) / 1e10
 
 
 def _bucket(term: str) -> str:

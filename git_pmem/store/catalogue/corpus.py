@@ -1,0 +1,179 @@
+"""The entries of several layers, as one body to look things up in.
+
+An entry is known by its position, a number that means nothing outside this corpus.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from git_pmem.memory.collection import Card, Located
+from git_pmem.memory.layout import reading_order
+from git_pmem.memory.paths import covers, overlapping
+from git_pmem.store.catalogue.batch import Batch
+from git_pmem.store.catalogue.catalogue import Catalogue
+
+if TYPE_CHECKING:
+    from git_pmem.search.ranking import Part
+
+Position = int
+Phrases = list[tuple[Position, list[str]]]  # each with its entry and its terms
+
+
+class _Segment:
+    """One batch's entries, less those that are skipped."""
+
+    def __init__(self, batch: Batch, layer: int, start: Position, skipped: set[int]) -> None:
+        self.batch = batch
+        self.layer = layer
+        self.start = start
+        self.skipped = skipped
+
+    def positions(self, rows: Iterable[int]) -> list[Position]:
+        return [self.start + row for row in rows if row not in self.skipped]
+
+
+class Corpus:
+    def __init__(self, catalogues: Sequence[Catalogue], *, live_only: bool) -> None:
+        """`live_only` leaves out what no agent gets: retired, hidden and doubled entries."""
+        self._catalogues = catalogues
+        self._segments: list[_Segment] = []
+        self._end = 0
+        for layer, catalogue in enumerate(catalogues):
+            for shelf in catalogue.shelves:
+                skipped = set(shelf.absent)
+                if live_only:
+                    skipped = {*shelf.less(catalogues[:layer]).absent, *shelf.batch.retired}
+                self._segments.append(_Segment(shelf.batch, layer, self._end, skipped))
+                self._end += len(shelf.batch.ids)
+            if live_only:
+                self._skip_later_copies(layer)
+        self._starts = [segment.start for segment in self._segments]
+
+    def __len__(self) -> int:
+        return self._end - sum(len(segment.skipped) for segment in self._segments)
+
+    @property
+    def parts(self) -> "list[Part]":
+        """What a `Ranking` takes. It numbers the texts as this corpus numbers its entries."""
+        from git_pmem.search.ranking import Part  # looking up ties needs no stemmer
+
+        return [Part(segment.batch, segment.skipped) for segment in self._segments]
+
+    def positions(self) -> list[Position]:
+        return self._collect(lambda batch: range(len(batch.ids)))
+
+    def constraints(self, among: Collection[Position]) -> set[Position]:
+        """The active ones."""
+        return {position for position in among if self._precedence(position)[0] == 0}
+
+    def traps(self) -> list[Position]:
+        return self._collect(lambda batch: batch.traps)
+
+    def linked_to(self, path: str) -> dict[str, list[Position]]:
+        """The entries of each `path` link that covers this path, or lies below it."""
+        found: dict[str, list[Position]] = {}
+        for segment in self._segments:
+            batch = segment.batch
+            for link in overlapping(batch.paths, [path]):
+                rows = (row for row in batch.paths[link] if not _excludes(batch, row, path))
+                found.setdefault(link, []).extend(segment.positions(rows))
+        return found
+
+    def with_symbols(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Position]]:
+        """The entries of each wanted `symbol` link."""
+        found: dict[str, list[Position]] = {}
+        for segment in self._segments:
+            for name in filter(is_wanted, segment.batch.symbols):
+                found.setdefault(name, []).extend(segment.positions(segment.batch.symbols[name]))
+        return found
+
+    def naming(self, names: Set[str]) -> dict[str, list[Position]]:
+        """The entries whose text names each of these files or identifiers."""
+        found: dict[str, list[Position]] = {}
+        for segment in self._segments:
+            for name, rows in segment.batch.mentioning(names).items():
+                found.setdefault(name, []).extend(segment.positions(rows))
+        return found
+
+    def symptoms(self) -> Phrases:
+        return self._phrases(lambda batch: batch.symptoms)
+
+    def quotations(self) -> Phrases:
+        return self._phrases(lambda batch: batch.quotations)
+
+    def best_first(self, scores: Mapping[Position, float]) -> Iterator[Position]:
+        """Of equal scores, the most binding entry comes first, and then the newest."""
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        for _, equal in groupby(ranked, scores.__getitem__):
+            by_precedence = sorted(equal, key=self._precedence)
+            for _, alike in groupby(by_precedence, self._precedence):
+                yield from sorted(alike, key=self.reading_order)
+
+    def reading_order(self, position: Position) -> tuple[int, tuple[int, str, int]]:
+        segment, row = self._place(position)
+        return segment.layer, reading_order(segment.batch.files[row], row)
+
+    def layer(self, position: Position) -> int:
+        """The number of the entry's catalogue."""
+        return self._place(position)[0].layer
+
+    def card(self, position: Position) -> Card:
+        segment, row = self._place(position)
+        return segment.batch.card(row)
+
+    def checksum(self, position: Position) -> int:
+        segment, row = self._place(position)
+        return segment.batch.checksums[row]
+
+    def path_count(self, position: Position) -> int:
+        segment, row = self._place(position)
+        return segment.batch.path_counts[row]
+
+    def detail_chars(self, position: Position) -> int:
+        segment, row = self._place(position)
+        return segment.batch.detail_chars[row]
+
+    def located(self, position: Position) -> Located | None:
+        """Opens the entry's file. None if someone has just changed that."""
+        segment, row = self._place(position)
+        return self._catalogues[segment.layer].at(segment.batch, row)
+
+    @property
+    def end(self) -> Position:
+        """The position that a text after the last entry would have."""
+        return self._end
+
+    def _place(self, position: Position) -> tuple[_Segment, int]:
+        segment = self._segments[bisect_right(self._starts, position) - 1]
+        return segment, position - segment.start
+
+    def _precedence(self, position: Position) -> tuple[int, int]:
+        segment, row = self._place(position)
+        return segment.batch.ranks[row], -segment.batch.dates[row]
+
+    def _collect(self, rows_in: Callable[[Batch], Iterable[int]]) -> list[Position]:
+        return [at for each in self._segments for at in each.positions(rows_in(each.batch))]
+
+    def _phrases(self, phrases_in: Callable[[Batch], Phrases]) -> Phrases:
+        return [
+            (segment.start + row, terms)
+            for segment in self._segments
+            for row, terms in phrases_in(segment.batch)
+            if row not in segment.skipped
+        ]
+
+    def _skip_later_copies(self, layer: int) -> None:
+        firsts: dict[str, Card] = {}
+        cards = self._catalogues[layer].cards_sharing_ids()
+        later = {card for card in cards if firsts.setdefault(card.id, card) != card}
+        doubled = {card.id for card in later}
+        for segment in self._segments:
+            if segment.layer == layer:
+                rows = (row for entry_id in doubled for row in segment.batch.rows_of(entry_id))
+                segment.skipped.update(row for row in rows if segment.batch.card(row) in later)
+
+
+def _excludes(batch: Batch, row: int, path: str) -> bool:
+    return row in batch.exclusions and any(covers(each, path) for each in batch.exclusions[row])
