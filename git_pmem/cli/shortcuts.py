@@ -40,11 +40,16 @@ def _summary(*, as_json: bool) -> int:
 
 
 def print_summary(
-    snapshots: "list[Snapshot]", folder: str, *, as_json: bool, max_chars: int | None = None
+    snapshots: "list[Snapshot]",
+    folder: str,
+    *,
+    as_json: bool,
+    max_chars: int | None = None,
+    is_brief: bool = False,
 ) -> int:
     from git_pmem.operations.lookup.summary import summary
 
-    text, included, omitted = summary(snapshots, max_chars, folder)
+    text, included, omitted = summary(snapshots, max_chars, folder, is_brief=is_brief)
     if as_json:
         output.say_json({"text": text, "included": included, "omitted": omitted})
     else:

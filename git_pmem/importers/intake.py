@@ -6,6 +6,7 @@ from typing import NamedTuple
 from git_pmem.errors import PmemError, StaleWriteError, warn
 from git_pmem.importers.intake_pages import IMPORTED, NewPages
 from git_pmem.importers.items import Harvest, InPlace, Record, Skipped, SourcePage
+from git_pmem.importers.outdated import is_outdated
 from git_pmem.memory.capacity.library import fits_library
 from git_pmem.memory.collection import Located, card_of
 from git_pmem.memory.entry import Entry
@@ -141,7 +142,7 @@ class _Import:
                     raise PmemError(item.reason)
                 if isinstance(item, SourcePage):
                     self._take_page(position, item)
-                elif self._is_outdated(item):
+                elif is_outdated(self._now, item):
                     self._update(position, item)
                 else:
                     record = self._admitted(item, records)
@@ -149,17 +150,6 @@ class _Import:
             except PmemError as error:
                 self._skip(position, error.message)
         return records
-
-    def _is_outdated(self, record: Record) -> bool:
-        """Whether it stands as an earlier release imported it: not edited, and not pinned."""
-        if record.earlier is None:
-            return False
-        copies = self._now.catalogue.copies(record.entry.id)
-        if [copy.entry for copy in copies] != [record.earlier]:
-            return False
-        if not self._now.has_library:
-            return True
-        return copies[0].file not in FILES and self._fits_library(record.entry)
 
     def _update(self, position: int, record: Record) -> None:
         entry = record.entry

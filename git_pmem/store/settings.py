@@ -132,6 +132,9 @@ SUMMARY_CHARS = Setting("summaryChars", positive, 12_000, "Characters in the lay
 SUMMARY_TOKENS = Setting(
     "summaryTokens", positive, 4_000, "Estimated tokens in the layer's summary."
 )
+LIBRARY_CHARS = Setting(
+    "libraryChars", positive, 3_000, "Characters of the library in a hook's start text."
+)
 PAGE_CHARS = Setting("pageChars", positive, 16_000, "Characters in one page.")
 BRIEF_CHARS = Setting("briefChars", positive, 2_000, "Characters in the page `brief`.")
 MAX_PAGES = Setting("maxPages", positive, 200, "Pages in the layer.")

@@ -43,6 +43,7 @@ def test_importing_again_updates_only_what_nobody_edited(repo, flags):
         text = text.replace("  - tag: convention\n", "")
         file.write_text(text.replace(": Edited\n", ": Edited\n  - why: we rely on it\n"))
 
+    assert "2 constraints from an earlier import" in str(repo.pmem("summary", "--brief"))
     before = repo.contents()
     assert repo.json("import", "mulch", ".")["updated"] == 2
     assert repo.contents() == before

@@ -38,7 +38,7 @@ def start_text(
         rules += inert(f"- {rule}") + "\n"
     machine = machine_text(load_tools(project.layer.git.directory))
     rest = "\n".join(filter(None, (machine, rules)))
-    text = summary(snapshots, max_chars and max_chars - len(rest) - 1, folder).text
+    text = summary(snapshots, max_chars and max_chars - len(rest) - 1, folder, is_brief=True).text
     return "\n".join(filter(None, (text, rest)))
 
 

@@ -1,6 +1,8 @@
 from git_pmem.agents.setup import diagnose_hosts
 from git_pmem.cli import options, output
-from git_pmem.operations.setup.doctor import diagnose
+from git_pmem.importers.outdated import reimport_advice
+from git_pmem.operations.setup.doctor import Diagnosis, diagnose
+from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
@@ -13,6 +15,8 @@ def run(as_json: bool) -> None:
     """
     workspace = Workspace()
     diagnoses = [*diagnose(workspace), *diagnose_hosts(workspace)]
+    if advice := reimport_advice(Snapshot(workspace.project)):
+        diagnoses.append(Diagnosis("import", advice))
     ok = not any(diagnosis.fix for diagnosis in diagnoses)
     if as_json:
         output.say_json({"ok": ok, "checks": [diagnosis.as_json() for diagnosis in diagnoses]})

@@ -9,6 +9,7 @@ from git_pmem.memory.paths import overlapping
 
 _ACTIVE_RANKS = {"constraint": 0, "task": 1, "bug": 1, "decision": 2, "fact": 3, "history": 4}
 RANKS = range(5)
+CONSTRAINTS, OPEN_WORK = RANKS[:2]
 
 Ranked = TypeVar("Ranked", Entry, Card)
 Queue = tuple[int, bool]  # a rank, and whether its entries are tied to paths

@@ -13,7 +13,7 @@ from git_pmem.memory.text import count, count_entries, inert
 # Of the room, for each rank. What one leaves goes to the others, the most binding first.
 _SHARES = (0.4, 0.2, 0.2, 0.2, 0)
 _PAGE_SHARE = 0.2
-_MISSES = 20  # entries of one rank that are passed over for their length, before it gives up
+MISSES = 20  # entries of one rank that are passed over for their length, before it gives up
 _MAP_AREAS, _MAP_CHARS, _AREA_CHARS = 8, 320, 40
 _SHORTEST_LINE = len("- [bug] a (2026-10-04): b\n")
 
@@ -45,6 +45,7 @@ class Library(NamedTuple):
     areas: Counter[str]  # how many active ones each has
     finished: int
     folder: str  # where the reader works, from the root
+    is_partial: bool = False  # whether the queues leave some active entries out
 
 
 class Section(NamedTuple):
@@ -103,7 +104,7 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
 
 def _fill(section: Section, budget: Budget) -> Summary:
     library, cards = section.library, section.core
-    if library is None or library.areas.total() * _SHORTEST_LINE <= budget.chars:
+    if library is None or _may_fit_whole(library, budget):
         if library:
             cards = by_priority([*cards, *chain.from_iterable(map(library.queue, RANKS))])
         whole = _written(section, rows := _rows(section, cards))
@@ -121,6 +122,10 @@ def _fill(section: Section, budget: Budget) -> Summary:
             budget = rest
             kept.append(row)
     return _written(section, kept)
+
+
+def _may_fit_whole(library: Library, budget: Budget) -> bool:
+    return not library.is_partial and library.areas.total() * _SHORTEST_LINE <= budget.chars
 
 
 def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary:
@@ -175,7 +180,7 @@ class _Queue:
                 self._places.add(place)
                 continue
             misses += 1
-            if misses > _MISSES or (is_strict and not room.less(line).is_overdrawn):
+            if misses > MISSES or (is_strict and not room.less(line).is_overdrawn):
                 break
         return text
 

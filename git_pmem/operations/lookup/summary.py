@@ -1,25 +1,30 @@
 """What an agent is told at the start."""
 
-import heapq
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from itertools import filterfalse
+from functools import cache
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.collection import Card
 from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
 from git_pmem.memory.pages import by_importance, outline, page_name, split_front_matter
 from git_pmem.memory.prompt.briefing import quoted
-from git_pmem.memory.prompt.priority import FINISHED, Queue, near_paths, recency
 from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, summarize
+from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
 from git_pmem.memory.text import clipped, inert
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
 from git_pmem.operations.lookup.missing_paths import missing_path_finder
+from git_pmem.repo.program import GitError, records
 from git_pmem.store.catalogue.catalogue import Shelf
+from git_pmem.store.catalogue.waiting import Waiting
 from git_pmem.store.layer import PRIVATE
-from git_pmem.store.settings import PAGE_INDEX_CHARS, SOUL_CHARS, SUMMARY_CHARS, SUMMARY_TOKENS
+from git_pmem.store.settings import (
+    LIBRARY_CHARS,
+    PAGE_INDEX_CHARS,
+    SOUL_CHARS,
+    SUMMARY_CHARS,
+    SUMMARY_TOKENS,
+)
 from git_pmem.store.snapshot import Snapshot, unhidden
 
 _QUOTED = ("brief", "handoff")
@@ -27,11 +32,17 @@ _QUOTE_CHARS, _ABOUT_CHARS, _HEAD_BYTES = 700, 120, 4096
 
 
 def summary(
-    snapshots: Sequence[Snapshot], max_chars: int | None = None, folder: str = "."
+    snapshots: Sequence[Snapshot],
+    max_chars: int | None = None,
+    folder: str = ".",
+    *,
+    is_brief: bool = False,
 ) -> Summary:
-    """A section for each layer."""
+    """A section for each layer. A brief one is for hooks, which can tell the rest later."""
     layers = zip(snapshots, unhidden(snapshots), strict=True)
-    sections = [_section(snapshot, shelves, folder) for snapshot, shelves in layers]
+    sections = [
+        _section(snapshot, shelves, folder, is_brief=is_brief) for snapshot, shelves in layers
+    ]
     if hidden := hidden_private_ids(snapshots):
         notice = inert(hiding_notice(hidden))
         sections = [s._replace(notice=notice) if s.layer == PRIVATE.name else s for s in sections]
@@ -45,47 +56,46 @@ def layer_summary(snapshots: Sequence[Snapshot]) -> Summary:
     return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], ".")])
 
 
-def _section(snapshot: Snapshot, visible: list[Shelf], folder: str) -> Section:
+def _section(
+    snapshot: Snapshot, visible: list[Shelf], folder: str, *, is_brief: bool = False
+) -> Section:
     missing_path = missing_path_finder(snapshot)
-    core, *shelves = visible
-    return Section(
+    waiting, library = Waiting(visible, folder), None
+    if snapshot.has_library:
+        library = Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
+    section = Section(
         snapshot.layer.name,
-        core.cards(range(len(core.batch.ids))),
+        waiting.core(),
         Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS]),
         unreadable=sum(finding.rule != "bad-config" for finding in snapshot.skipped()),
         missing_path=lambda card: missing_path(card.paths),
         page_lines=_page_index(snapshot),
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,
-        library=_library(shelves, folder) if snapshot.has_library else None,
+        library=library,
+    )
+    if not is_brief:
+        return section
+    is_file = _file_test(snapshot)
+    return shortened(
+        section, snapshot.config[LIBRARY_CHARS], lambda: waiting.standing_rules(is_file)
     )
 
 
-def _library(shelves: Sequence[Shelf], folder: str) -> Library:
-    areas, finished = Counter[str](), 0
-    for batch, _, absent in shelves:
-        areas.update(batch.areas)
-        areas.subtract(card.area for card in map(batch.card, absent) if card.status == "active")
-        finished += len({*batch.queues.get(FINISHED, ())} - absent)
-    near = [shelf.rows_tied_to(near_paths(shelf.batch.paths, folder)) for shelf in shelves]
+def _file_test(snapshot: Snapshot) -> Callable[[str], bool]:
+    """Tells `setup.py` from `console.log`. Git is asked only about a name with no folder."""
+    if snapshot.layer.is_everywhere:  # no file brings a global entry by its name
+        return lambda _: False
 
-    def merged(queue: Queue, is_near: bool) -> Iterator[Card]:
-        waiting = (_waiting(*each, queue, is_near) for each in zip(shelves, near, strict=True))
-        return heapq.merge(*waiting, key=recency)
+    @cache
+    def tracked_names() -> set[str]:
+        try:
+            paths = records(snapshot.layer.git.begin("ls-files", "-z")())
+        except GitError:  # a memory also works outside a repository
+            return set()
+        return {path.rpartition("/")[2] for path in paths}
 
-    def in_order(rank: int) -> Iterator[Card]:
-        """Tied to the folder; untied; and tied elsewhere, which arrive with their files."""
-        yield from merged((rank, True), is_near=True)
-        yield from merged((rank, False), is_near=False)
-        yield from merged((rank, True), is_near=False)
-
-    return Library(in_order, +areas, finished, folder)
-
-
-def _waiting(shelf: Shelf, near: set[int], queue: Queue, is_near: bool) -> Iterator[Card]:
-    rows = shelf.batch.queues.get(queue, ())
-    chosen = (filter if is_near else filterfalse)(near.__contains__, rows)
-    return (shelf.batch.card(row) for row in chosen if row not in shelf.absent)
+    return lambda name: "/" in name or name in tracked_names()
 
 
 def _soul(snapshot: Snapshot, max_chars: int | None) -> str:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from git_pmem.memory.collection import Card, Located, card_of, located_in
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.mentions import is_trap, mentions, prose_of, quoted_phrases
+from git_pmem.memory.mentions import is_trap, mentions, named_files, prose_of, quoted_phrases
 from git_pmem.memory.paths import excluded_paths, tied_paths, tied_symbols
-from git_pmem.memory.prompt.priority import Queue, queue_of, rank_of, recency
+from git_pmem.memory.prompt.priority import CONSTRAINTS, Queue, queue_of, rank_of, recency
 from git_pmem.memory.size import measure
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.text import checksum
@@ -69,12 +69,18 @@ class Batch:
         return [row for row, card in enumerate(self._cards) if card.successors]
 
     @Column
-    def queues(self) -> dict[Queue, list[int]]:
-        """The live rows, in the order in which they wait for a place in the summary."""
-        queues: dict[Queue, list[int]] = {}
+    def queues(self) -> dict[Queue | str, list[int]]:
+        """The live rows, in the order in which they wait for a place in the summary.
+
+        A constraint without paths also stands under each file name in its text.
+        """
+        queues: dict[Queue | str, list[int]] = {}
         for row, card in sorted(enumerate(self._cards), key=lambda each: recency(each[1])):
             if card.is_live:
                 queues.setdefault(queue_of(card), []).append(row)
+        for row in queues.get((CONSTRAINTS, False), ()):
+            for name in sorted(named_files(prose_of(self._located[row].entry))):
+                queues.setdefault(name, []).append(row)
         return queues
 
     @Column

@@ -15,7 +15,7 @@ views = Blueprint("agent", __name__)
 def show() -> str:
     question = field("prompt").strip(), field("path").strip()
     trial = begin(try_recall, *question, is_needed=True) if any(question) else None
-    told = summary(snapshots())
+    told = summary(snapshots(), is_brief=True)
     return render_template(
         "agent.html",
         summary=told,
