@@ -41,6 +41,9 @@ ifdef DATA
 	.tools/bench/bin/python -m benchmarks.merges $(DATA)
 	.tools/bench/bin/python -m benchmarks.against_mulch $(DATA)
 endif
+ifdef CLONES
+	.tools/bench/bin/python -m benchmarks.replay $(CLONES) $(TASKS) $(REPLAY_OPTIONS)
+endif
 
 $(VENV)/bin/pip:
 	$(PYTHON) -m venv $(VENV)
