@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.paths import split_path, tied_paths, tied_symbols
+from git_pmem.memory.paths import is_exclusion, split_path, tied_paths, tied_symbols
 from git_pmem.memory.text import checksum
 
 _MAX_CITED_LINES = 400
@@ -41,7 +41,9 @@ class Sighting(NamedTuple):
 
 def citations(entry: Entry) -> list[Citation]:
     inside = set(tied_paths(entry))
-    found = (Citation(*split_path(value)) for value in entry.values("path"))
+    found = (
+        Citation(*split_path(value)) for value in entry.values("path") if not is_exclusion(value)
+    )
     return list(dict.fromkeys(each for each in found if each.path in inside))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from git_pmem.errors import PmemError, UnknownIdError
 from git_pmem.memory.entry import PROTECTED_KINDS, Entry
 from git_pmem.memory.layout import FILES
-from git_pmem.memory.paths import fixed_part, tied_paths
+from git_pmem.memory.paths import excluded_paths, fixed_part, tied_paths
 from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.parser import parse
@@ -40,6 +40,7 @@ class Card(NamedTuple):
     area: str  # the folder that it is mostly tied to, or else its first tag, or nothing
     file: str
     line: int
+    excluded: tuple[str, ...] = ()  # the patterns that its paths leave out
 
     @property
     def is_live(self) -> bool:
@@ -63,7 +64,7 @@ def card_of(located: Located) -> Card:
     head = (entry.id, entry.date, entry.status, entry.kind, entry.conclusion, entry.is_verified)
     tags = tuple(entry.values("tag"))
     links = (paths, tags, tuple(entry.values("superseded-by")), _area(paths, tags))
-    return Card(*head, *links, located.file, located.line)
+    return Card(*head, *links, located.file, located.line, tuple(excluded_paths(entry)))
 
 
 def _area(paths: Iterable[str], tags: tuple[str, ...]) -> str:

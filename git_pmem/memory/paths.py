@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
+from git_pmem.memory.braces import alternatives, choice_start
 from git_pmem.memory.entry import Entry
 
 MAX_PATH_CHARS = 1000  # anything longer is text, and slow to match as a pattern
@@ -13,15 +14,45 @@ _FEW_FILES = 200
 
 
 def tied_paths(entry: Entry) -> list[str]:
-    """Its paths that lie in the repository. No other is ever looked at."""
-    paths = (plain_path(path) for path in entry.values("path") if len(path) <= MAX_PATH_CHARS)
+    """Its paths that lie in the repository. No other is ever looked at.
+
+    An entry that only leaves files out is tied to the root.
+    """
+    values = entry.values("path")
+    included = [value for value in values if not is_exclusion(value)]
+    if values and not included:
+        return ["."]
+    paths = (plain_path(path) for path in included if len(path) <= MAX_PATH_CHARS)
     return [path for path in paths if path and not _leaves_repository(path)]
 
 
 def excluded_paths(entry: Entry) -> list[str]:
     """The patterns after a `!`, which take files out of what its other paths cover."""
-    paths = (plain_path(path) for path in entry.values("path") if len(path) <= MAX_PATH_CHARS)
-    return [plain_path(path[1:]) for path in paths if path.startswith("!")]
+    return _exclusions(entry.values("path"))
+
+
+def is_exclusion(typed: str) -> bool:
+    """A file whose name starts with `!` is written `./!name`."""
+    return typed.lstrip("`\"' ").startswith("!")
+
+
+def _exclusions(typed: Iterable[str]) -> list[str]:
+    marked = (path for path in typed if is_exclusion(path) and len(path) <= MAX_PATH_CHARS)
+    return list(filter(None, (plain_path(plain_path(path)[1:]) for path in marked)))
+
+
+def is_left_out(path: str, excluded: Iterable[str]) -> bool:
+    """Whether the patterns cover all that the path stands for."""
+    return any(all(covers(pattern, each) for each in alternatives(path)) for pattern in excluded)
+
+
+def scope_of(entry: Entry) -> Callable[[str], bool]:
+    """Whether the entry holds for a file. One with no path holds for all."""
+    if not entry.values("path"):
+        return lambda _: True
+    tied, excluded = tied_paths(entry), excluded_paths(entry)
+    tied += [f"!{path}" for path in excluded if not is_glob(path)]  # a file may have that name
+    return lambda file: any(covers(path, file) for path in tied) and not is_left_out(file, excluded)
 
 
 def tied_symbols(entry: Entry) -> list[str]:
@@ -43,6 +74,18 @@ def split_path(typed: str) -> tuple[str, str]:
 
 
 def is_glob(path: str) -> bool:
+    return _has_wildcard(path) or choice_start(path) is not None
+
+
+def readings(pattern: str) -> tuple[str, ...]:
+    """Each alternative of its braces, and itself, since a name may really have braces."""
+    if "{" not in pattern or len(pattern) > MAX_PATH_CHARS:
+        return (pattern,)
+    spelled = (each.removeprefix("./").rstrip("/") for each in alternatives(pattern))
+    return tuple(dict.fromkeys([*filter(None, spelled), pattern]))
+
+
+def _has_wildcard(path: str) -> bool:
     return "*" in path or "?" in path or ("[" in path and any(map(_has_class, path.split("/"))))
 
 
@@ -54,15 +97,23 @@ def _has_class(part: str) -> bool:
 def fixed_part(pattern: str) -> str:
     """The file or folder that holds everything which the pattern can match."""
     parts = pattern.split("/")
-    wild = next((index for index, part in enumerate(parts) if is_glob(part)), len(parts))
+    if (start := choice_start(pattern)) is not None:
+        parts = parts[: pattern.count("/", 0, start)]
+    wild = next((index for index, part in enumerate(parts) if _has_wildcard(part)), len(parts))
     return "/".join(parts[:wild]) or "."
 
 
 def covers(pattern: str, path: str) -> bool:
     """Whether `path` is, matches or is below `pattern`. A glob with no `/` fits any depth."""
+    if "{" in pattern:
+        return any(_covers(each, path) for each in readings(pattern))
+    return _covers(pattern, path)
+
+
+def _covers(pattern: str, path: str) -> bool:
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
-    if not is_glob(pattern) or len(pattern) > MAX_PATH_CHARS:
+    if not _has_wildcard(pattern) or len(pattern) > MAX_PATH_CHARS:
         return False
     parts = path.split("/")
     reached = {0}  # how many parts of the path the pattern so far can have matched
@@ -81,7 +132,7 @@ def covers(pattern: str, path: str) -> bool:
 def _matcher(piece: str) -> Callable[[str], object]:
     from fnmatch import translate
 
-    if not is_glob(piece):
+    if not _has_wildcard(piece):
         return piece.__eq__
     return re.compile(f"{re.escape(piece)}\\Z|{translate(piece)}").match
 
@@ -93,25 +144,29 @@ class FileSet:
         self._files = sorted(files)
 
     def has(self, pattern: str) -> bool:
-        return any(self.covered_by(pattern))
+        return any(any(self._covered_by(each)) for each in readings(pattern))
 
     def covered_by(self, pattern: str) -> Iterator[str]:
         """In order."""
-        if pattern == "." or not is_glob(pattern):
+        first, *others = map(self._covered_by, readings(pattern))
+        return iter(sorted(set(first).union(*others))) if others else first
+
+    def _covered_by(self, pattern: str) -> Iterator[str]:
+        if pattern == "." or not _has_wildcard(pattern):
             start = bisect_left(self._files, pattern) if pattern != "." else 0
             end = bisect_left(self._files, f"{pattern}0") if pattern != "." else len(self._files)
             numbers: Iterable[int] = range(start, end)  # `0` is what follows `/`
         else:
             pieces = [piece for piece in pattern.split("/") if piece.strip("*")]
-            plain = [piece for piece in pieces if not is_glob(piece)]
+            plain = [piece for piece in pieces if not _has_wildcard(piece)]
             rarest = min(map(self._having, plain), key=len, default=None)
             if rarest is None or len(rarest) > _FEW_FILES:
                 rarest = min(map(self._having, pieces), key=len, default=range(len(self._files)))
             numbers = rarest
-        return (file for file in map(self._files.__getitem__, numbers) if covers(pattern, file))
+        return (file for file in map(self._files.__getitem__, numbers) if _covers(pattern, file))
 
     def _having(self, piece: str) -> Sequence[int]:
-        if not is_glob(piece):
+        if not _has_wildcard(piece):
             return self._by_part.get(piece, ())
         literal = max(re.split(r"[*?]|\[.*\]", piece), key=len)
         parts = filter(_matcher(piece), [part for part in self._by_part if literal in part])
@@ -126,24 +181,39 @@ class FileSet:
         return numbers
 
 
-def overlapping(patterns: Iterable[str], paths: Sequence[str]) -> list[str]:
-    """The patterns that cover one of the paths, or that one of them covers."""
-    paths = [path for path in paths if len(path) <= MAX_PATH_CHARS]
+def overlapping(
+    patterns: Iterable[str], paths: Sequence[str], excluded: Sequence[str] = ()
+) -> list[str]:
+    """The patterns that cover one of the paths, or that one of them covers.
+
+    What `excluded` covers does not count, nor what a path with a `!` covers. Such a path also
+    stands for the file of that name.
+    """
+    unwanted = [*excluded, *_exclusions(paths)]
+    paths = [each for path in paths if len(path) <= MAX_PATH_CHARS for each in readings(path)]
+    paths = [path for path in paths if not is_left_out(path, unwanted)]
     parts = [path.split("/") for path in paths]
     above = {"/".join(each[:end]) or "." for each in parts for end in range(len(each) + 1)}
     below = tuple("" if path == "." else f"{path}/" for path in paths)
-    is_wild = any(map(is_glob, paths))
-    return [
-        pattern
-        for pattern in patterns
-        if pattern in above
-        or pattern.startswith(below)
-        or (
-            (is_wild or is_glob(pattern))
-            and any(covers(pattern, path) or covers(path, pattern) for path in paths)
-        )
-    ]
+    is_wild = any(map(_has_wildcard, paths))
+
+    def overlaps(pattern: str) -> bool:
+        if pattern in above or pattern.startswith(below):
+            return True
+        if not is_wild and not _has_wildcard(pattern):
+            return False
+        return any(_covers(pattern, path) or _covers(path, pattern) for path in paths)
+
+    def is_wanted(pattern: str) -> bool:
+        if "{" not in pattern:
+            return overlaps(pattern) and not is_left_out(pattern, unwanted)
+        return any(overlaps(each) and not is_left_out(each, unwanted) for each in readings(pattern))
+
+    return list(filter(is_wanted, patterns))
 
 
 def _leaves_repository(path: str) -> bool:
-    return path.startswith(("/", "~")) or ":/" in path or ".." in path.split("/") or "\0" in path
+    return any(
+        each.startswith(("/", "~")) or ":/" in each or ".." in each.split("/") or "\0" in each
+        for each in readings(path)
+    )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from git_pmem.search.ranking import Position, Ranking
-from git_pmem.search.stop_words import INSTRUCTIONS
+from git_pmem.search.stop_words import LIGHT_VERBS
 from git_pmem.search.terms import WHOLE, query_terms, terms
 
 THRESHOLD = 0.95
@@ -14,7 +14,7 @@ _NEAR_THE_BEST = 0.6
 
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
-    scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(INSTRUCTIONS))
+    scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
     names = _identifiers(prompt) if len(topic) <= _SHORT_PROMPT else set()
     rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
 
@@ -52,4 +52,6 @@ def _identifiers(prompt: str) -> set[str]:
         found = terms(word)
         if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
             names |= {term for term in found if term.startswith(WHOLE) or len(found) == 1}
+            if len(in_small_letters := terms(word.lower())) == 1:
+                names.update(in_small_letters)
     return names

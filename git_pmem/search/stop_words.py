@@ -1,4 +1,4 @@
-"""Words that say nothing of a topic."""
+"""English words that say nothing of a topic. Other languages are in `grammar`."""
 
 STOP_WORDS = frozenset(
     """
@@ -9,20 +9,15 @@ STOP_WORDS = frozenset(
     such t than thank thanks that the their them then there these they this those through to too
     under until up us ve very via was we were what when where which while who why will with would
     yes you your
-    а бы в во вы да для до его если же за и из или к как ли мы на не нет но о он она от по почему
-    при с так то у что это я
-    一下 一个 不是 为什 什么 他们 但是 你们 可以 因为 如何 如果 已经 帮我 应该 怎么
-    我们 所以 是否 没有 现在 继续 谢谢 还是 这个 这些 那个 需要
-    から して した する です ます ない ので
     """.split()
 )
 
-# What people say to an agent about any project. Alone, these recall nothing.
-INSTRUCTIONS = """
-    add ahead change check commit continue done explain fix go good great help keep look make next
-    one proceed push redo retry run show simpler start stop sure tell test try undo
-    use wait word work
-    好的 提交 再试 试试 一次 就这样做 修复 修改 运行 测试 看看
+# Verbs that take their meaning from another word: the light verbs, and those of a phase or an
+# attempt. They can be searched for, but alone they recall nothing.
+LIGHT_VERBS = """
+    come get give go make put take
+    begin cease continue finish keep proceed repeat resume start stop
+    attempt try
 """
 
 # What any failure's output says. Alone, these match no symptom.

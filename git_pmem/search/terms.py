@@ -5,13 +5,13 @@ from functools import cache, lru_cache
 
 import Stemmer
 
+from git_pmem.search.grammar.removal import without_grammar
 from git_pmem.search.stop_words import STOP_WORDS
 
-# Thai, kana, Han and Hangul, where words are not set apart or carry their particles.
-_UNSPACED_FROM, _THAI = "\u3040", ("\u0e00", "\u0e7f")
-_WORD = re.compile(r"\w+(?:[-./]\w+)*")
+# `\w` has no combining marks. All that folding leaves beyond ASCII is part of a word.
+_LETTERS = r"[^\x00-/:-@\[-^`{-\x7f]+"
+_WORD = re.compile(rf"{_LETTERS}(?:[-./]{_LETTERS})*")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
-_ACCENTS = dict.fromkeys({*range(0x300, 0x370)} - {ord("\N{COMBINING BREVE}")})
 _ENGLISH = Stemmer.Stemmer("english", 0)  # no cache of its own
 
 WHOLE = "="  # starts the term for an identifier as a whole
@@ -19,7 +19,9 @@ WHOLE = "="  # starts the term for an identifier as a whole
 
 def terms(text: str) -> list[str]:
     if not text.isascii():
-        text = _folded(text)
+        from git_pmem.search.letters import folded
+
+        text = folded(text)
     return [term for word in _WORD.findall(text) for term in _word_terms(word)]
 
 
@@ -28,8 +30,8 @@ def is_character(term: str) -> bool:
 
 
 def query_terms(text: str) -> list[str]:
-    """A lone character counts only where the query has nothing longer in its script."""
-    found = list(dict.fromkeys(terms(text)))
+    """Without grammar. A lone character counts only if its script has nothing longer here."""
+    found = list(dict.fromkeys(terms(without_grammar(text))))
     is_lone = sum(map(is_character, found)) == sum(_is_unspaced(term[0]) for term in found)
     return found if is_lone else [term for term in found if not is_character(term)]
 
@@ -37,13 +39,6 @@ def query_terms(text: str) -> list[str]:
 def telling_terms(text: str) -> list[str]:
     """Without numbers, which differ from one run to the next, or whole identifiers beside parts."""
     return [t for t in query_terms(text) if not t.isdigit() and not t.startswith(WHOLE)]
-
-
-def _folded(text: str) -> str:
-    import unicodedata
-
-    text = unicodedata.normalize("NFKD", text).translate(_ACCENTS)
-    return unicodedata.normalize("NFC", text)  # Hangul, kana and й come together again
 
 
 @lru_cache(1 << 16)
@@ -60,29 +55,39 @@ def _word_terms(word: str) -> tuple[str, ...]:
         names = dict.fromkeys([*word.split("/"), *word.replace("/", ".").split(".")])
         inner = (_PART.findall(name) for name in names if name != word)
         found += [WHOLE + "".join(each).lower() for each in inner if len(each) > 1]
+    if len(parts) > 1 and word != word.lower():  # WebSocket is also written websocket
+        found += [term for term in _word_terms(word.lower()) if term not in found]
     return tuple(found)
 
 
 def _mixed_terms(word: str) -> tuple[str, ...]:
-    from itertools import groupby
+    from itertools import groupby, pairwise
+
+    from git_pmem.search.letters import with_their_marks
 
     found: list[str] = []
     for is_unspaced, characters in groupby(word, _is_unspaced):
         run = "".join(characters)
         if is_unspaced:
-            pairs = (run[index : index + 2] for index in range(len(run) - 1))
-            found += [*run, *(pair for pair in pairs if pair not in STOP_WORDS)]
+            letters = with_their_marks(run)
+            found += [letter for letter in letters if len(letter) == 1]
+            found += map("".join, pairwise(letters))
         elif run.isascii():
             found += _word_terms(run)
         else:
-            parts = re.findall(r"[^\W_]+", run.casefold())
+            parts = re.findall(r"[^-./_]+", run.casefold())
             stemmed = _russian().stemWords([part for part in parts if part not in STOP_WORDS])
             found += _ENGLISH.stemWords(stemmed)  # each leaves the other's script alone
     return tuple(found)
 
 
+@lru_cache(1 << 14)
 def _is_unspaced(character: str) -> bool:
-    return character >= _UNSPACED_FROM or _THAI[0] <= character <= _THAI[1]
+    if character.isascii():
+        return False
+    from git_pmem.search.letters import is_unspaced
+
+    return is_unspaced(character)
 
 
 @cache

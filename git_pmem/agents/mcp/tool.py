@@ -129,7 +129,7 @@ def _read(request: Request) -> str:
 
 def _search(request: Request) -> str:
     text, paths = request.need("query", "text", "id"), request.take_lines("path")
-    query = Query(text, _selection(request), list(map(request.workspace.path_from_root, paths)))
+    query = Query(text, _selection(request), request.workspace.paths_asked_for(paths))
     snapshots = searched_layers(request.workspace, request.layer)
     hits, total = search(snapshots, query, request.offset + _SEARCH_RESULTS)
     blocks = _whole(hit.found for hit in hits)

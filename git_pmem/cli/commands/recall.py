@@ -31,7 +31,7 @@ def run(words: tuple[str, ...], paths: tuple[str, ...], as_json: bool) -> None:
         prompt = options.read_stdin(errors="replace")
     workspace = Workspace()
     snapshots = every_layer(workspace)
-    text, hits, _ = recall(snapshots, prompt, list(map(workspace.path_from_root, paths)))
+    text, hits, _ = recall(snapshots, prompt, workspace.paths_asked_for(paths))
     if as_json:
         output.say_json([hit.as_json() for hit in hits])
     else:

@@ -37,7 +37,7 @@ def run(
     workspace = Workspace()
     snapshots = searched_layers(workspace, workspace.layer(layer_name))
     selection = Selection(kinds=kinds, statuses=statuses)
-    query = Query(" ".join(words), selection, list(map(workspace.path_from_root, paths)))
+    query = Query(" ".join(words), selection, workspace.paths_asked_for(paths))
     if history:
         # Reading history costs more than all the rest of a search.
         from git_pmem.cli.differences import note_partial_history

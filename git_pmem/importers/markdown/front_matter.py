@@ -1,12 +1,15 @@
 """What the front matter of a rule file or a memory note says of the text below it."""
 
 import re
-from itertools import product
 from typing import NamedTuple
 
+from git_pmem.memory.braces import alternatives
 from git_pmem.memory.pages import split_front_matter
+from git_pmem.memory.paths import is_exclusion
 
-_GLOB = r"""(?:[^\s,"'\[\]{}]|\{[^{}]*\}|\[[\w.-]+\](?=/))+"""
+# Brackets are a list's, unless they are part of a name such as `[id]/` or `*.[ch]`.
+_PIECE = r"""\[[\w.-]+\](?=/)|(?<=[\w./*])\[[\w.!-]+\]|."""
+_SEPARATORS = frozenset(" \t,\"'[]")
 _MAX_GLOBS = 20
 
 
@@ -18,12 +21,23 @@ class FrontMatter(NamedTuple):
     def globs(self) -> tuple[str, ...]:
         """The files that its rules are for, or none if they are for all."""
         given = " ".join(self.fields.get(key, "") for key in ("globs", "paths", "applyto"))
-        globs = [each for word in re.findall(_GLOB, given[:2_000]) for each in _expanded(word)]
-        is_for_all = self.fields.get("alwaysapply", "").lower() == "true"
-        if is_for_all or {"*", "**", "**/*"} & set(globs):
+        if self.fields.get("alwaysapply", "").lower() == "true":
             return ()
-        anywhere = (f"**/{glob}" if glob[0] == "*" and "/" not in glob else glob for glob in globs)
-        return tuple(dict.fromkeys(anywhere))[:_MAX_GLOBS]
+        written = _split(given[:2_000])
+        globs = [each for glob in written for each in alternatives(glob) if each]
+        if len(globs) > _MAX_GLOBS:
+            globs = written
+        excluded = [glob for glob in globs if is_exclusion(glob)]
+        included = [glob for glob in globs if not is_exclusion(glob)]
+        if {"*", "**", "**/*"}.intersection(included):
+            included = []
+        anywhere = (
+            f"**/{glob}" if glob[0] == "*" and "/" not in glob else glob for glob in included
+        )
+        return (
+            *list(dict.fromkeys(anywhere))[:_MAX_GLOBS],
+            *list(dict.fromkeys(excluded))[:_MAX_GLOBS],
+        )
 
     @property
     def is_memory_note(self) -> bool:
@@ -46,8 +60,16 @@ def front_matter_of(text: str) -> FrontMatter:
     return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
 
 
-def _expanded(glob: str) -> list[str]:
-    parts = re.split(r"\{([^{}]*)\}", glob, maxsplit=2)
-    choices = (part.split(",")[:_MAX_GLOBS] if n % 2 else [part] for n, part in enumerate(parts))
-    globs = ("".join(map(str.strip, each)) for each in product(*choices))
-    return [each for each in globs if each not in ("", "null", "~")]
+def _split(given: str) -> list[str]:
+    """At commas, spaces and quotes that are outside braces."""
+    globs, depth = [""], 0
+    for piece in re.findall(_PIECE, given):
+        if piece == "{":
+            depth += 1
+        elif piece == "}" and depth:
+            depth -= 1
+        if piece in _SEPARATORS and not depth:
+            globs.append("")
+        else:
+            globs[-1] += piece
+    return [glob for glob in globs if glob not in ("", "null", "~")]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from git_pmem.memory.difference import Difference
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FILES, LIBRARY
+from git_pmem.memory.paths import excluded_paths, tied_paths
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import count, shell_word, some_of
 
@@ -35,8 +36,16 @@ def weakened_constraints(changes: Iterable[Difference]) -> Iterator[Finding]:
 
 
 def _is_weaker(old: Entry, new: Entry) -> bool:
-    is_narrowed = old.has_bans and not old.values("path") and bool(new.values("path"))
+    is_narrowed = old.has_bans and _covers_less(old, new)
     return is_narrowed or not new.says_same_as(old) or not set(old.details) <= set(new.details)
+
+
+def _covers_less(old: Entry, new: Entry) -> bool:
+    """Whether an added path takes files away: a first path does, and so does one with a `!`."""
+    if not set(excluded_paths(new)) <= set(excluded_paths(old)):
+        return True
+    was_everywhere = not old.values("path") or "." in tied_paths(old)
+    return was_everywhere and bool(new.values("path")) and "." not in tied_paths(new)
 
 
 def moves_against_changes(ours: Changes, theirs: Changes) -> Iterator[Finding]:

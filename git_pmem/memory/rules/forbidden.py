@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
-from git_pmem.memory.paths import covers, tied_paths
+from git_pmem.memory.paths import scope_of
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import clipped
 
@@ -51,9 +51,9 @@ def violations(constraints: Sequence[Entry], added: Iterable[Line]) -> list[Viol
             by_file.setdefault(line.file, []).append(line)
     found = []
     for entry in constraints:
-        paths, bans = tied_paths(entry), _bans(entry)
+        holds_for, bans = scope_of(entry), _bans(entry)
         for file, lines in by_file.items():
-            if entry.values("path") and not any(covers(path, file) for path in paths):
+            if not holds_for(file):
                 continue
             for line in lines:
                 ban = next((ban for ban, matches in bans.items() if matches(line.text)), None)

@@ -12,7 +12,17 @@ from git_pmem.memory.citations import citations, symbol_word, symbols_of
 from git_pmem.memory.collection import Located
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.mentions import identifiers, mentions, named_files, prose_of
-from git_pmem.memory.paths import FileSet, covers, fixed_part, is_glob, split_path, tied_paths
+from git_pmem.memory.paths import (
+    FileSet,
+    covers,
+    excluded_paths,
+    fixed_part,
+    is_exclusion,
+    is_glob,
+    is_left_out,
+    split_path,
+    tied_paths,
+)
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.history.log import events
 from git_pmem.operations.history.revisions import cached_by_tip
@@ -128,6 +138,7 @@ def _by_path(
     since = oldest[0] if orphans and orphans <= written_in.keys() else None
     moves = _moves(history.departures(workspace.git, tip, since)) if orphans else {}
 
+    excluded = {entry.id: excluded_paths(entry) for entry in entries}
     stale = []
     for entry_id, path in ties:
         if path in absent:
@@ -136,8 +147,10 @@ def _by_path(
             stale.append(
                 Stale(entry_id, path, *(("moved", moved_to) if is_there else ("missing",)))
             )
-        elif entry_id in written_in and changed[written_in[entry_id]].has(path):
-            stale.append(Stale(entry_id, path, "changed", needs_review=False))
+        elif entry_id in written_in:
+            files = changed[written_in[entry_id]].covered_by(path)
+            if any(not is_left_out(file, excluded[entry_id]) for file in files):
+                stale.append(Stale(entry_id, path, "changed", needs_review=False))
     return stale
 
 
@@ -145,9 +158,18 @@ def follow_renames(workspace: Workspace, stale: Sequence[Stale], *, apply: bool 
     moves = {(each.id, each.path): each.moved_to for each in stale if each.moved_to}
 
     def followed(entry: Entry, detail: str) -> str:
-        path, place = split_path(detail.removeprefix("path: "))
-        is_moved = detail.startswith("path: ") and (entry.id, path) in moves
-        return f"path: {moves[entry.id, path]}{place}" if is_moved else detail
+        if not detail.startswith("path: "):
+            return detail
+        typed = detail.removeprefix("path: ")
+        path, place = split_path(typed)
+        if is_exclusion(typed):  # it goes along with the folder that it is in
+            for tied in (each for each in tied_paths(entry) if (entry.id, each) in moves):
+                old, new = fixed_part(tied), fixed_part(moves[entry.id, tied])
+                if path.startswith(f"!{old}/"):
+                    return f"path: !{new}{path.removeprefix(f'!{old}')}"
+        elif (entry.id, path) in moves:
+            return f"path: {moves[entry.id, path]}{place}"
+        return detail
 
     def plan(now: Snapshot) -> Change:
         updates = []

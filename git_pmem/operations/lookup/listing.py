@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from git_pmem.memory.collection import Card, Selection, card_of
 from git_pmem.memory.layout import FILES, LIBRARY
-from git_pmem.memory.paths import overlapping
+from git_pmem.memory.paths import is_left_out, overlapping
 from git_pmem.operations.lookup.read import Found, Passage
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.operations.lookup.summary import summary
@@ -75,6 +75,7 @@ def _test(snapshots: Sequence[Snapshot], filters: Filters) -> Callable[[Card], b
         paths = {path for each in snapshots for path in each.catalogue.tied_paths()}
         near = set(overlapping(paths, [filters.folder]))
         tests.append(lambda card: not near.isdisjoint(card.paths))
+        tests.append(lambda card: not is_left_out(filters.folder, card.excluded))
     if tag := filters.tag.removeprefix("#").casefold():
         tests.append(lambda card: tag in map(str.casefold, card.tags))
     if filters.place:

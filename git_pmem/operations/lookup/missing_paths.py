@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from git_pmem.memory.paths import covers, fixed_part, is_glob
+from git_pmem.memory.braces import choice_start
+from git_pmem.memory.paths import covers, fixed_part, is_glob, readings
 from git_pmem.repo.discovery import is_sparse
 from git_pmem.store.snapshot import Snapshot
 
@@ -27,13 +28,13 @@ class Disk:
 
     def has(self, path: str) -> bool:
         if path not in self._known:
-            self._known[path] = self._exists(path) or self._may_be_elsewhere()
+            self._known[path] = any(map(self._exists, readings(path))) or self._may_be_elsewhere()
         return self._known[path]
 
     def _exists(self, path: str) -> bool:
         if os.path.lexists(os.path.join(self._root, path)):
             return True
-        if not is_glob(path):
+        if not is_glob(path) or choice_start(path) is not None:  # its alternatives are tried apart
             return False
         if "/" not in path or "**" in path or is_glob(os.path.dirname(path)):
             return os.path.isdir(os.path.join(self._root, fixed_part(path)))  # never walk a tree

@@ -17,7 +17,14 @@ from git_pmem.memory.citations import (
 )
 from git_pmem.memory.collection import Located
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.paths import covers, fixed_part, split_path, tied_paths
+from git_pmem.memory.paths import (
+    covers,
+    excluded_paths,
+    fixed_part,
+    is_left_out,
+    split_path,
+    tied_paths,
+)
 from git_pmem.memory.prompt.briefing import UNCHECKED, Briefed
 from git_pmem.operations.lookup.baselines import (
     WHOLE_ENTRY,
@@ -75,7 +82,7 @@ class Inspector:
         if not self._disk.has(path):
             yield Mark(f"{citation.path} is missing")
         elif then:
-            yield from self._against(then, citation, path)
+            yield from self._against(then, citation, path, excluded_paths(entry))
 
     def moved_lines(self, located: Located) -> dict[str, str]:
         """Each detail whose cited lines are elsewhere in their file, and how it would now read."""
@@ -106,14 +113,20 @@ class Inspector:
             if then and then.conclusion != entry.conclusion:
                 yield Mark("the conclusion was rewritten after its evidence")
 
-    def _against(self, then: Baseline, citation: Citation, path: str) -> Iterator[Mark]:
+    def _against(
+        self, then: Baseline, citation: Citation, path: str, excluded: list[str]
+    ) -> Iterator[Mark]:
         text, lines, now = (
             code.text_on_disk(self._root, path),
             citation.lines,
             citation._replace(path=path),
         )
         if then.file is None or text is None:
-            if then.commit and then.is_exact and self._has_changed_below(then.commit, path):
+            if (
+                then.commit
+                and then.is_exact
+                and self._has_changed_below(then.commit, path, excluded)
+            ):
                 yield Mark(f"{citation} has changed since the evidence")
         elif lines is None or not then.file.cited:
             if sighting(text, None).checksum != then.file.checksum:
@@ -125,9 +138,10 @@ class Inspector:
         if now != citation:
             yield Mark(f"{citation} is now {now}", is_doubt=False)
 
-    def _has_changed_below(self, commit: str, pattern: str) -> bool:
+    def _has_changed_below(self, commit: str, pattern: str, excluded: list[str]) -> bool:
         changed = code.changed_below(self._git, commit, fixed_part(pattern))
-        return any(covers(pattern, file) and code.is_code(file) for file in changed)
+        covered = (file for file in changed if covers(pattern, file))
+        return any(code.is_code(file) and not is_left_out(file, excluded) for file in covered)
 
     def _has_word(self, word: str, paths: list[str]) -> bool:
         """In its own files, or where it was last seen, or else anywhere."""
