@@ -9,7 +9,7 @@ from typing import NamedTuple
 from git_pmem.errors import PmemError, UnknownIdError
 from git_pmem.memory.entry import PROTECTED_KINDS, Entry
 from git_pmem.memory.layout import FILES
-from git_pmem.memory.paths import excluded_paths, fixed_part, tied_paths
+from git_pmem.memory.paths import excluded_paths, fixed_part, overlapping, tied_paths
 from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.parser import parse
@@ -164,6 +164,7 @@ class Selection(NamedTuple):
     date: str | None = None
     before: str | None = None
     line: int | None = None  # tells apart the copies of an id in one file
+    paths: tuple[str, ...] = ()  # of the code that an entry links to
 
     def matches(self, located: Located) -> bool:
         entry = located.entry
@@ -182,4 +183,10 @@ class Selection(NamedTuple):
             and (self.file is None or f"{file}/".startswith(f"{self.file}/"))
             and self.date in (None, entry.date)
             and (self.before is None or entry.date < self.before)
+            and (not self.paths or self._is_linked(entry))
         )
+
+    def _is_linked(self, entry: Entry | Card) -> bool:
+        if isinstance(entry, Card):
+            return bool(overlapping(entry.paths, self.paths, entry.excluded))
+        return bool(overlapping(tied_paths(entry), self.paths, excluded_paths(entry)))

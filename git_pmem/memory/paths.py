@@ -28,7 +28,7 @@ def tied_paths(entry: Entry) -> list[str]:
 
 def excluded_paths(entry: Entry) -> list[str]:
     """The patterns after a `!`, which take files out of what its other paths cover."""
-    return _exclusions(entry.values("path"))
+    return exclusions(entry.values("path"))
 
 
 def is_exclusion(typed: str) -> bool:
@@ -36,7 +36,8 @@ def is_exclusion(typed: str) -> bool:
     return typed.lstrip("`\"' ").startswith("!")
 
 
-def _exclusions(typed: Iterable[str]) -> list[str]:
+def exclusions(typed: Iterable[str]) -> list[str]:
+    """The patterns of those paths that start with `!`."""
     marked = (path for path in typed if is_exclusion(path) and len(path) <= MAX_PATH_CHARS)
     return list(filter(None, (plain_path(plain_path(path)[1:]) for path in marked)))
 
@@ -189,7 +190,7 @@ def overlapping(
     What `excluded` covers does not count, nor what a path with a `!` covers. Such a path also
     stands for the file of that name.
     """
-    unwanted = [*excluded, *_exclusions(paths)]
+    unwanted = [*excluded, *exclusions(paths)]
     paths = [each for path in paths if len(path) <= MAX_PATH_CHARS for each in readings(path)]
     paths = [path for path in paths if not is_left_out(path, unwanted)]
     parts = [path.split("/") for path in paths]

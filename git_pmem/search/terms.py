@@ -8,9 +8,9 @@ import Stemmer
 from git_pmem.search.grammar.removal import without_grammar
 from git_pmem.search.stop_words import STOP_WORDS
 
+_WORD = re.compile(r"\w+(?:[-./]\w+)*")
 # `\w` has no combining marks. All that folding leaves beyond ASCII is part of a word.
-_LETTERS = r"[^\x00-/:-@\[-^`{-\x7f]+"
-_WORD = re.compile(rf"{_LETTERS}(?:[-./]{_LETTERS})*")
+_FOLDED_WORD = _WORD.pattern.replace(r"\w", r"[^\x00-/:-@\[-^`{-\x7f]")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 _ENGLISH = Stemmer.Stemmer("english", 0)  # no cache of its own
 
@@ -22,7 +22,8 @@ def terms(text: str) -> list[str]:
         from git_pmem.search.letters import folded
 
         text = folded(text)
-    return [term for word in _WORD.findall(text) for term in _word_terms(word)]
+    words = _WORD.findall(text) if text.isascii() else re.findall(_FOLDED_WORD, text)
+    return [term for word in words for term in _word_terms(word)]
 
 
 def is_character(term: str) -> bool:

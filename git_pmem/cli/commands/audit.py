@@ -25,9 +25,9 @@ def run(action: str | None, limit: int, as_json: bool) -> None:
         output.say(f"{event['time']} {event['action']} {subjects}{size}")
         for each in event.get("candidates", []):
             mark = "+" if each["id"] in event["ids"] else " "
-            output.say(
-                f"  {mark} {each['score']:.2f} {each['id']}: {'; '.join(each['reasons'])}", "dim"
-            )
+            manner = " (one line)" if mark == "+" and each.get("whole") is False else ""
+            reasons = "; ".join(each["reasons"])
+            output.say(f"  {mark} {each['score']:.2f} {each['id']}{manner}: {reasons}", "dim")
     if len(events) > limit:
         output.message("note", f"{len(events) - limit:,} are older; raise --limit to see them")
     if not workspace.personal[AUDIT]:

@@ -1,3 +1,5 @@
+import click
+
 from git_pmem.cli import options, output
 from git_pmem.cli.present import say_entries
 from git_pmem.memory.collection import Selection
@@ -11,6 +13,7 @@ from git_pmem.store.workspace import Workspace
 @options.kinds_option
 @options.statuses_option
 @options.file_option("In this file.")
+@click.option("--path", "paths", metavar="PATH", multiple=True, help="Linked to this path.")
 @options.query_option
 @options.rev_option
 @options.layer_option
@@ -21,6 +24,7 @@ def run(
     kinds: tuple[str, ...],
     statuses: tuple[str, ...],
     file: str | None,
+    paths: tuple[str, ...],
     query: str | None,
     rev: str | None,
     layer_name: str | None,
@@ -28,12 +32,16 @@ def run(
 ) -> None:
     """Print entries with their details.
 
-    An id that the project lacks is looked for in the private and global layers.
+    An id that the project lacks is looked for in the private and global layers, and so are the
+    entries of a path.
     """
     workspace, ids = Workspace(), ids + more_ids
     with options.chosen_snapshot(workspace, rev, layer_name) as snapshot:
-        snapshots = with_later_layers(workspace, snapshot) if ids and not rev else [snapshot]
-        found = read(snapshots, Selection(ids, kinds, statuses, file, query))
+        snapshots = [snapshot]
+        if (ids or paths) and not rev:
+            snapshots = with_later_layers(workspace, snapshot)
+        linked = tuple(workspace.paths_asked_for(paths))
+        found = read(snapshots, Selection(ids, kinds, statuses, file, query, paths=linked))
         skipped = snapshot.skipped()
     if as_json:
         output.say_json([each.as_json() for each in found])

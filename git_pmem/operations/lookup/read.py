@@ -86,8 +86,13 @@ class Hit(NamedTuple, Generic[Result]):
 
 
 def read(snapshots: Sequence[Snapshot], selection: Selection) -> list[Found]:
-    """The first layer's selected entries. An id comes from the first layer that has it."""
+    """The first layer's selected entries.
+
+    An id comes from the first layer that has it, and the entries of a path from all.
+    """
     found = select(snapshots[0], selection)
+    if selection.paths and not selection.ids:
+        return found + [each for later in snapshots[1:] for each in select(later, selection)]
     for entry_id in dict.fromkeys(selection.ids):
         owner = next((each for each in snapshots if each.catalogue.mentions(entry_id)), None)
         if owner is None:

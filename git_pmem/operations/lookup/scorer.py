@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from git_pmem.memory.paths import exclusions, is_left_out, readings
 from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.ties import Ties, closest, file_ties
 from git_pmem.store.catalogue.corpus import Corpus, Position
@@ -62,7 +63,11 @@ class Scorer:
     def file_ties(self, paths: Sequence[str]) -> Ties:
         layers = [snapshot.layer for snapshot in self._snapshots]
         foreign = [number for number, layer in enumerate(layers) if layer.is_everywhere]
-        return closest(file_ties(self.corpus, layers[0].git, path, foreign) for path in paths)
+        unwanted = exclusions(paths)
+        wanted = (
+            each for path in paths for each in readings(path) if not is_left_out(each, unwanted)
+        )
+        return closest(file_ties(self.corpus, layers[0].git, p, foreign, unwanted) for p in wanted)
 
     def reasons(self, position: Position) -> list[str]:
         """The weightiest first."""

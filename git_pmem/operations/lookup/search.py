@@ -45,7 +45,7 @@ class Query(NamedTuple):
         return bool(self.paths or self.only) or self.selection != Selection()
 
     def admits(self, card: Card) -> bool:
-        is_tied = not self.paths or bool(overlapping(card.paths, self.paths))
+        is_tied = not self.paths or bool(overlapping(card.paths, self.paths, card.excluded))
         is_wanted = not self.only or self.only(card)
         return is_tied and is_wanted and self.selection.may_match(card, card.file)
 

@@ -5,7 +5,7 @@ A tie says less the more entries share it, so its strength falls with their numb
 
 import math
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.mentions import MAX_SCANNED_CHARS, endings, identifiers
@@ -43,12 +43,19 @@ def closest(found: Iterable[Ties]) -> Ties:
     return merged
 
 
-def file_ties(corpus: Corpus, git: Git, path: str, foreign_layers: Collection[int] = ()) -> Ties:
+def file_ties(
+    corpus: Corpus,
+    git: Git,
+    path: str,
+    foreign_layers: Collection[int] = (),
+    unwanted: Sequence[str] = (),
+) -> Ties:
     """The entries that link to the file or to what holds it, or that name it.
 
-    A file that an entry of the `foreign_layers` names may be in any repository.
+    A file that an entry of the `foreign_layers` names may be in any repository. Links that
+    the `unwanted` patterns cover do not count.
     """
-    links = corpus.linked_to(path)
+    links = corpus.linked_to(path, unwanted)
     exact = links.pop(path, [])
     named = {
         name: [at for at in positions if corpus.layer(at) not in foreign_layers]

@@ -12,6 +12,7 @@ _ENGLISH_SHARE = 0.2  # of a line's words
 _TELLING_LETTERS = 4  # a shorter word, alone, may be an abbreviation
 _TOKEN = r"(`[^`]*`|[^\s,;:!?'\"()]+)"
 _PUNCTUATION = str.maketrans("’¿¡“”„«»…।،؟、。，？！", "'" + " " * 16)
+_BETWEEN_WORDS = str.maketrans(".,;:!?'\"()", " " * 10)
 _PAST_LATIN = "\u0370"
 
 
@@ -30,14 +31,24 @@ def _line_without_grammar(line: str) -> str:
 
             line = unspaced.without_grammar(line)
             line = re.sub(_TOKEN, lambda word: other_scripts.unless_grammar(word[0]), line)
+    if not _may_be_foreign(line):
+        return line
     pieces = re.split(_TOKEN, line)  # the words are at the odd places
     keeps_capitals = not line.isupper()
     words = [_spelling(piece, keeps_capitals) for piece in pieces[1::2]]
     grammar = _latin_grammar(set(words))
-    for number, word in enumerate(words):
+    for number, word in enumerate(words if grammar else ()):
         if grammar.issuperset(word.split("-")):
             pieces[2 * number + 1] = " "
     return "".join(pieces)
+
+
+def _may_be_foreign(line: str) -> bool:
+    """A quick look, which spares English lines the rest."""
+    words = line.replace("İ", "i").lower().translate(_BETWEEN_WORDS).split()
+    if len(_ONLY_ENGLISH.intersection(words)) >= _ENGLISH_SHARE * len(words):
+        return False
+    return not _signs().isdisjoint(words)
 
 
 def _spelling(word: str, keeps_capitals: bool) -> str:
@@ -51,13 +62,10 @@ def _spelling(word: str, keeps_capitals: bool) -> str:
 def _latin_grammar(words: set[str]) -> frozenset[str]:
     """The grammar words of the language that these words are in; none if it may be English."""
     english = len(words & _ONLY_ENGLISH)
-    if english >= _ENGLISH_SHARE * len(words):
-        return frozenset()
-    languages, also_terms = _latin_lists()
     best, most = frozenset[str](), english + 1
-    for language in languages:
+    for language in _languages():
         shared = words & language
-        signs = shared - also_terms - STOP_WORDS
+        signs = shared & _signs()
         is_clear = any(len(word) >= _TELLING_LETTERS or not word.isascii() for word in signs)
         if not signs or not (is_clear or len(shared) > 1):
             continue
@@ -69,7 +77,17 @@ def _latin_grammar(words: set[str]) -> frozenset[str]:
 
 
 @cache
-def _latin_lists() -> tuple[list[frozenset[str]], frozenset[str]]:
+def _signs() -> frozenset[str]:
+    """The grammar words that mean nothing in English or in code."""
     from git_pmem.search.grammar.latin import ALSO_TERMS, LANGUAGES
 
-    return [frozenset(words.split()) for words in LANGUAGES.values()], frozenset(ALSO_TERMS.split())
+    return frozenset(" ".join(LANGUAGES.values()).split()).difference(
+        ALSO_TERMS.split(), STOP_WORDS
+    )
+
+
+@cache
+def _languages() -> list[frozenset[str]]:
+    from git_pmem.search.grammar.latin import LANGUAGES
+
+    return [frozenset(words.split()) for words in LANGUAGES.values()]

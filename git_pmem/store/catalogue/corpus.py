@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from git_pmem.memory.collection import Card, Located
 from git_pmem.memory.layout import reading_order
-from git_pmem.memory.paths import covers, overlapping
+from git_pmem.memory.paths import is_left_out, overlapping
 from git_pmem.store.catalogue.batch import Batch
 from git_pmem.store.catalogue.catalogue import Catalogue
 
@@ -71,13 +71,14 @@ class Corpus:
     def traps(self) -> list[Position]:
         return self._collect(lambda batch: batch.traps)
 
-    def linked_to(self, path: str) -> dict[str, list[Position]]:
+    def linked_to(self, path: str, unwanted: Sequence[str] = ()) -> dict[str, list[Position]]:
         """The entries of each `path` link that covers this path, or lies below it."""
         found: dict[str, list[Position]] = {}
         for segment in self._segments:
             batch = segment.batch
-            for link in overlapping(batch.paths, [path]):
-                rows = (row for row in batch.paths[link] if not _excludes(batch, row, path))
+            for link in overlapping(batch.paths, [path], unwanted):
+                excluding = (r for r, each in batch.exclusions.items() if is_left_out(path, each))
+                rows = set(batch.paths[link]).difference(excluding)
                 found.setdefault(link, []).extend(segment.positions(rows))
         return found
 
@@ -173,7 +174,3 @@ class Corpus:
             if segment.layer == layer:
                 rows = (row for entry_id in doubled for row in segment.batch.rows_of(entry_id))
                 segment.skipped.update(row for row in rows if segment.batch.card(row) in later)
-
-
-def _excludes(batch: Batch, row: int, path: str) -> bool:
-    return row in batch.exclusions and any(covers(each, path) for each in batch.exclusions[row])
