@@ -14,6 +14,7 @@ MAX_QUERY_CHARS = 20_000
 _K1, _B = 1.2, 0.75
 # A small memory counts as part of one this large, or no word in it would seem rare.
 _MIN_DOCUMENTS = 50
+_COMMON = 0.1  # uses of a term, for each text
 _HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
 _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
 
@@ -40,6 +41,7 @@ class WeightedTerms(NamedTuple):
 
     weights: Mapping[str, float] = {}
     unknown: float = 0  # the weight of further terms, which no text has
+    is_code: bool = False  # then the terms that very many texts have are left out
 
 
 class Postings(Protocol):
@@ -86,17 +88,21 @@ class Ranking:
         self._query = weighted_terms(query, weights) if isinstance(query, str) else query
         self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
         self._in_headings: dict[str, list[Position]] = {}
+        wanted = self._query.weights.keys()
+        found = [part.postings.occurrences(wanted) if wanted else {} for part in parts]
+        if self._query.is_code:
+            self._query = _without_common_terms(self._query, parts, found)
         start = 0
-        for part in parts if self._query.weights else ():
-            self._count(part, start, weights)
-            start += len(part.postings.lengths)
+        for part, occurrences in zip(parts, found, strict=True):
+            self._count(occurrences, part.skipped, start, weights)
+            start += len(part.postings.lengths) if wanted else 0
         self.holders = Counter({term: len(found) for term, found in self._counts.items()})
         self.scores = self._scores(parts) if self._counts else {}
 
     @property
     def known_terms(self) -> WeightedTerms:
         """The same query without the terms that no text has. It gives the same scores."""
-        weights, unknown = self._query
+        weights, unknown, _ = self._query
         unknown += sum(weight for term, weight in weights.items() if term not in self._counts)
         return WeightedTerms({term: weights[term] for term in sorted(self._counts)}, unknown)
 
@@ -111,9 +117,16 @@ class Ranking:
     def is_in_heading(self, term: str, position: Position) -> bool:
         return position in self._in_headings[term]
 
-    def _count(self, part: Part, start: Position, weights: Weights) -> None:
-        skipped = {start + row for row in part.skipped}
-        for term, (heads, bodies) in part.postings.occurrences(self._query.weights.keys()).items():
+    def _count(
+        self,
+        found: Mapping[str, Occurrences],
+        skipped_rows: Set[int],
+        start: Position,
+        weights: Weights,
+    ) -> None:
+        skipped = {start + row for row in skipped_rows}
+        for term in found.keys() & self._query.weights.keys():
+            heads, bodies = found[term]
             in_headings = list(map(start.__add__, heads))
             counts: dict[Position, float] = dict(Counter(map(start.__add__, bodies)))
             for position in in_headings:
@@ -129,7 +142,7 @@ class Ranking:
         skipped = [part.postings.lengths[row] for part in parts for row in part.skipped]
         total = len(lengths) - len(skipped)
         usual_length = (sum(lengths) - sum(skipped)) / total
-        weights, unknown = self._query
+        weights, unknown, _ = self._query
         worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
         rarest = _rarity(0, total)
         scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
@@ -149,6 +162,21 @@ def best_first(
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     for _, equal in groupby(ranked, scores.__getitem__):
         yield from sorted(equal, key=order)
+
+
+def _without_common_terms(
+    query: WeightedTerms, parts: Sequence[Part], found: Sequence[Mapping[str, Occurrences]]
+) -> WeightedTerms:
+    """Code has many terms. The common ones say little, and would take most of the time."""
+    uses = Counter[str]()
+    for part, occurrences in zip(parts, found, strict=True):
+        for term, (heads, bodies) in occurrences.items():
+            uses[term] += len(heads) + len(bodies)
+            if part.skipped:
+                uses[term] -= sum(map(part.skipped.__contains__, chain(heads, bodies)))
+    total = sum(len(part.postings.lengths) - len(part.skipped) for part in parts)
+    limit = max(_MIN_DOCUMENTS, total * _COMMON)
+    return query._replace(weights={t: w for t, w in query.weights.items() if uses[t] <= limit})
 
 
 def _rarity(holders: int, total: int) -> float:

@@ -15,7 +15,9 @@ def written_terms(code: str, paths: Sequence[str]) -> WeightedTerms:
     """The terms of an edit: those of its files' names, and the commonest of its code."""
     found = Counter(term for term in terms(code[:MAX_QUERY_CHARS]) if not is_character(term))
     commonest = [term for term, _ in found.most_common(_MAX_TERMS)]
-    return WeightedTerms(dict.fromkeys([*query_terms(" ".join(paths)), *commonest], 1.0))
+    return WeightedTerms(
+        dict.fromkeys([*query_terms(" ".join(paths)), *commonest], 1.0), is_code=True
+    )
 
 
 def followed_by(older: WeightedTerms, newer: WeightedTerms) -> WeightedTerms:
@@ -24,4 +26,4 @@ def followed_by(older: WeightedTerms, newer: WeightedTerms) -> WeightedTerms:
     for term, weight in sorted(older.weights.items(), key=lambda each: -each[1]):
         if weight * _FADING >= _FORGOTTEN and (term in weights or len(weights) < _MAX_TERMS):
             weights[term] = max(weights.get(term, 0), weight * _FADING)
-    return WeightedTerms(weights, newer.unknown + older.unknown * _FADING)
+    return newer._replace(weights=weights, unknown=newer.unknown + older.unknown * _FADING)

@@ -67,15 +67,7 @@ def file_ties(
     close = set(exact).union(*named.values())
     everyone = close.union(*links.values())
 
-    subjects = {at for at in exact if corpus.path_count(at) <= FEW}
-    for name, positions in named.items():
-        subjects.update(at for at in positions if name in corpus.card(at).conclusion)
-    if len(close) == 1:
-        subjects = close
-    if len(everyone) <= FEW and len(corpus) <= _SMALL_MEMORY:
-        subjects = everyone
-    if len(subjects) > FEW:
-        subjects = set()
+    subjects = _about_the_file(corpus, exact, named, everyone)
 
     found = []
     for link, positions in sorted(links.items()):
@@ -119,6 +111,25 @@ def identifier_ties(corpus: Corpus, code: str) -> Ties:
         return ties
     # Code that has many names is about none of them in particular.
     return {at: tie._replace(is_subject=False) for at, tie in ties.items()}
+
+
+def _about_the_file(
+    corpus: Corpus,
+    exact: list[Position],
+    named: Mapping[str, list[Position]],
+    everyone: set[Position],
+) -> set[Position]:
+    """The entries that are about a file, and do not merely list it. None if there are many."""
+    if len(everyone) <= FEW and len(corpus) <= _SMALL_MEMORY:
+        return everyone
+    close = set(exact).union(*named.values())
+    if len(close) == 1:
+        return close
+    about = {at for at in exact if corpus.path_count(at) <= FEW}
+    if len(close) <= FEW:
+        for name, positions in named.items():
+            about.update(at for at in positions if name in corpus.card(at).conclusion)
+    return about if len(about) <= FEW else set()
 
 
 def _merged(one: Tie, other: Tie) -> Tie:
