@@ -16,6 +16,7 @@ _NEAR_THE_BEST = 0.6
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
     scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
     names = _identifiers(prompt) if len(topic) <= _SHORT_PROMPT else set()
+    command = _command(prompt)
     rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
 
     def is_on_topic(position: Position) -> bool:
@@ -23,7 +24,7 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
         if scores[position] > threshold and len(matched) > 1 and topic & matched:
             return True
         if len(topic) <= 2:  # too short to share two terms with anything
-            subjects = rare & topic & matched
+            subjects = (rare & topic & matched) - command
             if any(ranking.is_in_heading(term, position) for term in subjects):
                 return True
         return bool(rare & names & matched)
@@ -43,6 +44,13 @@ def word_reason(matched: Mapping[str, int], label: str = "words") -> str:
     rarest_first = sorted(matched, key=matched.__getitem__)
     words = dict.fromkeys(term.removeprefix(WHOLE) for term in rarest_first[:8])
     return f"{label}: {', '.join(words)}"
+
+
+def _command(prompt: str) -> set[str]:
+    """The verb of a prompt such as "run it again", whose subject is earlier in the conversation."""
+    verb, _, rest = prompt.strip().lower().partition(" ")
+    following = rest.partition(" ")[0].rstrip(".,!?")
+    return set(terms(verb)) if following in ("it", "them", "this", "that", "me") else set()
 
 
 def _identifiers(prompt: str) -> set[str]:
