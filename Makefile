@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 export PATH := $(abspath $(VENV))/bin:$(PATH)
+# The tests start Python thousands of times, and each start would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 HOSTS ?= .tools/hosts
 

@@ -143,7 +143,7 @@ class Host:
         text = output.get("additionalContext", "")
         told = Told(len(text), set(), set())
         for entry in TOLD_ENTRY.finditer(text):
-            record = self._record_ids.get(entry["id"], entry["id"])
+            record = self._record_ids.get(entry["id"]) or str(entry["id"])
             told.records.add(record)
             if entry["details"]:
                 told.whole.add(record)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from git_pmem.search.ranking import Position, Ranking
 from git_pmem.search.stop_words import FAILURE_WORDS
-from git_pmem.search.terms import terms
+from git_pmem.search.terms import WHOLE, terms
 
 _QUOTED = 0.7  # of a phrase's terms
 _CROWD = 10  # the entry in this place shows what a line scores by chance
@@ -39,7 +39,7 @@ def error_scores(ranking: Ranking, traps: Set[Position]) -> dict[Position, float
     chance = ranking.scores[best[-1]] if len(best) == _CROWD else 0
     usual, scores = set(terms(FAILURE_WORDS)), {}
     for position in best:
-        matched = ranking.terms_at(position).keys()
+        matched = {term for term in ranking.terms_at(position) if not term.startswith(WHOLE)}
         if len(matched) > 1 and matched - usual:
             weight = _FOR_A_TRAP if position in traps else 1
             scores[position] = weight * ranking.scores[position] - chance

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, Protocol
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import LABELS
-from git_pmem.search.terms import query_terms, terms
+from git_pmem.search.terms import possible_names, query_terms, terms
 
 MAX_QUERY_CHARS = 20_000
 _K1, _B = 1.2, 0.75
 # A small memory counts as part of one this large, or no word in it would seem rare.
 _MIN_DOCUMENTS = 50
-_COMMON = 0.1  # uses of a term, for each text
+_COMMON = 0.2  # uses of a term, for each text
+_UNKNOWN_CODE = 0.25  # the weight of a term of code that no text has
 _HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
 _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
 
@@ -41,7 +42,7 @@ class WeightedTerms(NamedTuple):
 
     weights: Mapping[str, float] = {}
     unknown: float = 0  # the weight of further terms, which no text has
-    is_code: bool = False  # then the terms that very many texts have are left out
+    is_code: bool = False  # and not prose
 
 
 class Postings(Protocol):
@@ -91,13 +92,13 @@ class Ranking:
         wanted = self._query.weights.keys()
         found = [part.postings.occurrences(wanted) if wanted else {} for part in parts]
         if self._query.is_code:
-            self._query = _without_common_terms(self._query, parts, found)
+            self._query = _reweighted_for_code(self._query, parts, found)
         start = 0
         for part, occurrences in zip(parts, found, strict=True):
             self._count(occurrences, part.skipped, start, weights)
             start += len(part.postings.lengths) if wanted else 0
         self.holders = Counter({term: len(found) for term, found in self._counts.items()})
-        self.scores = self._scores(parts) if self._counts else {}
+        self.scores = self._scores(parts) if any(map(self._query.weights.get, self._counts)) else {}
 
     @property
     def known_terms(self) -> WeightedTerms:
@@ -164,10 +165,13 @@ def best_first(
         yield from sorted(equal, key=order)
 
 
-def _without_common_terms(
+def _reweighted_for_code(
     query: WeightedTerms, parts: Sequence[Part], found: Sequence[Mapping[str, Occurrences]]
 ) -> WeightedTerms:
-    """Code has many terms. The common ones say little, and would take most of the time."""
+    """Code has many terms. The common ones say little, and would take most of the time.
+
+    A small memory lacks most of the others, which must not drown the few that it has.
+    """
     uses = Counter[str]()
     for part, occurrences in zip(parts, found, strict=True):
         for term, (heads, bodies) in occurrences.items():
@@ -176,7 +180,9 @@ def _without_common_terms(
                 uses[term] -= sum(map(part.skipped.__contains__, chain(heads, bodies)))
     total = sum(len(part.postings.lengths) - len(part.skipped) for part in parts)
     limit = max(_MIN_DOCUMENTS, total * _COMMON)
-    return query._replace(weights={t: w for t, w in query.weights.items() if uses[t] <= limit})
+    weights = {term: weight for term, weight in query.weights.items() if uses[term] <= limit}
+    weights |= {term: weight * _UNKNOWN_CODE for term, weight in weights.items() if not uses[term]}
+    return query._replace(weights=weights)
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -188,4 +194,5 @@ def weighted_terms(query: str, weights: Weights = WEIGHTS) -> WeightedTerms:
     query = query[:MAX_QUERY_CHARS]
     first_line = query.strip().partition("\n")[0]
     later = dict.fromkeys(query_terms(query), weights.later_lines)
-    return WeightedTerms(later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))
+    names = dict.fromkeys(possible_names(query), 0.0)  # they are looked up, and add no score
+    return WeightedTerms(names | later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from git_pmem.search.ranking import Position, Ranking
 from git_pmem.search.stop_words import LIGHT_VERBS
-from git_pmem.search.terms import WHOLE, query_terms, terms
+from git_pmem.search.terms import WHOLE, possible_names, query_terms, terms
 
 THRESHOLD = 0.95
 _RARE = 3  # entries that hold a term
@@ -15,7 +15,9 @@ _NEAR_THE_BEST = 0.6
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
     scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
-    names = _identifiers(prompt) if len(topic) <= _SHORT_PROMPT else set()
+    names = (
+        {*_identifiers(prompt), *possible_names(prompt)} if len(topic) <= _SHORT_PROMPT else set()
+    )
     command = _command(prompt)
     rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
 
@@ -30,7 +32,7 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
         return bool(rare & names & matched)
 
     possible = {position for position, score in scores.items() if score > threshold}
-    possible.update(position for term in rare for position in ranking.positions_of(term))
+    possible.update(at for term in rare for at in ranking.positions_of(term) if at in scores)
     passed: list[Position] = []
     for position in sorted(possible, key=scores.__getitem__, reverse=True):
         if passed and scores[position] < _NEAR_THE_BEST * scores[passed[0]]:

@@ -24,5 +24,5 @@ LIGHT_VERBS = """
 FAILURE_WORDS = """
     assertion call cannot code command denied directory error exception exit expected failed failure
     file find found last line module permission recent run status test traceback type undefined
-    value 错误 失败
+    typeerror value valueerror 错误 失败
 """

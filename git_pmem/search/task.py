@@ -8,16 +8,16 @@ from git_pmem.search.terms import is_character, query_terms, terms
 
 _FADING = 0.5  # what is left of a term's weight after each newer prompt or edit
 _FORGOTTEN = 0.2  # below this weight
-_MAX_TERMS = 200  # which bounds the time that ranking takes
+_FILE_NAME = 0.5  # the weight of its terms; a tie to the file is a signal of its own
+_MAX_TERMS = 150  # which bounds the time that ranking takes
 
 
 def written_terms(code: str, paths: Sequence[str]) -> WeightedTerms:
     """The terms of an edit: those of its files' names, and the commonest of its code."""
     found = Counter(term for term in terms(code[:MAX_QUERY_CHARS]) if not is_character(term))
     commonest = [term for term, _ in found.most_common(_MAX_TERMS)]
-    return WeightedTerms(
-        dict.fromkeys([*query_terms(" ".join(paths)), *commonest], 1.0), is_code=True
-    )
+    names = dict.fromkeys(query_terms(" ".join(paths)), _FILE_NAME)
+    return WeightedTerms(names | dict.fromkeys(commonest, 1.0), is_code=True)
 
 
 def followed_by(older: WeightedTerms, newer: WeightedTerms) -> WeightedTerms:

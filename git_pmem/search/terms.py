@@ -12,6 +12,7 @@ _WORD = re.compile(r"\w+(?:[-./]\w+)*")
 # `\w` has no combining marks. All that folding leaves beyond ASCII is part of a word.
 _FOLDED_WORD = _WORD.pattern.replace(r"\w", r"[^\x00-/:-@\[-^`{-\x7f]")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
+_SHORT_TEXT = 200  # characters
 _ENGLISH = Stemmer.Stemmer("english", 0)  # no cache of its own
 
 WHOLE = "="  # starts the term for an identifier as a whole
@@ -35,6 +36,12 @@ def query_terms(text: str) -> list[str]:
     found = list(dict.fromkeys(terms(without_grammar(text))))
     is_lone = sum(map(is_character, found)) == sum(_is_unspaced(term[0]) for term in found)
     return found if is_lone else [term for term in found if not is_character(term)]
+
+
+def possible_names(text: str) -> list[str]:
+    """The terms that the plain words of a short text would have as names, such as WebSocket."""
+    words = _WORD.findall(text.lower()) if len(text) <= _SHORT_TEXT else []
+    return [WHOLE + word for word in words if word.isalpha() and len(word) > 3]
 
 
 def telling_terms(text: str) -> list[str]:

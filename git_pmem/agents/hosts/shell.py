@@ -27,8 +27,10 @@ _GIT_DISPLAYS = (
     "show",
     "status",
 )
+_GIT_OPTIONS = ("-C", "-c")  # which take a value
 _PREFIXES = ("env", "sudo", "xargs")
 _KEYWORDS = ("for", "done", "fi", "}", "[", "test", "git-pmem")
+_TAKES_NO_SCRIPT = {"git", *_DISPLAYS}  # whose `-c` means something else
 _SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
 
 # Most events need none of these, so they are compiled on first use.
@@ -73,7 +75,7 @@ def _displays(arguments: list[str]) -> bool:
         arguments = arguments[1:]
     program = _program(arguments)
     if program == "git":
-        given = (word for before, word in pairwise(arguments) if before not in ("-C", "-c"))
+        given = (word for before, word in pairwise(arguments) if before not in _GIT_OPTIONS)
         return next((word for word in given if word[:1] != "-"), "") in _GIT_DISPLAYS
     if program in _SHELLS:  # its script comes as further commands
         return any(re.fullmatch(_SCRIPT_OPTION, word) for word in arguments)
@@ -114,7 +116,7 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
         elif arguments:
             yield _entered(folder, following.get("-C", ".")), arguments
         for option, inner in following.items() if depth < _MAX_NESTING else ():
-            if re.fullmatch(_SCRIPT_OPTION, option):
+            if re.fullmatch(_SCRIPT_OPTION, option) and _program(arguments) not in _TAKES_NO_SCRIPT:
                 yield from _commands(inner, folder, depth + 1)
         arguments = []
         if token == "(":

@@ -12,6 +12,7 @@ from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.memory.text import count, inert, shell_word
 
 UNCHECKED = "unchecked"
+_BOOKKEEPING = ("evidence", "relates-to")  # imported commits, tickets and cross-references
 
 
 class Briefed(NamedTuple):
@@ -19,6 +20,21 @@ class Briefed(NamedTuple):
     doubts: Sequence[str] = ()  # why it may no longer be true
     notes: Sequence[str] = ()  # what else the code shows
     is_whole: bool = True  # or else one line, which counts the details
+
+    @property
+    def details(self) -> list[str]:
+        """Those to tell. A stale entry's evidence no longer vouches for it."""
+        details = []
+        for detail in self.entry.details if self.is_whole else ():
+            if self.doubts and label_of(detail) == "verified":
+                details.append(f"earlier evidence: {detail.partition(': ')[2]}")
+            elif label_of(detail) not in _BOOKKEEPING:
+                details.append(detail)
+        return details
+
+    @property
+    def untold(self) -> int:
+        return len(self.entry.details) - len(self.details)
 
 
 class Briefing(NamedTuple):
@@ -28,7 +44,7 @@ class Briefing(NamedTuple):
 
 def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
     """Conclusions go in first. Then the entries take turns to add a detail."""
-    details = [_detail_lines(_as_checked(item)) if item.is_whole else [] for item in items]
+    details = [_detail_lines(item.details) for item in items]
     heads = [_checked_headline(item) for item in items]
     whole = heading + "".join(h + "".join(lines) for h, lines in zip(heads, details, strict=True))
     if len(whole) <= max_chars:
@@ -54,28 +70,18 @@ def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
 
 def _checked_headline(item: Briefed) -> str:
     marks = [f"stale: {doubt}" for doubt in item.doubts] + list(item.notes)
-    if item.entry.details and not item.is_whole:
-        marks.append(f"+{count(len(item.entry.details), 'detail')}")
+    if item.untold:
+        marks.append(f"+{count(item.untold, 'detail')}")
     is_unchecked = any(note.startswith(UNCHECKED) for note in item.notes)
     return _line(item.entry, marks, is_in_doubt=bool(item.doubts) or is_unchecked)
 
 
-def _as_checked(item: Briefed) -> Entry:
-    """A stale entry's evidence no longer vouches for it."""
-    details = []
-    for detail in item.entry.details:
-        if item.doubts and label_of(detail) == "verified":
-            detail = f"earlier evidence: {detail.partition(': ')[2]}"
-        details.append(detail)
-    return item.entry._replace(details=tuple(details))
-
-
 def in_full(entry: Entry) -> str:
-    return headline(entry) + "".join(_detail_lines(entry))
+    return headline(entry) + "".join(_detail_lines(entry.details))
 
 
-def _detail_lines(entry: Entry) -> list[str]:
-    details = sorted(entry.details, key=lambda detail: -known_label(detail).urgency)
+def _detail_lines(details: Sequence[str]) -> list[str]:
+    details = sorted(details, key=lambda detail: -known_label(detail).urgency)
     return [inert(f"  - {detail}") + "\n" for detail in details]
 
 

@@ -65,11 +65,6 @@ def touched_entries(
     scorer.add_ties(closest(by_path.values()))
     scorer.add_ties(closest(by_code.values()))
     tied = [at for at in scorer.scores if not kinds or corpus.card(at).kind in kinds]
-    if tied and (code := "\n".join(changed[file] for file in files).strip()):
-        from git_pmem.search.task import written_terms  # a commit needs no stemmer
-
-        scorer.add_words(scorer.rank(written_terms(code, [])), "code")
-
     by_file = {file: closest([by_path[file], by_code[file]]) for file in files}
     related = []
     for position in islice(corpus.best_first({at: scorer.scores[at] for at in tied}), at_most):

@@ -132,7 +132,7 @@ def _checked(found: Found) -> Briefed:
 
 def _advice(items: Sequence[Briefed]) -> str:
     advice = ""
-    if any(item.entry.details and not item.is_whole for item in items):
+    if any(item.untold for item in items):
         advice += _FOR_LINES
     if any(item.doubts for item in items):
         advice += _FOR_STALE

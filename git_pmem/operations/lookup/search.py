@@ -9,7 +9,7 @@ from git_pmem.errors import UsageError
 from git_pmem.memory.collection import Card, Selection, card_of
 from git_pmem.memory.entry import blob_id
 from git_pmem.memory.pages import outline, page_name
-from git_pmem.memory.paths import overlapping, plain_path
+from git_pmem.memory.paths import exclusions, is_exclusion, overlapping, plain_path
 from git_pmem.operations.lookup.read import Found, Hit, Passage
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.search.passages import passages
@@ -51,10 +51,11 @@ class Query(NamedTuple):
 
     def admits_passage(self, passage: Passage) -> bool:
         """It counts as active and of no kind. Entries that an import put in a page keep paths."""
-        tied = [plain_path(line[6:]) for line in passage.lines if line.startswith("path: ")]
+        typed = [line.removeprefix("path: ") for line in passage.lines if line.startswith("path: ")]
+        tied = [plain_path(path) for path in typed if not is_exclusion(path)]
         wanted = self.selection
         is_active = wanted == Selection(statuses=wanted.statuses) and "active" in wanted.statuses
-        is_tied = not self.paths or bool(overlapping(tied, self.paths))
+        is_tied = not self.paths or bool(overlapping(tied, self.paths, exclusions(typed)))
         return is_tied and not self.only and (is_active or wanted == Selection())
 
 

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from git_pmem.search.ranking import Ranking
 
 _BAR = 1.2  # the score that earns a line at the start of a turn
-_RISE = 0.1  # for each 1,000 characters that the turn has been told
-_WHOLE = 0.4  # above the bar
-_ASKED, _ERROR, _SYMPTOM = 0.7, 1.3, 4.0  # against 1 for the written code
+_RISE = 0.2  # for each 1,000 characters that the turn has been told
+_WHOLE = 0.5  # above the bar
+_ASKED, _ERROR, _SYMPTOM = 0.7, 1.4, 4.0  # against 1 for the written code
 _BEST_FOR_AN_ERROR = 2
 _SHORT_DETAILS = 160  # characters, which cost less to tell than to ask for
 _SYMPTOM_LINES = 150  # at each end of an output
@@ -64,7 +64,7 @@ class Teller:
             task.asked = dict(sorted(asked.weights.items())), asked.unknown
             task.written = dict(sorted(written.weights.items())), written.unknown
         best = islice(relevant(self._scorer, ranking, prompt), self._project.config[RECALL_ENTRIES])
-        given = self._give(map(Choice, best))
+        given = self._give(chain(map(Choice, islice(best, 1)), map(self._by_score, best)))
         record_recall(self._project, self._scorer, given)
         return given.text
 
@@ -91,14 +91,15 @@ class Teller:
         if len(call.paths) <= FEW:
             subjects |= _subjects(new_files)
         rivals = scorer.scores if is_edit else {*files, *symbols, *names}
-        lessons = chain(best_lessons(scorer, symptoms), self._above_bar(about_errors - symptoms))
+        lessons = chain(
+            map(Choice, best_lessons(scorer, symptoms)), self._for_errors(about_errors - symptoms)
+        )
         others = chain(
             best_lessons(scorer, rules),
             islice(self._above_bar(rivals), self._project.config[RECALL_ENTRIES]),
             best_lessons(scorer, subjects),
         )
-        whole = map(Choice, islice(lessons, _BEST_FOR_AN_ERROR))
-        given = self._give(chain(whole, map(self._by_score, others)))
+        given = self._give(chain(islice(lessons, _BEST_FOR_AN_ERROR), map(self._by_score, others)))
         if given.text:  # or each file that an agent reads would leave a line in the trail
             record_recall(self._project, scorer, given)
         return given.text + self._left_out(rules, new_paths)
@@ -167,10 +168,18 @@ class Teller:
         scores, bar = self._scorer.scores, self._bar
         return best_lessons(self._scorer, [at for at in among if scores[at] >= bar])
 
+    def _for_errors(self, positions: Iterable[Position]) -> Iterator[Choice]:
+        """The best is whole. Late in a turn it still gets its line."""
+        for rank, position in enumerate(best_lessons(self._scorer, positions)):
+            is_whole = rank == 0 and self._scorer.scores[position] >= self._bar
+            yield Choice(position, is_whole or self._is_short(position))
+
     def _by_score(self, position: Position) -> Choice:
-        if self._scorer.scores[position] >= self._bar + _WHOLE:
-            return Choice(position)
-        return Choice(position, self._corpus.detail_chars(position) <= _SHORT_DETAILS)
+        is_best_match = self._scorer.scores[position] >= self._bar + _WHOLE
+        return Choice(position, is_best_match or self._is_short(position))
+
+    def _is_short(self, position: Position) -> bool:
+        return self._corpus.detail_chars(position) <= _SHORT_DETAILS
 
     def _give(self, choices: Iterable[Choice]) -> Recollection:
         room = min(self._room, self._project.config[RECALL_CHARS])

@@ -77,7 +77,7 @@ def file_ties(
     for name, positions in sorted(named.items()):
         strength = _NAMED_PATH if "/" in name else _NAMED_FILE
         found.append(dict.fromkeys(positions, Tie(_shared(strength, close), f"names: {name}")))
-    strengths = {at: _AMONG_MANY + (1 - _AMONG_MANY) / corpus.path_count(at) for at in exact}
+    strengths = {at: _AMONG_MANY + (1 - _AMONG_MANY) / corpus.file_count(at) for at in exact}
     found.append(
         {at: Tie(_shared(s, close), f"path: {path}", is_link=True) for at, s in strengths.items()}
     )
@@ -123,12 +123,9 @@ def _about_the_file(
     if len(everyone) <= FEW and len(corpus) <= _SMALL_MEMORY:
         return everyone
     close = set(exact).union(*named.values())
-    if len(close) == 1:
-        return close
-    about = {at for at in exact if corpus.path_count(at) <= FEW}
+    about = {at for at in exact if corpus.file_count(at) <= FEW}
     if len(close) <= FEW:
-        for name, positions in named.items():
-            about.update(at for at in positions if name in corpus.card(at).conclusion)
+        about = {at for at in close if corpus.file_count(at) <= FEW}
     return about if len(about) <= FEW else set()
 
 

@@ -111,8 +111,10 @@ class Batch:
         return {row: patterns for row, patterns in enumerate(found) if patterns}
 
     @Column
-    def path_counts(self) -> list[int]:
-        return [len(card.paths) for card in self._cards]
+    def file_counts(self) -> list[int]:
+        """How many files each entry links to, or else names."""
+        entries = (located.entry for located in self._located)
+        return [len(tied_paths(entry) or named_files(prose_of(entry))) for entry in entries]
 
     @Column
     def detail_chars(self) -> list[int]:

@@ -128,9 +128,9 @@ class Corpus:
         segment, row = self._place(position)
         return segment.batch.checksums[row]
 
-    def path_count(self, position: Position) -> int:
+    def file_count(self, position: Position) -> int:
         segment, row = self._place(position)
-        return segment.batch.path_counts[row]
+        return segment.batch.file_counts[row]
 
     def detail_chars(self, position: Position) -> int:
         segment, row = self._place(position)

@@ -63,8 +63,8 @@ def test_cursor_is_refused_a_forbidden_line(repo, path, text):
     assert (bad["permission"], "no-eval" in bad["agent_message"], good) == ("deny", True, {})
 
 
-@pytest.mark.parametrize(("status", "is_told"), [(0, False), (1, True), (10, True)])
-def test_only_a_failed_command_brings_the_entry_that_it_quotes(repo, status, is_told):
+@pytest.mark.parametrize("status", [0, 1, 10])
+def test_a_command_brings_the_entry_that_it_quotes_whatever_its_status(repo, status):
     repo.pmem("write", "limit", "Raise it", "--symptom", "too many sockets", "--cause", "CAUSE")
     call, output = {"tool_input": {"command": "make"}}, "error: too many sockets"
     result = {"text_result_for_llm": f"{output}\n<shellId: 0 completed with exit code {status}>"}
@@ -73,7 +73,7 @@ def test_only_a_failed_command_brings_the_entry_that_it_quotes(repo, status, is_
         copilot(repo, "PostToolUse", tool_name="Bash", tool_result=result, **call),
         cursor(repo, "postToolUse", tool_name="Shell", tool_output=encoded, **call),
     ]
-    assert ["CAUSE" in str(reply) for reply in replies] == [is_told] * 2
+    assert ["CAUSE" in str(reply) for reply in replies] == [True, True]
 
 
 @pytest.mark.parametrize(("status", "keys"), [("completed", ["followup_message"]), ("aborted", [])])

@@ -46,7 +46,9 @@ def test_a_file_brings_the_entries_that_name_it(memory, write):
     assert memory.ids("recall", "--path", "Makefile") == ["exact"]
 
 
-def test_the_most_specific_come_first_and_the_rest_are_counted(memory, write, after_tool):
+def test_the_most_specific_come_first_and_only_those_about_the_file_are_told(
+    memory, write, after_tool
+):
     many = [f"src/{name}.py" for name in "abcdefghij"]
     write(
         a_folder={"conclusion": "T", "path": "src"},
@@ -55,7 +57,11 @@ def test_the_most_specific_come_first_and_the_rest_are_counted(memory, write, af
         d_alone={"conclusion": "T", "path": "src/a.py"},
     )
     assert memory.ids("recall", "--path", "src/a.py") == ["d_alone", "c_named", "b_among_many"]
-    assert "1 entry more" in after_tool("Read", file_path="src/a.py")
+    told = after_tool("Read", file_path="src/a.py")
+    assert [line.split()[2] for line in told.splitlines() if line[0] == "-"] == [
+        "d_alone",
+        "c_named",
+    ]
 
 
 def test_a_symbol_in_a_tool_call_brings_its_entries_once(write, after_tool):
@@ -89,7 +95,7 @@ def test_a_failure_brings_only_the_entry_that_its_output_quotes(
         identifier="load_locale_table raises a TypeError without the locale",
         vague={"conclusion": "T", "symptom": "command failed with an error"},
     )
-    assert after_tool(command="make", response={"stdout": output}) == ""
+    assert after_tool(command="cat build.log", response={"stdout": output}) == ""
     text = after_tool(command="make", response={"stderr": output, "exit_code": 1})
     assert [line.split()[2] for line in text.splitlines() if line[0] == "-"] == [expected] * bool(
         expected
@@ -103,12 +109,12 @@ def test_in_a_host_that_gives_no_exit_status_the_words_tell(write, after_tool):
     assert "Raise the limit" in after_tool(host="codex", command="make", response=output)
 
 
-def test_recalled_text_has_no_hashes_or_ids_that_lead_nowhere(repo):
-    details = ["evidence: seeds app-f024, commit " + "3a" * 20, "relates-to: mx-1a2b3c"]
-    details += ["see: pool-4e5f", "change: reverted in commit 3a4b5c6 after review", "path: ."]
-    repo.put(".ai/bugs.md", entry("a", "Text", *details) + entry("pool-4e5f"))
-    assert repo.pmem("recall", "--path", "x").stdout.splitlines()[2:] == [
-        "  - change: reverted after review",
-        "  - see: pool-4e5f",
-        "  - path: .",
+def test_recall_drops_no_detail_in_silence(repo):
+    details = ["tried: timeout 3600000", "cause: limit 1048576", "evidence: commit " + "3a" * 20]
+    repo.put(".ai/bugs.md", entry("a", "Text", *details, "path: ."))
+    told = repo.pmem("recall", "--path", "x").stdout.splitlines()[1:]
+    assert told == [
+        "- [fact] a (2026-01-05): Text [+1 detail]",
+        *(f"  - {detail}" for detail in [*details[:2], "path: ."]),
+        "(For details: `git pmem read ID`.)",
     ]
