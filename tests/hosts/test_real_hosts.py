@@ -172,6 +172,15 @@ def test_a_failed_command_brings_the_entry_that_its_output_quotes(host, repo):
     assert ("THE-CAUSE" in first, "THE-CAUSE" in second) == (False, True)
 
 
+@hosts(*ALL)
+def test_an_error_behind_a_pipe_brings_its_lesson_and_a_displayed_one_does_not(host, repo):
+    repo.pmem("write", "deps", "Cannot find package leftpad: install it", "--cause", "THE-CAUSE")
+    repo.put("old.log", "error: Cannot find package 'leftpad'\n")
+    repo.put("build.sh", "cat old.log; exit 1\n")
+    requests = host.converse("hello", host.shell("cat old.log"), host.shell("sh build.sh | tail"))
+    assert ["THE-CAUSE" in request for request in requests] == [False, False, True]
+
+
 @hosts(Qwen)
 def test_the_summary_outlasts_a_compaction_that_keeps_the_last_step(host):
     host.model.tokens = 90_000
