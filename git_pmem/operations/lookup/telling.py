@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_pmem.memory.output import error_lines, is_routine, plain_lines
+from git_pmem.memory.output import error_lines, symptom_lines
 from git_pmem.memory.text import checksum, count, inert, shell_word
 from git_pmem.operations.lookup.recall import (
     Choice,
@@ -30,7 +30,6 @@ _WHOLE = 0.5  # above the bar
 _ASKED, _ERROR, _SYMPTOM = 0.7, 1.4, 4.0  # against 1 for the written code
 _BEST_FOR_AN_ERROR = 2
 _SHORT_DETAILS = 160  # characters, which cost less to tell than to ask for
-_SYMPTOM_LINES = 150  # at each end of an output
 
 
 class ToolCall(NamedTuple):
@@ -81,7 +80,7 @@ class Teller:
         symbols, names = symbol_ties(self._corpus, code), identifier_ties(self._corpus, code)
         for ties in (files, symbols, names):
             scorer.add_ties(ties)
-        symptoms, about_errors = self._score_output(call.output, errors)
+        symptoms, about_errors = self._score_output(call, errors)
         self._score_task(call)
 
         rules = self._corpus.constraints([at for at, tie in new_files.items() if tie.is_link])
@@ -115,9 +114,11 @@ class Teller:
                 new.append(path)
         return new
 
-    def _score_output(self, output: str, errors: list[str]) -> tuple[set[Position], set[Position]]:
+    def _score_output(
+        self, call: ToolCall, errors: list[str]
+    ) -> tuple[set[Position], set[Position]]:
         """The entries whose symptom the output shows, and those that speak of its errors."""
-        stated = self._corpus.symptoms() if output else []
+        stated = self._corpus.symptoms() if call.output else []
         if not stated and not errors:
             return set(), set()
         from git_pmem.search.failures import error_scores, quoting
@@ -125,9 +126,7 @@ class Teller:
 
         symptoms = quoting([*stated, *self._corpus.quotations()], errors)
         if stated:
-            lines = plain_lines(output)
-            ends = lines[:_SYMPTOM_LINES] + lines[_SYMPTOM_LINES:][-_SYMPTOM_LINES:]
-            symptoms |= quoting(stated, [line for line in ends if not is_routine(line)])
+            symptoms |= quoting(stated, symptom_lines(call.output, has_failed=call.has_failed))
         self._scorer.add(Signal(dict.fromkeys(symptoms, 1), lambda _: "symptom", _SYMPTOM))
 
         scores: dict[Position, float] = {}

@@ -153,6 +153,23 @@ def test_the_state_holds_only_terms_of_the_memory(start, home):
     assert not re.search("zanzibar|quixot", state.read_text())
 
 
+@pytest.mark.parametrize("event", ["PostToolUse", "PostToolUseFailure"])
+@pytest.mark.parametrize(
+    ("symptom", "output"),
+    [
+        ("database is locked", "12:01:05 ERROR database is locked"),
+        ("SyntaxError: Unexpected token {", "SyntaxError: Unexpected token {"),
+        ("Could not resolve all files", "> Could not resolve all files for configuration"),
+        ("Invalid provider configuration", "│ Error: Invalid provider configuration"),
+        ("OOM worker exited with code 137", "OOM worker exited with code 137"),
+    ],
+)
+def test_a_symptom_is_found_in_a_line_that_looks_like_a_listing(start, event, symptom, output):
+    agent = start(entry("known", "Ask for a larger machine", f"symptom: {symptom}"))
+    call = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    assert ids(agent.send(event, tool_response={"stdout": output}, **call)) == ["known"]
+
+
 def test_the_audit_explains_every_entry_that_was_told(start, repo):
     rules = [entry(f"r{n}", f"Rule number {n}", "path: src", kind="constraint") for n in range(9)]
     start(*rules).read("src/pool.py")
@@ -175,6 +192,14 @@ def test_a_name_in_small_letters_recalls_its_entry_in_a_longer_prompt(start):
         ("KeyError: 'host'\nKeyError: 'host'", ["KeyError: 'host'"]),
         ("npm ERR! code ERESOLVE", ["npm ERR! code ERESOLVE"]),
         ("sh: tsc: command not found", ["sh: tsc: command not found"]),
+        ("./main.go:5:2: undefined: pool", ["undefined: pool"]),
+        ("app.db.UniqueViolation: duplicate key", ["app.db.UniqueViolation: duplicate key"]),
+        ("SyntaxError: Unexpected token {", ["SyntaxError: Unexpected token {"]),
+        ("> Task :app:compile FAILED", ["> Task :app:compile FAILED"]),
+        ("Makefile:2: *** missing separator.", ["Makefile: : *** missing separator."]),
+        ("curl: (7) Failed to connect", ["curl: ( ) Failed to connect"]),
+        ("12:01:05 ERROR disk full", [": : ERROR disk full"]),
+        ("处理错误 ... ok\nraise KeyError\nonError: retry,\n12: error: string", []),
         ("连接数据库失败", ["连接数据库失败"]),
         ("test_error: handles failure ... ok\n0 failed\nErrors: 0\nsrc/errors.ts", []),
         ('12 │ throw new Error("no")\n  except KeyError: raise(\n通过 3，失败 0', []),
