@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UnknownIdError
@@ -53,10 +53,15 @@ class Card(NamedTuple):
     @property
     def lesson(self) -> str:
         """What the copies of one conclusion share, whatever their case and punctuation."""
-        words = re.findall(_WORD_OR_OPERATOR, self.conclusion.casefold())
-        text = " ".join(word for word in words if word not in ("a", "an", "the"))
+        text = _wording(self.conclusion)
         # A conclusion as short as a title leaves the lesson to the details.
         return text if len(text.encode(errors="replace")) > _TITLE_BYTES else f"{self.id} {text}"
+
+
+@lru_cache(1024)  # a summary asks several times for each entry that it looks at
+def _wording(conclusion: str) -> str:
+    words = re.findall(_WORD_OR_OPERATOR, conclusion.casefold())
+    return " ".join([word for word in words if word not in ("a", "an", "the")])
 
 
 def card_of(located: Located) -> Card:

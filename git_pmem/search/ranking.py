@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from itertools import chain, groupby
+from functools import lru_cache
+from itertools import chain, compress, groupby
 from typing import Any, NamedTuple, Protocol
 
 from git_pmem.memory.entry import Entry
@@ -128,18 +129,20 @@ class Ranking:
         skipped = {start + row for row in skipped_rows}
         for term in found.keys() & self._query.weights.keys():
             heads, bodies = found[term]
-            in_headings = list(map(start.__add__, heads))
-            counts: dict[Position, float] = dict(Counter(map(start.__add__, bodies)))
+            in_headings = [start + row for row in heads]
+            counts: dict[Position, float] = dict(Counter([start + row for row in bodies]))
             for position in in_headings:
                 counts[position] = counts.get(position, 0) + weights.heading
             for position in skipped & counts.keys():
                 del counts[position]
-            if counts:
-                self._counts.setdefault(term, {}).update(counts)
-                self._in_headings.setdefault(term, []).extend(in_headings)
+            if term in self._counts:
+                self._counts[term].update(counts)
+                self._in_headings[term] += in_headings
+            elif counts:
+                self._counts[term], self._in_headings[term] = counts, in_headings
 
     def _scores(self, parts: Sequence[Part]) -> dict[Position, float]:
-        lengths = list(chain.from_iterable(part.postings.lengths for part in parts))
+        lengths = tuple(chain.from_iterable(part.postings.lengths for part in parts))
         skipped = [part.postings.lengths[row] for part in parts for row in part.skipped]
         total = len(lengths) - len(skipped)
         usual_length = (sum(lengths) - sum(skipped)) / total
@@ -147,13 +150,20 @@ class Ranking:
         worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
         rarest = _rarity(0, total)
         scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
-        damping = [_K1 * (1 - _B + _B * length / usual_length) for length in lengths]
+        damping = _damping(lengths, usual_length)
         sums = [0.0] * len(lengths)
         for term in sorted(self._counts):  # in one order, so that sums are rounded alike
             weight = worth[term] * (_K1 + 1)
             for position, times in self._counts[term].items():
                 sums[position] += weight * times / (times + damping[position])
-        return {position: score / scale for position, score in enumerate(sums) if score}
+        return {position: sums[position] / scale for position in compress(range(len(sums)), sums)}
+
+
+@lru_cache(1)  # one event ranks the same texts several times
+def _damping(lengths: tuple[int, ...], usual_length: float) -> list[float]:
+    """For each text, how much its length lowers the worth of a term in it."""
+    by_length = {length: _K1 * (1 - _B + _B * length / usual_length) for length in set(lengths)}
+    return [by_length[length] for length in lengths]
 
 
 def best_first(

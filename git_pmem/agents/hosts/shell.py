@@ -60,7 +60,7 @@ def only_displays(command: str) -> bool:
 
 
 def searches(command: str) -> bool:
-    return re.search(_SEARCH, command[:_MAX_CHARS]) is not None
+    return bool(command and re.search(_SEARCH, command[:_MAX_CHARS]))
 
 
 def complaints(command: str, output: str) -> str:

@@ -119,14 +119,15 @@ class Teller:
     ) -> tuple[set[Position], set[Position]]:
         """The entries whose symptom the output shows, and those that speak of its errors."""
         stated = self._corpus.symptoms() if call.output else []
-        if not stated and not errors:
+        lines = symptom_lines(call.output, has_failed=call.has_failed) if stated else []
+        if not lines and not errors:
             return set(), set()
         from git_pmem.search.failures import error_scores, quoting
         from git_pmem.search.relevance import word_reason
 
-        symptoms = quoting([*stated, *self._corpus.quotations()], errors)
-        if stated:
-            symptoms |= quoting(stated, symptom_lines(call.output, has_failed=call.has_failed))
+        symptoms = quoting(stated, lines)
+        if errors:
+            symptoms |= quoting([*stated, *self._corpus.quotations()], errors)
         self._scorer.add(Signal(dict.fromkeys(symptoms, 1), lambda _: "symptom", _SYMPTOM))
 
         scores: dict[Position, float] = {}

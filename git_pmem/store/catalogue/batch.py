@@ -19,6 +19,7 @@ from git_pmem.memory.prompt.priority import CONSTRAINTS, Queue, queue_of, rank_o
 from git_pmem.memory.size import measure
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.text import checksum
+from git_pmem.store.catalogue.table import look_up, pack_table
 from git_pmem.store.state.cache import Parts
 
 if TYPE_CHECKING:
@@ -190,17 +191,18 @@ class Batch:
     def pack(self, *, with_terms: bool) -> dict[str, bytes]:
         columns = [name for name, each in vars(Batch).items() if isinstance(each, Column)]
         values = {name: getattr(self, name) for name in columns}
-        values |= {f"terms {n}": {} for n in range(_TERM_BUCKETS)}
+        buckets: dict[str, dict[str, object]] = {f"terms {n}": {} for n in range(_TERM_BUCKETS)}
         for name, mentioning in self._mentions(range(len(self.ids))).items():
-            values[_bucket(_MENTION + name)][_MENTION + name] = mentioning
+            buckets[_bucket(_MENTION + name)][_MENTION + name] = mentioning
         if with_terms:
             from array import array
 
             values["lengths"] = self.lengths
             for term, fields in self._texts.occurrences().items():
                 rows = [array(self._row_type, each).tobytes() for each in fields]
-                values[_bucket(term)][term] = rows
-        return {name: marshal.dumps(value) for name, value in values.items()}
+                buckets[_bucket(term)][term] = rows
+        tables = {name: pack_table(bucket) for name, bucket in buckets.items()}
+        return {name: marshal.dumps(value) for name, value in values.items()} | tables
 
     @cached_property
     def _located(self) -> list[Located]:
@@ -236,8 +238,7 @@ class Batch:
         return rows
 
     def _in_buckets(self, keys: Set[str]) -> dict[str, Any]:
-        buckets = {name: marshal.loads(self.packed[name]) for name in set(map(_bucket, keys))}
-        return {key: found for key in keys if (found := buckets[_bucket(key)].get(key))}
+        return {key: found for key in keys if (found := look_up(self.packed[_bucket(key)], key))}
 
     def _mentions(
         self, rows: Iterable[int], only: Set[str] | None = None
