@@ -25,11 +25,12 @@ _PHRASE = (
     r"(?i)(?:^|: (?:\(\d+\) )?)(?:cannot|can't|could not|couldn't|unable to|failed to) \w"
     r"|: (?:command )?not found|no such file or directory|permission denied|connection refused"
     r"|no module named|segmentation fault|undefined reference to|is not recognized as"
+    r"|^(?:killed|aborted)\b"
 )
 # Errors that have no marker, or that may look like a listing: those of Python, Go, pytest and
 # Gradle, and a marker in capitals that opens a line or a box.
 _REPORT = (
-    r"^(?:[a-z_]\w*\.)+[A-Z][a-z]\w*: \S|^\S+\.go:\d+:\d+: |^E {2,}\S"
+    r"^(?:[a-z_]\w*\.)+[A-Z][a-z]\w*: \S|^\S+\.go:\d+:\d+: |^E {2,}\S|^\d+:\d+ +error "
     r"|^(?:│ )?(?:(?:[A-Z]\w*)?Error|ERROR|FATAL): \S|^> (?:Task \S+ FAILED|Could not )"
 )
 # Passed tests, counts of none, and a bare exit status.

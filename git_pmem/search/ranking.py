@@ -16,6 +16,7 @@ _K1, _B = 1.2, 0.75
 # A small memory counts as part of one this large, or no word in it would seem rare.
 _MIN_DOCUMENTS = 50
 _COMMON = 0.2  # uses of a term, for each text
+_MOST_USES = 300  # however many texts there are
 _UNKNOWN_CODE = 0.25  # the weight of a term of code that no text has
 _HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
 _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
@@ -82,11 +83,16 @@ class Texts:
 
 
 class Ranking:
-    """The score of every text that shares a term with the query."""
+    """The score of every text that shares a term with the query, or only of some `among` them."""
 
     def __init__(
-        self, parts: Sequence[Part], query: str | WeightedTerms, weights: Weights = WEIGHTS
+        self,
+        parts: Sequence[Part],
+        query: str | WeightedTerms,
+        weights: Weights = WEIGHTS,
+        among: Set[Position] | None = None,
     ) -> None:
+        self.holders = Counter[str]()  # how many texts have each term
         self._query = weighted_terms(query, weights) if isinstance(query, str) else query
         self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
         self._in_headings: dict[str, list[Position]] = {}
@@ -96,9 +102,8 @@ class Ranking:
             self._query = _reweighted_for_code(self._query, parts, found)
         start = 0
         for part, occurrences in zip(parts, found, strict=True):
-            self._count(occurrences, part.skipped, start, weights)
+            self._count(occurrences, part.skipped, start, weights, among)
             start += len(part.postings.lengths) if wanted else 0
-        self.holders = Counter({term: len(found) for term, found in self._counts.items()})
         self.scores = self._scores(parts) if any(map(self._query.weights.get, self._counts)) else {}
 
     @property
@@ -125,20 +130,26 @@ class Ranking:
         skipped_rows: Set[int],
         start: Position,
         weights: Weights,
+        among: Set[Position] | None,
     ) -> None:
-        skipped = {start + row for row in skipped_rows}
+        wanted_rows = None if among is None else {position - start for position in among}
         for term in found.keys() & self._query.weights.keys():
             heads, bodies = found[term]
-            in_headings = [start + row for row in heads]
-            counts: dict[Position, float] = dict(Counter([start + row for row in bodies]))
+            rows = {*heads, *bodies}.difference(skipped_rows)
+            if not rows:
+                continue
+            self.holders[term] += len(rows)
+            if wanted_rows is not None:
+                rows &= wanted_rows
+            in_headings = [start + row for row in filter(rows.__contains__, heads)]
+            in_bodies = [start + row for row in filter(rows.__contains__, bodies)]
+            counts: dict[Position, float] = dict(Counter(in_bodies))
             for position in in_headings:
                 counts[position] = counts.get(position, 0) + weights.heading
-            for position in skipped & counts.keys():
-                del counts[position]
             if term in self._counts:
                 self._counts[term].update(counts)
                 self._in_headings[term] += in_headings
-            elif counts:
+            else:
                 self._counts[term], self._in_headings[term] = counts, in_headings
 
     def _scores(self, parts: Sequence[Part]) -> dict[Position, float]:
@@ -189,7 +200,7 @@ def _reweighted_for_code(
             if part.skipped:
                 uses[term] -= sum(map(part.skipped.__contains__, chain(heads, bodies)))
     total = sum(len(part.postings.lengths) - len(part.skipped) for part in parts)
-    limit = max(_MIN_DOCUMENTS, total * _COMMON)
+    limit = min(max(_MIN_DOCUMENTS, total * _COMMON), _MOST_USES)
     weights = {term: weight for term, weight in query.weights.items() if uses[term] <= limit}
     weights |= {term: weight * _UNKNOWN_CODE for term, weight in weights.items() if not uses[term]}
     return query._replace(weights=weights)

@@ -28,7 +28,7 @@ _GIT_DISPLAYS = (
     "status",
 )
 _GIT_OPTIONS = ("-C", "-c")  # which take a value
-_PREFIXES = ("env", "sudo", "xargs")
+_PREFIXES = ("env", "sudo", "timeout", "xargs")
 _KEYWORDS = ("for", "done", "fi", "}", "[", "test", "git-pmem")
 _TAKES_NO_SCRIPT = {"git", *_DISPLAYS}  # whose `-c` means something else
 _SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
@@ -40,7 +40,7 @@ _REDIRECTION = r"\d?>&\d|&>"
 _SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
 _SCRIPT_OPTION = r"(?i)-[il]?c|-command|/c"
 _EDIT = (
-    r"(?i)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch|(?:set|add)-content |out-file )"
+    r"(?i)(?<!-)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch|(?:set|add)-content |out-file )"
     r"|(?<![-=\d])> *(?![&/ $])"
 )
 
@@ -71,12 +71,14 @@ def complaints(command: str, output: str) -> str:
 
 
 def _displays(arguments: list[str]) -> bool:
-    while arguments and (re.match(r"\w+=|-", arguments[0]) or arguments[0] in _PREFIXES):
+    while arguments and (re.match(r"\w+=|-|\d", arguments[0]) or arguments[0] in _PREFIXES):
         arguments = arguments[1:]
     program = _program(arguments)
     if program == "git":
         given = (word for before, word in pairwise(arguments) if before not in _GIT_OPTIONS)
         return next((word for word in given if word[:1] != "-"), "") in _GIT_DISPLAYS
+    if program == "find" and "-exec" in arguments:
+        return _displays(arguments[arguments.index("-exec") + 1 :])
     if program in _SHELLS:  # its script comes as further commands
         return any(re.fullmatch(_SCRIPT_OPTION, word) for word in arguments)
     return not program or program in _DISPLAYS or program in _KEYWORDS

@@ -1,6 +1,6 @@
 """How relevant each entry is: the sum of its signals, each with a score and a reason."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.paths import exclusions, is_left_out, readings
@@ -38,10 +38,10 @@ class Scorer:
         for position, score in signal.scores.items():
             scores[position] = scores.get(position, 0) + weight * score
 
-    def rank(self, query: "str | WeightedTerms") -> "Ranking":
+    def rank(self, query: "str | WeightedTerms", among: Set[Position] | None = None) -> "Ranking":
         from git_pmem.search.ranking import Ranking  # ties alone need no stemmer
 
-        return Ranking(self.corpus.parts, query)
+        return Ranking(self.corpus.parts, query, among=among)
 
     def add_words(self, ranking: "Ranking", label: str = "words", weight: float = 1) -> None:
         from git_pmem.search.relevance import word_reason

@@ -143,13 +143,12 @@ class Teller:
         return symptoms, {at for at, score in scores.items() if _ERROR * score >= _BAR}
 
     def _score_task(self, call: ToolCall) -> None:
+        """The prompts only add to what this call has in common with an entry."""
         if call.written is None and not self._scorer.scores:
-            return  # the task alone brings nothing at a read
+            return
         from git_pmem.search.ranking import WeightedTerms
         from git_pmem.search.task import followed_by, written_terms
 
-        asked = self._scorer.rank(WeightedTerms(*self._task.asked))
-        self._scorer.add_words(asked, "words", _ASKED)
         if call.written is not None:
             earlier = WeightedTerms(self._task.written[0])
             written = self._scorer.rank(
@@ -157,6 +156,8 @@ class Teller:
             )
             self._scorer.add_words(written, "code")
             self._task.written = dict(written.known_terms.weights), 0
+        asked = self._scorer.rank(WeightedTerms(*self._task.asked), self._scorer.scores.keys())
+        self._scorer.add_words(asked, "words", _ASKED)
         self._scorer.add_traps()
 
     @property

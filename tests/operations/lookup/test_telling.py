@@ -216,6 +216,8 @@ def test_the_error_lines_of_an_output(output, expected):
         ("git -C app --no-pager diff HEAD~", True),
         ("bash -lc 'sed -n 1,9p a.log'", True),
         ("for f in *.log; do head $f; done", True),
+        ("timeout 5 tail -f a.log", True),
+        ("find . -name '*.py' -exec pytest {} +", False),
         ("cat a.log; make", False),
         ("CI=1 make 2>&1 | grep error", False),
         ("git push", False),
