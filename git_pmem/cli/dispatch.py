@@ -43,15 +43,21 @@ def dispatch(arguments: list[str]) -> int:
 
 
 def _hint(error: PmemError, arguments: list[str]) -> str:
-    if not isinstance(error, UnknownIdError):
-        return error.hint
-    from git_pmem.operations.history.elsewhere import other_meaning, other_owner
+    """For the layer that the command is about."""
     from git_pmem.store.layer import LAYER_NAMES, PROJECT
     from git_pmem.store.workspace import Workspace
 
     asked = next((name for name in LAYER_NAMES if f"--{name}" in arguments), PROJECT.name)
+    hint = error.hint
+    # The flag of `promote` names where an entry comes from, and bad usage is about no layer.
+    if asked != PROJECT.name and arguments[0] != "promote" and not isinstance(error, UsageError):
+        hint = Workspace().layer(asked).addressed(hint)
+    if not isinstance(error, UnknownIdError):
+        return hint
+    from git_pmem.operations.history.elsewhere import other_meaning, other_owner
+
     if not (owner := other_owner(Workspace(), error.entry_id, asked)):
-        return other_meaning(Workspace(), error.entry_id) or error.hint
+        return other_meaning(Workspace(), error.entry_id) or hint
     how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
     if arguments[0] == "log" or (arguments[0], owner.is_everywhere) == ("promote", True):
         how = f"run `git pmem read{owner.flag} {shell_word(error.entry_id)}`"  # they lack the flag

@@ -7,7 +7,7 @@ from functools import partial
 import click
 
 from git_pmem import __version__
-from git_pmem.cli.options import layer_option
+from git_pmem.cli.options import layer_option, refuse_contradictions
 from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
@@ -30,6 +30,10 @@ _ALSO_CALLED = {  # in other tools
 
 
 class LazyGroup(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        refuse_contradictions(ctx, self.make_parser(ctx).parse_args(list(args))[2])
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 

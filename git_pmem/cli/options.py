@@ -1,8 +1,9 @@
 """What commands have in common: their shape, options and input."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import combinations
 from typing import Any, NoReturn
 
 import click
@@ -16,6 +17,7 @@ from git_pmem.store.workspace import Workspace
 
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 _ID_OPTION, _AS_OPTION = "id_option", "The same as the argument ID."
+_EXCLUSIVE = [{"--force", "--if-hash"}]
 
 
 class Command(click.Command):
@@ -24,14 +26,24 @@ class Command(click.Command):
         self.examples = examples
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if any(isinstance(each, _IdArgument) for each in self.params):
-            given, _, _ = self.make_parser(ctx).parse_args(list(args))
+        if not ctx.resilient_parsing or any(isinstance(p, _IdArgument) for p in self.params):
+            given, _, order = self.make_parser(ctx).parse_args(list(args))
             ctx.meta[_ID_OPTION] = given.get(_ID_OPTION)
+            refuse_contradictions(ctx, order)
         return super().parse_args(ctx, args)
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Examples" if len(self.examples) > 1 else "Example"):
             formatter.write("".join(f"  {example}\n" for example in self.examples))
+
+
+def refuse_contradictions(context: click.Context, given: Iterable[click.Parameter]) -> None:
+    """Two options that set one thing, or that exclude each other, would leave one unheeded."""
+    options = [each for each in dict.fromkeys(given) if isinstance(each, click.Option)]
+    for one, other in combinations(options, 2):
+        flags = one.opts[0], other.opts[0]
+        if (one.name == other.name or set(flags) in _EXCLUSIVE) and not context.resilient_parsing:
+            raise click.UsageError(f"{flags[0]} and {flags[1]} contradict each other", context)
 
 
 class _IdArgument(click.Argument):

@@ -49,5 +49,6 @@ def report_skipped(findings: Iterable[Finding]) -> int:
         severity = "error" if finding.rule in WHOLE_FILE_RULES else "warning"
         message(severity, f"{finding.place}: {finding.message}", finding.hint)
     if rest := findings[_MAX_WARNINGS:]:
-        message("warning", f"{len(rest):,} more places were skipped", "run `git pmem check`")
+        hint = "`git pmem check` lists the project's; add --private or --global for those layers"
+        message("warning", f"{len(rest):,} more places were skipped", hint)
     return int(any(finding.rule in WHOLE_FILE_RULES for finding in findings))

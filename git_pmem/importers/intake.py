@@ -24,7 +24,7 @@ from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.progress import counted
 from git_pmem.search.similar import likenesses
-from git_pmem.store.gate.change import Change, Outcome
+from git_pmem.store.gate.change import Change, Outcome, refuse_too_many
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import ENTRY_CHARS
@@ -49,6 +49,10 @@ def import_items(layer: Layer, source: Harvest, *, apply: bool) -> tuple[list[It
     results: list[ItemResult] = []
 
     def plan(now: Snapshot) -> Change:
+        if now.has_library:  # without it, what does not fit goes to pages
+            refuse_too_many(
+                now, (each.entry.id for each in source.items if isinstance(each, Record))
+            )
         change, results[:] = (work := _Import(now, source)).run()
         alike = {} if apply else _alike(work.new_entries, now)
         results[:] = [each._replace(similar=alike.get(each.id or "")) for each in results]

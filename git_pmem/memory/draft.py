@@ -1,12 +1,12 @@
 """A request to write one entry, and the entry that results."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UsageError
 from git_pmem.memory.collection import guesses
 from git_pmem.memory.entry import KINDS, MAX_ID_CHARS, STATUSES, Entry
-from git_pmem.memory.labels import LABELS, canonical_detail, label_of
+from git_pmem.memory.labels import BAN_LABELS, LABELS, canonical_detail, label_of
 from git_pmem.memory.syntax.dates import iso_date
 from git_pmem.memory.text import one_line
 
@@ -58,10 +58,21 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
 
 
 def labelled(label: str, values: Iterable[str]) -> tuple[str, ...]:
-    details = tuple(f"{label}: {one_line(value)}" for value in values)
-    if f"{label}: " in details:
+    """A ban keeps its spaces for now, so that the write can say that they go."""
+    details = tuple(
+        f"{label}: {value if label in BAN_LABELS else one_line(value)}" for value in values
+    )
+    if any(one_line(detail) == f"{label}:" for detail in details):
         raise PmemError(f"the value for '{label}' is empty", "give it some text, or leave it out")
     return details
+
+
+def trimmed_bans(draft: Draft) -> Iterator[tuple[str, str]]:
+    """The label and the text of each ban that loses spaces at its ends when it is stored."""
+    for detail in (*(draft.details or ()), *draft.add_details):
+        label, _, text = detail.partition(": ")
+        if label in BAN_LABELS and text != text.strip(" \t"):
+            yield label, text
 
 
 def choose(field: str, value: str, choices: tuple[str, ...]) -> str:

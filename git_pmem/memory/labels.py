@@ -54,6 +54,7 @@ LABELS = {
         Label("superseded-by", is_link=True),
     )
 }
+BAN_LABELS = ("forbid", "forbid-regex")
 WRITABLE_LABELS = {name: label.meaning for name, label in LABELS.items() if label.meaning}
 
 _LABELLED = r"([A-Za-z][A-Za-z_-]*) *[:：] *(.+)"

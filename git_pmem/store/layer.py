@@ -1,6 +1,7 @@
 """The layers of memory, declared once. An entry hides those of its id in later layers."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -19,6 +20,10 @@ from git_pmem.store.settings import (
 )
 
 Personal = Callable[[], Settings]  # deferred: reading them starts a process
+_LAYER_COMMAND = (
+    r"(?P<name>(?<=`)git pmem (?:check|compact|config|correct|fmt|forget|import|init|read|restore"
+    r"|search|status|undo|write|page (?:list|patch|read|remove|write))\b)(?P<rest>[^`]*)"
+)
 
 
 class LayerKind(NamedTuple):
@@ -52,6 +57,18 @@ class Layer(NamedTuple):
     def flag(self) -> str:
         """What a suggested command needs to reach this layer."""
         return "" if self.kind is PROJECT else f" --{self.name}"
+
+    def addressed(self, hint: str) -> str:
+        """The hint with this layer's flag in each command that takes one and has none."""
+        if not self.flag:
+            return hint
+
+        def with_flag(command: re.Match[str]) -> str:
+            if any(f" --{name}" in command["rest"] for name in LAYER_NAMES):
+                return command[0]
+            return f"{command['name']}{self.flag}{command['rest']}"
+
+        return re.sub(_LAYER_COMMAND, with_flag, hint)
 
     def display(self, name: str) -> str:
         """On one line, whatever the name."""

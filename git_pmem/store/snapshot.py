@@ -140,8 +140,12 @@ class Snapshot:
         return self.placed([*errors, *(not_checked_out(self.layer) if is_on_disk else ())])
 
     def placed(self, findings: Iterable[Finding]) -> list[Finding]:
-        """`findings` with paths that a user can open."""
-        return [finding._replace(file=self.layer.display(finding.file)) for finding in findings]
+        """`findings` with paths that a user can open, and commands that reach this layer."""
+        layer = self.layer
+        return [
+            each._replace(file=layer.display(each.file), remedy=layer.addressed(each.hint))
+            for each in findings
+        ]
 
     def refuse(self, findings: Iterable[Finding]) -> None:
         """Raise the first error among `findings`."""

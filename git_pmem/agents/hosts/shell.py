@@ -40,7 +40,8 @@ _REDIRECTION = r"\d?>&\d|&>"
 _SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
 _SCRIPT_OPTION = r"(?i)-[il]?c|-command|/c"
 _EDIT = (
-    r"(?i)(?<!-)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch|(?:set|add)-content |out-file )"
+    r"(?i)(?<!-)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch"
+    r"|(?:set|add)-content |out-file )"
     r"|(?<![-=\d])> *(?![&/ $])"
 )
 

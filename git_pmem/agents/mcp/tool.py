@@ -77,7 +77,12 @@ def _answer(request: Request) -> str:
         if owner := other_owner(request.workspace, error.entry_id, request.layer.name):
             error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
         else:
-            error.hint = other_meaning(request.workspace, error.entry_id) or error.hint
+            error.hint = other_meaning(
+                request.workspace, error.entry_id
+            ) or request.layer.addressed(error.hint)
+        raise
+    except PmemError as error:
+        error.hint = request.layer.addressed(error.hint)
         raise
 
 

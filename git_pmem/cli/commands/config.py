@@ -53,4 +53,6 @@ def _warn(snapshot: Snapshot) -> None:
     for complaint in snapshot.layer.personal().complaints(PERSONAL).values():
         output.message("warning", f"in git config, {complaint}; the default is used")
     if excess := snapshot.core.size.excess_over(snapshot.config.limits.ceiling):
-        output.message("warning", f"the memory has {excess}", "run `git pmem check`")
+        output.message(
+            "warning", f"the memory has {excess}", f"run `git pmem check{snapshot.layer.flag}`"
+        )

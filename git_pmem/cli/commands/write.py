@@ -82,7 +82,8 @@ def run(
         raise click.UsageError("with --stdin, every field comes from the input")
     if not stdin and entry_id is None:
         raise click.UsageError("there is no ID")
-    drafts = drafts_from_json(workspace, options.read_stdin()) if stdin else [draft]
+    layer = workspace.layer(layer_name)
+    drafts = drafts_from_json(workspace, options.read_stdin(), layer) if stdin else [draft]
     with progress.doing("writing"):
-        report = write(workspace.layer(layer_name), drafts)
+        report = write(layer, drafts)
     say_written(report, as_json)

@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 from git_pmem.errors import PmemError
 from git_pmem.memory.draft import Draft, labelled
 from git_pmem.memory.labels import WRITABLE_LABELS
+from git_pmem.store.gate.change import refuse_too_many
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 _TEXT_KEYS = ("id", "conclusion", "kind", "status", "date", "file", "if_hash")
@@ -17,6 +20,7 @@ _ALIASES |= {"tags": "tag", "symbols": "symbol", "symptoms": "symptom"}
 _ALIASES |= {"remove_detail": "remove_details"}
 # So that the entries which `read`, `search` and `write` print as JSON can be written.
 _REPORTED_KEYS = ("line", "layer", "hash", "score", "reasons", "doubts", "action", "replaced")
+_DECODER = json.JSONDecoder()
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -32,19 +36,35 @@ def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) 
     )
 
 
-def drafts_from_json(workspace: Workspace, text: str) -> list[Draft]:
-    """Objects one after another, as in JSON Lines, or in an array, as `read --json` prints."""
-    drafts, end = list[Draft](), 0
-    while found := _NOT_SPACE.search(text, end):
-        try:
-            objects, end = _json_objects(text, found.start())
-            drafts += [draft_from_fields(workspace, fields) for fields in objects]
-        except PmemError as error:
-            number = text.count("\n", 0, found.start()) + 1
-            raise PmemError(f"line {number} of the input: {error.message}", error.hint) from None
+def drafts_from_json(workspace: Workspace, text: str, layer: Layer | None = None) -> list[Draft]:
+    """Objects one after another, as in JSON Lines, or in an array, as `read --json` prints.
+
+    Far more than the layer can take are refused before they are looked at.
+    """
+    objects: list[tuple[int, dict[str, object]]] = []  # each with where its value starts
+    start = end = 0
+    try:
+        while found := _NOT_SPACE.search(text, end):
+            start = found.start()
+            values, end = _json_objects(text, start)
+            objects += [(start, fields) for fields in values]
+    except PmemError as error:
+        raise _at_line(error, text, start) from None
     if not end:
         raise PmemError("the input is empty", "pipe in one JSON object a line")
+    refuse_too_many(Snapshot(layer or workspace.project), (str(f.get("id")) for _, f in objects))
+    drafts = []
+    for start, fields in objects:
+        try:
+            drafts.append(draft_from_fields(workspace, fields))
+        except PmemError as error:
+            raise _at_line(error, text, start) from None
     return drafts
+
+
+def _at_line(error: PmemError, text: str, start: int) -> PmemError:
+    number = text.count("\n", 0, start) + 1
+    return PmemError(f"line {number} of the input: {error.message}", error.hint)
 
 
 def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draft:
@@ -77,7 +97,7 @@ def _json_objects(text: str, start: int) -> tuple[list[dict[str, object]], int]:
     """Those in the value that starts there, and where it ends."""
     hint = 'give one object a line, such as {"id": "x", "conclusion": "Text"}'
     try:
-        value, end = json.JSONDecoder().raw_decode(text, start)
+        value, end = _DECODER.raw_decode(text, start)
     except (ValueError, RecursionError) as cause:
         raise PmemError(f"it is not JSON ({getattr(cause, 'msg', 'too large')})", hint) from None
     is_whole_input = isinstance(value, list) and not (text[:start] + text[end:]).strip()

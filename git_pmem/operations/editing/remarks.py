@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 from git_pmem.memory.collection import Card, card_of
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.labels import is_link
+from git_pmem.memory.labels import BAN_LABELS, is_link, label_of
 from git_pmem.memory.layout import FOLDER, is_library_file
 from git_pmem.memory.paths import tied_paths
-from git_pmem.memory.text import count, shell_word, some_of
+from git_pmem.memory.rules.credentials import redact
+from git_pmem.memory.text import clipped, count, shell_word, some_of
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
 from git_pmem.operations.lookup.missing_paths import missing_path_finder
 from git_pmem.repo.attributes import ignore_rules
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.gate.change import Outcome
-from git_pmem.store.layer import PRIVATE
+from git_pmem.store.layer import PRIVATE, Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -23,6 +24,7 @@ NOTE, WARNING = "note", "warning"
 _CLOSEST = 20  # library entries that each new one is compared with
 _MAX_COMPARED = 200  # new entries, each of which costs a search
 _MAX_SHOWN = 20
+_BANS_PREVIEWED = 5  # each costs a search of the code
 
 
 class Remark(NamedTuple):
@@ -35,6 +37,7 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
     """For entries as they were and are."""
     flag, missing_path = outcome.after.layer.flag, missing_path_finder(outcome.after)
     remarks = [*_hiding(outcome.after, [new.id for _, new in pairs]), *_repeats(outcome, pairs)]
+    remarks += _new_bans(outcome.after.layer, pairs)
     for old, new in pairs:
         name = shell_word(new.id)
         remarks += _on_update(old, new, flag) if old else ()
@@ -42,14 +45,13 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
             text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
             remarks.append(Remark(WARNING, text))
         for path in (each for each in tied_paths(new) if new.is_live and missing_path([each])):
-            hint = (
-                f"if it is mistyped, run `git pmem write {name} --remove-detail {shell_word(path)}`"
-            )
+            removal = f"git pmem write{flag} {name} --remove-detail {shell_word(path)}"
+            hint = f"if it is mistyped, run `{removal}`"
             remarks.append(
                 Remark(WARNING, f"'{new.id}' is tied to {path}, which is not there", hint)
             )
     if rest := remarks[_MAX_SHOWN:]:
-        hint = f"`git pmem diff` and `git pmem check{flag}` show them"
+        hint = f"`git pmem check{flag}` shows those that matter"
         remarks[_MAX_SHOWN:] = [Remark(NOTE, f"there are {len(rest):,} more such remarks", hint)]
     return remarks
 
@@ -110,6 +112,40 @@ def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
     elif not new.is_live and not old.is_live:
         text = f"'{new.id}' stays retired, so no agent gets it until its status is active"
         yield Remark(NOTE, text, f"run `{write} --status active`")
+
+
+def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iterator[Remark]:
+    """A ban is shown again when its paths change, since it then covers other code."""
+    bans = [
+        (new, detail)
+        for old, new in pairs
+        if new.is_enforced
+        for detail in new.details
+        if label_of(detail) in BAN_LABELS
+        and (not old or detail not in old.details or old.values("path") != new.values("path"))
+    ]
+    if not bans or not layer.is_committed or find_root(layer.git.directory) is None:
+        return
+    from git_pmem.operations.editing.ban_preview import matches_today, misreads_letters
+
+    for entry, ban in bans[:_BANS_PREVIEWED]:
+        matches, shown = matches_today(layer.git, entry, ban), clipped(ban, 80)
+        where = (
+            "the part of today's code that was searched" if matches.is_partial else "today's code"
+        )
+        text = f"'{shown}' matches {count(matches.lines, 'line')} of {where}"
+        if matches.lines:
+            examples = (
+                f"{line.file}:{line.number}: {clipped(redact(line.text.strip()), 100)}"
+                for line in matches.examples
+            )
+            text += f", which may stay; new ones like these are refused: {' | '.join(examples)}"
+        yield Remark(NOTE, text)
+        if misreads_letters(ban, matches):
+            text = f"in '{shown}', \\b and \\w take only ASCII for letters, so it misreads others"
+            yield Remark(
+                WARNING, f"{text}; write \\pL for a letter, and (?:^|\\PL) for a word's start"
+            )
 
 
 def _repeats(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iterator[Remark]:

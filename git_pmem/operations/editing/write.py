@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_pmem.errors import StaleWriteError
+from git_pmem.errors import StaleWriteError, warn
 from git_pmem.memory.citations import citations
 from git_pmem.memory.collection import unknown_id
-from git_pmem.memory.draft import Draft, revise
+from git_pmem.memory.draft import Draft, revise, trimmed_bans
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, memory_file
 from git_pmem.memory.rules.admission import admit_text
@@ -44,6 +44,13 @@ def write(layer: Layer, drafts: Sequence[Draft], *, apply: bool = True) -> Write
     ids = list(dict.fromkeys(draft.id for draft in drafts))
     description = f"write {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
     outcome = transact(layer, description, lambda now: drafted(now, drafts), apply=apply)
+    for draft in drafts:
+        for label, text in trimmed_bans(draft):
+            kept = shell_word(f"`{text}`")
+            warn(
+                f"the spaces around the {label} '{text}' of '{draft.id}' were trimmed",
+                f"to keep them, remove that detail and put the text in backticks: --{label} {kept}",
+            )
     return reported(outcome, ids, is_applied=apply)
 
 

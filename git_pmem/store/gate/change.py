@@ -26,6 +26,8 @@ from git_pmem.store.gate.pages import admit_page, refuse_member
 from git_pmem.store.settings import ENTRY_CHARS, MAX_ENTRIES, SETTINGS
 from git_pmem.store.snapshot import Snapshot
 
+_SHORTEST_ENTRY = len("- 2026-10-04 [id=a] [status=done] [kind=bug]: b\n")
+
 
 class Change(NamedTuple):
     documents: Mapping[str, Document] = {}  # files of entries; an empty one leaves the library
@@ -100,7 +102,27 @@ def decide(before: Snapshot, change: Change) -> Outcome:
 
 
 def too_many_entries(snapshot: Snapshot) -> Iterator[Finding]:
-    number, limit = library_count(snapshot), snapshot.config[MAX_ENTRIES]
+    return _over_the_limit(snapshot, library_count(snapshot))
+
+
+def refuse_too_many(snapshot: Snapshot, ids: Iterable[str]) -> None:
+    """Refuses, before any work on them, more new entries than could ever fit."""
+    new_entries = len(set(ids).difference(snapshot.catalogue.ids))
+    room = snapshot.config.limits.ceiling.chars // _SHORTEST_ENTRY
+    if new_entries <= max(room, 1):
+        return
+    if not snapshot.has_library:
+        raise PmemError(
+            f"{new_entries:,} entries cannot fit under the ceiling, so nothing was written",
+            f"run `git pmem init{snapshot.layer.flag} --library`, or write fewer",
+        )
+    number = library_count(snapshot) + new_entries
+    if number - room > snapshot.config[MAX_ENTRIES]:
+        snapshot.refuse(_over_the_limit(snapshot, number))
+
+
+def _over_the_limit(snapshot: Snapshot, number: int) -> Iterator[Finding]:
+    limit = snapshot.config[MAX_ENTRIES]
     if number > limit:
         message = f"that makes {number:,} entries in the library, and the limit is {limit:,}"
         yield Finding("too-many-entries", LIBRARY, 1, message)
