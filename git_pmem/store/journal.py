@@ -3,12 +3,15 @@
 A write is first saved as pending. Once its files are in place, it moves to `undo/`. Records are
 JSON under another ending, which formatters leave alone. One that removed something outlives its
 place there in `removed/`, since it may be the only copy.
+
+Earlier releases pass over a record with a key that they do not know, so `Write` gets no new field.
 """
 
 import json
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -89,6 +92,36 @@ class Journal:
         record = self._pending()
         return (self._waiting(record) or {}) if record else {}
 
+    def under_way(self) -> tuple[Texts, bool]:
+        """One whole state of the pending write's files, and whether some are still to replace."""
+        record = self._pending()
+        if record is None:
+            return {}, False
+        with suppress(UnreadableFileError):
+            for _ in range(len(record.after) + 1):  # a live writer replaces each file once
+                replaced = self._replaced_by(record)
+                waiting = self._waiting(record)
+                is_untouched = all(self.holds(*each) for each in record.before.items())
+                if waiting is not None:
+                    return record.after, bool(waiting)
+                if is_untouched:
+                    return record.before, False
+                if replaced == self._replaced_by(record):
+                    break
+        return {}, False
+
+    def overwritten_since(self, moment: int) -> Texts:
+        """The files that later writes have changed, as they were at that moment."""
+        records = [self._pending()]  # first, since it is about to become one of the others
+        names = [name for name in [*self._kept(_UNDO), _UNDONE] if self._is_since(name, moment)]
+        records += [self._load(name) for name in names]
+        later = [each for each in records if each and each.time >= moment]
+        texts: dict[str, str | None] = {}
+        for record in sorted(later, key=lambda each: each.time, reverse=True):
+            if record.origin == self._origin():
+                texts.update(record.before)
+        return texts
+
     def holds(self, name: str, text: str | None) -> bool:
         return self._folder.read(name) == (None if text is None else text.encode())
 
@@ -105,6 +138,12 @@ class Journal:
     def _pending(self) -> Write | None:
         record = self._load(PENDING)
         return record if record and record.origin == self._origin() else None
+
+    def _is_since(self, name: str, moment: int) -> bool:
+        return moment <= self._folder.modified(name) <= time.time_ns()
+
+    def _replaced_by(self, record: Write) -> list[str]:
+        return [name for name, text in record.after.items() if self.holds(name, text)]
 
     def _waiting(self, record: Write) -> Texts | None:
         """The files still to replace. None if it never began, or someone has had a say since.

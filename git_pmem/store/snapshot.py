@@ -11,6 +11,7 @@ from git_pmem.memory.layout import (
     CONFIG,
     FILES,
     FOLDER,
+    LOCAL,
     MAX_DEPTH,
     PAGES,
     PENDING,
@@ -37,7 +38,10 @@ if TYPE_CHECKING:
 
 
 class Snapshot:
-    """Each file is read once, on first use. A missing or unreadable one is empty."""
+    """Each file is read once, on first use. A missing or unreadable one is empty.
+
+    Readers take no lock. What a write replaces meanwhile is taken from that write's record.
+    """
 
     def __init__(self, layer: Layer, source: Source | None = None) -> None:
         self.layer = layer
@@ -47,16 +51,20 @@ class Snapshot:
         self._documents: dict[str, Document] = {}
         self._stored: Snapshot | None = None  # the one that this is a change to
         self._changed: frozenset[str] = frozenset()
+        self.has_unfinished_write = False
+        # Every write changes the time of `.local/`, before its first file and after its last.
+        self._moment = layer.folder.modified(LOCAL) if source is None else None
+        self._caught_up_to = self._moment
         if source is None and layer.folder.modified(PENDING):
             from git_pmem.store.journal import Journal  # seldom needed
 
-            self.texts.update(Journal(layer).unfinished())
-            self._changed = frozenset(self.texts)
-        self.has_unfinished_write = bool(self._changed)
+            texts, self.has_unfinished_write = Journal(layer).under_way()
+            self._hold(texts)
 
     def keep(self, names: Iterable[str]) -> None:
         """Go on answering with these files as they were read, though the disk will change."""
         self._changed = self._changed.union(names)
+        self._moment = None  # the writer's own change needs no looking up
 
     def text(self, name: str) -> str:
         if name not in self.texts and name not in self.unreadable:
@@ -80,7 +88,9 @@ class Snapshot:
 
     @cached_property
     def page_files(self) -> list[str]:
-        names = {*self.source.names(PAGES), *self.texts}
+        names = set(self.source.names(PAGES))
+        self._catch_up()
+        names.update(self.texts)
         others = (name for name in names - self.texts.keys() if not is_page(name))
         self._note_strangers(name for name in others if not self.source.is_link(name))
         return sorted(n for n in names if is_page(n) and self.texts.get(n, "") is not None)
@@ -100,8 +110,10 @@ class Snapshot:
     def catalogue_of(self, files: Iterable[str], *, with_library: bool) -> Catalogue:
         shelves = [Shelf.of(Batch({name: self.document(name) for name in files}))]
         if with_library:
+            unsaved = self.index.loose
+            self._catch_up()  # after the library was listed
             changed = frozenset(filter(is_library_file, self._changed))
-            loose = filter(self.exists, sorted({*self.index.loose, *changed}))
+            loose = filter(self.exists, sorted({*unsaved, *changed}))
             shelves.append(Shelf.of(Batch({name: self.document(name) for name in loose})))
             replaced = {name for name in changed if name in self.index.stamps}
             shelves += [Shelf.of(each.batch, each.outdated | replaced) for each in self.index.saved]
@@ -166,9 +178,29 @@ class Snapshot:
             after.config = self.config
         return after
 
+    def _catch_up(self) -> None:
+        """Call after a look at the disk, which is good only if no write has begun meanwhile."""
+        if self._moment is None:
+            return
+        latest = self.layer.folder.modified(LOCAL)
+        if latest != self._caught_up_to:
+            from git_pmem.store.journal import Journal  # seldom needed
+
+            self._caught_up_to = latest
+            self._hold(Journal(self.layer).overwritten_since(self._moment))
+
+    def _hold(self, texts: Mapping[str, str | None]) -> None:
+        """Answer with these in place of what is on disk, unless they have been read already."""
+        for name, text in texts.items():
+            self.texts.setdefault(name, text)
+        self._changed = self._changed.union(texts)
+
     def _load(self, name: str) -> None:
         try:
             content = self.source.read(name)
+            self._catch_up()
+            if name in self.texts:
+                return
             text = None if content is None else content.decode()
             if text and (is_page(name) or name == SOUL) and (line := first_conflict(text)):
                 message = "a merge conflict is not resolved"

@@ -39,7 +39,7 @@ def run(
         source = source_for(workspace, layer_name, entry_id)
     else:
         source = source_in(workspace, revision, entry_id, exact)
-    outcome, version = restore(layer, source, apply=apply), source.versions[0]
+    outcome, version = restore(layer, source, apply=apply), source.version
     report = WriteReport([written(outcome, entry_id)] if version.entry else [], outcome)
     verb = "restored" if apply else "would restore"
     if as_json:

@@ -78,6 +78,16 @@ def lost_details(before: Core, after: Core) -> dict[str, int]:
     }
 
 
+def was_due_for(old: Entry, new: Entry, day: str) -> bool:
+    """Whether coarsening could have made `new` of `old` by that day, given the entry's age."""
+    if not is_coarsened(old, new) or coarsened_entry(old, UNDER_PRESSURE, day) == old:
+        return False
+    # It never stops halfway: it leaves two details at most, or else only lessons.
+    worths = [known_label(detail).worth for detail in new.details]
+    left = [worth for worth in worths if worth is not None]
+    return len(left) <= 2 or min(left) >= LESSON
+
+
 def is_coarsened(old: Entry, new: Entry) -> bool:
     """Whether `new` is what coarsening could have made of `old`."""
     if old == new or old._replace(details=new.details) != new or old.is_protected:

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from git_pmem.errors import PmemError
+from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.memory.collection import edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import label_of
@@ -15,6 +15,8 @@ from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import GLOBAL, PRIVATE
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+
+PROMOTE = "promote"  # begins the description of each of these writes, by which undo knows them
 
 
 class Promotion(NamedTuple):
@@ -32,7 +34,7 @@ def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
         has_place = now.has_library or now.catalogue.find(entry_id)
         return placed(now, [Placement(entry, None if has_place else original.file)])
 
-    outcome = transact(workspace.layer(GLOBAL.name), f"promote {entry_id}", plan, apply=apply)
+    outcome = transact(workspace.layer(GLOBAL.name), f"{PROMOTE} {entry_id}", plan, apply=apply)
     old = outcome.before.catalogue.find(entry_id)
     replaced = old.entry if old and old.entry != entry else None
     return Promotion(written(outcome, entry_id), replaced, outcome)
@@ -52,10 +54,16 @@ def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Prom
         return placed(now, [Placement(entry, None if has_place else DEFAULT_FILES[entry.kind])])
 
     def leave(now: Snapshot) -> Change:
-        return Change(edited_documents(now.document, {now.catalogue.require(entry_id): None}))
+        stored = now.catalogue.require(entry_id)
+        if stored.entry != entry:
+            message = f"the private entry '{entry_id}' changed during the move, and so it stays"
+            raise StaleWriteError(message, "run `git pmem undo`, and promote it again")
+        return Change(edited_documents(now.document, {stored: None}))
 
-    outcome = transact(workspace.project, f"promote {entry_id}", plan, apply=apply)
-    removal = transact(private, f"promote {entry_id}", leave, apply=apply)
+    if apply:  # so that a refusal leaves both layers as they are
+        transact(private, f"{PROMOTE} {entry_id}", leave, apply=False)
+    outcome = transact(workspace.project, f"{PROMOTE} {entry_id}", plan, apply=apply)
+    removal = transact(private, f"{PROMOTE} {entry_id}", leave, apply=apply)
     return Promotion(written(outcome, entry_id), None, outcome, removal)
 
 

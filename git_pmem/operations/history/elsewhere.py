@@ -2,6 +2,7 @@
 
 from git_pmem.memory.pages import page_name
 from git_pmem.memory.text import shell_word
+from git_pmem.operations.editing.promote import PROMOTE
 from git_pmem.operations.history.versions import Subject, local_steps
 from git_pmem.store.journal import Journal
 from git_pmem.store.layer import Layer
@@ -23,6 +24,7 @@ def other_meaning(workspace: Workspace, name: str) -> str:
             return f"that is a page, which `git pmem page read{words}` shows"
         removals = (record for record in Journal(layer).all_writes() if record.removes)
         steps = (step for record in removals for step in local_steps(record))
+        steps = (step for step in steps if not step.is_local(f"undo {PROMOTE}"))
         if any(step.latest.subject == Subject(name, True) and not step.new for step in steps):
             return f"it was removed from the {layer.name} layer; run `git pmem restore{words}`"
     return ""

@@ -1,22 +1,31 @@
 """Bringing back a forgotten entry, a removed page, lost details, or an earlier version."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.capacity.coarsen import is_coarsened
-from git_pmem.memory.collection import unknown_id
+from git_pmem.memory.capacity.coarsen import was_due_for
+from git_pmem.memory.capacity.library import folded
+from git_pmem.memory.collection import edited_documents, unknown_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
-from git_pmem.memory.layout import PAGES, SOUL
+from git_pmem.memory.layout import PAGES, SOUL, is_library_file
 from git_pmem.memory.pages import page_file, page_name
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.revisions import project_at
-from git_pmem.operations.history.versions import Subject, Version, past_of, pasts, version_of
+from git_pmem.operations.history.versions import (
+    Past,
+    Step,
+    Subject,
+    Version,
+    past_of,
+    pasts,
+    stored_entries,
+    version_of,
+)
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
@@ -27,9 +36,10 @@ from git_pmem.store.workspace import Workspace
 class Source(NamedTuple):
     """What to restore from."""
 
-    versions: Sequence[Version]  # the newest first
+    version: Version
     is_chosen: bool = False  # and so replaces the present one
     is_exact: bool = False  # even where only its details differ
+    past: Past = Past([], [])  # where to look for lost details
 
 
 def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Source:
@@ -38,8 +48,10 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Sourc
     known, now = pasts(workspace, layer), Snapshot(layer)
     files = [*(each.name for each in known if not each.is_entry), *now.page_files]
     for subject in _meanings(name, files):
-        if versions := known[subject].versions() if subject in known else _stored(now, subject):
-            return Source(versions)
+        if past := known.get(subject):
+            return Source(past.last_version(), past=past)
+        if version := _stored(now, subject):
+            return Source(version)
     advice = partial_history(workspace) if workspace.is_checkout and layer.is_committed else None
     names = sorted({page_name(each.name) for each in known}.union(now.catalogue.ids))
     raise unknown_id(name, names, advice or "run `git pmem log`")
@@ -48,8 +60,8 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Sourc
 def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> Source:
     with project_at(workspace, revision) as then:
         for subject in _meanings(name, then.page_files):
-            if versions := _stored(then, subject):
-                return Source(versions, is_chosen=True, is_exact=is_exact)
+            if version := _stored(then, subject):
+                return Source(version, is_chosen=True, is_exact=is_exact)
     hint = f"run `git pmem log {shell_word(name)}` or `page log` for the commits that have it"
     raise PmemError(f"{revision} has no entry '{name}', and no such page", hint)
 
@@ -57,13 +69,13 @@ def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) ->
 def source_with(workspace: Workspace, layer_name: str, subject: Subject, its_hash: str) -> Source:
     for step in past_of(workspace, layer_name, subject).steps():
         if found := [each for each in (step.new, step.old) if each and each.hash == its_hash]:
-            return Source(found[:1], is_chosen=True, is_exact=True)
+            return Source(found[0], is_chosen=True, is_exact=True)
     raise PmemError("that version is no longer kept", "choose another from the history")
 
 
 def restore(layer: Layer, source: Source, *, apply: bool) -> Outcome:
     """The date stays as it was: restoring does not make an entry any more recently true."""
-    newest = source.versions[0]
+    newest = source.version
 
     def plan(now: Snapshot) -> Change:
         if newest.entry is None:
@@ -73,10 +85,28 @@ def restore(layer: Layer, source: Source, *, apply: bool) -> Outcome:
             )
             return Change(files={file: newest.text} if is_wanted else {})
         current = now.catalogue.find(newest.entry.id)
-        entry = _restored(current.entry if current else None, source)
-        return placed(now, [Placement(entry, None if current else newest.file)])
+        if current is None:
+            return put_back(now, newest.entry, newest.file)
+        return placed(now, [Placement(_revised(current.entry, newest.entry, source))])
 
     return transact(layer, f"restore {newest.subject.name}", plan, apply=apply)
+
+
+def put_back(now: Snapshot, entry: Entry, file: str) -> Change:
+    """Add an entry that the layer lacks, in the file that it had if that can be."""
+    if stored_entries(now).mentions(entry.id):
+        message = f"'{entry.id}' is still in the library, which is off, so nothing was restored"
+        raise PmemError(message, f"run `git pmem init{now.layer.flag} --library` to turn it on")
+    if _can_file_in(now, file):
+        return Change(edited_documents(now.document, {}, [(file, entry)]), written=[entry.id])
+    return placed(now, [Placement(entry, file)])
+
+
+def _can_file_in(now: Snapshot, file: str) -> bool:
+    if not now.has_library or not is_library_file(file):
+        return False
+    # Two names that differ only in case would be one file on some systems.
+    return now.exists(file) or folded(file) not in map(folded, now.index.stamps)
 
 
 def _meanings(name: str, files: list[str]) -> list[Subject]:
@@ -87,30 +117,53 @@ def _meanings(name: str, files: list[str]) -> list[Subject]:
     return meanings
 
 
-def _stored(state: Snapshot, subject: Subject) -> list[Version]:
+def _stored(state: Snapshot, subject: Subject) -> Version | None:
     if subject.is_entry:
-        return [version_of(found)] if (found := state.catalogue.find(subject.name)) else []
-    return [Version(subject.name, text)] if (text := state.text(subject.name)) else []
+        found = state.catalogue.find(subject.name)
+        return version_of(found) if found else None
+    text = state.text(subject.name)
+    return Version(subject.name, text) if text else None
 
 
-def _restored(current: Entry | None, source: Source) -> Entry:
-    earlier = [version.entry for version in source.versions if version.entry]
-    if source.is_exact:
-        return earlier[0]
-    if current and (not source.is_chosen or current.says_same_as(earlier[0])):
-        return _with_details(current, _fuller(current, earlier))
-    return _with_details(earlier[0], _coarsened(earlier))
+def _revised(current: Entry, earlier: Entry, source: Source) -> Entry:
+    """What restoring makes of an entry that is still there."""
+    if not source.is_chosen:
+        return _with_details(current, _fuller_versions(source.past, current))
+    if source.is_exact or not current.says_same_as(earlier):
+        return earlier
+    return _with_details(current, [earlier])
 
 
-def _fuller(current: Entry, earlier: list[Entry]) -> list[Entry]:
-    """The versions that were coarsened. Failing that, the newest that says more."""
-    has = set(current.details)
-    says_more = [old for old in earlier if any(not is_link(d) for d in set(old.details) - has)]
-    return _coarsened([current, *earlier]) or says_more[:1]
+def _fuller_versions(past: Past, current: Entry) -> list[Entry]:
+    """Those whose details were lost, less the details that someone has deleted since."""
+    fuller = _rolled_back(past, current)
+    by_hand = {step.change for step in past.local if _is_aimed(step)}
+    deleted: set[str] = set()
+    for step in past.steps():
+        old, new = (version.entry if version else None for version in step.change)
+        if old is None or new is None or step.is_local("undo"):
+            continue
+        day = step.time.astimezone().date().isoformat()
+        if step.change not in by_hand and was_due_for(old, new, day):
+            fuller.append(old._replace(details=tuple(d for d in old.details if d not in deleted)))
+        else:
+            deleted.update(set(old.details) - set(new.details))
+    return fuller
 
 
-def _coarsened(newest_first: list[Entry]) -> list[Entry]:
-    return [old for new, old in pairwise(newest_first) if is_coarsened(old, new)]
+def _rolled_back(past: Past, current: Entry) -> list[Entry]:
+    """What the last write made of the entry, if git never saw that and it is as before again."""
+    if not past.local:
+        return []
+    old, new = past.local[0].change
+    if old and new and new.entry and old.entry == current and new == past.last_version():
+        return [new.entry]
+    return []
+
+
+def _is_aimed(step: Step) -> bool:
+    """Whether a write named this very entry, which coarsening then spares."""
+    return any(step.is_local(f"{verb} {step.latest.subject.name}") for verb in ("write", "restore"))
 
 
 def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:

@@ -1,25 +1,26 @@
 """The earlier versions of entries and pages: in git, and in the records of local writes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from heapq import merge
-from itertools import takewhile
 from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.collection import Located, located_in
 from git_pmem.memory.difference import differences_by_copy
 from git_pmem.memory.entry import Entry, blob_id
-from git_pmem.memory.layout import FOLDER, PAGES, SOUL, holds_entries, is_page
+from git_pmem.memory.layout import FILES, FOLDER, PAGES, SOUL, holds_entries, is_page
 from git_pmem.memory.syntax.parser import parse
+from git_pmem.operations.editing.promote import PROMOTE
 from git_pmem.operations.history.log import events
 from git_pmem.operations.history.revisions import cached_by_tip
 from git_pmem.repo.history import Commit, commits_touching
 from git_pmem.repo.objects import find_commit, open_objects
 from git_pmem.repo.tracked import Blob
+from git_pmem.store.catalogue.catalogue import Catalogue
 from git_pmem.store.journal import Journal, Write
-from git_pmem.store.layer import PRIVATE, Layer
+from git_pmem.store.layer import PRIVATE, PROJECT, Layer
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 
@@ -58,6 +59,14 @@ class Step(NamedTuple):
         assert version
         return version
 
+    @property
+    def change(self) -> tuple[Version | None, Version | None]:
+        return self.old, self.new
+
+    def is_local(self, command: str) -> bool:
+        """Whether it is a write on this machine, made by that command."""
+        return self.commit is None and f"{self.source} ".startswith(f"{command} ")
+
 
 class Past(NamedTuple):
     """Of one entry or page, the newest first."""
@@ -65,19 +74,43 @@ class Past(NamedTuple):
     local: list[Step]
     committed: list[Step]
 
-    def versions(self) -> list[Version]:
-        """Local writes count as newer only as far as git has not seen them."""
-        local, committed = self
-        if committed and not committed[0].new and local and local[0].old and local[0].new:
-            local = []  # an update that a later commit's removal has overtaken
-        in_git = _states(committed)
-        return [*takewhile(lambda version: version not in in_git, _states(local)), *in_git]
+    def last_version(self) -> Version:
+        """As it last stood in the layer, so far as git and the records can tell."""
+        steps = self.committed if self._is_git_ahead() else self.local
+        return steps[0].latest
 
     def steps(self) -> list[Step]:
         """Without the local writes that a commit shows just the same."""
-        shown = {(step.old, step.new) for step in self.committed}
-        local = (step for step in self.local if (step.old, step.new) not in shown)
+        shown = {step.change for step in self.committed}
+        local = [step for step in self.local if step.change not in shown]
+        if self.local and self.local[0].change in shown and not self._is_git_ahead():
+            local.insert(0, self.local[0])  # it only repeats what an earlier commit did
         return list(merge(local, self.committed, key=lambda step: step.time, reverse=True))
+
+    def _is_git_ahead(self) -> bool:
+        """Whether git has seen the newest local write, or something later.
+
+        An entry can return to an earlier text, so it is not enough that git knows the text.
+        """
+        if not self.local or not self.committed:
+            return not self.local
+        write, commit = self.local[0], self.committed[0]
+        second = write.time.replace(microsecond=0)  # git's times are no finer
+        written, committed = (
+            [step for step in steps if step.time >= second and step.change == write.change]
+            for steps in self
+        )
+        if len(committed) >= len(written):
+            return True
+        # A version that was staged before the write can be committed after it.
+        earlier = {step.old for step in self.local}.union(step.new for step in self.local[1:])
+        later = (step.new for step in self.committed if step.new and step.time > write.time)
+        if any(version == write.new or version not in earlier for version in later):
+            return True
+        if write.old and write.new and not commit.new and commit.time >= second:
+            # The commit removed it, unless it holds only the half of a move that git tracked.
+            return commit.latest.file == write.new.file
+        return False
 
 
 class Removal(NamedTuple):
@@ -99,7 +132,20 @@ def pasts(workspace: Workspace, layer: Layer) -> dict[Subject, Past]:
     for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
         for step in steps:
             found.setdefault(step.latest.subject, Past([], []))[source].append(step)
-    return found
+    kept = {subject: _less_withdrawn(past) for subject, past in found.items()}
+    return {subject: past for subject, past in kept.items() if past.local or past.committed}
+
+
+def _less_withdrawn(past: Past) -> Past:
+    """An entry whose promotion was undone belongs to the layer that it came from."""
+    withdrawn = [step for step in past.local if not step.new and step.is_local(f"undo {PROMOTE}")]
+    if not withdrawn:
+        return past
+    local, committed = [step for step in past.local if step not in withdrawn], past.committed
+    if past.local[0] in withdrawn:
+        versions = {step.old for step in withdrawn}
+        committed = [step for step in committed if step.latest not in versions]
+    return Past(local, committed)
 
 
 def past_of(workspace: Workspace, layer_name: str, subject: Subject) -> Past:
@@ -108,26 +154,28 @@ def past_of(workspace: Workspace, layer_name: str, subject: Subject) -> Past:
 
 def removals(workspace: Workspace) -> list[Removal]:
     """What any layer had and has no more, the newest first."""
-    found, snapshots = [], every_layer(workspace)
-    for now in snapshots:
-        owners = [now, snapshots[0]] if now.layer.kind is PRIVATE else [now]  # it may have moved
-        for subject, past in pasts(workspace, now.layer).items():
-            if not _is_in(owners, subject):
-                last, *earlier = past.steps()
-                found.append(Removal(now.layer.name, past.versions()[0], last))
-                copies = (each for each in earlier if not each.new and each[:3] == last[:3])
-                found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
+    found: list[Removal] = []
+    in_project: set[Subject] = set()
+    for now in every_layer(workspace):
+        known, stored = pasts(workspace, now.layer), stored_entries(now)
+        if now.layer.kind is PROJECT:
+            in_project = {*known, *(Subject(entry_id, True) for entry_id in stored.ids)}
+        for subject, past in known.items():
+            is_here = stored.mentions if subject.is_entry else now.exists
+            if is_here(subject.name):
+                continue
+            last, *earlier = past.steps()
+            if now.layer.kind is PRIVATE and last.is_local(PROMOTE) and subject in in_project:
+                continue  # it moved
+            found.append(Removal(now.layer.name, past.last_version(), last))
+            copies = (each for each in earlier if not each.new and each[:3] == last[:3])
+            found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
     return sorted(found, key=lambda each: each.step.time, reverse=True)
 
 
-def _is_in(owners: Sequence[Snapshot], subject: Subject) -> bool:
-    if subject.is_entry:
-        return any(each.catalogue.mentions(subject.name) for each in owners)
-    return owners[0].exists(subject.name)
-
-
-def _states(steps: list[Step]) -> list[Version]:
-    return [version for step in steps for version in (step.new, step.old) if version]
+def stored_entries(now: Snapshot) -> Catalogue:
+    """With those of a library that is turned off, whose files are still there."""
+    return now.catalogue if now.has_library else now.catalogue_of(FILES, with_library=True)
 
 
 def local_steps(record: Write) -> Iterator[Step]:

@@ -70,7 +70,7 @@ def _restore() -> Action | None:
         source = begin(source_for, layer().name, name, is_needed=True)()
     if source is None:
         return None
-    name, is_entry = source.versions[0].subject
+    name, is_entry = source.version.subject
     page = url_for("pages.show", name=page_name(name), layer=layer().name)
     return Action(
         "Restore",
