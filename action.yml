@@ -8,6 +8,9 @@ inputs:
   strict:
     description: Whether warnings fail the check too.
     default: "false"
+  new:
+    description: Whether to list and fail on only what the change brings. It needs a base.
+    default: "false"
 
 runs:
   using: composite
@@ -32,6 +35,7 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ inputs.base }}
         STRICT: ${{ inputs.strict }}
+        NEW: ${{ inputs.new }}
       run: |
         export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         PATH="$RUNNER_TEMP/git-pmem/bin:$PATH" bash "$GITHUB_ACTION_PATH/scripts/action.sh"

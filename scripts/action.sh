@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The GitHub Action's work. BASE and STRICT are its inputs.
+# The GitHub Action's work. BASE, STRICT and NEW are its inputs.
 set -euo pipefail
 
 # In a container the checkout has another owner. It is trusted for this run alone, in a file,
@@ -16,6 +16,7 @@ if [ -n "${GIT_CONFIG_GLOBAL:-}" ]; then export GIT_CONFIG_GLOBAL=$config; fi
 options=(--format github)
 if [ "$STRICT" = true ]; then options+=(--strict); fi
 if [ -z "$BASE" ]; then
+    if [ "${NEW:-}" = true ]; then echo "There is no base to tell what is new, so all is checked."; fi
     git pmem check --rev HEAD "${options[@]}"
     exit
 fi
@@ -30,5 +31,16 @@ if ! base=$(git rev-parse --quiet --verify "refs/remotes/origin/$BASE"); then
 fi
 
 # A file that cannot be read fails the diff; the check below says why.
-git pmem diff "$base...HEAD" --format markdown >>"$GITHUB_STEP_SUMMARY" || true
+git pmem diff "$base...HEAD" --format markdown >"$settings/summary" || true
+
+# GitHub drops a summary of over 1 MiB, so a longer one is cut at the end of a line.
+most_bytes=1000000
+if [ $(($(wc -c <"$settings/summary"))) -le "$most_bytes" ]; then
+    cat "$settings/summary"
+else
+    head -c "$most_bytes" "$settings/summary" | LC_ALL=C sed '$d'
+    printf '\nThe rest is cut off. To see all, run: git pmem diff %s...HEAD\n' "$base"
+fi >>"$GITHUB_STEP_SUMMARY"
+
+if [ "${NEW:-}" = true ]; then options+=(--new); fi
 git pmem check --base "$base" "${options[@]}"

@@ -12,6 +12,7 @@ from git_pmem.store.workspace import Workspace
 _COLOURS = {ERROR: "red", WARNING: "yellow", NOTICE: ""}
 _CONCLUSION_CHARS = 200
 _WARNINGS_IN_A_HOOK = 5  # of each rule
+_ANNOTATIONS = 10  # of each severity: GitHub shows no more for one step
 
 
 def judge_commit() -> Report | None:
@@ -62,18 +63,34 @@ def say_as_text(report: Report, *, is_brief: bool = False) -> None:
 
 
 def say_as_annotations(report: Report) -> None:
-    for finding in report.findings:
-        print(annotation(finding))
+    for severity in SEVERITIES:
+        findings = [finding for finding in report.findings if finding.severity == severity]
+        lines, rest = list(map(annotation, findings[:_ANNOTATIONS])), findings[_ANNOTATIONS:]
+        if rest:
+            lines[-1] += _escaped(f"\nThe log of this step lists {len(rest):,} more.")
+        for line in [*lines, *map(_log_line, rest)]:
+            print(line)
     _say_plan(report)
 
 
 def say_totals(report: Report, ok: bool) -> None:
-    found = Counter(finding.severity for finding in report.findings)
-    counts = ", ".join(
-        count(found[each], each) for each in SEVERITIES if found[each] or each != NOTICE
-    )
+    counts = _counts(report.findings)
+    if report.old:
+        output.say(f"Not listed, since the base has them too: {_counts(report.old)}.")
     size = f"{report.size.chars:,} of {report.limits.ceiling.chars:,} characters"
     output.say(f"{'ok' if ok else 'failed'}: {counts}; {size}", "green" if ok else "red")
+
+
+def _counts(findings: list[Finding]) -> str:
+    found = _by_severity(findings)
+    return ", ".join(
+        count(found[each], each) for each in SEVERITIES if found[each] or each != NOTICE
+    )
+
+
+def _by_severity(findings: list[Finding]) -> dict[str, int]:
+    found = Counter(finding.severity for finding in findings)
+    return {severity: found[severity] for severity in SEVERITIES}
 
 
 def report_json(report: Report, ok: bool) -> dict[str, object]:
@@ -84,6 +101,7 @@ def report_json(report: Report, ok: bool) -> dict[str, object]:
     )
     return {
         **({"related": related, "related_omitted": touched.left_out} if touched else {}),
+        **({} if report.old is None else {"old": _by_severity(report.old)}),
         "ok": ok,
         "findings": [{key: getattr(found, key) for key in keys} for found in report.findings],
         "plan": [step._asdict() for step in report.plan],
@@ -92,8 +110,15 @@ def report_json(report: Report, ok: bool) -> dict[str, object]:
 
 def annotation(finding: Finding) -> str:
     file = _escaped(finding.file).replace(":", "%3A").replace(",", "%2C")
-    text = _escaped(f"{finding.message}\nhint: {finding.hint}")
+    # The log shows the message alone, so that has the place too.
+    text = _escaped(f"{finding.message} ({finding.place})\nhint: {finding.hint}")
     return f"::{finding.severity} file={file},line={finding.line},title={finding.rule}::{text}"
+
+
+def _log_line(finding: Finding) -> str:
+    """A runner obeys `::` at the start of a line and `##[` anywhere, so neither may be there."""
+    text = f"{finding.place}: {finding.message} [{finding.rule}]; hint: {finding.hint}"
+    return f"{finding.severity}: " + visible(text).replace("\n", " ").replace("##[", "## [")
 
 
 def _escaped(text: str) -> str:

@@ -5,6 +5,7 @@ from git_pmem.cli.report import judge_commit, say_report
 from git_pmem.operations.checks import check
 from git_pmem.operations.checks.commit import check_staged
 from git_pmem.operations.checks.push import check_push
+from git_pmem.operations.checks.replay import check_replay
 from git_pmem.store.layer import PRIVATE
 from git_pmem.store.workspace import Workspace
 
@@ -15,8 +16,10 @@ from git_pmem.store.workspace import Workspace
 @click.option("--staged", is_flag=True, help="Check the index instead of the working tree.")
 @click.option("--rev", metavar="REV", help="Check a commit. Works in a shallow or bare clone.")
 @click.option("--base", metavar="REV", help="Check what merging HEAD, or --rev, into this gives.")
+@click.option("--new", "only_new", is_flag=True, help="With --base: judge only what is new.")
 @click.option("--push", metavar="OLD", help="On a server: check moving a ref from OLD to --rev.")
 @click.option("--hook", is_flag=True, help="Check what the calling git hook is about.")
+@click.option("--replay", is_flag=True, help="In a hook: check the rebase or cherry-pick.")
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--format",
@@ -31,8 +34,10 @@ def run(
     staged: bool,
     rev: str | None,
     base: str | None,
+    only_new: bool,
     push: str | None,
     hook: bool,
+    replay: bool,
     strict: bool,
     form: str,
     layer_name: str | None,
@@ -42,27 +47,39 @@ def run(
 
     Exits with 1 if there is an error. Above the target, it adds a plan for tidying up.
     """
-    if sum([staged, rev is not None or base is not None, hook, bool(layer_name)]) > 1:
-        raise click.UsageError("--staged, --hook and a layer go with no other choice of memory")
+    if sum([staged, rev is not None or base is not None, hook, replay, bool(layer_name)]) > 1:
+        raise click.UsageError(
+            "--staged, --hook, --replay and a layer go with no other choice of memory"
+        )
+    if only_new and base is None:
+        raise click.UsageError("--new needs --base, to tell what is new")
+    if as_json and form != "text":
+        raise click.UsageError(f"--json and --format {form} are two forms of output; give one")
     if layer_name == PRIVATE.name and form == "github":
         raise click.UsageError("nothing private goes into annotations; leave out --format")
     if push is not None and (rev is None or base is not None):
         raise click.UsageError("--push needs --rev, and takes no --base")
     if push is not None and rev is not None:
         report = check_push(Workspace(), push, rev)
+    elif replay:
+        report = check_replay(Workspace())
+    elif hook:
+        report = judge_commit()
     else:
-        report = judge_commit() if hook else _judge(staged, rev, base, layer_name)
+        report = _judge(staged, rev, base, layer_name, only_new=only_new)
     options.finish(say_report(report, "json" if as_json else form, strict=strict, in_hook=hook))
 
 
-def _judge(staged: bool, rev: str | None, base: str | None, layer_name: str | None) -> check.Report:
+def _judge(
+    staged: bool, rev: str | None, base: str | None, layer_name: str | None, *, only_new: bool
+) -> check.Report:
     workspace = Workspace()
     if base is not None:
         from git_pmem.operations.checks.pull_request import (
             check_merge,  # a commit need not wait for it
         )
 
-        return check_merge(workspace, base, rev or "HEAD")
+        return check_merge(workspace, base, rev or "HEAD", only_new=only_new)
     if staged:
         return check_staged(workspace)
     if rev is not None:

@@ -25,6 +25,8 @@ from git_pmem.store.workspace import Workspace
 @options.json_option
 def run(old: str | None, new: str | None, form: str, as_json: bool) -> None:
     """Show the entries and pages added, changed, retired and removed."""
+    if as_json and form != "text":
+        raise click.UsageError(f"--json and --format {form} are two forms of output; give one")
     comparison = diff(Workspace(), old, new)
     if as_json:
         output.say_json(comparison.as_json())

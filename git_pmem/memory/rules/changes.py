@@ -1,6 +1,6 @@
 """What is wrong with a commit or a merge, judged by id whatever the files."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from git_pmem.memory.difference import Difference
 from git_pmem.memory.entry import Entry
@@ -48,12 +48,20 @@ def _covers_less(old: Entry, new: Entry) -> bool:
     return was_everywhere and bool(new.values("path")) and "." not in tied_paths(new)
 
 
-def moves_against_changes(ours: Changes, theirs: Changes) -> Iterator[Finding]:
-    """Git merges each file alone, so a change does not follow an entry into or out of the core."""
+def moves_against_changes(
+    ours: Changes, theirs: Changes, kept: Container[str]
+) -> Iterator[Finding]:
+    """Git merges each file alone, so a change does not follow an entry to another file.
+
+    `kept` has the ids in the result.
+    """
     for mover, other in ((ours, theirs), (theirs, ours)):
         for entry_id in sorted(mover.keys() & other.keys()):
             (old, new), changed = mover[entry_id], other[entry_id].new
-            if not old or not new or (old.file in FILES) == (new.file in FILES):
+            if not old or not new or old.file == new.file or entry_id not in kept:
+                continue
+            # An edit follows a renamed library file, and is a conflict within the core.
+            if changed and (old.file in FILES) == (new.file in FILES):
                 continue
             if changed and (changed.file != old.file or changed.entry == new.entry):
                 continue

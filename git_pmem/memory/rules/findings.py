@@ -27,6 +27,7 @@ RULES = {
     "too-many-entries": (ERROR, "forget what is retired or finished, or raise pmem.maxEntries"),
     "unstaged-move": (ERROR, "run `git add .ai`"),
     "misplaced-edit": (ERROR, ""),
+    "rename-conflict": (ERROR, "run `git merge -s resolve BASE` on this branch, and push"),
     "newer-format": (ERROR, "upgrade git-pmem"),
     "tracked-local": (ERROR, "run `git rm -r .ai/.local`, or with --cached if it is your own"),
     "bad-config": (ERROR, "mend the line, or set the value with `git pmem config KEY VALUE`"),

@@ -39,6 +39,7 @@ class Report(NamedTuple):
     size: Size
     limits: Limits
     touched: Touched | None = None  # for a pull request
+    old: list[Finding] | None = None  # where only new findings are listed, those of the base
 
     def with_findings(self, findings: Iterable[Finding]) -> "Report":
         """These are in the project's own files, and have their whole paths."""
@@ -70,8 +71,15 @@ def check_revision(workspace: Workspace, revision: str) -> Report:
 
 
 def judge(snapshot: Snapshot, others: Iterable[Finding] = ()) -> Report:
+    return report_with_plan(snapshot, all_findings(snapshot, others))
+
+
+def all_findings(snapshot: Snapshot, others: Iterable[Finding]) -> list[Finding]:
+    return [*_own_findings(snapshot), *others, *snapshot.unreadable.values()]
+
+
+def report_with_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Report:
     core, limits = snapshot.core, snapshot.config.limits
-    findings = [*_own_findings(snapshot), *others, *snapshot.unreadable.values()]
     is_roomy = core.size.fits(limits.target)
     plan = [] if is_roomy else tidy_plan(core, limits, today(), flags=snapshot.layer.flag)
     plan = [step._replace(action=redact(step.action), effect=redact(step.effect)) for step in plan]

@@ -25,11 +25,12 @@ from git_pmem.memory.rules.changes import (
     vanished_entries,
 )
 from git_pmem.memory.rules.findings import Finding
-from git_pmem.memory.text import count, some_of
+from git_pmem.memory.text import count, count_entries, some_of
 from git_pmem.operations.checks import check
 from git_pmem.operations.checks.check import Report
 from git_pmem.operations.checks.code import Touched, forbidden_lines, touched_entries
 from git_pmem.operations.lookup.missing_paths import Disk
+from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import begin_unstaged_files, merge_bases, staged_paths
 from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads
 from git_pmem.repo.tracked import Objects, TrackedFiles
@@ -100,9 +101,11 @@ class _Commit:
     def judged(self, others: list[Finding]) -> Report:
         missing = check.missing_paths(self.after.catalogue, Disk(self._workspace.root).has)
         odd = [*check.tracked_local(self._staged), *check.submodules(self._staged)]
-        return check.judge(
-            self.after, [*odd, *check.unfinished_write(self.disk), *missing, *others]
-        )
+        others = [*odd, *check.unfinished_write(self.disk), *missing, *others]
+        findings = check.all_findings(self.after, others)
+        if self.disk.has_library:  # it is on already, and `unstaged` has the better hint
+            findings = [f for f in findings if f.rule != "unread-library" or f in others]
+        return check.report_with_plan(self.after, findings)
 
     def forbidden(self) -> list[Finding]:
         git, constraints = self._workspace.git, self.after.catalogue.enforced()
@@ -144,6 +147,11 @@ class _Commit:
         if files := [name.removeprefix(f"{LIBRARY}/") for name in names]:
             message = f"this commit leaves out {count(len(files), 'library file')}"
             yield Finding("unstaged-entry", LIBRARY, 1, f"{message}: {some_of(files, 5)}")
+        if self.disk.has_library and (unread := unread_entries(self.after)):
+            message = "this commit leaves out the setting that turns the library on, "
+            message += f"so no clone reads its {count_entries(unread)}"
+            remedy = f"run `git add --force {FOLDER}/{CONFIG}`, and commit that too"
+            yield Finding("unread-library", CONFIG, 1, message, remedy)
 
     def merge_findings(self) -> Iterator[Finding]:
         git = self._workspace.git
@@ -158,10 +166,10 @@ class _Commit:
             for entry_id, (old, new) in brought.items()
             if not old and entry_id not in result and entry_id not in result.unreadable
         )
+        ours = self.before.catalogue.changes_since(base.catalogue)
+        yield from moves_against_changes(ours, brought, result.ids)
         if self.after.has_library:
-            ours = self.before.catalogue.changes_since(base.catalogue)
             yield from misplaced_edits(ours, brought, result.changes_since(base.catalogue)).values()
-            yield from moves_against_changes(ours, brought)
 
     def _counts(self, name: str, side: TrackedFiles) -> bool:
         """Whether the path can change a report. `git add -N` leaves empty ones in the index."""

@@ -15,15 +15,18 @@ from git_pmem.memory.rules.changes import (
 from git_pmem.memory.rules.credentials import find_credential, may_hold_credential
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import shell_word
+from git_pmem.operations.checks.baseline import split_by_age
 from git_pmem.operations.checks.check import (
     Report,
-    judge,
+    all_findings,
     missing_in_commit,
+    report_with_plan,
     submodules,
     tracked_local,
 )
 from git_pmem.operations.checks.code import forbidden_lines, touched_between
 from git_pmem.operations.checks.merge import MergedFiles, foresee_merge
+from git_pmem.operations.checks.renames import rename_conflicts
 from git_pmem.repo.history import commits_touching, merge_bases, merges_between
 from git_pmem.repo.objects import find_commit, open_objects, require_commit
 from git_pmem.repo.program import Git
@@ -38,7 +41,9 @@ _MERGES_CHECKED, _MAX_COMPARED = 20, 200
 _CONFLICT_REMEDY = "merge the base into this branch, and resolve the conflict there"
 
 
-def check_merge(workspace: Workspace, base: str, revision: str = "HEAD") -> Report:
+def check_merge(
+    workspace: Workspace, base: str, revision: str = "HEAD", *, only_new: bool = False
+) -> Report:
     git = workspace.git_here
     target, tip = find_commit(git, base), require_commit(git, revision)
     if target is None and not re.fullmatch(r"[\w./-]+", base):  # no branch's name
@@ -62,19 +67,35 @@ def check_merge(workspace: Workspace, base: str, revision: str = "HEAD") -> Repo
             *missing_in_commit(git, merged.catalogue, [tip, target], ancestor),
             *submodules(objects.files(tip)),
         ]
+        ours, theirs = _changes(workspace, files.base, *files.sides)
+        findings += moves_against_changes(ours, theirs, merged.catalogue.ids)
         if merged.has_library:
-            findings += moves_against_changes(*_changes(workspace, files.base, *files.sides))
             findings += _misplaced_earlier(workspace, objects, target, tip, merged)
         findings += _similar_entries(before, merged)
+        findings, old = all_findings(merged, findings), None
+        if only_new:
+            known = _known_findings(git, objects, before, target)
+            findings, old = split_by_age(before, known, merged, findings)
+        if not any(finding.rule == "conflict-markers" for finding in findings):
+            findings += rename_conflicts(git, files, merged, target, tip)
         touched = touched_between(git, merged, ancestor, tip)
         parents = [target, *filter(None, [ancestor])]
         forbidden = forbidden_lines(git, merged.catalogue.enforced(), parents, tip)
-        report = judge(merged, findings)._replace(touched=touched)
+        report = report_with_plan(merged, findings)._replace(touched=touched, old=old)
+        is_too_full = any(finding.rule == "over-ceiling" for finding in findings)
+        if only_new and not is_too_full and merged.core.size.fits(before.core.size):
+            report = report._replace(plan=[])  # the change adds nothing to tidy up
         report = report.with_findings(violation.finding for violation in forbidden)
         report = report.with_findings(related.finding for related in touched.related)
         if report.passes():  # or there is more to mend first
             report.findings.extend(merged.placed(_forge_conflicts(files, merged)))
     return report._replace(findings=list(map(_with_merge_remedy, report.findings)))
+
+
+def _known_findings(git: Git, objects: Objects, before: Snapshot, target: str) -> list[Finding]:
+    files = objects.files(target)
+    missing = missing_in_commit(git, before.catalogue, [target])
+    return all_findings(before, [*tracked_local(files), *submodules(files), *missing])
 
 
 def _changes(workspace: Workspace, base: Source, *later: Source) -> list[Changes]:

@@ -83,6 +83,8 @@ def _layer(subject: str, layer: Layer) -> Diagnosis:
 
 def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
     for hook in find_hooks(workspace):
+        if hook.is_optional:
+            continue
         message, fix = hook.fault() or (str(hook.path), "")
         yield Diagnosis(f"{hook.path.name} hook", message, fix)
 

@@ -14,6 +14,7 @@ from git_pmem.errors import PmemError
 from git_pmem.operations.setup import hook_managers
 from git_pmem.operations.setup.hook_managers import HAS_ASKED, WayIn, stops_on_our_check, text_of
 from git_pmem.operations.setup.merge_driver import registered_driver
+from git_pmem.operations.setup.replay_hooks import REPLAY_HOOKS
 from git_pmem.repo.discovery import common_directory, hook_directories
 from git_pmem.repo.places import find_program
 from git_pmem.repo.program import Git
@@ -46,9 +47,14 @@ class Hook:
         self._git_directory = Path(common_directory(workspace.root))
         self._is_private = self._git_directory in path.parents
         self._is_shared = is_inherited or not (self._is_private or self._root in path.parents)
+        self.is_optional = path.name in REPLAY_HOOKS  # it goes only where it needs no one's help
         self._is_foreign = os.path.lexists(path) and not _is_ours(path)
 
     def plan_install(self, plan: Plan) -> None:
+        if self.is_optional:
+            if self._is_private and not (self._is_shared or self._is_switched_off or self._way_in):
+                self._plan_script(plan)
+            return
         if self._is_switched_off:
             plan.to_do.append(f"core.hooksPath switches hooks off. Run: {self._switch_on}")
             return
@@ -192,7 +198,8 @@ class Hook:
 def find_hooks(workspace: Workspace) -> Iterator[Hook]:
     workspace.require_checkout()
     for directory, (root, is_inherited) in hook_directories(workspace.git).items():
-        yield from (Hook(workspace, root, Path(directory, name), is_inherited) for name in HOOKS)
+        for name in (*HOOKS, *REPLAY_HOOKS):
+            yield Hook(workspace, root, Path(directory, name), is_inherited)
 
 
 def lines_to_reach(folder: PurePath) -> list[str]:
@@ -228,6 +235,8 @@ def _refuse_edited(hook: Path, hint: str) -> None:
 
 
 def _shipped(hook: Path) -> list[str]:
+    if hook.stem in REPLAY_HOOKS:
+        return REPLAY_HOOKS[hook.stem].splitlines()
     script = metadata.distribution("git-pmem").locate_file(f"git_pmem/hooks/{hook.stem}")
     return Path(str(script)).read_text(encoding="utf-8").splitlines()
 
