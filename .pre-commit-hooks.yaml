@@ -1,6 +1,6 @@
 - id: pmem-check
   name: git pmem check
-  description: Blocks a commit whose memory in .ai/ is over its ceiling or malformed.
+  description: Blocks a forbidden line, and a memory in .ai/ that is over its ceiling or malformed.
   entry: git-pmem check --hook
   language: python
   # A `files` pattern would miss deletions, renames and symlinks.

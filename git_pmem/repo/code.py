@@ -12,7 +12,7 @@ from git_pmem.repo.program import Git, decode, records
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdx", ".rst", ".jsonl")
 _CODE = ("--", f":(exclude){FOLDER}", *(f":(exclude)*{ending}" for ending in _NOT_CODE))
-_GREP = ("-c", "grep.column=false", "grep", "-I", "-F", "-w", "--no-color", "--no-line-number")
+_GREP = ("grep", "-I", "-F", "-w", "--no-color", "--no-line-number")
 
 
 def is_code(path: str) -> bool:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-relative")
 # Spelled out, so that no `log.*` setting of the user's changes what we parse.
-_LOG = ("-c", "log.follow=false", "log", *_RAW, "--root", "--no-show-signature", "--no-color")
+_LOG = ("log", *_RAW, "--root", "--no-show-signature", "--no-color")
 _HEADER = ("--encoding=UTF-8", "--format=%H %aI %aN")
 
 

@@ -11,6 +11,23 @@ TYPE_CHECKING = False  # `typing` would hold up the start of `store/stamps.py`
 if TYPE_CHECKING:
     import subprocess
 _PIPE_BYTES = 4096  # what any pipe holds before it is read
+# Git's defaults for the settings that would change what it tells us, or make it fail.
+_SETTINGS = (
+    "color.ui=never",
+    "core.quotePath=true",
+    "diff.autoRefreshIndex=true",
+    "diff.ignoreSubmodules=untracked",
+    "diff.orderFile=/dev/null",  # git knows this name on Windows too
+    "diff.relative=false",
+    "diff.renameLimit=1000",
+    "grep.column=false",
+    "grep.fullName=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showSignature=false",
+    "submodule.recurse=false",
+)
+_VARIABLES = ("GIT_CONFIG", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_FLUSH")
 
 
 class GitError(PmemError):
@@ -27,7 +44,7 @@ class Git:
         pipe = subprocess.PIPE
         if (program := find_program("git")) is None:
             raise GitError("the git program was not found", "put git on PATH")
-        command = [program, "-C", self.directory, *arguments]
+        command = _command(program, self.directory, arguments)
         try:
             return subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment()
@@ -73,9 +90,18 @@ def records(output: str | None) -> list[str]:
     return (output or "").split("\0")[:-1]
 
 
+def _command(program: str, directory: str, arguments: tuple[str, ...]) -> list[str]:
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    return [program, "-C", directory, *settings, *arguments]
+
+
 def _environment() -> dict[str, str]:
-    """Without what would change the meaning of the paths that we give git."""
-    return {name: value for name, value in os.environ.items() if not name.endswith("_PATHSPECS")}
+    """Without what would change the meaning of our paths, or the form of git's answers."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _VARIABLES and not name.endswith("_PATHSPECS")
+    }
 
 
 def _spawn(directory: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes | None]:
@@ -96,7 +122,7 @@ def _spawn(directory: str, *arguments: str, stdin: bytes = b"") -> Callable[[], 
         (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
     ]
     try:
-        command = [git, "-C", directory, *arguments]
+        command = _command(git, directory, arguments)
         process = os.posix_spawn(git, command, _environment(), file_actions=streams)
     except OSError:
         os.close(reader)

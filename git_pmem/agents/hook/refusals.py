@@ -6,8 +6,9 @@ import re
 from git_pmem.agents.hosts.event import Event
 from git_pmem.agents.hosts.file_edits import file_edits
 from git_pmem.memory.layout import FIXED_PAGES
+from git_pmem.memory.rules.added import FileChange, added_violations
 from git_pmem.memory.rules.credentials import redact
-from git_pmem.memory.rules.forbidden import Line, really_added, violations
+from git_pmem.memory.rules.forbidden import Bans, Violation
 from git_pmem.memory.text import clipped, inert
 from git_pmem.repo.attributes import is_ignored
 from git_pmem.repo.discovery import find_root
@@ -23,19 +24,27 @@ def refusal(event: Event) -> str:
 
 
 def _forbidden_line(event: Event) -> str:
-    for path, old, new in file_edits(event.tool_directory, event.arguments):
-        if (root := find_root(path)) is None:
-            continue
-        project, file = Workspace(root).project, os.path.relpath(path, root).replace(os.sep, "/")
-        added = really_added((Line(file, n, text) for n, text in enumerate(new, start=1)), old)
-        found = violations(Snapshot(project).catalogue.enforced(), added) if added else []
-        if found and not is_ignored(project.git, file):
-            line, constraint, _ = found[0]
-            way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
-            text = f"{found[0].message}\nThe line: {clipped(line.text.strip(), 200)}"
-            lines = [f"{file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
-            return "\n".join(inert(redact(each)) for each in lines)
+    by_root: dict[str, list[FileChange]] = {}
+    for change in file_edits(event.tool_directory, event.arguments):
+        if root := find_root(change.file):
+            file = os.path.relpath(change.file, root).replace(os.sep, "/")
+            by_root.setdefault(root, []).append(change._replace(file=file))
+    for root, changes in by_root.items():
+        project = Workspace(root).project
+        found = added_violations(Bans(Snapshot(project).catalogue.enforced()), changes)
+        first_in_file = {each.line.file: each for each in reversed(found)}
+        for file, violation in sorted(first_in_file.items()):
+            if not is_ignored(project.git, file):
+                return _reason(violation)
     return ""
+
+
+def _reason(violation: Violation) -> str:
+    line, constraint, _ = violation
+    way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
+    text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
+    lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
+    return "\n".join(inert(redact(each)) for each in lines)
 
 
 def _fixed_page(event: Event) -> str:

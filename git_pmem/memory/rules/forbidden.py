@@ -1,7 +1,6 @@
 """Constraints that enforce themselves on added lines."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,10 +8,13 @@ from typing import NamedTuple
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
 from git_pmem.memory.paths import scope_of
+from git_pmem.memory.rules.file_lines import Block
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import clipped
 
 _MAX_PATTERN_CHARS = 1_000
+# With these, a pattern can match a line alone and miss it among other lines.
+_NEEDS_LINE_ALONE = r"\\[Az]|\(\?[a-zA-Z]*-"
 
 
 class Line(NamedTuple):
@@ -44,61 +46,111 @@ def pattern_faults(entry: Entry) -> Iterator[str]:
             yield f"the pattern `{clipped(pattern, 80)}` of '{entry.id}' {fault}"
 
 
-def violations(constraints: Sequence[Entry], added: Iterable[Line]) -> list[Violation]:
-    by_file: dict[str, list[Line]] = {}
-    for line in added:
-        if not line.file.startswith(f"{FOLDER}/"):
-            by_file.setdefault(line.file, []).append(line)
-    found = []
-    for entry in constraints:
-        holds_for, bans = scope_of(entry), _bans(entry)
-        for file, lines in by_file.items():
-            if not holds_for(file):
-                continue
-            for line in lines:
-                ban = next((ban for ban, matches in bans.items() if matches(line.text)), None)
-                if ban and not _is_excused(line.text, entry.id):
-                    found.append(Violation(line, entry, ban))
+def violations(constraints: Sequence[Entry], lines: Iterable[Line]) -> list[Violation]:
+    """Among these lines, be they old or new."""
+    by_file: dict[str, Block] = {}
+    numbers: dict[str, list[int]] = {}
+    for file, number, text in lines:
+        if file not in by_file:
+            by_file[file] = Block(numbers.setdefault(file, []), [])
+        numbers[file].append(number)
+        by_file[file].lines.append(text.replace("\n", " "))
+    bans = Bans(constraints)
+    found: list[Violation] = []
+    for file, block in by_file.items():
+        for of_line in bans.broken_in(file, block).values():
+            found += of_line
     return sorted(found, key=lambda violation: violation.line)
 
 
-def really_added(added: Iterable[Line], removed: Iterable[str]) -> list[Line]:
-    """Not those that only moved or changed their indent."""
-    were_there, new = Counter(text.strip() for text in removed), []
-    for line in added:
-        were_there[line.text.strip()] -= 1
-        if were_there[line.text.strip()] < 0:
-            new.append(line)
-    return new
+class Bans:
+    """What some constraints forbid, and in which files."""
+
+    def __init__(self, constraints: Sequence[Entry]) -> None:
+        self._scopes = [(entry, scope_of(entry)) for entry in constraints]
+        self._by_file: dict[str, list[Entry]] = {}
+
+    def covering(self, file: str) -> list[Entry]:
+        """The constraints that hold for the file."""
+        if file.startswith(f"{FOLDER}/"):
+            return []
+        if file not in self._by_file:
+            self._by_file[file] = [entry for entry, holds_for in self._scopes if holds_for(file)]
+        return self._by_file[file]
+
+    def broken_in(self, file: str, block: Block) -> dict[int, list[Violation]]:
+        """By the line's index in the block. A constraint counts once for a line."""
+        data = "\n".join(block.lines).encode(errors="replace")
+        found: dict[int, list[Violation]] = {}
+        for entry in self.covering(file):
+            first_bans: dict[int, str] = {}
+            for ban, search in _bans(entry).items():
+                for index in _matching_lines(search, data):
+                    first_bans.setdefault(index, ban)
+            for index, ban in first_bans.items():
+                line = Line(file, block.numbers[index], block.lines[index])
+                if not _is_excused(line.text, entry.id):
+                    found.setdefault(index, []).append(Violation(line, entry, ban))
+        return dict(sorted(found.items()))
 
 
-def _bans(entry: Entry) -> dict[str, Callable[[str], object]]:
+class _Search(NamedTuple):
+    find: Callable[[bytes, int], int]  # the first place from there on that may match, or -1
+    matches: Callable[[bytes], object]  # whether one line does
+
+
+def _matching_lines(search: _Search, data: bytes) -> Iterator[int]:
+    """Their indexes. One search of many lines is far quicker than a search of each."""
+    start = index = 0
+    while start <= len(data) and (place := search.find(data, start)) >= 0:
+        index += data.count(b"\n", start, place)
+        end = data.find(b"\n", place)
+        if end < 0:
+            end = len(data)
+        if search.matches(data[data.rfind(b"\n", 0, place) + 1 : end]):
+            yield index
+        start, index = end + 1, index + 1
+
+
+def _bans(entry: Entry) -> dict[str, _Search]:
     """A bad pattern bans nothing, and `check` names it."""
-    bans: dict[str, Callable[[str], object]] = {
-        text: re.compile(re.escape(text)).search for text in map(_unquoted, entry.values("forbid"))
-    }
+    bans = {text: _literal(text) for text in map(_unquoted, entry.values("forbid")) if text}
     for pattern in map(_unquoted, entry.values("forbid-regex")):
-        if callable(search := _compiled(pattern)):
+        if isinstance(search := _compiled(pattern), _Search):
             bans[pattern] = search
     return bans
 
 
-@lru_cache(256)
-def _compiled(pattern: str) -> Callable[[str], object] | str:
+def _literal(text: str) -> _Search:
+    wanted = text.encode(errors="replace")
+    return _Search(lambda data, start: data.find(wanted, start), lambda line: wanted in line)
+
+
+@lru_cache(4096)
+def _compiled(pattern: str) -> _Search | str:
     """Its search, or what is wrong with it. RE2 is linear, whatever pattern a clone brings."""
     import re2
 
     if len(pattern) > _MAX_PATTERN_CHARS:
         return f"is over {_MAX_PATTERN_CHARS:,} characters"
     options = re2.Options()
-    options.log_errors, options.never_capture = False, True
+    options.log_errors, options.never_capture, options.never_nl = False, True, True
+    source = pattern.encode(errors="replace")
     try:
-        compiled = re2.compile(pattern.encode(errors="replace"), options)
+        alone = re2.compile(source, options)
+        among_lines = re2.compile(b"(?m)" + source, options)
     except re2.error as error:
         return f"is not valid RE2 ({error.args[0].decode(errors='replace')})"
-    if compiled.search(b"") and compiled.search(b"a"):
+    if alone.search(b"") and alone.search(b"a"):
         return "matches every line"
-    return lambda text: compiled.search(text.encode(errors="replace"))
+    if re.search(_NEEDS_LINE_ALONE, pattern):
+        return _Search(lambda data, start: start, alone.search)
+
+    def find(data: bytes, start: int) -> int:
+        match = among_lines.search(data, start)
+        return int(match.start()) if match else -1
+
+    return _Search(find, alone.search)
 
 
 def _unquoted(value: str) -> str:
@@ -106,4 +158,6 @@ def _unquoted(value: str) -> str:
 
 
 def _is_excused(text: str, entry_id: str) -> bool:
+    if "pmem:allow" not in text:
+        return False
     return re.search(rf"pmem:allow +{re.escape(entry_id)}(?![\w-])", text) is not None

@@ -1,18 +1,22 @@
 """A change to the code, judged by the memory: what it forbids, and which entries it touches."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
+from git_pmem.memory.rules.added import FileChange, added_violations
 from git_pmem.memory.rules.findings import Finding
-from git_pmem.memory.rules.forbidden import Line, Violation, really_added, violations
+from git_pmem.memory.rules.forbidden import Bans, Violation
 from git_pmem.operations.history.revisions import project_at
 from git_pmem.operations.lookup.read import Found
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.operations.lookup.ties import Ties, closest, file_ties, identifier_ties, symbol_ties
-from git_pmem.repo.patches import changed_files, patches
+from git_pmem.repo.history import merge_bases
+from git_pmem.repo.patches import BlobReader, changed_files, changed_text
 from git_pmem.repo.program import Git
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -42,12 +46,35 @@ class Touched(NamedTuple):
 def forbidden_lines(
     git: Git, constraints: Sequence[Entry], parents: Sequence[str], new: str | None
 ) -> list[Violation]:
-    """In a commit, or with None in git's index. A line is added only if every parent lacks it."""
+    """In a commit, or with None in git's index. A line must be new to every parent."""
     if not constraints:
         return []
+    bans = Bans(constraints)
     olds: Sequence[str | None] = parents or (None,)
-    first, *others = (set(_added(git, old, new)) for old in olds)
-    return violations(constraints, first.intersection(*others))[:_MAX_VIOLATIONS]
+    first, *others = olds
+    found = _added(git, bans, first, new)
+    for parent in others:
+        if found:
+            found = _in_both(found, _added(git, bans, parent, new))
+    return found
+
+
+def forbidden_on_branch(
+    git: Git, constraints: Sequence[Entry], base: str, tip: str
+) -> list[Violation]:
+    """Added since the branch left the base, unless the base has got the very same change."""
+    if not constraints:
+        return []
+    forks = merge_bases(git, base, tip) or [base]
+    found = forbidden_lines(git, constraints, forks, tip)
+    if found and base not in forks:
+        return _in_both(found, _added(git, Bans(constraints), base, tip, only_in_place=True))
+    return found
+
+
+def findings_of(violations: Sequence[Violation]) -> list[Finding]:
+    """As many as are worth reporting."""
+    return [violation.finding for violation in violations[:_MAX_VIOLATIONS]]
 
 
 def touched_entries(
@@ -77,10 +104,12 @@ def touched_entries(
 
 
 def touched_between(git: Git, memory: Snapshot, old: str | None, new: str) -> Touched:
-    lines = {
-        p.file: "\n".join([*p.removed, *(t for _, t in p.added)]) for p in patches(git, old, new)
-    }
-    changed = {file: lines.get(file, "") for file in changed_files(git, old, new)}
+    if not memory.catalogue.ids:
+        return Touched()
+    files = sorted(changed_files(git, old, new))
+    files = [file for file in files if not file.path.startswith(f"{FOLDER}/")][:_MAX_FILES]
+    texts = changed_text(git, old, new, files)
+    changed = {file.path: texts.get(file.path, "") for file in files}
     return touched_entries(git, memory, changed, _MAX_RELATED)
 
 
@@ -91,15 +120,19 @@ def touched_by_commits(workspace: Workspace, old: str | None, new: str | None) -
         return touched_between(workspace.git_here, memory, old, new)
 
 
-def _added(git: Git, old: str | None, new: str | None) -> list[Line]:
-    """Git misses a rename that comes with many edits, so a deleted file's lines may move too."""
-    changes = patches(git, old, new)
-    added = [
-        line
-        for file, lines, removed in changes
-        if file
-        for line in really_added((Line(file, *each) for each in lines), removed)
-    ]
-    return really_added(
-        added, (text for patch in changes if not patch.file for text in patch.removed)
-    )
+def _added(
+    git: Git, bans: Bans, old: str | None, new: str | None, only_in_place: bool = False
+) -> list[Violation]:
+    with closing(BlobReader(git)) as reader:
+        changes = []
+        for path, old_id, new_id in changed_files(git, old, new):
+            before = partial(reader.chunks, old_id) if old_id else None
+            after = partial(reader.chunks, new_id) if new_id else None
+            if old_id != new_id:
+                changes.append(FileChange(path, before, after, old_id, new_id))
+        return added_violations(bans, changes, only_in_place)
+
+
+def _in_both(some: list[Violation], others: list[Violation]) -> list[Violation]:
+    lines = {violation.line for violation in others}
+    return [violation for violation in some if violation.line in lines]

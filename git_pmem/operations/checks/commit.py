@@ -28,11 +28,17 @@ from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import count, count_entries, some_of
 from git_pmem.operations.checks import check
 from git_pmem.operations.checks.check import Report
-from git_pmem.operations.checks.code import Touched, forbidden_lines, touched_entries
+from git_pmem.operations.checks.code import (
+    Touched,
+    findings_of,
+    forbidden_lines,
+    forbidden_on_branch,
+    touched_entries,
+)
 from git_pmem.operations.lookup.missing_paths import Disk
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import begin_unstaged_files, merge_bases, staged_paths
-from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads
+from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads, require_commit
 from git_pmem.repo.tracked import Objects, TrackedFiles
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -56,9 +62,7 @@ def check_staged(workspace: Workspace) -> Report:
 
 def check_in_hook(workspace: Workspace) -> CommitCheck:
     if "GIT_INDEX_FILE" not in os.environ:  # git sets it for a commit; `pre-commit run` does not
-        if revision := os.environ.get("PRE_COMMIT_TO_REF"):
-            return CommitCheck(check.check_revision(workspace, revision))
-        return CommitCheck(check.check_working_tree(workspace))
+        return CommitCheck(_check_in_framework_run(workspace))
     with closing(ProgramObjects(workspace.git)) as objects:
         commit = _Commit(workspace, objects)
         findings = [*commit.merge_findings(), *commit.unstaged()]
@@ -70,6 +74,25 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
             findings += commit.broken_ties()
             report = check.report_of(commit.after, findings) if findings or forbidden else None
         return CommitCheck(report and report.with_findings(forbidden), commit.touched())
+
+
+def _check_in_framework_run(workspace: Workspace) -> Report:
+    """`pre-commit run` tells a hook of `--from-ref` and `--to-ref`, and of no other option."""
+    revision = os.environ.get("PRE_COMMIT_TO_REF")
+    if not revision:
+        report = check.check_working_tree(workspace)
+        if not workspace.is_checkout:
+            return report
+        with closing(ProgramObjects(workspace.git)) as objects:
+            return report.with_findings(_Commit(workspace, objects).forbidden())
+    report = check.check_revision(workspace, revision)
+    if start := os.environ.get("PRE_COMMIT_FROM_REF"):
+        git = workspace.git_here
+        base, tip = require_commit(git, start), require_commit(git, revision)
+        with closing(ProgramObjects(git)) as objects:
+            constraints = _at(workspace, objects, tip).catalogue.enforced()
+        return report.with_findings(findings_of(forbidden_on_branch(git, constraints, base, tip)))
+    return report
 
 
 class _Commit:
@@ -110,7 +133,7 @@ class _Commit:
     def forbidden(self) -> list[Finding]:
         git, constraints = self._workspace.git, self.after.catalogue.enforced()
         parents = [*filter(None, [self._tip]), *(merge_heads(git) if constraints else ())]
-        return [each.finding for each in forbidden_lines(git, constraints, parents, None)]
+        return findings_of(forbidden_lines(git, constraints, parents, None))
 
     @cached_property
     def _paths(self) -> list[str]:

@@ -24,7 +24,7 @@ from git_pmem.operations.checks.check import (
     submodules,
     tracked_local,
 )
-from git_pmem.operations.checks.code import forbidden_lines, touched_between
+from git_pmem.operations.checks.code import findings_of, forbidden_on_branch, touched_between
 from git_pmem.operations.checks.merge import MergedFiles, foresee_merge
 from git_pmem.operations.checks.renames import rename_conflicts
 from git_pmem.repo.history import commits_touching, merge_bases, merges_between
@@ -79,13 +79,12 @@ def check_merge(
         if not any(finding.rule == "conflict-markers" for finding in findings):
             findings += rename_conflicts(git, files, merged, target, tip)
         touched = touched_between(git, merged, ancestor, tip)
-        parents = [target, *filter(None, [ancestor])]
-        forbidden = forbidden_lines(git, merged.catalogue.enforced(), parents, tip)
+        forbidden = forbidden_on_branch(git, merged.catalogue.enforced(), target, tip)
         report = report_with_plan(merged, findings)._replace(touched=touched, old=old)
         is_too_full = any(finding.rule == "over-ceiling" for finding in findings)
         if only_new and not is_too_full and merged.core.size.fits(before.core.size):
             report = report._replace(plan=[])  # the change adds nothing to tidy up
-        report = report.with_findings(violation.finding for violation in forbidden)
+        report = report.with_findings(findings_of(forbidden))
         report = report.with_findings(related.finding for related in touched.related)
         if report.passes():  # or there is more to mend first
             report.findings.extend(merged.placed(_forge_conflicts(files, merged)))
