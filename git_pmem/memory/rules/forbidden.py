@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
@@ -82,7 +82,10 @@ class Bans:
         """By the line's index in the block. A constraint counts once for a line."""
         data = "\n".join(block.lines).encode(errors="replace")
         found: dict[int, list[Violation]] = {}
-        for entry in self.covering(file):
+        constraints = tuple(self.covering(file))
+        if not constraints or not _may_match(constraints)(data):
+            return found
+        for entry in constraints:
             first_bans: dict[int, str] = {}
             for ban, search in _bans(entry).items():
                 for index in _matching_lines(search, data):
@@ -112,6 +115,34 @@ def _matching_lines(search: _Search, data: bytes) -> Iterator[int]:
         start, index = end + 1, index + 1
 
 
+@lru_cache(32)
+def _may_match(constraints: tuple[Entry, ...]) -> Callable[[bytes], object]:
+    """One search for all their bans together, which clears most blocks."""
+    values = [value for entry in constraints for value in entry.values("forbid-regex")]
+    patterns = [each for each in map(_unquoted, values) if isinstance(_compiled(each), _Search)]
+    texts = [_unquoted(value) for entry in constraints for value in entry.values("forbid")]
+    # An open \Q would swallow the patterns after it.
+    if not patterns or any(re.search(rf"{_NEEDS_LINE_ALONE}|\\Q", each) for each in patterns):
+        return lambda data: True
+    import re2
+
+    sources = [pattern.encode(errors="replace") for pattern in patterns]
+    sources += [re2.escape(text.encode(errors="replace")) for text in texts]
+    try:
+        together = _re2(b"|".join(b"(?m:%b)" % source for source in sources))
+    except re2.error:  # too large
+        return lambda data: True
+    return lambda data: together.search(data)
+
+
+def _re2(source: bytes) -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors, options.never_capture, options.never_nl = False, True, True
+    return re2.compile(source, options)
+
+
 def _bans(entry: Entry) -> dict[str, _Search]:
     """A bad pattern bans nothing, and `check` names it."""
     bans = {text: _literal(text) for text in map(_unquoted, entry.values("forbid")) if text}
@@ -133,12 +164,10 @@ def _compiled(pattern: str) -> _Search | str:
 
     if len(pattern) > _MAX_PATTERN_CHARS:
         return f"is over {_MAX_PATTERN_CHARS:,} characters"
-    options = re2.Options()
-    options.log_errors, options.never_capture, options.never_nl = False, True, True
     source = pattern.encode(errors="replace")
     try:
-        alone = re2.compile(source, options)
-        among_lines = re2.compile(b"(?m)" + source, options)
+        alone = _re2(source)
+        among_lines = _re2(b"(?m)" + source)
     except re2.error as error:
         return f"is not valid RE2 ({error.args[0].decode(errors='replace')})"
     if alone.search(b"") and alone.search(b"a"):

@@ -4,9 +4,12 @@ import json
 import random
 
 import pytest
+import re2
 
 from git_pmem.agents.hook.main import answer
 from git_pmem.memory.rules.file_lines import blocks_of
+from git_pmem.memory.rules.forbidden import Line, violations
+from git_pmem.memory.syntax.parser import parse
 from git_pmem.operations.checks.commit import check_in_hook, check_staged
 from git_pmem.operations.checks.pull_request import check_merge
 from git_pmem.operations.checks.push import check_push
@@ -193,3 +196,17 @@ def test_git_settings_change_nothing(repo, monkeypatch):
     assert places(check_merge(workspace, "HEAD~")) == [("src/a", 9)]
     assert len(commits_touching(git, "HEAD", ["src"])) == 2
     assert file_with_word(git, "word") == "src/a"
+
+
+def test_a_search_of_many_lines_finds_what_a_search_of_each_does():
+    rng = random.Random(0)
+    patterns = [r"^a", r"b$", r"\Aa", r"a\s+b", r"^$", r"a[^b]b", r"(?i)A\b", r"\Qa.", r"(?s)a.b"]
+    for _ in range(200):
+        chosen = rng.sample(patterns, 2)
+        details = ["forbid: b.", *(f"forbid-regex: {each}" for each in chosen)]
+        [ban] = parse(entry("ban", "No", *details, kind="constraint")).entries
+        texts = ["".join(rng.choices("ab .", k=rng.randrange(4))) for _ in range(4)]
+        lines = [Line("f", number, text) for number, text in enumerate(texts)]
+        searches = [re2.compile(each).search for each in [r"b\.", *chosen]]
+        expected = [line for line in lines if any(search(line.text) for search in searches)]
+        assert [each.line for each in violations([ban], lines)] == expected
