@@ -67,44 +67,54 @@ def added_violations(
             there = bans.covering(source.line.file)
             return all(violation.constraint in there for violation in broken[seen])
 
-        def may_start_file(source: _Seen, seen: _Seen) -> bool:
+        def may_move_with_file(source: _Seen, seen: _Seen) -> bool:
             return seen.line.file in created and may_move(source, seen)
 
         new, old = _pair(new, old, _with_a_neighbour, may_move)
-        new, old = _pair(new, old, _alone, may_start_file)
-        new = _not_renamed(new, changes, texts)
+        new, old = _pair(new, old, _with_file_name, may_move_with_file)
+        origins = _origins(changes, {seen.line.file for seen in new})
+        unread = [source for source in origins.values() if not bans.covering(source.file)]
+        new, old = _pair(new, old + _earlier(unread, texts), _in_origin(origins))
     return sorted((each for seen in new for each in broken[seen]), key=lambda each: each.line)
 
 
-def _not_renamed(new: list[_Seen], changes: Sequence[FileChange], texts: set[str]) -> list[_Seen]:
-    """Without the lines of a file that was moved here, which its name or its content shows."""
-    files = {seen.line.file for seen in new}
+def _origins(changes: Sequence[FileChange], files: set[str]) -> dict[str, FileChange]:
+    """For each of these files that was moved here, the deleted one with its name or content."""
     departed: dict[str, list[FileChange]] = {}
     for change in changes:
         if change.new is None:
             for sign in _signs(change.file, change.old_id):
                 departed.setdefault(sign, []).append(change)
-    origin: dict[str, str] = {}  # of each created file
-    sources: dict[str, FileChange] = {}
+    origins: dict[str, FileChange] = {}
+    taken: set[str] = set()
     for change in changes:
         if change.old is None and change.file in files:
             alike = (
                 c for sign in _signs(change.file, change.new_id) for c in departed.get(sign, ())
             )
-            if source := next((each for each in alike if each.file not in sources), None):
-                origin[change.file] = source.file
-                sources[source.file] = source
+            if source := next((each for each in alike if each.file not in taken), None):
+                origins[change.file] = source
+                taken.add(source.file)
+    return origins
 
+
+def _in_origin(origins: dict[str, FileChange]) -> _Keys:
     def keys(seen: _Seen) -> list[Hashable]:
-        file = origin.get(seen.line.file, seen.line.file)
+        file = seen.line.file
+        if file in origins:
+            file = origins[file].file
         return [(file, key) for key in _with_a_neighbour(seen)]
 
-    return _pair(new, _earlier(sources.values(), texts), keys)[0]
+    return keys
 
 
 def _signs(file: str, content_id: str) -> list[str]:
-    name = "/" + file.rpartition("/")[2]
+    name = "/" + _name(file)
     return [content_id, name] if content_id else [name]
+
+
+def _name(file: str) -> str:
+    return file.rpartition("/")[2]
 
 
 def _forbidden(bans: Bans, changes: Iterable[FileChange]) -> dict[_Seen, list[Violation]]:
@@ -162,6 +172,10 @@ def _texts(seen: _Seen) -> list[str]:
 
 def _alone(seen: _Seen) -> list[Hashable]:
     return list(_texts(seen))
+
+
+def _with_file_name(seen: _Seen) -> list[Hashable]:
+    return [(text, _name(seen.line.file)) for text in _texts(seen)]
 
 
 def _with_both_neighbours(seen: _Seen) -> list[Hashable]:

@@ -8,7 +8,8 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import BAN_LABELS, label_of
 from git_pmem.memory.layout import FOLDER
 from git_pmem.memory.paths import fixed_part, scope_of, tied_paths
-from git_pmem.memory.rules.forbidden import Line, violations
+from git_pmem.memory.rules.file_lines import blocks_of
+from git_pmem.memory.rules.forbidden import Bans, Line
 from git_pmem.repo.code import text_on_disk
 from git_pmem.repo.history import files_checked_out
 from git_pmem.repo.program import Git
@@ -28,7 +29,7 @@ class Matches(NamedTuple):
 def matches_today(git: Git, entry: Entry, ban: str) -> Matches:
     """`ban` is one of the entry's details."""
     others = (detail for detail in entry.details if label_of(detail) not in BAN_LABELS)
-    alone = entry._replace(details=(*others, ban))
+    bans = Bans([entry._replace(details=(*others, ban))])
     needle = ban.partition(": ")[2].strip("`") if label_of(ban) == "forbid" else ""
     found: list[Line] = []
     chars, is_partial = 0, False
@@ -37,10 +38,8 @@ def matches_today(git: Git, entry: Entry, ban: str) -> Matches:
             is_partial = True
             break
         chars += len(text)
-        if needle in text and "\0" not in text:
-            numbered = enumerate(text.split("\n"), start=1)
-            lines = [Line(file, n, line.rstrip("\r")) for n, line in numbered if needle in line]
-            found += [violation.line for violation in violations([alone], lines)]
+        for block in blocks_of(file, [text.encode(errors="surrogateescape")]):
+            found += [broken[0].line for broken in bans.broken_in(file, block).values()]
     has_other_letters = any(_has_other_letters(line.text) for line in found)
     return Matches(len(found), _varied(found, needle), is_partial, has_other_letters)
 

@@ -52,9 +52,11 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Sourc
             return Source(past.last_version(), past=past)
         if version := _stored(now, subject):
             return Source(version)
-    advice = partial_history(workspace) if workspace.is_checkout and layer.is_committed else None
+    advice = f"run `git pmem read{layer.flag}`"  # only committed memory has a log
+    if workspace.is_checkout and layer.is_committed:
+        advice = partial_history(workspace) or "run `git pmem log`"
     names = sorted({page_name(each.name) for each in known}.union(now.catalogue.ids))
-    raise unknown_id(name, names, advice or "run `git pmem log`")
+    raise unknown_id(name, names, advice)
 
 
 def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> Source:

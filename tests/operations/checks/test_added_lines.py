@@ -58,7 +58,7 @@ def random_change(rng, files, step):
         files[fresh] = files.pop(name)
     elif action == "stub":
         files[fresh], files[name] = lines, [f"import f{step}"]
-    elif action == "split":
+    elif action == "split" and len(lines) > 3:  # a line that moves alone is a new one
         files[name], files[fresh] = lines[:2], [*lines[2:], f"end{step}"]
     elif action == "shuffle":
         files[name] = rng.sample(lines, len(lines))
@@ -116,8 +116,13 @@ def test_the_four_places_agree_on_a_random_history(repo, seed):
         ({"src/n.ipynb": notebook("print(1)")}, {"src/n.ipynb": notebook("print(1)\n", "x")}, []),
         ({}, {"src/n.ipynb": notebook("print(1)")}, [("src/n.ipynb", 13)]),
         ({}, {"src/a": b"\0\0\1\nprint(1)\n" * 99_999, "src/b": "print(1)"}, [("src/b", 1)]),
+        ({"src/a": "a\nprint(1)"}, {"src/b": "b\nprint(1)"}, [("src/b", 2)]),
+        ({"src/a": "a\nprint(1)"}, {"src/a": "a", "src/b": "print(1)"}, [("src/b", 1)]),
+        ({"src/a": "print(1)"}, {"src/b": "  print(1)"}, []),
+        ({"src/a": "a\nprint(1)"}, {"src/x/a": "b\nprint(1)"}, []),
+        ({"src/a": "a\nprint(1)\nb"}, {"src/x/a": "a\nprint(1)\nprint(1)\nb"}, [("src/x/a", 3)]),
     ],
-    ids=range(12),
+    ids=range(17),
 )
 def test_which_lines_are_added(repo, before, after, expected):
     workspace = start(repo, before)

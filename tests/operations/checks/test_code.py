@@ -36,7 +36,7 @@ def test_an_added_line_is_an_error_everywhere(guarded, name):
         "echo 'eval(x)' > elsewhere.py",
         "echo 'eval(x)  # pmem:allow no-eval' > src/new.py",
         "git mv src/old.py src/renamed.py",
-        "git rm -q src/old.py; mkdir src; printf 'all\\nnew\\n  eval(old)\\n' > src/b.py",
+        "git rm -q src/old.py; mkdir -p src/x; printf 'all\\nnew\\n  eval(old)\\n' > src/x/old.py",
         "echo more >> src/old.py",
         "echo 'x = print(1)' > a.py",
         "git pmem write no-eval --status done; echo 'eval(x)' > src/new.py",

@@ -58,3 +58,16 @@ def test_a_hint_s_command_reaches_its_layer(repo):
         said = repo.pmem(*failing.split(), status=1).output
         repo.run(*shlex.split(re.search(r"hint: .*`(git pmem .*)`", said)[1]))
         repo.pmem(*failing.split())
+
+
+def test_a_ban_s_preview_reads_files_as_the_checks_do(repo):
+    repo.put("wide.py", "x\nprint(1)\n".encode("utf-16"))
+    repo.put("n.ipynb", '{"cells": [{"outputs": ["print(2)"], "source": ["a"]}]}')
+    said = repo.pmem("write", "log", "Use the logger", "--forbid", "print(").stderr
+    assert "matches 1 line of" in said
+    assert "wide.py:2: print(1)" in said
+
+
+@pytest.mark.parametrize("flag", ["--private", "--global"])
+def test_restore_hints_no_log_for_a_layer_that_has_none(repo, flag):
+    assert f"run `git pmem read {flag}`" in repo.pmem("restore", flag, "a", status=1).stderr
