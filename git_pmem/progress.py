@@ -9,6 +9,8 @@ Item = TypeVar("Item")
 Describe = Callable[[], str]
 
 shown_by: ContextVar[Callable[[Describe], AbstractContextManager[object]]] = ContextVar("shown_by")
+# In a hook: the reading of `time.monotonic` after which optional work is left undone.
+deadline: ContextVar[float] = ContextVar("deadline")
 
 
 @contextmanager

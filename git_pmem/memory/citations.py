@@ -1,6 +1,7 @@
 """What an entry cites of a file, and whether that is still there."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
@@ -30,10 +31,10 @@ class Citation(NamedTuple):
         return self.path + self.place
 
 
-class Sighting(NamedTuple):
-    """A file as it was when an entry cited it."""
+class CitedLines(NamedTuple):
+    """What a file held when an entry cited it."""
 
-    checksum: int
+    checksum: int  # of the whole file
     cited: list[str]
     copies: int  # of the cited lines, in the whole file
     surroundings: list[str]  # the cited lines, with the one before and the one after
@@ -47,16 +48,26 @@ def citations(entry: Entry) -> list[Citation]:
     return list(dict.fromkeys(each for each in found if each.path in inside))
 
 
-def sighting(text: str, cited: range | None) -> Sighting:
+def renamed_citation(
+    citation: Citation, old: Entry, new: Entry, is_gone: Callable[[str], bool]
+) -> Citation | None:
+    """The one that this citation replaced, if it only follows a file that was renamed."""
+    had, has = citations(old), citations(new)
+    dropped = [each for each in had if each not in has and each.place == citation.place]
+    added = [each for each in has if each not in had and each.place == citation.place]
+    return dict(zip(added, (c for c in dropped if is_gone(c.path)), strict=False)).get(citation)
+
+
+def cited_lines(text: str, cited: range | None) -> CitedLines:
     lines, whole = _lines(text), checksum(text.replace("\r\n", "\n"))
     if cited is None:
-        return Sighting(whole, [], 0, [])
+        return CitedLines(whole, [], 0, [])
     start, stop = cited.start - 1, min(cited.stop - 1, cited.start + _MAX_CITED_LINES)
     block = lines[start:stop]
-    return Sighting(whole, block, len(_starts(lines, block)), lines[max(start - 1, 0) : stop + 1])
+    return CitedLines(whole, block, len(_starts(lines, block)), lines[max(start - 1, 0) : stop + 1])
 
 
-def followed(then: Sighting, cited: range, text: str) -> range | None:
+def followed(then: CitedLines, cited: range, text: str) -> range | None:
     """Where the cited lines are now; None if they changed. A line just like them is not them."""
     lines = _lines(text)
     starts = _starts(lines, then.cited)
@@ -70,9 +81,29 @@ def followed(then: Sighting, cited: range, text: str) -> range | None:
     return range(start, start + len(cited))
 
 
-def counterpart(then: Sighting, cited: range, text: str) -> range:
-    """Where lines that have changed most likely are now: most of their neighbours are there."""
-    lines, before = _lines(text), min(cited.start - 1, 1)
+def guess_new_range(then: CitedLines, cited: range, text: str) -> range | None:
+    """Where lines that have changed most likely are now. None if they seem to be deleted."""
+    lines = _lines(text)
+    guess = _likeliest_range(then, cited, lines)
+    now = [line.strip() for line in lines[guess.start - 1 : guess.stop - 1]]
+    if any(re.search(r"\w", line) and line.strip() in now for line in then.cited):
+        return guess
+    # None of them is left, so something else must stand between the same neighbours.
+    before = then.surroundings[: min(cited.start - 1, 1)]
+    after = then.surroundings[len(before) + len(then.cited) :]
+    above, below = (
+        lines[max(guess.start - 2, 0) : guess.start - 1],
+        lines[guess.stop - 1 : guess.stop],
+    )
+    is_between = (above, below) == (before, after) and any(line.strip() for line in before + after)
+    return (
+        guess if is_between and any(now) and now[:1] != [line.strip() for line in after] else None
+    )
+
+
+def _likeliest_range(then: CitedLines, cited: range, lines: list[str]) -> range:
+    """The place with most of the cited lines and their neighbours."""
+    before = min(cited.start - 1, 1)
     places: dict[str, list[int]] = {}
     for number, line in enumerate(lines, start=1):
         places.setdefault(line.strip(), []).append(number)

@@ -10,6 +10,13 @@ def merge_drivers(git: Git, paths: Sequence[str]) -> dict[str, str]:
     return dict(zip(fields[::3], fields[2::3], strict=True))
 
 
+def is_converted(git: Git, path: str) -> bool:
+    """Whether a filter or an encoding makes the file on disk differ from what git stores."""
+    answer = git.begin("check-attr", "-z", "filter", "working-tree-encoding", "--", path)
+    values = (value.upper() for value in records(answer())[2::3])
+    return any(not value.startswith(("UNSPECIFIED", "UNSET", "UTF-")) for value in values)
+
+
 def is_ignored(git: Git, path: str) -> bool:
     """And untracked, so that no commit will have it."""
     return bool(git.begin("check-ignore", "--", f"./{path}")())

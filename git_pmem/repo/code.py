@@ -1,9 +1,12 @@
-"""What the project's own files hold, now and in a commit."""
+"""What the project's own files hold."""
 
 import os
+import re
+import stat
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES
 from git_pmem.repo.discovery import git_directory
@@ -11,8 +14,8 @@ from git_pmem.repo.program import Git, decode, records
 
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdx", ".rst", ".jsonl")
-_CODE = ("--", f":(exclude){FOLDER}", *(f":(exclude)*{ending}" for ending in _NOT_CODE))
-_GREP = ("grep", "-I", "-F", "-w", "--no-color", "--no-line-number")
+_CHUNK_BYTES = 1024 * 1024
+_EXPANDED_ID = r"\$Id: [0-9a-f]{40,64} \$"  # which the attribute `ident` fills in at checkout
 
 
 def is_code(path: str) -> bool:
@@ -20,48 +23,78 @@ def is_code(path: str) -> bool:
 
 
 def text_on_disk(root: str, path: str) -> str | None:
+    content = _content(root, path)
+    return None if content is None else decode(content)
+
+
+def source_text(root: str, path: str) -> str | None:
+    """None for what is no file, is too large, or cannot be read."""
+    content = _content(root, path)
+    return None if content is None else decoded_source(content)
+
+
+def decoded_source(content: bytes) -> str:
+    """The same text for a file on disk as for its blob, whatever the encoding and line ends."""
+    from git_pmem.memory.rules.file_lines import decoded  # a hook seldom needs it
+
+    text = "".join(decoded([content])) or decode(content)
+    return re.sub(_EXPANDED_ID, "$Id$", text) if "$Id: " in text else text
+
+
+def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
+    """A text file of any size, in UTF-8 and cut between lines. Raises if it cannot be read."""
+    if (place := _regular_file(root, path)) is None:
+        return
+    with open(place, "rb") as file:
+        chunk = file.read(_CHUNK_BYTES)
+        if b"\0" in chunk[:8000]:
+            if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
+                yield (source_text(root, path) or "").encode(errors="replace")
+            return
+        while chunk:
+            yield chunk + file.readline(_CHUNK_BYTES)
+            chunk = file.read(_CHUNK_BYTES)
+
+
+def _content(root: str, path: str) -> bytes | None:
+    with suppress(OSError):
+        if (place := _regular_file(root, path)) and os.path.getsize(place) <= MAX_FILE_BYTES:
+            with open(place, "rb") as file:
+                return file.read()
+    return None
+
+
+def _regular_file(root: str, path: str) -> str | None:
     """Never through a symlink, which a clone could aim anywhere."""
     place = os.path.join(root, os.path.normpath(path))
     if not place.startswith(os.path.join(root, "")):  # it names a drive or a server
         return None
-    with suppress(OSError):
-        is_plain = os.path.realpath(place) == place and os.path.isfile(place)
-        if is_plain and os.path.getsize(place) <= MAX_FILE_BYTES:
-            with open(place, "rb") as file:
-                return decode(file.read())
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        if stat.S_ISREG(os.lstat(place).st_mode):
+            folder = os.path.dirname(place)
+            return place if _is_real(folder, os.stat(folder).st_ino) else None
     return None
 
 
-def text_in_commit(git: Git, commit: str, path: str) -> str | None:
-    status, output = git.run("cat-file", "blob", f"{commit}:{path}", ok=range(129))
-    return None if status else decode(output)
+@lru_cache(1024)
+def _is_real(folder: str, _identity: int) -> bool:
+    return os.path.realpath(folder) == folder
 
 
-def file_with_word(git: Git, word: str) -> str | None:
-    """One in the working tree. The search ends at the first."""
-    with git.start(*_GREP, "-l", "-z", "--untracked", "-e", word, *_CODE) as search:
-        assert search.stdout
-        name, is_whole, _ = search.stdout.read(4096).partition(b"\0")
-        search.kill()
-    return decode(name) if is_whole else None
+def project_files(git: Git, submodules: Iterable[str]) -> list[str]:
+    """Tracked or not ignored, also in the submodules that are checked out."""
+    files = records(git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    for name in submodules:
+        folder = os.path.join(git.directory, name)
+        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(folder) == folder:
+            inner = project_files(Git(folder), submodule_paths(folder))
+            files += [f"{name}/{file}" for file in inner]
+    return files
 
 
-def words_in_commit(git: Git, commit: str, words: Collection[str]) -> set[str]:
-    patterns = "\n".join(words).encode()
-    output = git.run(*_GREP, "-h", "-o", "-f", "-", commit, *_CODE, stdin=patterns, ok=range(2))[1]
-    return set(decode(output).split())
-
-
-def renames_since(git: Git, commit: str) -> dict[str, str]:
-    """Committed or staged."""
-    options = ("--cached", "-z", "--name-status", "-M", "--diff-filter=R")
-    fields = records(decode(git.run("diff-index", *options, commit, ok=range(129))[1]))
-    return dict(zip(fields[1::3], fields[2::3], strict=True))
-
-
-def changed_below(git: Git, commit: str, folder: str) -> list[str]:
-    options = ("-z", "--name-only", "--no-renames", commit, "--", f":(literal){folder}")
-    return records(decode(git.run("diff", *options, ok=range(129))[1]))
+def submodule_paths(root: str) -> list[str]:
+    paths = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+)', text_on_disk(root, ".gitmodules") or "")
+    return [path.strip() for path in paths if not {"", ".", ".."} & {*path.strip().split("/")}]
 
 
 def file_names(git: Git) -> Counter[str]:
@@ -69,14 +102,16 @@ def file_names(git: Git) -> Counter[str]:
     return Counter(path.rpartition("/")[2] for path in records(git.text("ls-files", "-z")))
 
 
-def index_header(root: str) -> bytes:
-    """It holds the number of tracked files, and so tells cheaply that some came or went."""
+def tracked_count(root: str) -> int:
+    """From the head of git's index, without a process."""
     with suppress(OSError), open(os.path.join(git_directory(root), "index"), "rb") as file:
-        return file.read(12)
-    return b""
-
-
-def index_time(root: str) -> int:
-    with suppress(OSError):
-        return os.stat(os.path.join(git_directory(root), "index")).st_mtime_ns
+        return int.from_bytes(file.read(12)[8:])
     return 0
+
+
+def index_stamp(root: str) -> str:
+    """Differs whenever git's index does. Empty if there is none."""
+    with suppress(OSError):
+        status = os.stat(os.path.join(git_directory(root), "index"))
+        return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+    return ""

@@ -28,9 +28,19 @@ def common_directory(root: str) -> str:
     return true_path(os.path.join(own, _text(own, "commondir").strip()))
 
 
-def is_shallow_end(root: str, commit: str) -> bool:
-    """Whether a shallow clone lacks what came before this commit."""
-    return commit in _text(common_directory(root), "shallow")
+def shallow_ends(root: str) -> set[str]:
+    """The commits before which a shallow clone has nothing."""
+    return set(_text(common_directory(root), "shallow").split())
+
+
+def head_commit(git: Git) -> str:
+    """Empty before the first commit. A loose ref is read without a process."""
+    head = _text(git_directory(git.directory), "HEAD").strip()
+    if head.startswith("ref: refs/heads/"):
+        head = _text(common_directory(git.directory), head.removeprefix("ref: ")).strip()
+    if len(head) in (40, 64) and head.isalnum():
+        return head
+    return git.begin("rev-parse", "--quiet", "--verify", "HEAD")().strip()
 
 
 def is_sparse(root: str) -> bool:

@@ -9,9 +9,9 @@ from git_pmem.repo.tracked import Blob
 if TYPE_CHECKING:
     from datetime import datetime
 
-_RAW = ("--raw", "-z", "--no-abbrev", "--no-relative")
+RAW = ("--raw", "-z", "--no-abbrev", "--no-relative")
 # Spelled out, so that no `log.*` setting of the user's changes what we parse.
-_LOG = ("log", *_RAW, "--root", "--no-show-signature", "--no-color")
+_LOG = ("log", *RAW, "--root", "--no-show-signature", "--no-color")
 _HEADER = ("--encoding=UTF-8", "--format=%H %aI %aN")
 
 
@@ -43,36 +43,7 @@ def commits_touching(
 ) -> list[Commit]:
     """Newest first. A merge counts only for files that differ from those of every parent."""
     options = (walk, "--date-order", "--no-renames", "-c")
-    return list(_parse(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
-
-
-def departures(git: Git, tip: str, since: str | None) -> list[Touch]:
-    """Renames and deletions, the oldest first and those not yet committed last."""
-    options = ("--find-renames", "--diff-filter=RD")
-    span = f"{since}..{tip}" if since else tip
-    log = git.text(*_LOG, *_HEADER, *options, "--date-order", "--reverse", span, "--")
-    pending = git.text("diff", *_RAW, *options, tip, "--")
-    return [touch for commit in _parse(f"{log}{tip}\0{pending}") for touch in commit.touches]
-
-
-def changed_since(
-    git: Git, commits: Collection[str], tip: str, paths: Collection[str]
-) -> dict[str, set[str]]:
-    """For each commit, the files among `paths` that differ from it in `tip` or on disk."""
-    requests = "".join(f"{commit} {tip}\n" for commit in commits).encode()  # as commit and parent
-    limits = ("--no-renames", "--", *_literal(paths))
-    listing = git.text(
-        "diff-tree", "--stdin", "--always", "-r", "-R", *_RAW, *limits, stdin=requests
-    )
-    [pending] = _parse(f"{tip}\0" + git.text("diff", *_RAW, tip, *limits))
-    return {each.id: _changed(each.touches + pending.touches) for each in _parse(listing)}
-
-
-def _changed(touches: list[Touch]) -> set[str]:
-    """A file that arrives with just the content that left another path has not changed."""
-    arrived = {touch.after for touch in touches if touch.before == [None]}
-    moved = arrived & {touch.before[0] for touch in touches if touch.after is None}
-    return {touch.path for touch in touches if touch.before != [None] or touch.after not in moved}
+    return list(parse_raw(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
 
 
 def staged_paths(git: Git) -> list[str]:
@@ -121,7 +92,7 @@ def _literal(paths: Collection[str]) -> list[str]:
     return [] if is_unlimited else [f":(top,literal){path}" for path in paths]
 
 
-def _parse(listing: str) -> Iterator[Commit]:
+def parse_raw(listing: str) -> Iterator[Commit]:
     fields = (field.lstrip("\n") for field in records(listing))
     commit = None
     for field in fields:

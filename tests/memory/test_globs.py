@@ -6,7 +6,7 @@ from git_pmem.importers.markdown.front_matter import front_matter_of
 from git_pmem.memory.braces import alternatives
 from git_pmem.memory.paths import FileSet, covers, fixed_part, overlapping
 from git_pmem.memory.rules.forbidden import Line, violations
-from git_pmem.operations.lookup.missing_paths import Disk
+from git_pmem.operations.freshness.disk import Disk
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from tests.support import entry

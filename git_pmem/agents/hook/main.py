@@ -9,11 +9,13 @@ import os
 import sys
 import time
 
+from git_pmem import progress
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.event import BEFORE_TOOL, Event
 from git_pmem.agents.hosts.host import Host, Json
 
 _INPUT_DEADLINE, _DEADLINE = 2, 5  # seconds; the second is half of what hosts are told to wait
+_TIME_FOR_CHECKS = 2  # seconds, after which entries are told unchecked
 _MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 
 
@@ -29,6 +31,7 @@ def run_hook(arguments: list[str]) -> int:
         part = int(options.get("--part", 0))
         payload = _read_event()
         reading.release()
+        progress.deadline.set(time.monotonic() + _TIME_FOR_CHECKS)
         if output := answer(payload, options.get("--host"), part, options.get("--scope", "")):
             # PowerShell may decode what passes through it in another code page.
             print(json.dumps(output, ensure_ascii=os.name == "nt"), flush=True)

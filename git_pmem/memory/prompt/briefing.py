@@ -11,7 +11,6 @@ from git_pmem.memory.syntax.document import BOM
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.memory.text import count, inert, shell_word
 
-UNCHECKED = "unchecked"
 _BOOKKEEPING = ("evidence", "relates-to")  # imported commits, tickets and cross-references
 
 
@@ -20,6 +19,7 @@ class Briefed(NamedTuple):
     doubts: Sequence[str] = ()  # why it may no longer be true
     notes: Sequence[str] = ()  # what else the code shows
     is_whole: bool = True  # or else one line, which counts the details
+    is_verified: bool = False  # only what was checked against the code is called so
 
     @property
     def details(self) -> list[str]:
@@ -31,6 +31,10 @@ class Briefed(NamedTuple):
             elif label_of(detail) not in _BOOKKEEPING:
                 details.append(detail)
         return details
+
+    @property
+    def marks(self) -> list[str]:
+        return [*(f"stale: {doubt}" for doubt in self.doubts), *self.notes]
 
     @property
     def untold(self) -> int:
@@ -69,11 +73,10 @@ def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
 
 
 def _checked_headline(item: Briefed) -> str:
-    marks = [f"stale: {doubt}" for doubt in item.doubts] + list(item.notes)
+    marks = item.marks
     if item.untold:
         marks.append(f"+{count(item.untold, 'detail')}")
-    is_unchecked = any(note.startswith(UNCHECKED) for note in item.notes)
-    return _line(item.entry, marks, is_in_doubt=bool(item.doubts) or is_unchecked)
+    return headline(item.entry, marks, is_verified=item.is_verified)
 
 
 def in_full(entry: Entry) -> str:
@@ -90,14 +93,9 @@ def _left_out(entry: Entry, number: int) -> str:
     return inert(f"  ({count(number, 'more detail')}: `{command}`)") + "\n" if number else ""
 
 
-def headline(entry: Entry | Card, missing_path: str | None = None) -> str:
-    marks = [f"stale: {missing_path} is missing"] if missing_path else []
-    return _line(entry, marks, is_in_doubt=bool(marks))
-
-
-def _line(entry: Entry | Card, marks: Sequence[str], *, is_in_doubt: bool) -> str:
+def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: bool = False) -> str:
     kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
-    kind += ", verified" if entry.is_verified and not is_in_doubt else ""
+    kind += ", verified" if is_verified else ""
     ending = "".join(f" [{mark}]" for mark in marks)
     return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
 

@@ -53,7 +53,7 @@ class Section(NamedTuple):
     core: Sequence[Card]
     budget: Budget
     unreadable: int = 0  # places in the files that could not be read
-    missing_path: Callable[[Card], str | None] = lambda _: None
+    line: Callable[[Card], str] = headline  # empty for an entry that is not to be told
     page_lines: Sequence[str] = ()
     pages: int = 0  # in all, listed or not
     library: Library | None = None
@@ -163,7 +163,7 @@ class _Queue:
     """The entries of one rank, looked at only as far as there is room."""
 
     def __init__(self, section: Section, cards: Iterator[Card]) -> None:
-        self._lines = ((card, headline(card, section.missing_path(card))) for card in cards)
+        self._lines = ((card, line) for card in cards if (line := section.line(card)))
         self._seen: list[tuple[Card, str]] = []
         self._places: set[int] = set()
 
@@ -206,7 +206,8 @@ def _map(areas: Counter[str], finished: int) -> str:
 
 def _rows(section: Section, cards: Sequence[Card]) -> list[Row]:
     """Pages come after the constraints and open work."""
-    rows = [(card.id, headline(card, section.missing_path(card))) for card in cards]
+    cards = list(filter(section.line, cards))
+    rows = [(card.id, section.line(card)) for card in cards]
     urgent = sum(card.is_protected for card in cards)
     rows[urgent:urgent] = [("", line) for line in section.page_lines]
     return rows

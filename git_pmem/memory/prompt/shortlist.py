@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from git_pmem.memory.collection import Card
-from git_pmem.memory.prompt.briefing import headline
 from git_pmem.memory.prompt.priority import CONSTRAINTS, OPEN_WORK, RANKS, rank_of
 from git_pmem.memory.prompt.sections import MISSES, Section
 
@@ -38,16 +37,16 @@ def shortened(section: Section, chars: int, standing: Callable[[], Iterable[Card
 class _Shortlist:
     def __init__(self, section: Section) -> None:
         self.cards: list[Card] = []
-        self._missing_path = section.missing_path
+        self._line = section.line
         self._said = {card.lesson for card in section.core if card.status == "active"}
 
     def take(self, cards: Iterable[Card], room: int) -> int:
         """Adds those that fit, and returns the characters that they take."""
         used, misses = 0, 0
         for card in cards:
-            if card.lesson in self._said:
+            if card.lesson in self._said or not self._line(card):
                 continue
-            length = len(headline(card, self._missing_path(card)))
+            length = len(self._line(card))
             if used + length <= room:
                 used += length
                 self.cards.append(card)

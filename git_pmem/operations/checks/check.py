@@ -16,7 +16,7 @@ from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.markdown import split_lines, verbatim_spans
 from git_pmem.memory.text import count_entries, one_line, shell_word
 from git_pmem.operations.checks.code import Touched
-from git_pmem.operations.lookup.missing_paths import Disk
+from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import files_in
 from git_pmem.repo.objects import ProgramObjects, open_objects, require_commit

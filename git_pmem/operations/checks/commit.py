@@ -35,7 +35,7 @@ from git_pmem.operations.checks.code import (
     forbidden_on_branch,
     touched_entries,
 )
-from git_pmem.operations.lookup.missing_paths import Disk
+from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import begin_unstaged_files, merge_bases, staged_paths
 from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads, require_commit

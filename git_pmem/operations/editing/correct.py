@@ -1,14 +1,17 @@
 """Recording that an entry is wrong, replaced, or still true."""
 
 import re
-from collections.abc import Mapping
 
-from git_pmem.errors import PmemError, UsageError
+from git_pmem.errors import PmemError, UsageError, warn
+from git_pmem.memory.citations import citations
+from git_pmem.memory.collection import Located
 from git_pmem.memory.draft import VERDICTS, Draft, choose, labelled, revise
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported
-from git_pmem.operations.lookup.truth import Inspector
+from git_pmem.operations.freshness.assess import assess
+from git_pmem.operations.freshness.assessment import MISSING
+from git_pmem.operations.freshness.mending import Mends, mended, mends_for
 from git_pmem.store.catalogue.catalogue import Catalogue
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change
@@ -43,8 +46,8 @@ def correct(
             check_hash(edit, entry)
         if verdict == "confirmed":
             _require_live(now.catalogue, entry_id)
-            moved = {} if layer.is_everywhere else Inspector(layer).moved_lines(located)
-            draft = _confirmed(revise(entry, edit, today()) if edit else entry, reason, moved)
+            edited = revise(entry, edit, today()) if edit else entry
+            draft = _confirmed(edited, reason, _mends(layer, located, edited))
         else:
             links = labelled(
                 "superseded-by", [_replacement(now.catalogue, entry_id, by)] if by else []
@@ -57,10 +60,22 @@ def correct(
     return reported(outcome, [entry_id], is_applied=apply)
 
 
-def _confirmed(entry: Entry, reason: str, moved: Mapping[str, str]) -> Draft:
+def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
+    [assessment] = assess(layer, [stored])
+    mends = mends_for(edited, assessment, layer.git.directory, is_confirmed=True)
+    for sign in assessment.of(MISSING):
+        if sign.citation in citations(mended(edited, mends)):
+            warn(
+                f"{sign}, and stays in '{edited.id}', since with no path it would hold everywhere",
+                "give it another path, or retire it",
+            )
+    return mends
+
+
+def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
     """The same check run again is new evidence, and must show as a change in git.
 
-    Evidence vouches for the lines that are cited now, so citations first follow lines that moved.
+    Evidence vouches for the code that is cited now, so the links are first brought up to date.
     """
     [evidence] = labelled("verified", [reason])
     runs = {
@@ -68,8 +83,8 @@ def _confirmed(entry: Entry, reason: str, moved: Mapping[str, str]) -> Draft:
     }
     earlier = {detail: int(run[1] or 1) for detail, run in runs.items() if run}
     evidence += f" ({sum(earlier.values()) + 1} times)" if earlier else ""
-    old = [detail for detail in entry.details if detail in moved]
-    added = (*map(moved.__getitem__, old), evidence)
+    old = [detail for detail in entry.details if detail in mends]
+    added = (*filter(None, map(mends.get, old)), evidence)
     return Draft(entry.id, date=today(), add_details=added, remove_details=(*old, *earlier))
 
 

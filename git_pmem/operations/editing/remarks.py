@@ -11,8 +11,8 @@ from git_pmem.memory.layout import FOLDER, is_library_file
 from git_pmem.memory.paths import tied_paths
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count, shell_word, some_of
+from git_pmem.operations.freshness.disk import missing_path_finder
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
-from git_pmem.operations.lookup.missing_paths import missing_path_finder
 from git_pmem.repo.attributes import ignore_rules
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.gate.change import Outcome
@@ -107,6 +107,14 @@ def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
             yield Remark(NOTE, text, f"`{write} --remove-detail TEXT` takes one out")
         if old.values("verified") == new.values("verified") != []:
             yield Remark(NOTE, f"'{new.id}' keeps the evidence for its earlier conclusion")
+    if not set(new.values("verified")) <= set(old.values("verified")):  # confirming mends links
+        lost = [
+            d for d in old.details if d.startswith(("path: ", "symbol: ")) and d not in new.details
+        ]
+        added = [d for d in new.details if d.startswith("path: ") and d not in old.details]
+        if lost:
+            text = f"'{new.id}' no longer has {some_of(lost)}"
+            yield Remark(NOTE, f"{text}, and now has {some_of(added)}" if added else text)
     if new.is_live and not old.is_live:
         yield Remark(NOTE, f"'{new.id}' was retired, and is {new.status} again")
     elif not new.is_live and not old.is_live:

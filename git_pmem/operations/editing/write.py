@@ -62,9 +62,9 @@ def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> Write
         (old, new) for old, new in pairs if new.is_verified or any(c.lines for c in citations(new))
     ]
     if is_applied and 0 < len(pairs) <= _MAX_BASELINES and not layer.is_everywhere:
-        from git_pmem.operations.lookup.baselines import record_baselines  # most have none
+        from git_pmem.operations.freshness.baselines import record_writes  # most have none
 
-        record_baselines(layer.git, pairs)
+        record_writes(layer, pairs)
     return report
 
 

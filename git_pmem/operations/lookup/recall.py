@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
+from git_pmem.memory.mentions import mentions
 from git_pmem.memory.prompt.briefing import Briefed, brief
 from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.scorer import Scorer
@@ -74,21 +75,20 @@ def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position
 
 def put_into_words(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> Recollection:
     """As many as fit, from the first on, each checked against the code."""
-    chosen: list[tuple[Choice, Hit[Found], Briefed]] = []
+    chosen: list[tuple[Choice, Hit[Found]]] = []
     room = max_chars
     for choice in choices:
         if hit := scorer.hit(choice.position):
-            item = _checked(hit.found)._replace(is_whole=choice.is_whole)
-            chosen.append((choice, hit._replace(doubts=item.doubts), item))
-            room -= len(item.entry.id + item.entry.conclusion)
+            chosen.append((choice, hit))
+            room -= len(hit.found.entry.id + hit.found.entry.conclusion)
         if room < 0:
             break
-    items = [item for _, _, item in chosen]
+    items = _checked(chosen)
     text, held = brief(HEADING, items, max_chars - len(_advice(items)))
     return Recollection(
         text + _advice(items[:held]),
-        [hit for _, hit, _ in chosen[:held]],
-        [choice for choice, _, _ in chosen[:held]],
+        [hit._replace(doubts=i.doubts) for (_, hit), i in zip(chosen[:held], items, strict=False)],
+        [choice for choice, _ in chosen[:held]],
     )
 
 
@@ -122,12 +122,21 @@ def record_recall(project: Snapshot, scorer: Scorer, given: Recollection) -> Non
     audit.record(project.layer, "recall", **facts)
 
 
-def _checked(found: Found) -> Briefed:
-    if not any(map(found.entry.values, ("path", "symbol", "verified"))):
-        return Briefed(found.entry)
-    from git_pmem.operations.lookup.truth import Inspector
+def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[Briefed]:
+    items = [Briefed(hit.found.entry, is_whole=choice.is_whole) for choice, hit in chosen]
+    by_layer: dict[str, list[int]] = {}
+    for number, (_, hit) in enumerate(chosen):
+        entry = hit.found.entry
+        if any(map(entry.values, ("path", "symbol", "verified"))) or mentions(entry):
+            by_layer.setdefault(hit.found.layer.name, []).append(number)
+    for numbers in by_layer.values():
+        from git_pmem.operations.freshness.assess import assess
 
-    return Inspector(found.layer).briefed(found.located)
+        found = [chosen[number][1].found for number in numbers]
+        assessments = assess(found[0].layer, [each.located for each in found])
+        for number, assessment in zip(numbers, assessments, strict=True):
+            items[number] = assessment.briefed(items[number].entry, is_whole=items[number].is_whole)
+    return items
 
 
 def _advice(items: Sequence[Briefed]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.paths import exclusions, is_left_out, readings
+from git_pmem.operations.freshness.moved import moved_paths
 from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.ties import Ties, closest, file_ties
 from git_pmem.store.catalogue.corpus import Corpus, Position
@@ -67,7 +68,10 @@ class Scorer:
         wanted = (
             each for path in paths for each in readings(path) if not is_left_out(each, unwanted)
         )
-        return closest(file_ties(self.corpus, layers[0].git, p, foreign, unwanted) for p in wanted)
+        local = (each for each in self._snapshots if paths and not each.layer.is_everywhere)
+        git = layers[0].git
+        moved = moved_paths(git, {path for each in local for path in each.catalogue.tied_paths()})
+        return closest(file_ties(self.corpus, git, p, foreign, unwanted, moved) for p in wanted)
 
     def reasons(self, position: Position) -> list[str]:
         """The weightiest first."""

@@ -5,15 +5,16 @@ from contextlib import suppress
 from functools import cache
 
 from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.collection import Card
 from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
 from git_pmem.memory.pages import by_importance, outline, page_name, split_front_matter
-from git_pmem.memory.prompt.briefing import quoted
+from git_pmem.memory.prompt.briefing import headline, quoted
 from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, summarize
 from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
 from git_pmem.memory.text import clipped, inert
+from git_pmem.operations.freshness.lines import CheckedLines
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
-from git_pmem.operations.lookup.missing_paths import missing_path_finder
 from git_pmem.repo.program import GitError, records
 from git_pmem.store.catalogue.catalogue import Shelf
 from git_pmem.store.catalogue.waiting import Waiting
@@ -28,6 +29,7 @@ from git_pmem.store.settings import (
 from git_pmem.store.snapshot import Snapshot, unhidden
 
 _QUOTED = ("brief", "handoff")
+_ROUNDS = 3
 _QUOTE_CHARS, _ABOUT_CHARS, _HEAD_BYTES = 700, 120, 4096
 
 
@@ -39,27 +41,43 @@ def summary(
     is_brief: bool = False,
 ) -> Summary:
     """A section for each layer. A brief one is for hooks, which can tell the rest later."""
-    layers = zip(snapshots, unhidden(snapshots), strict=True)
-    sections = [
-        _section(snapshot, shelves, folder, is_brief=is_brief) for snapshot, shelves in layers
-    ]
-    if hidden := hidden_private_ids(snapshots):
-        notice = inert(hiding_notice(hidden))
-        sections = [s._replace(notice=notice) if s.layer == PRIVATE.name else s for s in sections]
+    lines = [CheckedLines(snapshot, is_start_text=is_brief) for snapshot in snapshots]
+    layers = list(zip(snapshots, unhidden(snapshots), lines, strict=True))
+    hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
-    rest = summarize(sections, max_chars and max_chars - len(soul))
+
+    def selection() -> Summary:
+        sections = [_section(*layer, folder, is_brief=is_brief) for layer in layers]
+        if hidden:
+            notice = inert(hiding_notice(hidden))
+            sections = [
+                s._replace(notice=notice) if s.layer == PRIVATE.name else s for s in sections
+            ]
+        return summarize(sections, max_chars and max_chars - len(soul))
+
+    # Only the chosen entries are checked. A mark takes room, and a dropped entry leaves some.
+    rest = selection()
+    for _ in range(_ROUNDS):
+        changed_lines = sum(each.check(rest.included) for each in lines)
+        if not changed_lines:
+            break
+        rest = selection()
     return rest._replace(text=soul + rest.text)
 
 
 def layer_summary(snapshots: Sequence[Snapshot]) -> Summary:
     """The section of the last of these layers."""
-    return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], ".")])
+    return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], headline, ".")])
 
 
 def _section(
-    snapshot: Snapshot, visible: list[Shelf], folder: str, *, is_brief: bool = False
+    snapshot: Snapshot,
+    visible: list[Shelf],
+    line: Callable[[Card], str],
+    folder: str,
+    *,
+    is_brief: bool = False,
 ) -> Section:
-    missing_path = missing_path_finder(snapshot)
     waiting, library = Waiting(visible, folder), None
     if snapshot.has_library:
         library = Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
@@ -68,7 +86,7 @@ def _section(
         waiting.core(),
         Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS]),
         unreadable=sum(finding.rule != "bad-config" for finding in snapshot.skipped()),
-        missing_path=lambda card: missing_path(card.paths),
+        line=line,
         page_lines=_page_index(snapshot),
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,

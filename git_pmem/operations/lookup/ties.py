@@ -9,12 +9,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.mentions import MAX_SCANNED_CHARS, endings, identifiers
-from git_pmem.memory.paths import fixed_part
+from git_pmem.memory.paths import covers, fixed_part
 from git_pmem.repo.attributes import ignore_rules, is_tracked
-from git_pmem.repo.code import file_names, index_header
+from git_pmem.repo.code import file_names, index_stamp
 from git_pmem.repo.program import Git
 from git_pmem.store.catalogue.corpus import Corpus, Position
-from git_pmem.store.state.facts import record_fact, recorded_fact
+from git_pmem.store.state.memo import Memo
 
 FEW = 3  # entries about one thing, paths of one entry, and files of one name
 _SMALL_MEMORY = 50  # entries; in one so small, any tie is worth a line
@@ -49,13 +49,17 @@ def file_ties(
     path: str,
     foreign_layers: Collection[int] = (),
     unwanted: Sequence[str] = (),
+    moved: Mapping[str, str] = {},
 ) -> Ties:
     """The entries that link to the file or to what holds it, or that name it.
 
-    A file that an entry of the `foreign_layers` names may be in any repository. Links that
-    the `unwanted` patterns cover do not count.
+    A file that an entry of the `foreign_layers` names may be in any repository. Links that the
+    `unwanted` patterns cover do not count, and those that have `moved` count at their new place.
     """
     links = corpus.linked_to(path, unwanted)
+    for old, new in moved.items():
+        if covers(new, path):
+            links[new] = [*links.get(new, ()), *corpus.linked_to(old).get(old, ())]
     exact = links.pop(path, [])
     named = {
         name: [at for at in positions if corpus.layer(at) not in foreign_layers]
@@ -156,11 +160,11 @@ def _without_ignored(
 
 def _is_distinctive(git: Git, name: str) -> bool:
     """A bare name that many files share, such as `index.ts`, ties nothing."""
-    root = git.directory
-    if not (header := index_header(root)):
+    if not (stamp := index_stamp(git.directory)):
         return True
-    known = recorded_fact(root, "shared names", root)
-    if not known or known[0] != header:
-        known = header, {name for name, files in file_names(git).items() if files > FEW}
-        record_fact(root, "shared names", root, answer=known)
-    return name not in known[1]
+    memo = Memo(git.directory, "names", stamp)
+    shared = memo.remember(
+        "shared", lambda: {n for n, files in file_names(git).items() if files > FEW}
+    )
+    memo.save()
+    return name not in shared

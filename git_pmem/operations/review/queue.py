@@ -42,7 +42,7 @@ def survey(workspace: Workspace) -> list[Item]:
         marks = {card.id: mark_of(card) for card in live}
         sums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
         if live and not snapshot.layer.is_everywhere:
-            found = find_outdated(workspace, snapshot)
+            found = find_outdated(snapshot)
             items += [Item(STALE, name, (each.id,), (sums[each.id],), 0, each) for each in found]
         for newer, (older, is_opposite) in reversed(likenesses_among(live).items()):
             both = marks[newer], marks[older]

@@ -7,7 +7,6 @@ are read that way, they are saved as a new batch.
 
 import marshal
 import os
-import sys
 from collections.abc import Callable, Set
 from contextlib import suppress
 from functools import lru_cache
@@ -22,7 +21,7 @@ from git_pmem.store.catalogue.batch import Batch
 from git_pmem.store.folder import Folder, Source
 from git_pmem.store.stamps import Stamp
 from git_pmem.store.state import cache
-from git_pmem.store.state.places import cache_home
+from git_pmem.store.state.places import checkout_cache
 
 WORTH_SAVING = 8  # files
 _BATCH_FILES = 2_000  # so that a first run that is cut off has still made progress
@@ -48,7 +47,7 @@ class Index:
     def __init__(self, folder: Folder, source: Source, read: Reader) -> None:
         self._read = read
         self._is_searched = source is folder  # commits are never ranked
-        self._directory = _directory(folder.path, "disk" if self._is_searched else "git")
+        self._directory = checkout_cache(folder.path, "disk" if self._is_searched else "git")
         loaded = self._load()  # first, since the stamps may still be on their way
         self.stamps, self._can_be_kept = source.stamps(LIBRARY)
 
@@ -121,10 +120,7 @@ class Index:
 
     def _prepare_directory(self) -> bool:
         with suppress(OSError):
-            if not os.path.isdir(self._directory):
-                os.makedirs(cache_home(), mode=0o700, exist_ok=True)
-                _prune()
-                os.makedirs(self._directory, exist_ok=True)
+            cache.make_folder(self._directory)
         return os.access(self._directory, os.W_OK)
 
 
@@ -141,17 +137,3 @@ def _unpacked(path: str, _version: object) -> _Loaded | None:
         return None
     names, stamps = marshal.loads(packed["stamps"])
     return path, names, stamps, Batch({}, packed)
-
-
-def _directory(layer: str, kind: str) -> str:
-    """Another installation may parse, stem or judge otherwise, so each has its own."""
-    installation = f"{sys.hexversion} {__file__} {os.stat(__file__).st_mtime_ns}"
-    name = os.path.basename(os.path.dirname(layer))[:40]
-    return os.path.join(cache_home(), f"{name}-{checksum(layer + installation):08x}-{kind}")
-
-
-def _prune() -> None:
-    import shutil  # once for each checkout
-
-    for directory in cache.worn_out(cache_home(), days=30, at_most=100):
-        shutil.rmtree(directory, ignore_errors=True)

@@ -48,6 +48,17 @@ def save(path: str, parts: Parts) -> None:
         discard(scratch)
 
 
+def make_folder(path: str) -> None:
+    """In the cache. A new one is the time to remove those that are no longer used."""
+    if not os.path.isdir(path):
+        import shutil  # once for each checkout
+
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        for old in worn_out(os.path.dirname(path), days=30, at_most=150):
+            shutil.rmtree(old, ignore_errors=True)
+        os.makedirs(path, exist_ok=True)
+
+
 def discard(path: str) -> None:
     with suppress(OSError):
         os.unlink(path)

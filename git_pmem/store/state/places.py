@@ -1,6 +1,7 @@
 """The user's state directory: what we note about a repository and never share."""
 
 import os
+import sys
 import zlib
 
 from git_pmem.repo.discovery import common_directory
@@ -14,6 +15,14 @@ def state_home() -> str:
 def cache_home() -> str:
     base = os.environ.get("XDG_CACHE_HOME") or ".cache"
     return os.path.join(os.path.expanduser("~"), base, "git-pmem")
+
+
+def checkout_cache(folder: str, kind: str) -> str:
+    """Another installation may parse, stem or judge otherwise, so each has its own."""
+    installation = f"{sys.hexversion} {__file__} {os.stat(__file__).st_mtime_ns}"
+    name = os.path.basename(folder.removesuffix(os.sep + ".ai"))[:40]
+    number = zlib.crc32(os.fsencode(folder + installation))
+    return os.path.join(cache_home(), f"{name}-{number:08x}-{kind}")
 
 
 def repository_state(root: str) -> str:

@@ -11,8 +11,8 @@ from git_pmem.memory.collection import Selection
 from git_pmem.memory.draft import Draft
 from git_pmem.memory.layout import DEFAULT_FILES, LIBRARY, SOUL
 from git_pmem.memory.pages import page_name
-from git_pmem.operations.checks.stale import follow_renames
 from git_pmem.operations.editing import tidy
+from git_pmem.operations.editing.follow import follow_moves
 from git_pmem.operations.editing.pages import remove_page
 from git_pmem.operations.editing.promote import promote, promote_private
 from git_pmem.operations.editing.remarks import side_effects
@@ -118,12 +118,12 @@ def _follow() -> Action | None:
     if (items := begin(survey, is_needed=True)()) is None:
         return None
     found = (item.outdated for item in items if item.outdated and item.layer == PROJECT.name)
-    stale = [cause for each in found for cause in each.causes]
+    ids = [each.id for each in found if any(cause.moved_to for cause in each.causes)]
     return Action(
         "Follow renames",
         "",
         "Paths updated.",
-        lambda apply: [follow_renames(workspace(), stale, apply=apply)],
+        lambda apply: [follow_moves(workspace().project, ids, apply=apply)],
         back(),
     )
 

@@ -8,9 +8,9 @@ from git_pmem.memory.layout import FILES
 from git_pmem.memory.paths import tied_paths
 from git_pmem.operations.editing.correct import correct
 from git_pmem.operations.editing.write import ABSENT, WriteReport, write
+from git_pmem.operations.freshness.disk import missing_path_finder
 from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.versions import Subject, past_of
-from git_pmem.operations.lookup.missing_paths import missing_path_finder
 from git_pmem.operations.lookup.read import Found, read, select
 from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot

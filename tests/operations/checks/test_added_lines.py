@@ -13,10 +13,10 @@ from git_pmem.memory.syntax.parser import parse
 from git_pmem.operations.checks.commit import check_in_hook, check_staged
 from git_pmem.operations.checks.pull_request import check_merge
 from git_pmem.operations.checks.push import check_push
-from git_pmem.repo.code import file_with_word
 from git_pmem.repo.history import commits_touching
 from git_pmem.repo.patches import BlobReader
 from git_pmem.repo.program import Git
+from git_pmem.repo.walk import differences
 from git_pmem.store.workspace import Workspace
 from tests.support import entry
 
@@ -200,7 +200,7 @@ def test_git_settings_change_nothing(repo, monkeypatch):
     git = Git(str(repo.path))
     assert places(check_merge(workspace, "HEAD~")) == [("src/a", 9)]
     assert len(commits_touching(git, "HEAD", ["src"])) == 2
-    assert file_with_word(git, "word") == "src/a"
+    assert [touch.path for touch in differences(git, "HEAD~", "HEAD").touches] == ["src/a"]
 
 
 def test_a_search_of_many_lines_finds_what_a_search_of_each_does():

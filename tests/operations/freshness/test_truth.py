@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from git_pmem.memory.citations import followed, sighting
+from git_pmem.memory.citations import cited_lines, followed
 from tests.support import Folder
 
 CODE = "".join(f"line {number}\n" for number in range(1, 21)) + "def acquire(): ...\n"
@@ -55,7 +55,8 @@ def test_only_new_evidence_renews_it(memory, recalled):
     for command in ("write a --tag t", "write a --in bugs"):
         memory.pmem(*command.split())
         memory.commit()
-        assert "[stale: src/a.py has changed since the evidence]" in recalled()
+        assert "- [fact] a" in recalled()
+        assert "stale" not in recalled()
     memory.pmem("correct", "a", "confirmed", "--reason", "by test")
     assert "verified] a" in recalled()
     memory.commit()
@@ -65,7 +66,8 @@ def test_only_new_evidence_renews_it(memory, recalled):
 def test_a_conclusion_rewritten_after_its_evidence_is_not_verified(memory, recalled):
     cite(memory)
     memory.pmem("write", "a", "The flux capacitor never overheats")
-    assert "rewritten after its evidence" in recalled()
+    assert "- [fact] a" in recalled()
+    assert "stale" not in recalled()
 
 
 def test_a_symbol_is_gone_only_when_no_code_has_it(memory, recalled):
@@ -105,7 +107,7 @@ def test_a_shallow_clone_says_that_it_is_unchecked(memory, recalled, tmp_path):
 
 def test_a_line_just_like_the_cited_one_is_not_it():
     text, cited = "a\nreturn\nb\nreturn\nc\n", range(4, 5)
-    then = sighting(text, cited)
+    then = cited_lines(text, cited)
     assert followed(then, cited, "new\nnew\n" + text) == range(6, 7)
     assert followed(then, cited, "a\nreturn\nb\nraise\nc\n") is None
 

@@ -1,6 +1,7 @@
 import pytest
 
-from git_pmem.operations.checks.stale import find_stale
+from git_pmem.operations.freshness.assess import assess_all
+from git_pmem.operations.freshness.stale import stale_rows
 from git_pmem.operations.history.growth import growth
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -105,7 +106,7 @@ def test_a_running_process_sees_the_history_that_a_shallow_clone_fetches(tied, t
 
     def stale_ids_and_samples():
         workspace = Workspace(str(clone))
-        stale = find_stale(workspace, Snapshot(workspace.project))
+        stale = stale_rows(assess_all(Snapshot(workspace.project)))
         return {each.id for each in stale}, len(growth(workspace))
 
     assert stale_ids_and_samples() == (set(), 2)

@@ -1,11 +1,14 @@
-"""Entries whose files are gone, found without asking git."""
+"""Which paths the working tree has, found without asking git."""
 
 import os
+import stat
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 
 from git_pmem.memory.braces import choice_start
 from git_pmem.memory.paths import covers, fixed_part, is_glob, readings
+from git_pmem.repo.code import submodule_paths
 from git_pmem.repo.discovery import is_sparse
 from git_pmem.store.snapshot import Snapshot
 
@@ -19,21 +22,40 @@ def missing_path_finder(snapshot: Snapshot) -> Callable[[Iterable[str]], str | N
 
 
 class Disk:
-    """The working tree. In a sparse checkout, nothing counts as missing."""
+    """What may only be left out of this checkout does not count as missing."""
 
     def __init__(self, root: str) -> None:
         self._root = root
         self._known: dict[str, bool] = {}
-        self._is_sparse: bool | None = None
 
     def has(self, path: str) -> bool:
         if path not in self._known:
-            self._known[path] = any(map(self._exists, readings(path))) or self._may_be_elsewhere()
+            self._known[path] = any(map(self._exists, readings(path))) or self.may_lack(path)
         return self._known[path]
 
+    def may_lack(self, path: str) -> bool:
+        """Whether a sparse checkout or an absent submodule may hide files there."""
+        absent = (each for each in self.submodules if not self._exists(f"{each}/.git"))
+        return self._is_sparse or any(covers(each, path) or covers(path, each) for each in absent)
+
+    def submodule_of(self, path: str) -> str | None:
+        return next((each for each in self.submodules if covers(each, path)), None)
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        return submodule_paths(self._root)
+
+    @cached_property
+    def _is_sparse(self) -> bool:
+        return is_sparse(self._root)
+
     def _exists(self, path: str) -> bool:
-        if os.path.lexists(os.path.join(self._root, path)):
-            return True
+        with suppress(OSError, ValueError):
+            place = os.path.join(self._root, path)
+            if not stat.S_ISDIR(os.lstat(place).st_mode):
+                return True
+            with os.scandir(place) as children:
+                return any(children)  # `git mv` leaves empty folders behind
         if not is_glob(path) or choice_start(path) is not None:  # its alternatives are tried apart
             return False
         if "/" not in path or "**" in path or is_glob(os.path.dirname(path)):
@@ -43,8 +65,3 @@ class Disk:
             names = os.listdir(os.path.join(self._root, folder))
             return any(covers(path, f"{folder}/{name}") for name in names)
         return False
-
-    def _may_be_elsewhere(self) -> bool:
-        if self._is_sparse is None:
-            self._is_sparse = is_sparse(self._root)
-        return self._is_sparse

@@ -1,0 +1,30 @@
+"""Having entries' links follow the files and lines that moved."""
+
+from collections.abc import Collection
+
+from git_pmem.operations.editing.placing import Placement, placed
+from git_pmem.operations.freshness.assess import assess
+from git_pmem.operations.freshness.baselines import record_writes
+from git_pmem.operations.freshness.mending import mended, mends_for
+from git_pmem.store.gate.change import Change, Outcome
+from git_pmem.store.gate.transaction import transact
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
+
+
+def follow_moves(layer: Layer, ids: Collection[str], *, apply: bool = True) -> Outcome:
+    """The entries keep their dates, since they say nothing new."""
+
+    def plan(now: Snapshot) -> Change:
+        entries = [now.catalogue.require(entry_id) for entry_id in ids]
+        updates = []
+        for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
+            mends = mends_for(entry, assessment, layer.git.directory, is_confirmed=False)
+            updates.append(Placement(mended(entry, mends)))
+        return placed(now, updates)._replace(may_coarsen=False)
+
+    outcome = transact(layer, "stale --apply", plan, apply=apply)
+    if apply:
+        changes = outcome.differences()
+        record_writes(layer, [(old.entry, new.entry) for old, new in changes if old and new])
+    return outcome

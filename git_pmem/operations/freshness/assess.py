@@ -1,0 +1,167 @@
+"""Assessing entries against the code. Recall, the summary, `stale` and review all ask here."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from functools import cache, partial
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.citations import Citation, cited_lines, followed, spelled_lines
+from git_pmem.memory.claims import Claims, claims_of
+from git_pmem.memory.collection import Card, Located
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.paths import fixed_part
+from git_pmem.memory.text import checksum
+from git_pmem.operations.freshness.assessment import (
+    AGED,
+    CHANGED,
+    MISSING,
+    MOVED,
+    TOUCHED,
+    Assessment,
+    Sign,
+)
+from git_pmem.operations.freshness.baselines import Baselines
+from git_pmem.operations.freshness.checkout import Checkout, UnknownError
+from git_pmem.operations.freshness.gone import find_what_is_gone
+from git_pmem.operations.freshness.names import NameFinder
+from git_pmem.operations.freshness.origins import OriginFinder
+from git_pmem.operations.freshness.renames import Renames
+from git_pmem.operations.freshness.subject import Subject
+from git_pmem.operations.freshness.timeline import Timeline
+from git_pmem.repo.attributes import is_converted
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import Snapshot
+
+
+def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
+    """One for each entry."""
+    with closing(Checkout(layer.git)) as checkout:
+        assessor = _Assessor(checkout, layer)
+        return assessor.run([assessor.subject_of(each) for each in entries])
+
+
+def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
+    """Every live entry, by id. This also tells which linked files were merely touched."""
+    catalogue = snapshot.catalogue
+    cards = {card.id: card for card in reversed(catalogue.cards) if card.is_live}
+    checksums = dict(zip(catalogue.ids, catalogue.checksums, strict=True))
+    with closing(Checkout(snapshot.layer.git)) as checkout:
+        assessor, subjects = _Assessor(checkout, snapshot.layer, with_touched=True), []
+        for card in reversed(cards.values()):
+            opened = cache(partial(_opened, snapshot, card))
+            subjects.append(assessor.subject(card.id, card.file, checksums[card.id], opened))
+        return dict(zip(reversed(cards), assessor.run(subjects), strict=True))
+
+
+def _opened(snapshot: Snapshot, card: Card) -> Entry:
+    copies = [each for each in snapshot.catalogue.copies(card.id) if each.entry.is_live]
+    return copies[0].entry if copies else Entry(*card[:5])  # someone has just changed the file
+
+
+class _Assessor:
+    def __init__(self, checkout: Checkout, layer: Layer, *, with_touched: bool = False) -> None:
+        self._checkout, self._layer, self._with_touched = checkout, layer, with_touched
+        timeline = Timeline(checkout)
+        self._origins = OriginFinder(checkout, timeline, has_history=layer.is_committed)
+        self._renames = Renames(checkout, timeline)
+        self._baselines = Baselines(checkout, layer)
+
+    def subject_of(self, located: Located) -> Subject:
+        entry = located.entry
+        origins = partial(
+            self._origins.of, entry.id, located.file, checksum(entry.text), lambda: entry
+        )
+        return Subject(entry.id, claims_of(entry), origins)
+
+    def subject(
+        self, entry_id: str, file: str, version: int, entry: Callable[[], Entry]
+    ) -> Subject:
+        """For an entry whose file is opened only if this version of it is new to us."""
+        key = "claims", entry_id, version
+        claims = Claims._make(
+            self._checkout.lasting.remember(key, lambda: tuple(claims_of(entry())))
+        )
+        return Subject(entry_id, claims, partial(self._origins.of, entry_id, file, version, entry))
+
+    def run(self, subjects: list[Subject]) -> list[Assessment]:
+        if self._layer.is_everywhere:  # its paths name no file of this repository
+            return [Assessment([], each.claims.is_verified) for each in subjects]
+        if self._with_touched:
+            self._prefetch(subjects)
+        for subject in subjects:
+            for citation in subject.claims.citations:
+                with subject.unchecked_on_failure():
+                    self._check_citation(subject, citation)
+            with subject.unchecked_on_failure():
+                self._check_conclusion(subject)
+        find_what_is_gone(NameFinder(self._checkout), subjects)
+        return [subject.assessment() for subject in subjects]
+
+    def _prefetch(self, subjects: list[Subject]) -> None:
+        with suppress(PmemError):  # each entry will then meet it, and be unchecked
+            origins = [
+                o for s in subjects if s.claims.citations for o in s.origins.citations.values()
+            ]
+            self._checkout.prefetch(
+                (commit, fixed_part(origin.text))
+                for origin in origins
+                if origin.commit
+                for commit in (origin.commit, self._checkout.head)
+            )
+
+    def _check_citation(self, subject: Subject, citation: Citation) -> None:
+        now = citation
+        if not self._checkout.has(citation.path):
+            now = citation._replace(path=self._renames.destination(citation.path))
+        if not now.path:
+            subject.signs.append(Sign(MISSING, citation))
+            return
+        subject.has_something_left = True
+        if citation.lines or subject.claims.is_verified:
+            with subject.unchecked_on_failure():
+                now = self._compare(subject, citation, now)
+        if now != citation:
+            subject.signs.append(Sign(MOVED, citation, now))
+        with suppress(PmemError):
+            if self._with_touched and self._has_changed(subject, citation, now):
+                subject.signs.append(Sign(TOUCHED, citation))
+
+    def _compare(self, subject: Subject, citation: Citation, now: Citation) -> Citation:
+        """Notes what has become of the cited content, and returns where that is."""
+        checkout, origin = self._checkout, subject.origins.citations[str(citation)]
+        then = self._baselines.lines(subject.id, subject.claims.grounds, citation, origin)
+        text, lines = checkout.text(now.path), citation.lines
+        if then and text is not None:
+            if lines and (moved := followed(then, lines, text)):
+                return now if moved == lines else now._replace(place=spelled_lines(moved))
+            if cited_lines(text, None).checksum == then.checksum:
+                return now
+            if not origin.commit or not is_converted(checkout.git, now.path):
+                kind = CHANGED if then.cited else AGED
+                subject.signs.append(Sign(kind, citation, now, then=then))
+                return now
+
+        # The texts cannot be compared, but git may know that nothing has changed.
+        if origin.commit:
+            may_have_changed = self._has_changed(subject, citation, now)
+        else:
+            may_have_changed = text is None and bool(then or lines)
+        if may_have_changed and lines:
+            raise UnknownError(f"the lines of {now.path} could not be compared")
+        if may_have_changed:
+            subject.signs.append(Sign(AGED, citation))
+        return now
+
+    def _has_changed(self, subject: Subject, citation: Citation, now: Citation) -> bool:
+        commit, _, then = subject.origins.citations[str(citation)]
+        return bool(commit) and self._checkout.has_changed(
+            commit, then, now.path, subject.claims.excluded
+        )
+
+    def _check_conclusion(self, subject: Subject) -> None:
+        """Evidence was given for the conclusion as it then stood."""
+        claims = subject.claims
+        if claims.is_verified:
+            then = self._baselines.conclusion(subject.id, claims.grounds, subject.origins.evidence)
+            if then != claims.conclusion:
+                subject.signs.append(Sign(AGED))

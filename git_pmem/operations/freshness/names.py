@@ -1,0 +1,164 @@
+"""Whether a symbol, an identifier or a file's name is in the code, and whether it once was."""
+
+from collections.abc import Collection, Iterable, Set
+from contextlib import suppress
+from functools import lru_cache
+
+from git_pmem import progress
+from git_pmem.errors import PmemError, UnreadableFileError
+from git_pmem.memory.mentions import endings
+from git_pmem.operations.freshness.checkout import Checkout, UnknownError, require_time
+from git_pmem.repo import code, walk
+from git_pmem.repo.history import Touch
+
+_MAX_FILES_IN_A_HURRY = 10_000
+_FEW_WORDS = 12  # looking for each is quicker than cutting a file into words
+_SEPARATORS = bytes(
+    b if chr(b).isascii() and (chr(b).isalnum() or b == 95) else 32 for b in range(256)
+)
+
+
+class NameFinder:
+    """A word counts in any file of code. A file's name is any end of its path."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.absent: set[str] = set()  # of the names that were searched for
+        self._unknown: set[str] = set()
+        self._checkout = checkout
+        self._words_of_blob = lru_cache(None)(self._absent_words_in)
+        self._absent_words: set[str] = set()
+
+    def seen_again(self, names: Iterable[str]) -> set[str]:
+        """Those that are still where they were last seen. This asks git nothing."""
+        by_file: dict[str, set[str]] = {}
+        for name in set(names):
+            if file := self._checkout.lasting.get(("seen", name)):
+                by_file.setdefault(file, set()).add(name)
+        found = set[str]()
+        for file, its in by_file.items():
+            if self._checkout.disk.has(file):
+                found.update(its.intersection(endings(file)))
+                found.update(self._words_in_file(file, _words(its)))
+        return found
+
+    def words_in_document(self, file: str, names: Set[str]) -> set[str]:
+        """For a file that `search` passes over."""
+        return set() if code.is_code(file) else self._words_in_file(file, _words(names))
+
+    def search(self, names: Set[str]) -> None:
+        """Looks through the working tree, for `absent`."""
+        names, checkout = names - self.absent - self._unknown, self._checkout
+        self._unknown |= names
+        is_hurried = progress.deadline.get(None) is not None
+        if not names or (is_hurried and code.tracked_count(checkout.root) > _MAX_FILES_IN_A_HURRY):
+            return
+        with suppress(PmemError):  # they stay unknown
+            unnamed = self._search_files(set(names))
+            words, is_complete = self._search_words(_words(unnamed))
+            missing = words | (unnamed - _words(unnamed))
+            self._unknown -= names - missing
+            if is_complete and not checkout.disk.may_lack("."):
+                self._unknown -= missing
+                self.absent |= missing
+                self._absent_words |= words
+                self._words_of_blob.cache_clear()
+
+    def is_absent(self, name: str) -> bool:
+        if name in self._unknown:
+            raise UnknownError("not all of the code could be searched")
+        return name in self.absent
+
+    def never_was(self, commit: str, name: str) -> bool:
+        """Whether an earlier look found that the commit lacks the name."""
+        return self._checkout.lasting.get(("had", commit, name)) is False
+
+    def that_were_in(self, commit: str, names: Set[str]) -> set[str]:
+        """Of names that are absent now. They can only have been in files that have changed."""
+        checkout, memo = self._checkout, self._checkout.lasting
+        if any(memo.get(("had", commit, name)) is None for name in names):
+            require_time()
+            committed = walk.differences(checkout.git, commit, checkout.head).touches
+            changed = checkout.uncommitted | {touch.path: touch for touch in committed}
+            found = self._in_earlier_versions(changed.values(), _words(names))
+            for name in names:
+                memo.put(("had", commit, name), name in found)
+        return {name for name in names if memo.get(("had", commit, name))}
+
+    def _words_in_file(self, file: str, words: Set[str]) -> set[str]:
+        with suppress(OSError):
+            return (
+                _words_in(code.chunks_on_disk(self._checkout.root, file), words) if words else set()
+            )
+        return set()
+
+    def _in_earlier_versions(self, touches: Collection[Touch], words: Set[str]) -> set[str]:
+        found = set[str]()
+        for path, [blob, *_], _, _ in touches:
+            if blob and blob.is_regular:
+                found.update(endings(path))
+                if code.is_code(path) and not words <= found:
+                    require_time()
+                    found |= self._words_of_blob(blob.oid)
+        return found
+
+    def _absent_words_in(self, blob: str) -> set[str]:
+        with suppress(UnreadableFileError):  # too large; a name is called gone only on proof
+            content = self._checkout.objects.blob(blob)
+            return set() if b"\0" in content[:8000] else _words_in([content], self._absent_words)
+        return set()
+
+    def _search_words(self, words: set[str]) -> tuple[set[str], bool]:
+        """Those that no file has, and whether every file could be read."""
+        checkout, is_complete = self._checkout, True
+        for file in filter(code.is_code, checkout.files if words else ()):
+            require_time()
+            try:
+                found = _words_in(code.chunks_on_disk(checkout.root, file), words)
+            except OSError:
+                is_complete = False
+                continue
+            for word in found:
+                checkout.lasting.put(("seen", word), file)
+            words -= found
+            if not words:
+                break
+        return words, is_complete
+
+    def _search_files(self, names: set[str]) -> set[str]:
+        checkout = self._checkout
+        bare_names = {name.rpartition("/")[2] for name in names}
+        alike = (file for file in checkout.files if file.rpartition("/")[2] in bare_names)
+        for file in [*sorted(names - _words(names)), *alike]:
+            if (found := names.intersection(endings(file))) and checkout.disk.has(file):
+                for name in found:
+                    checkout.lasting.put(("seen", name), file)
+                names -= found
+        return names
+
+
+def _words(names: Iterable[str]) -> set[str]:
+    """Without the names of files."""
+    return {name for name in names if "." not in name and "/" not in name}
+
+
+def _words_in(chunks: Iterable[bytes], words: Set[str]) -> set[str]:
+    found = set[str]()
+    for chunk in chunks:
+        if len(words) <= _FEW_WORDS:
+            found.update(word for word in words if _has_word(chunk, word.encode(errors="replace")))
+            continue
+        found |= words & set(chunk.translate(_SEPARATORS).decode().split())
+        if not chunk.isascii():
+            others = (word for word in words if not word.isascii())
+            found.update(word for word in others if word.encode(errors="replace") in chunk)
+    return found
+
+
+def _has_word(text: bytes, word: bytes) -> bool:
+    start = text.find(word)
+    while start >= 0:
+        around = text[max(start - 1, 0) : start] + text[start + len(word) : start + len(word) + 1]
+        if not word.isascii() or not around.translate(_SEPARATORS).strip():
+            return True
+        start = text.find(word, start + 1)
+    return False

@@ -1,0 +1,66 @@
+"""Going back through history a stretch at a time, and reading what commits hold."""
+
+from collections.abc import Collection, Generator, Sequence
+from itertools import islice
+
+from git_pmem.repo.history import RAW, Commit, parse_raw
+from git_pmem.repo.program import Git, GitError, decode
+
+_STRETCH = 500  # commits
+
+
+def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
+    """The commits, the newest first. Git stops when the caller does."""
+    with git.start("rev-list", tip, "--") as listing:
+        assert listing.stdout
+        try:
+            while commits := [decode(line).strip() for line in islice(listing.stdout, _STRETCH)]:
+                yield commits
+            if listing.wait():
+                raise GitError("git could not walk the history", "run `git fsck`")
+        finally:
+            listing.kill()
+
+
+def changes_in(git: Git, commits: Collection[str], *, with_renames: bool = False) -> list[Commit]:
+    """What each changed; a merge, what differs from every parent. Its `date` is in seconds."""
+    options = ("--stdin", "--root", "--always", "-r", "--format=%H %ct")
+    kind = "-M" if with_renames else "--no-renames"
+    merges = () if with_renames else ("-c",)
+    requests = "".join(f"{commit}\n" for commit in commits).encode()
+    return list(parse_raw(git.text("diff-tree", *options, kind, *merges, *RAW, stdin=requests)))
+
+
+def differences(git: Git, old: str, new: str) -> Commit:
+    return _as_commit(git.text("diff-tree", "-r", "--no-renames", *RAW, old, new))
+
+
+def uncommitted_changes(git: Git, head: str) -> Commit:
+    """Staged or not. A file that differs from its staged version has no id yet."""
+    return _as_commit(git.text("diff", "--no-renames", *RAW, head, "--"))
+
+
+def staged_changes(git: Git, head: str) -> Commit:
+    return _as_commit(git.text("diff-index", "--cached", "-M", *RAW, head, "--"))
+
+
+def objects_below(git: Git, commit: str, path: str) -> dict[str, str]:
+    """The id of each file or submodule at or below the path."""
+    limit = () if path == "." else (f":(top,literal){path}",)
+    rows = git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", *limit).split("\0")[:-1]
+    return {file: meta.split()[2] for meta, _, file in (row.partition("\t") for row in rows)}
+
+
+def object_ids(git: Git, names: Sequence[str]) -> list[str]:
+    """For names such as `COMMIT:PATH`. Empty where there is no such object."""
+    requests = "".join(f"{name}\n" for name in names).encode(errors="surrogateescape")
+    replies = git.text("cat-file", "--batch-check=%(objectname)", stdin=requests).split("\n")
+    return ["" if " " in reply else reply for reply in replies[: len(names)]]
+
+
+def is_ancestor(git: Git, earlier: str, later: str) -> bool:
+    return git.run("merge-base", "--is-ancestor", earlier, later, ok=range(129))[0] == 0
+
+
+def _as_commit(listing: str) -> Commit:
+    return next(parse_raw(f"-\0{listing}"))
