@@ -41,6 +41,7 @@ bench:
 ifdef DATA
 	.tools/bench/bin/python -m benchmarks.recall $(DATA)
 	.tools/bench/bin/python -m benchmarks.merges $(DATA)
+	.tools/bench/bin/python -m benchmarks.freshness $(DATA)
 	.tools/bench/bin/python -m benchmarks.against_mulch $(DATA)
 endif
 ifdef CLONES

@@ -111,6 +111,8 @@ class Checkout:
     def has_changed(self, commit: str, then: str, now: str, excluded: Sequence[str]) -> bool:
         """Whether what the pattern `then` covered in the commit differs from what `now` covers."""
         submodule = self.disk.submodule_of(now)
+        if submodule in self.uncommitted:
+            return True
         if submodule:
             then = now = submodule
         if self._dirty.has(fixed_part(now)):
