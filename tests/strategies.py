@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from git_pmem.memory.collection import Core
 from git_pmem.memory.entry import KINDS, STATUSES, Entry
+from git_pmem.memory.labels import canonical_detail
 from git_pmem.memory.layout import FILES
 
 TODAY = "2026-06-30"
@@ -13,7 +14,9 @@ TODAY = "2026-06-30"
 ids = st.text("abcXY-记忆7", min_size=1, max_size=4)
 dates = st.dates(datetime.date(2026, 5, 1), datetime.date(2026, 6, 30)).map(str)
 sentences = st.text("ab 中文🙂`*[]:#<>-", min_size=1, max_size=40).map(str.strip).filter(bool)
-details = st.one_of(sentences, sentences.map("path: {}".format), sentences.map("tried: {}".format))
+details = st.one_of(
+    sentences, sentences.map("path: {}".format), sentences.map("tried: {}".format)
+).map(canonical_detail)
 entries = st.builds(
     Entry,
     ids,

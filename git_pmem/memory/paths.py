@@ -95,6 +95,7 @@ def _has_class(part: str) -> bool:
     return "[" in part and (not part.startswith("[") or bool(re.match(r"\[!?(?:\w-\w)+\]", part)))
 
 
+@lru_cache(4096)
 def fixed_part(pattern: str) -> str:
     """The file or folder that holds everything which the pattern can match."""
     parts = pattern.split("/")

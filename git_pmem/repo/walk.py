@@ -1,12 +1,13 @@
 """Going back through history a stretch at a time, and reading what commits hold."""
 
-from collections.abc import Collection, Generator, Sequence
-from itertools import islice
+from collections.abc import Collection, Generator, Iterator, Sequence
+from itertools import islice, pairwise
 
+from git_pmem.memory.layout import FOLDER
 from git_pmem.repo.history import RAW, Commit, parse_raw
 from git_pmem.repo.program import Git, GitError, decode
 
-_STRETCH = 500  # commits
+_STRETCH, _STEPS = 500, 50  # commits at a time
 
 
 def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
@@ -31,13 +32,18 @@ def changes_in(git: Git, commits: Collection[str], *, with_renames: bool = False
     return list(parse_raw(git.text("diff-tree", *options, kind, *merges, *RAW, stdin=requests)))
 
 
-def differences(git: Git, old: str, new: str) -> Commit:
-    return _as_commit(git.text("diff-tree", "-r", "--no-renames", *RAW, old, new))
+def steps_between(git: Git, commits: Sequence[str]) -> Iterator[Commit]:
+    """How the code of each commit differs from that of the one before it in the list."""
+    options = ("--stdin", "--always", "-r", "--no-renames", *RAW, "--", f":(top,exclude){FOLDER}")
+    for start in range(0, len(commits) - 1, _STEPS):
+        pairs = pairwise(commits[start : start + _STEPS + 1])
+        requests = "".join(f"{new} {old}\n" for old, new in pairs).encode()  # as commit and parent
+        yield from parse_raw(git.text("diff-tree", *options, stdin=requests))
 
 
 def uncommitted_changes(git: Git, head: str) -> Commit:
     """Staged or not. A file that differs from its staged version has no id yet."""
-    return _as_commit(git.text("diff", "--no-renames", *RAW, head, "--"))
+    return _as_commit(git.text("diff", "--no-renames", *RAW, head, "--", f":(top,exclude){FOLDER}"))
 
 
 def staged_changes(git: Git, head: str) -> Commit:

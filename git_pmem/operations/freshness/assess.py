@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
-from functools import cache, partial
+from functools import partial
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.citations import Citation, cited_lines, followed, spelled_lines
@@ -28,7 +28,7 @@ from git_pmem.operations.freshness.origins import OriginFinder
 from git_pmem.operations.freshness.renames import Renames
 from git_pmem.operations.freshness.subject import Subject
 from git_pmem.operations.freshness.timeline import Timeline
-from git_pmem.repo.attributes import is_converted
+from git_pmem.repo.attributes import ignore_rules, is_converted
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 
@@ -48,7 +48,7 @@ def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
     with closing(Checkout(snapshot.layer.git)) as checkout:
         assessor, subjects = _Assessor(checkout, snapshot.layer, with_touched=True), []
         for card in reversed(cards.values()):
-            opened = cache(partial(_opened, snapshot, card))
+            opened = partial(_opened, snapshot, card)
             subjects.append(assessor.subject(card.id, card.file, checksums[card.id], opened))
         return dict(zip(reversed(cards), assessor.run(subjects), strict=True))
 
@@ -65,6 +65,7 @@ class _Assessor:
         self._origins = OriginFinder(checkout, timeline, has_history=layer.is_committed)
         self._renames = Renames(checkout, timeline)
         self._baselines = Baselines(checkout, layer)
+        self._ignored: set[str] = set()
 
     def subject_of(self, located: Located) -> Subject:
         entry = located.entry
@@ -86,8 +87,10 @@ class _Assessor:
     def run(self, subjects: list[Subject]) -> list[Assessment]:
         if self._layer.is_everywhere:  # its paths name no file of this repository
             return [Assessment([], each.claims.is_verified) for each in subjects]
-        if self._with_touched:
+        if self._with_touched and not self._checkout.at_head.get("prefetched"):
             self._prefetch(subjects)
+            self._checkout.at_head.put("prefetched", True)
+        self._note_ignored(subjects)
         for subject in subjects:
             for citation in subject.claims.citations:
                 with subject.unchecked_on_failure():
@@ -96,6 +99,14 @@ class _Assessor:
                 self._check_conclusion(subject)
         find_what_is_gone(NameFinder(self._checkout), subjects)
         return [subject.assessment() for subject in subjects]
+
+    def _note_ignored(self, subjects: list[Subject]) -> None:
+        """Other checkouts may well have a file that git ignores."""
+        paths = {path for subject in subjects for path, _ in subject.claims.cited}
+        absent = sorted(path for path in paths if not self._checkout.disk.has(path))
+        if absent and self._checkout.is_repository:
+            with suppress(PmemError):
+                self._ignored.update(ignore_rules(self._checkout.git, absent))
 
     def _prefetch(self, subjects: list[Subject]) -> None:
         with suppress(PmemError):  # each entry will then meet it, and be unchecked
@@ -113,6 +124,8 @@ class _Assessor:
         now = citation
         if not self._checkout.has(citation.path):
             now = citation._replace(path=self._renames.destination(citation.path))
+        if not now.path and citation.path in self._ignored:
+            raise UnknownError(f"git ignores {citation.path}, and this checkout lacks it")
         if not now.path:
             subject.signs.append(Sign(MISSING, citation))
             return

@@ -70,7 +70,7 @@ class Checkout:
     @cached_property
     def uncommitted(self) -> dict[str, Touch]:
         touches = walk.uncommitted_changes(self.git, self.head).touches
-        return {each.path: each for each in touches if not each.path.startswith(f"{FOLDER}/")}
+        return {each.path: each for each in touches}
 
     def text(self, path: str) -> str | None:
         """None for what is no readable file."""
@@ -115,17 +115,18 @@ class Checkout:
             return True
         if submodule:
             then = now = submodule
-        if self._dirty.has(fixed_part(now)):
+        if self.uncommitted and self._dirty.has(fixed_part(now)):
             return self._files_differ(commit, then, now, excluded)
-        if not submodule:
-            old, new = (
-                self.object_id(commit, fixed_part(then)),
-                self.object_id(self.head, fixed_part(now)),
-            )
-            if old == new or not (is_glob(now) or excluded or now == "."):
-                return old != new
-        key = "differs", commit, then, now, *excluded
-        return self.at_head.remember(key, lambda: self._files_differ(commit, then, now, excluded))
+
+        def differs() -> bool:
+            if not submodule:
+                old = self.object_id(commit, fixed_part(then))
+                new = self.object_id(self.head, fixed_part(now))
+                if old == new or not (is_glob(now) or excluded or now == "."):
+                    return old != new
+            return self._files_differ(commit, then, now, excluded)
+
+        return self.at_head.remember(("differs", commit, then, now, *excluded), differs)
 
     @cached_property
     def _dirty(self) -> FileSet:

@@ -11,6 +11,7 @@ from git_pmem.errors import PmemError
 from git_pmem.memory.citations import symbol_word
 from git_pmem.operations.freshness.assessment import GONE, MOVED, Sign
 from git_pmem.operations.freshness.names import NameFinder
+from git_pmem.operations.freshness.origins import Origin
 from git_pmem.operations.freshness.subject import Subject
 
 
@@ -55,20 +56,19 @@ def _may_be_gone(finder: NameFinder, subject: Subject, names: set[str]) -> set[s
 
 
 def _note_lost_mentions(finder: NameFinder, mentions: dict[Subject, set[str]]) -> None:
-    by_commit: dict[str, list[Subject]] = {}
+    by_origin: dict[Origin, set[str]] = {}
     for subject, names in mentions.items():
-        if names & finder.absent:
-            by_commit.setdefault(subject.origins.statement.commit, []).append(subject)
-        if subject.claims.is_verified:  # any other entry claims nothing that needs a caveat
-            with subject.unchecked_on_failure():
-                for name in names:
-                    finder.is_absent(name)
-    for commit, subjects in by_commit.items():
-        absent = _all(mentions[subject] for subject in subjects) & finder.absent
-        for subject in subjects:
-            with subject.unchecked_on_failure():
-                lost = finder.that_were_in(commit, absent) & mentions[subject]
-                subject.signs += [Sign(GONE, name=name) for name in sorted(lost)]
+        if absent := names & finder.absent:
+            by_origin.setdefault(subject.origins.statement._replace(text=""), set()).update(absent)
+    newest_first = sorted(by_origin, key=lambda origin: -origin.time)
+    with suppress(PmemError):  # each entry then finds that it is unknown
+        finder.look_back({origin.commit: by_origin[origin] for origin in newest_first})
+    for subject, names in mentions.items():
+        # An entry without evidence claims nothing that would need a caveat.
+        with subject.unchecked_on_failure() if subject.claims.is_verified else suppress(PmemError):
+            for name in sorted(names):
+                if finder.is_absent(name) and finder.was_in(subject.origins.statement.commit, name):
+                    subject.signs.append(Sign(GONE, name=name))
 
 
 def _all(sets: Iterable[set[str]]) -> set[str]:

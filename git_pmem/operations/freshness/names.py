@@ -1,15 +1,14 @@
 """Whether a symbol, an identifier or a file's name is in the code, and whether it once was."""
 
-from collections.abc import Collection, Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
-from functools import lru_cache
 
 from git_pmem import progress
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.mentions import endings
 from git_pmem.operations.freshness.checkout import Checkout, UnknownError, require_time
 from git_pmem.repo import code, walk
-from git_pmem.repo.history import Touch
+from git_pmem.repo.tracked import Blob
 
 _MAX_FILES_IN_A_HURRY = 10_000
 _FEW_WORDS = 12  # looking for each is quicker than cutting a file into words
@@ -25,7 +24,6 @@ class NameFinder:
         self.absent: set[str] = set()  # of the names that were searched for
         self._unknown: set[str] = set()
         self._checkout = checkout
-        self._words_of_blob = lru_cache(None)(self._absent_words_in)
         self._absent_words: set[str] = set()
 
     def seen_again(self, names: Iterable[str]) -> set[str]:
@@ -61,7 +59,6 @@ class NameFinder:
                 self._unknown -= missing
                 self.absent |= missing
                 self._absent_words |= words
-                self._words_of_blob.cache_clear()
 
     def is_absent(self, name: str) -> bool:
         if name in self._unknown:
@@ -72,17 +69,38 @@ class NameFinder:
         """Whether an earlier look found that the commit lacks the name."""
         return self._checkout.lasting.get(("had", commit, name)) is False
 
-    def that_were_in(self, commit: str, names: Set[str]) -> set[str]:
-        """Of names that are absent now. They can only have been in files that have changed."""
+    def look_back(self, wanted: Mapping[str, Set[str]]) -> None:
+        """Finds out, for `was_in`, which of the absent names each commit had.
+
+        They can only be in files that differ from today's. So it goes from one commit to the next,
+        best the newest first, and reads only what differs.
+        """
         checkout, memo = self._checkout, self._checkout.lasting
-        if any(memo.get(("had", commit, name)) is None for name in names):
-            require_time()
-            committed = walk.differences(checkout.git, commit, checkout.head).touches
-            changed = checkout.uncommitted | {touch.path: touch for touch in committed}
-            found = self._in_earlier_versions(changed.values(), _words(names))
-            for name in names:
-                memo.put(("had", commit, name), name in found)
-        return {name for name in names if memo.get(("had", commit, name))}
+        commits = [
+            c for c, names in wanted.items() if any(memo.get(("had", c, n)) is None for n in names)
+        ]
+        if not commits:
+            return
+        holders: dict[str, set[str]] = {}  # the absent names that each file has, or is known by
+
+        def note(path: str, blob: Blob | None) -> None:
+            holders.pop(path, None)
+            if blob and blob.is_regular and (names := self._absent_names_in(path, blob.oid)):
+                holders[path] = names
+
+        for touch in checkout.uncommitted.values():
+            note(touch.path, touch.before[0])
+        steps = walk.steps_between(checkout.git, [checkout.head, *commits])
+        for commit, step in zip(commits, steps, strict=True):
+            for touch in step.touches:
+                note(touch.path, touch.after)
+            for name in wanted[commit]:
+                memo.put(("had", commit, name), any(name in each for each in holders.values()))
+
+    def was_in(self, commit: str, name: str) -> bool:
+        if (answer := self._checkout.lasting.get(("had", commit, name))) is None:
+            raise UnknownError("the earlier code could not be searched")
+        return bool(answer)
 
     def _words_in_file(self, file: str, words: Set[str]) -> set[str]:
         with suppress(OSError):
@@ -91,21 +109,15 @@ class NameFinder:
             )
         return set()
 
-    def _in_earlier_versions(self, touches: Collection[Touch], words: Set[str]) -> set[str]:
-        found = set[str]()
-        for path, [blob, *_], _, _ in touches:
-            if blob and blob.is_regular:
-                found.update(endings(path))
-                if code.is_code(path) and not words <= found:
-                    require_time()
-                    found |= self._words_of_blob(blob.oid)
-        return found
-
-    def _absent_words_in(self, blob: str) -> set[str]:
-        with suppress(UnreadableFileError):  # too large; a name is called gone only on proof
-            content = self._checkout.objects.blob(blob)
-            return set() if b"\0" in content[:8000] else _words_in([content], self._absent_words)
-        return set()
+    def _absent_names_in(self, path: str, blob: str) -> set[str]:
+        names = self.absent.intersection(endings(path))
+        if self._absent_words and code.is_code(path):
+            require_time()
+            with suppress(UnreadableFileError):  # too large; a name is called gone only on proof
+                content = self._checkout.objects.blob(blob)
+                if b"\0" not in content[:8000]:
+                    names |= _words_in([content], self._absent_words)
+        return names
 
     def _search_words(self, words: set[str]) -> tuple[set[str], bool]:
         """Those that no file has, and whether every file could be read."""

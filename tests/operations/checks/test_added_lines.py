@@ -16,7 +16,7 @@ from git_pmem.operations.checks.push import check_push
 from git_pmem.repo.history import commits_touching
 from git_pmem.repo.patches import BlobReader
 from git_pmem.repo.program import Git
-from git_pmem.repo.walk import differences
+from git_pmem.repo.walk import changes_in
 from git_pmem.store.workspace import Workspace
 from tests.support import entry
 
@@ -200,7 +200,7 @@ def test_git_settings_change_nothing(repo, monkeypatch):
     git = Git(str(repo.path))
     assert places(check_merge(workspace, "HEAD~")) == [("src/a", 9)]
     assert len(commits_touching(git, "HEAD", ["src"])) == 2
-    assert [touch.path for touch in differences(git, "HEAD~", "HEAD").touches] == ["src/a"]
+    assert [touch.path for touch in changes_in(git, [repo.head()])[0].touches] == ["src/a"]
 
 
 def test_a_search_of_many_lines_finds_what_a_search_of_each_does():

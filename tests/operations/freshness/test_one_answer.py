@@ -100,6 +100,14 @@ SITUATIONS = {
     "glob": (["path: **/a.py"], "", "rm src/a.py", "stale:", {"missing"}, False),
     "named": ([], " in drain_pool of src/a.py", "git rm -q src/a.py", "stale:", {"gone"}, False),
     "one name": ([], " in drain_pool of a.py", "sed -i /def/d src/a.py", "stale:", {"gone"}, True),
+    "ignored": (
+        ["path: src/local.json"],
+        "",
+        "echo '*.json' > .gitignore",
+        "unchecked",
+        set(),
+        True,
+    ),
     "never there": ([], " with other_flag", "rm src/a.py", "[fact] a", set(), True),
     "document": (["symbol: open_gate", "path: docs/api.md"], "", "true", "[fact] a", set(), True),
     "ban": (
