@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 import click
 
 from git_pmem.cli import options, output
@@ -5,14 +7,15 @@ from git_pmem.cli.differences import note_partial_history
 from git_pmem.memory.text import count_entries, some_of
 from git_pmem.operations.editing.follow import follow_moves
 from git_pmem.operations.freshness.assess import assess_all
-from git_pmem.operations.freshness.assessment import MOVED, UNCHECKED, Sign
+from git_pmem.operations.freshness.assessment import MOVED, UNCHECKED, Assessment
 from git_pmem.operations.freshness.stale import Stale, stale_rows
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.layer import Layer
+from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
 
 _HINTS = {
     "moved": "`git pmem stale --apply` follows the renames",
-    "missing": "where a file is gone, run `git pmem write ID --remove-detail PATH`, or retire it",
+    "missing": "if a file is gone, retire it or run `git pmem correct ID confirmed --reason WHY`",
     "gone": "where a name is gone, update the entry or retire it",
     "changed": "where code changed, update it or run `git pmem correct ID confirmed --reason WHY`",
 }
@@ -30,39 +33,63 @@ def run(apply: bool, is_all: bool, as_json: bool) -> None:
     That is where a file, a symbol or a named identifier is gone, or cited lines have changed.
     """
     workspace = Workspace()
-    snapshot = Snapshot(workspace.project)
-    assessments = assess_all(snapshot)
-    stale = stale_rows(assessments)
-    moves = [(entry_id, sign) for entry_id, each in assessments.items() for sign in each.of(MOVED)]
-    if apply:
-        follow_moves(workspace.project, dict(moves).keys())
+    snapshots = [each for each in every_layer(workspace) if not each.layer.is_everywhere]
+    rows: list[tuple[Layer, Stale]] = []
+    followed_lines: list[str] = []
+    unchecked: dict[str, str] = {}  # the reason, by the entry's name
+    for snapshot in snapshots:
+        layer, assessments = snapshot.layer, assess_all(snapshot)
+        rows += [(layer, row) for row in stale_rows(assessments)]
+        for entry_id, assessment in assessments.items():
+            if signs := assessment.of(UNCHECKED):
+                unchecked[_named(layer, entry_id)] = signs[0].name
+        if apply:
+            followed_lines += _follow(layer, assessments)
     if as_json:
-        output.say_json([each._asdict() for each in stale])
+        output.say_json([row._asdict() | {"layer": layer.name} for layer, row in rows])
     else:
-        _say_rows(stale, moves, apply=apply, is_all=is_all)
-    if unchecked := [entry_id for entry_id, each in assessments.items() if each.of(UNCHECKED)]:
-        reason = assessments[unchecked[0]].of(UNCHECKED)[0].name
-        text = f"{count_entries(len(unchecked))} could not be checked: {some_of(unchecked, 5)}"
-        output.message("note", f"{text}; for the first, {reason}")
+        _say_rows(rows, followed_lines, apply=apply, is_all=is_all)
+    if unchecked:
+        names = list(unchecked)
+        text = f"{count_entries(len(names))} could not be checked: {some_of(names, 5)}"
+        output.message("note", f"{text}; for the first, {unchecked[names[0]]}")
     if workspace.is_checkout:
         note_partial_history(workspace)
-    options.finish(output.report_skipped(snapshot.skipped()))
+    options.finish(output.report_skipped(snapshots[0].skipped()))
+
+
+def _named(layer: Layer, entry_id: str) -> str:
+    """As other commands take it, such as `ID --private`."""
+    return f"{entry_id} {layer.flag.strip()}".strip()
+
+
+def _follow(layer: Layer, assessments: Mapping[str, Assessment]) -> list[str]:
+    """Returns a line for each move within a file, as those have no row of their own."""
+    moves = [(entry_id, sign) for entry_id, each in assessments.items() for sign in each.of(MOVED)]
+    if moves:
+        follow_moves(layer, dict(moves).keys())
+    return [
+        f"followed {_named(layer, entry_id)}: {sign.citation} → {sign.now}"
+        for entry_id, sign in moves
+        if sign.citation and sign.now and sign.citation.path == sign.now.path
+    ]
 
 
 def _say_rows(
-    stale: list[Stale], moves: list[tuple[str, Sign]], *, apply: bool, is_all: bool
+    rows: list[tuple[Layer, Stale]], followed_lines: list[str], *, apply: bool, is_all: bool
 ) -> None:
-    hidden = 0 if is_all else len({each.id for each in stale if not each.needs_review})
-    stale = [each for each in stale if is_all or each.needs_review]
-    for entry_id, path, state, moved_to, name, _ in stale:
-        label = "followed" if apply and moved_to else state
-        output.say(f"{label:9}{entry_id}: {name or path}" + (f" → {moved_to}" if moved_to else ""))
-    for entry_id, sign in moves if apply else ():
-        if sign.citation and sign.now and sign.citation.path == sign.now.path:
-            output.say(f"followed {entry_id}: {sign.citation} → {sign.now}")
-    for state in dict.fromkeys(each.state for each in stale if not (apply and each.moved_to)):
+    shown = [(layer, row) for layer, row in rows if is_all or row.needs_review]
+    for layer, row in shown:
+        label = "followed" if apply and row.moved_to else row.state
+        destination = f" → {row.moved_to}" if row.moved_to else ""
+        output.say(f"{label:9}{_named(layer, row.id)}: {row.name or row.path}{destination}")
+    for line in followed_lines:
+        output.say(line)
+    for state in dict.fromkeys(row.state for _, row in shown if not (apply and row.moved_to)):
         output.message("hint", _HINTS[state])
-    if not stale:
+    if not shown:
         output.say("no entry is stale")
-    if hidden:
-        output.message("note", f"--all adds {count_entries(hidden)} whose files merely changed")
+    hidden = {(layer.name, row.id) for layer, row in rows if not row.needs_review}
+    if hidden and not is_all:
+        text = f"--all adds {count_entries(len(hidden))} whose files merely changed"
+        output.message("note", text)

@@ -14,8 +14,9 @@ Mends = Mapping[str, str]  # details, and what takes the place of each; nothing,
 def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: bool) -> Mends:
     """Links follow what moved. Only a confirmation also accepts what changed or went."""
     places = {sign.citation: sign.now for sign in assessment.of(MOVED)}
-    gone = {symbol_word(sign.name) for sign in assessment.of(GONE) if is_confirmed}
+    gone = set[str]()
     if is_confirmed:
+        gone = {symbol_word(sign.name) for sign in assessment.of(GONE)}
         places |= {sign.citation: new_place(sign, root) for sign in assessment.of(CHANGED)}
         places |= dict.fromkeys((sign.citation for sign in assessment.of(MISSING)), None)
 
@@ -28,9 +29,11 @@ def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: 
             new = new._replace(place="")
         if new != old:
             mends[f"path: {value}"] = f"path: {new}" if new else ""
-    if entry.kind == "constraint" and all(mends.get(f"path: {v}") == "" for v in included):
-        # With no path it would hold everywhere, so it keeps them.
-        mends = {old: new for old, new in mends.items() if not old.startswith("path: ")}
+    if included and all(mends.get(f"path: {value}") == "" for value in included):
+        if entry.kind == "constraint":  # with no path it would hold everywhere, so it keeps them
+            mends = {old: new for old, new in mends.items() if not old.startswith("path: ")}
+        else:  # `!` paths that were left alone would tie it to every other file
+            mends |= {f"path: {value}": "" for value in entry.values("path")}
     return mends | dict(_followed_exclusions(entry, assessment))
 
 

@@ -117,13 +117,18 @@ def _compact() -> Action:
 def _follow() -> Action | None:
     if (items := begin(survey, is_needed=True)()) is None:
         return None
-    found = (item.outdated for item in items if item.outdated and item.layer == PROJECT.name)
-    ids = [each.id for each in found if any(cause.moved_to for cause in each.causes)]
+    ids_by_layer: dict[str, list[str]] = {}
+    for item in items:
+        if item.outdated and any(cause.moved_to for cause in item.outdated.causes):
+            ids_by_layer.setdefault(item.layer, []).append(item.outdated.id)
     return Action(
         "Follow renames",
         "",
         "Paths updated.",
-        lambda apply: [follow_moves(workspace().project, ids, apply=apply)],
+        lambda apply: [
+            follow_moves(workspace().layer(name), ids, apply=apply)
+            for name, ids in (ids_by_layer or {PROJECT.name: []}).items()
+        ],
         back(),
     )
 

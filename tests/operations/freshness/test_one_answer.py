@@ -167,6 +167,7 @@ def test_with_all_its_code_gone_an_entry_gets_one_line(project):
         (["path: src/a.py:6"], "sed -i 6d src/a.py", ["path: src/a.py"]),
         (["path: src/a.py:6"], "git mv src/a.py c.py", ["path: c.py:6"]),
         (["path: src/a.py", "symbol: drain_pool"], "rm src/a.py", []),
+        (["path: src", "path: !src/b.py"], "rm -r src", []),
         (["forbid: x(", "path: src/a.py"], "rm src/a.py", ["forbid: x(", "path: src/a.py"]),
         (
             ["forbid: x(", "path: src/a.py", "path: docs"],
@@ -244,3 +245,14 @@ def test_the_cache_changes_no_answer(project, home, seed):
         if kept:
             shutil.rmtree(with_cache, ignore_errors=True)
             shutil.move(kept, with_cache)
+
+
+def test_stale_lists_and_mends_private_entries_too(project):
+    repo = project.repo
+    repo.commit()
+    private = Workspace(str(repo.path)).layer("private")
+    write(private, [Draft("mine", TEXT, add_details=("path: src/a.py", "path: src/b.py"))])
+    repo.run("sh", "-c", "git mv src/a.py c.py && rm src/b.py")
+    rows = [(row["layer"], row["id"], row["state"]) for row in repo.json("stale", "--apply")]
+    assert rows == [("private", "mine", "moved"), ("private", "mine", "missing")]
+    assert Snapshot(private).catalogue.require("mine").entry.details[0] == "path: c.py"
