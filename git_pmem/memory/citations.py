@@ -38,6 +38,7 @@ class CitedLines(NamedTuple):
     cited: list[str]
     copies: int  # of the cited lines, in the whole file
     surroundings: list[str]  # the cited lines, with the one before and the one after
+    lines_above: int = 0  # among those: none at the top of a file
 
 
 def citations(entry: Entry) -> list[Citation]:
@@ -51,11 +52,21 @@ def citations(entry: Entry) -> list[Citation]:
 def renamed_citation(
     citation: Citation, old: Entry, new: Entry, is_gone: Callable[[str], bool]
 ) -> Citation | None:
-    """The one that this citation replaced, if it only follows a file that was renamed."""
+    """The one that this citation replaced, if it only follows a file or lines that moved.
+
+    Evidence vouches for the lines that it was given for, whatever their numbers become.
+    """
+
+    def is_alike(other: Citation) -> bool:
+        if new.is_verified and other.lines and citation.lines:
+            return len(other.lines) == len(citation.lines)
+        return other.place == citation.place
+
     had, has = citations(old), citations(new)
-    dropped = [each for each in had if each not in has and each.place == citation.place]
-    added = [each for each in has if each not in had and each.place == citation.place]
-    return dict(zip(added, (c for c in dropped if is_gone(c.path)), strict=False)).get(citation)
+    dropped = [each for each in had if each not in has and is_alike(each)]
+    added = [each for each in has if each not in had and is_alike(each)]
+    left = (each for each in dropped if each.path == citation.path or is_gone(each.path))
+    return dict(zip(added, left, strict=False)).get(citation)
 
 
 def cited_lines(text: str, cited: range | None) -> CitedLines:
@@ -64,7 +75,9 @@ def cited_lines(text: str, cited: range | None) -> CitedLines:
         return CitedLines(whole, [], 0, [])
     start, stop = cited.start - 1, min(cited.stop - 1, cited.start + _MAX_CITED_LINES)
     block = lines[start:stop]
-    return CitedLines(whole, block, len(_starts(lines, block)), lines[max(start - 1, 0) : stop + 1])
+    return CitedLines(
+        whole, block, len(_starts(lines, block)), lines[max(start - 1, 0) : stop + 1], min(start, 1)
+    )
 
 
 def followed(then: CitedLines, cited: range, text: str) -> range | None:
@@ -72,7 +85,7 @@ def followed(then: CitedLines, cited: range, text: str) -> range | None:
     lines = _lines(text)
     starts = _starts(lines, then.cited)
     if len(starts) != 1 or then.copies != 1:
-        offset = min(cited.start - 1, 1)
+        offset = then.lines_above
         in_place = [start + offset for start in _starts(lines, then.surroundings)]
         starts = in_place or (starts if len(starts) >= then.copies else [])
     if not starts:
@@ -89,7 +102,7 @@ def guess_new_range(then: CitedLines, cited: range, text: str) -> range | None:
     if any(re.search(r"\w", line) and line.strip() in now for line in then.cited):
         return guess
     # None of them is left, so something else must stand between the same neighbours.
-    before = then.surroundings[: min(cited.start - 1, 1)]
+    before = then.surroundings[: then.lines_above]
     after = then.surroundings[len(before) + len(then.cited) :]
     above, below = (
         lines[max(guess.start - 2, 0) : guess.start - 1],
@@ -103,7 +116,7 @@ def guess_new_range(then: CitedLines, cited: range, text: str) -> range | None:
 
 def _likeliest_range(then: CitedLines, cited: range, lines: list[str]) -> range:
     """The place with most of the cited lines and their neighbours."""
-    before = min(cited.start - 1, 1)
+    before = then.lines_above
     places: dict[str, list[int]] = {}
     for number, line in enumerate(lines, start=1):
         places.setdefault(line.strip(), []).append(number)

@@ -114,7 +114,7 @@ class _Assessor:
                 o for s in subjects if s.claims.citations for o in s.origins.citations.values()
             ]
             self._checkout.prefetch(
-                (commit, fixed_part(origin.text))
+                (commit, fixed_part(origin.citation.path))
                 for origin in origins
                 if origin.commit
                 for commit in (origin.commit, self._checkout.head)
@@ -166,10 +166,11 @@ class _Assessor:
         return now
 
     def _has_changed(self, subject: Subject, citation: Citation, now: Citation) -> bool:
-        commit, _, then = subject.origins.citations[str(citation)]
-        return bool(commit) and self._checkout.has_changed(
-            commit, then, now.path, subject.claims.excluded
-        )
+        origin = subject.origins.citations[str(citation)]
+        if not origin.commit:
+            return False
+        paths = origin.citation.path, now.path
+        return self._checkout.has_changed(origin.commit, *paths, subject.claims.excluded)
 
     def _check_conclusion(self, subject: Subject) -> None:
         """Evidence was given for the conclusion as it then stood."""

@@ -31,7 +31,7 @@ class Baselines:
         self, entry_id: str, grounds: Sequence[str], citation: Citation, origin: Origin
     ) -> CitedLines | None:
         """None for a folder, a file that could not be read, and an entry just typed by hand."""
-        then = citation._replace(path=origin.text)
+        then = origin.citation
         recorded = [each.lines for each in self._recorded(entry_id, str(then), grounds, origin)]
         recorded = recorded or [
             e.lines for e in self._recorded(entry_id, str(citation), grounds, origin)

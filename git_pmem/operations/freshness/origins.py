@@ -13,7 +13,7 @@ from git_pmem.memory.citations import Citation, citations, renamed_citation
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.layout import FILES, FOLDER
-from git_pmem.memory.paths import fixed_part
+from git_pmem.memory.paths import fixed_part, split_path
 from git_pmem.memory.syntax.versions import VersionReader
 from git_pmem.operations.freshness.checkout import Checkout, UnknownError, require_time
 from git_pmem.operations.freshness.timeline import Edit, Timeline
@@ -22,7 +22,11 @@ from git_pmem.operations.freshness.timeline import Edit, Timeline
 class Origin(NamedTuple):
     commit: str  # empty if no commit has it yet
     time: int  # of that commit
-    text: str  # the conclusion then; or for a citation, its path then
+    text: str  # the conclusion then, or the citation
+
+    @property
+    def citation(self) -> Citation:
+        return Citation(*split_path(self.text))
 
 
 class Origins(NamedTuple):
@@ -90,7 +94,7 @@ class OriginFinder:
             steps = ((v, self._as_cited_in(v, version, citation)) for v in alike if v not in seen)
             step = next(((older, cited) for older, cited in steps if cited), None)
             if step is None:
-                return _origin(version, citation.path)
+                return _origin(version, str(citation))
             version, citation = step
             seen.add(version)
 

@@ -41,7 +41,7 @@ def test_lines_that_move_stay_verified_and_lines_that_change_do_not(memory, reca
     memory.put("src/b.py", CHANGED)
     for _ in range(2):
         text = recalled()
-        assert "[stale: the lines cited at src/b.py:5-7 have changed]" in text
+        assert "[stale: the lines cited at src/b.py:6-8 have changed]" in text
         assert "verified" not in text
         assert "confirm or correct" in text
         memory.commit()
