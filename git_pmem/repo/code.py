@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
@@ -97,9 +96,8 @@ def submodule_paths(root: str) -> list[str]:
     return [path.strip() for path in paths if not {"", ".", ".."} & {*path.strip().split("/")}]
 
 
-def file_names(git: Git) -> Counter[str]:
-    """How many tracked files have each."""
-    return Counter(path.rpartition("/")[2] for path in records(git.text("ls-files", "-z")))
+def tracked_files(git: Git) -> list[str]:
+    return records(git.begin("ls-files", "-z")())
 
 
 def tracked_count(root: str) -> int:

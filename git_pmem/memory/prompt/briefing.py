@@ -33,10 +33,6 @@ class Briefed(NamedTuple):
         return details
 
     @property
-    def marks(self) -> list[str]:
-        return [*(f"stale: {doubt}" for doubt in self.doubts), *self.notes]
-
-    @property
     def untold(self) -> int:
         return len(self.entry.details) - len(self.details)
 
@@ -73,10 +69,14 @@ def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
 
 
 def _checked_headline(item: Briefed) -> str:
-    marks = item.marks
+    marks = line_marks(item.doubts, item.notes)
     if item.untold:
         marks.append(f"+{count(item.untold, 'detail')}")
     return headline(item.entry, marks, is_verified=item.is_verified)
+
+
+def line_marks(doubts: Sequence[str], notes: Sequence[str]) -> list[str]:
+    return [*(f"stale: {doubt}" for doubt in doubts), *notes]
 
 
 def in_full(entry: Entry) -> str:

@@ -42,15 +42,24 @@ def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
 
 def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
     """Every live entry, by id. This also tells which linked files were merely touched."""
-    catalogue = snapshot.catalogue
-    cards = {card.id: card for card in reversed(catalogue.cards) if card.is_live}
-    checksums = dict(zip(catalogue.ids, catalogue.checksums, strict=True))
+    firsts = {card.id: card for card in reversed(snapshot.catalogue.cards) if card.is_live}
+    return assess_cards(snapshot, list(firsts.values())[::-1], with_touched=True)
+
+
+def assess_cards(
+    snapshot: Snapshot, cards: Sequence[Card], *, with_touched: bool = False
+) -> dict[str, Assessment]:
+    """By id. An entry's file is opened only if this version of it is new to us."""
+    checksums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
     with closing(Checkout(snapshot.layer.git)) as checkout:
-        assessor, subjects = _Assessor(checkout, snapshot.layer, with_touched=True), []
-        for card in reversed(cards.values()):
-            opened = partial(_opened, snapshot, card)
-            subjects.append(assessor.subject(card.id, card.file, checksums[card.id], opened))
-        return dict(zip(reversed(cards), assessor.run(subjects), strict=True))
+        assessor = _Assessor(checkout, snapshot.layer, with_touched=with_touched)
+        subjects = [
+            assessor.subject(
+                card.id, card.file, checksums[card.id], partial(_opened, snapshot, card)
+            )
+            for card in cards
+        ]
+        return {card.id: each for card, each in zip(cards, assessor.run(subjects), strict=True)}
 
 
 def _opened(snapshot: Snapshot, card: Card) -> Entry:
@@ -77,7 +86,6 @@ class _Assessor:
     def subject(
         self, entry_id: str, file: str, version: int, entry: Callable[[], Entry]
     ) -> Subject:
-        """For an entry whose file is opened only if this version of it is new to us."""
         key = "claims", entry_id, version
         claims = Claims._make(
             self._checkout.lasting.remember(key, lambda: tuple(claims_of(entry())))

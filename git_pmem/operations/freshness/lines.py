@@ -33,19 +33,18 @@ class CheckedLines:
         snapshot = self._snapshot
         cards = [self._unchecked.pop(each) for each in ids if each in self._unchecked]
         cards = [card for card in cards if card.id not in self._lines and self._is_worth_it(card)]
-        entries = [copy for card in cards for copy in snapshot.catalogue.copies(card.id)[:1]]
-        if not entries or snapshot.source is not snapshot.layer.folder:
+        if not cards or snapshot.source is not snapshot.layer.folder:
             return 0
-        from git_pmem.operations.freshness.assess import assess
+        from git_pmem.operations.freshness.assess import assess_cards
 
-        changed = 0
-        for (entry, file, _), found in zip(entries, assess(snapshot.layer, entries), strict=True):
-            marks = found.briefed(entry, is_whole=False).marks
-            line = headline(entry, marks, is_verified=found.is_verified)
-            if found.is_all_gone and self._may_drop(file) and not found.is_standing_ban:
+        assessments, changed = assess_cards(snapshot, cards), 0
+        for card in cards:
+            found = assessments[card.id]
+            line = headline(card, found.marks, is_verified=found.is_verified)
+            if found.is_all_gone and self._may_drop(card.file) and not found.is_standing_ban:
                 line = ""
-            self._lines[entry.id] = line
-            changed += line != headline(entry)
+            self._lines[card.id] = line
+            changed += line != headline(card)
         return changed
 
     def _is_worth_it(self, card: Card) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 
 from git_pmem.errors import PmemError
+from git_pmem.memory.paths import FileSet
 from git_pmem.memory.text import checksum
 from git_pmem.operations.freshness.disk import Disk
-from git_pmem.repo.code import index_stamp
+from git_pmem.repo.code import index_stamp, tracked_files
 from git_pmem.repo.discovery import find_root, head_commit
 from git_pmem.repo.program import Git
 from git_pmem.store.state.memo import Memo
@@ -21,10 +22,12 @@ def moved_paths(git: Git, paths: Collection[str]) -> dict[str, str]:
         memo = Memo(root, "moved", f"{head_commit(git)} {index_stamp(root)}")
         key = checksum("\n".join(sorted(paths)))
         found: dict[str, str] | None = memo.get(key)
-        if found is None and (missing := [path for path in paths if not disk.has(path)]):
-            memo.put(key, found := _destinations(git, missing))
+        if found is None:
+            tracked = FileSet(tracked_files(git))
+            untracked = [path for path in paths if not tracked.has(path)]
+            memo.put(key, found := _destinations(git, untracked) if untracked else {})
             memo.save()
-        return {old: new for old, new in (found or {}).items() if not disk.has(old)}
+        return {old: new for old, new in found.items() if not disk.has(old)}
     return {}
 
 
@@ -35,4 +38,4 @@ def _destinations(git: Git, paths: list[str]) -> dict[str, str]:
 
     with closing(Checkout(git)) as checkout:
         renames = Renames(checkout, Timeline(checkout))
-        return {path: new for path in paths if (new := renames.destination(path))}
+        return {path: new for path in paths if (new := renames.last_place(path))}

@@ -17,13 +17,17 @@ class Renames:
 
     def destination(self, path: str) -> str:
         """Of a path that is gone. Empty if it was deleted, or never there."""
+        found = self.last_place(path)
+        return found if found and self._checkout.has(found) else ""
+
+    def last_place(self, path: str) -> str:
+        """As git has it, whatever is on the disk."""
         if not self._checkout.head:
             return ""
-        key = "destination", path, index_stamp(self._checkout.root)
-        found = self._checkout.at_head.remember(
+        key = "last place", path, index_stamp(self._checkout.root)
+        return self._checkout.at_head.remember(
             key, lambda: self._of_file(path) or self._of_folder(path)
         )
-        return found if found and self._checkout.has(found) else ""
 
     def _of_file(self, path: str) -> str:
         deletions, start = self._timeline.deletions, path

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.collection import Card
@@ -14,8 +13,8 @@ from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
 from git_pmem.memory.text import clipped, inert
 from git_pmem.operations.freshness.lines import CheckedLines
+from git_pmem.operations.lookup.file_names import files_named
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
-from git_pmem.repo.program import GitError, records
 from git_pmem.store.catalogue.catalogue import Shelf
 from git_pmem.store.catalogue.waiting import Waiting
 from git_pmem.store.layer import PRIVATE
@@ -104,16 +103,7 @@ def _file_test(snapshot: Snapshot) -> Callable[[str], bool]:
     """Tells `setup.py` from `console.log`. Git is asked only about a name with no folder."""
     if snapshot.layer.is_everywhere:  # no file brings a global entry by its name
         return lambda _: False
-
-    @cache
-    def tracked_names() -> set[str]:
-        try:
-            paths = records(snapshot.layer.git.begin("ls-files", "-z")())
-        except GitError:  # a memory also works outside a repository
-            return set()
-        return {path.rpartition("/")[2] for path in paths}
-
-    return lambda name: "/" in name or name in tracked_names()
+    return lambda name: "/" in name or files_named(snapshot.layer.git, name) > 0
 
 
 def _soul(snapshot: Snapshot, max_chars: int | None) -> str:

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from git_pmem.memory.mentions import MAX_SCANNED_CHARS, endings, identifiers
 from git_pmem.memory.paths import covers, fixed_part
+from git_pmem.operations.lookup.file_names import files_named
 from git_pmem.repo.attributes import ignore_rules, is_tracked
-from git_pmem.repo.code import file_names, index_stamp
 from git_pmem.repo.program import Git
 from git_pmem.store.catalogue.corpus import Corpus, Position
-from git_pmem.store.state.memo import Memo
 
 FEW = 3  # entries about one thing, paths of one entry, and files of one name
 _SMALL_MEMORY = 50  # entries; in one so small, any tie is worth a line
@@ -64,7 +63,7 @@ def file_ties(
     named = {
         name: [at for at in positions if corpus.layer(at) not in foreign_layers]
         for name, positions in corpus.naming(set(endings(path))).items()
-        if "/" in name or _is_distinctive(git, name)
+        if "/" in name or files_named(git, name) <= FEW  # `index.ts` ties nothing
     }
     if links or named.keys() - {path}:
         links, named = _without_ignored(git, path, links, named)
@@ -156,15 +155,3 @@ def _without_ignored(
         {link: found for link, found in links.items() if fixed_part(link) in ignored},
         {name: found for name, found in named.items() if name == path},
     )
-
-
-def _is_distinctive(git: Git, name: str) -> bool:
-    """A bare name that many files share, such as `index.ts`, ties nothing."""
-    if not (stamp := index_stamp(git.directory)):
-        return True
-    memo = Memo(git.directory, "names", stamp)
-    shared = memo.remember(
-        "shared", lambda: {n for n, files in file_names(git).items() if files > FEW}
-    )
-    memo.save()
-    return name not in shared
