@@ -15,7 +15,7 @@ SECTIONS = {
     "Set up": ("init", "import", "install", "uninstall", "doctor", "config", "completion"),
     "Remember": ("write", "correct", "page", "promote", "undo"),
     "Look up": ("status", "summary", "read", "search", "recall", "web"),
-    "Look back": ("log", "diff", "restore", "audit"),
+    "Look back": ("log", "diff", "restore", "audit", "usage"),
     "For agents": ("note", "env", "hook", "mcp"),
     "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
 }

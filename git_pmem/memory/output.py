@@ -1,9 +1,11 @@
 """Finding the errors in a command's output, whatever its exit status."""
 
 import re
+from functools import lru_cache
 
 _MAX_LINES = 6  # distinct ones; after the first few, the rest are mostly consequences
 _MAX_LINE_CHARS = 300
+_SYMPTOM_CHARS = 200
 _SYMPTOM_LINES = 150  # at each end of an output
 _LAST_LINES = 3  # which stand for the error of a failed command that words none
 
@@ -50,18 +52,47 @@ _PLACE = (
     r"|(?<![\w./\\-])[\w./\\-]+\.\w+[:(]\d+[\d:,)]*"
 )
 _NUMBER = r"(?<![\w.-])\d[\d.,]*(?:m?s)?(?![\w-])"
+# How test runners and assertions report. These are searched in lower case, by plain comparison,
+# since a hook would pay for compiling a pattern.
+_TEST_STARTS = ("(fail)", "--- fail", "fail ", "fail\t", "fail:", "not ok", "✗", "✕", "×", "●")
+_TEST_WORDS = (
+    *("assert", "expect(", "expected:", "received:", "test failed", "tests failed", "test result"),
+    *("test failures", "tests run:", "failing test", ".py::", "... fail", "... error", " passed"),
+)
+# What only says that something else has failed.
+_WRAPPER_WORDS = (
+    *("exit code", "exit status", "exited with", "elifecycle", "command failed", "build failed"),
+    *("] error ", "previous error", "complete log", "for more information"),
+)
 
 
 def error_lines(output: str, *, has_failed: bool = False) -> list[str]:
     """The first few distinct errors and the last one, without their places and numbers."""
-    lines = _plain_lines(output)
-    found = [line for line in lines if _is_error(line)]
-    if has_failed and not found:
-        found = [line for line in lines[-_LAST_LINES:] if not _is_routine(line)]
-    distinct = list(dict.fromkeys(filter(None, map(_without_particulars, dict.fromkeys(found)))))
+    worded, last = _errors(output, has_failed)
+    distinct = list(worded or last)
     if len(distinct) > _MAX_LINES:
         return [*distinct[: _MAX_LINES - 1], distinct[-1]]
     return distinct
+
+
+def obstacles(output: str, *, has_failed: bool = False) -> dict[str, str]:
+    """The `error_lines` that a lesson could prevent, each with the line as it was printed.
+
+    A failing test belongs to the work in hand, and a wrapper's line names no cause.
+    """
+    worded, last = _errors(output, has_failed)
+    errors = error_lines(output, has_failed=has_failed)
+    if not worded:
+        if any(map(_is_of_a_test, last.values())):
+            return {}
+        errors = errors[-1:]
+    printed = worded or last
+    return {error: printed[error] for error in errors if _names_a_cause(error, printed[error])}
+
+
+def as_symptom(line: str) -> str:
+    """The line without its places, which differ from one checkout to the next."""
+    return re.sub(_PLACE, "…", line[:_SYMPTOM_CHARS])
 
 
 def symptom_lines(output: str, *, has_failed: bool = False) -> list[str]:
@@ -72,6 +103,42 @@ def symptom_lines(output: str, *, has_failed: bool = False) -> list[str]:
     if has_failed:
         return news
     return [line for line in news if not _is_listing(line)]
+
+
+@lru_cache(1)  # one event asks several times
+def _errors(output: str, has_failed: bool) -> tuple[dict[str, str], dict[str, str]]:
+    """The lines that word an error, or else the last ones, each under its general form."""
+    lines = _plain_lines(output)
+    found = [line for line in lines if _is_error(line)]
+    if found or not has_failed:
+        return _by_general_form(found), {}
+    return {}, _by_general_form([line for line in lines[-_LAST_LINES:] if not _is_routine(line)])
+
+
+def _by_general_form(lines: list[str]) -> dict[str, str]:
+    forms = {_without_particulars(line): line for line in dict.fromkeys(lines)}
+    forms.pop("", None)
+    return forms
+
+
+def _is_of_a_test(line: str) -> bool:
+    lowered = line.lower()
+    if line.startswith("E  "):  # pytest explains an assertion, or else names an exception
+        name = line[1:].split()[0]
+        if not (name.endswith(":") and name[0].isalpha()):
+            return True
+    if line.startswith("FAILED ") or line.endswith(" FAILED"):
+        return True
+    return lowered.startswith(_TEST_STARTS) or any(word in lowered for word in _TEST_WORDS)
+
+
+def _names_a_cause(error: str, line: str) -> bool:
+    lowered = line.lower()
+    if _is_of_a_test(line) or any(word in lowered for word in _WRAPPER_WORDS):
+        return False
+    is_heading = error.endswith(":") and error.count(":") == 1
+    words = [word for word in error.split() if any(map(str.isalpha, word))]
+    return not is_heading and (len(words) > 1 or (bool(words) and not words[0].isascii()))
 
 
 def _plain_lines(output: str) -> list[str]:

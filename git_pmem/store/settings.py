@@ -177,7 +177,9 @@ SUMMARIZER = Setting(
 SUMMARIZER_TIMEOUT = Setting(
     "summarizerTimeout", positive, 30, "Seconds that the summarizer may take.", scope=PERSONAL
 )
-AUDIT = Setting("audit", boolean, True, "Keep the local audit trail.", scope=PERSONAL)
+AUDIT = Setting(
+    "audit", boolean, True, "Keep the local audit trail and record of use.", scope=PERSONAL
+)
 GLOBAL_DIR = Setting("globalDir", str, "", "Folder of the global layer.", scope=PERSONAL)
 LOCK_TIMEOUT = Setting(
     "lockTimeout", positive, 30, "Seconds that a writer waits for its turn.", scope=PERSONAL

@@ -22,7 +22,17 @@ HERE = Path(__file__).parent
 JSON_COMMANDS = [
     *("init", "install", "status", "summary", "read", "search pool", "recall acquire", "check"),
     *("log", "stale", "write new Text", "correct new confirmed --reason x", "promote --id new"),
-    *("diff", "audit", "compact", "forget --id new", "fmt", "undo", "restore utc", "config"),
+    *(
+        "diff",
+        "audit",
+        "usage",
+        "compact",
+        "forget --id new",
+        "fmt",
+        "undo",
+        "restore utc",
+        "config",
+    ),
     *("doctor", "note Text", "page list", "page read brief", "page log brief", "uninstall"),
     "import markdown notes.md",
 ]

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from git_pmem.agents.hook import use
 from git_pmem.agents.hook.conversation import Conversation
 from git_pmem.agents.hook.news import News
 from git_pmem.agents.hook.whereabouts import home_checkout, is_same_repository
@@ -20,7 +21,7 @@ from git_pmem.store.workspace import Workspace
 if TYPE_CHECKING:
     from git_pmem.operations.lookup.telling import Teller
 
-_VISIT_CHARS = 2_000
+_VISIT_CHARS, _REQUEST_CHARS = 2_000, 400
 _USE_CWD = "To read or write the memory there, give the tool that folder as cwd."
 
 
@@ -56,6 +57,11 @@ class Briefer:
         if files or event.code or event.own_output:
             for root in dict.fromkeys([self._workspace.root, self._home, *roots]):
                 self._recall_for_tool(root, event, files)
+        if files and not event.changes_files:
+            use.note_reads(self._snapshots, files)
+        is_in_use = any(s.is_started and not s.layer.is_everywhere for s in self._snapshots)
+        if is_in_use and self._room > _REQUEST_CHARS:
+            self._add(use.lesson_request(self._snapshots, event))
 
     @cached_property
     def _home(self) -> str:

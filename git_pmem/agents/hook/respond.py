@@ -2,7 +2,7 @@
 
 import os
 
-from git_pmem.agents.hook import reminder
+from git_pmem.agents.hook import reminder, use
 from git_pmem.agents.hook.briefer import Briefer
 from git_pmem.agents.hook.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.hook.news import News
@@ -28,6 +28,15 @@ def respond(event: Event, host: Host, part: int) -> str:
         has_memory or is_known(event.session) or load_tools(workspace.root) or load_notes(None)
     ):
         return ""
+    text = _text(event, host, part, workspace, snapshots)
+    if has_memory:
+        use.note_text(workspace.project, event, text)
+    return text
+
+
+def _text(
+    event: Event, host: Host, part: int, workspace: Workspace, snapshots: list[Snapshot]
+) -> str:
     if event.kind == START:
         parts = _start(event, host, workspace, snapshots)
         return "".join(parts[part - 1 : part] if part else parts)

@@ -28,6 +28,7 @@ from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_later_layers
 from git_pmem.store.state.audit import trail
+from git_pmem.store.state.use import READ, note_use
 
 _SEARCH_RESULTS = 10
 MAX_RESULT_CHARS = 8_000
@@ -126,6 +127,7 @@ def _read(request: Request) -> str:
     else:
         found = read(with_later_layers(request.workspace, snapshot), selection)
         if request.action == "read":
+            note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
         cards = [card_of(each.located) for each in found]
     ordered = by_priority(cards) + [card for card in cards if not card.is_live]

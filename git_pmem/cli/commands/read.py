@@ -5,6 +5,7 @@ from git_pmem.cli.present import say_entries
 from git_pmem.memory.collection import Selection
 from git_pmem.operations.lookup.read import read
 from git_pmem.store.snapshot import with_later_layers
+from git_pmem.store.state.use import READ, note_use
 from git_pmem.store.workspace import Workspace
 
 
@@ -43,6 +44,8 @@ def run(
         linked = tuple(workspace.paths_asked_for(paths))
         found = read(snapshots, Selection(ids, kinds, statuses, file, query, paths=linked))
         skipped = snapshot.skipped()
+    if (ids or paths) and not rev:  # a listing of everything says nothing of any one entry
+        note_use(workspace.project, READ, (each.entry.id for each in found))
     if as_json:
         output.say_json([each.as_json() for each in found])
     elif found:

@@ -100,6 +100,13 @@ def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: boo
     return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
 
 
+def headline_ids(text: str) -> list[str]:
+    """The entries that have a headline in `text`. Details and quoted text cannot pose as one."""
+    heads = (line.partition("] ") for line in text.split("\n") if line.startswith("- ["))
+    ids = (rest.partition(" (")[0] for kind, _, rest in heads if kind != "- [page")
+    return list(dict.fromkeys(ids))
+
+
 def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | None = None) -> str:
     """As much of the start as fits, and then `rest`, which says where to find more.
 

@@ -59,17 +59,42 @@ class Section(NamedTuple):
     library: Library | None = None
     flag: str = ""  # what a command needs to reach the layer
     notice: str = ""  # a sentence for its last line
+    leading: Sequence[Card] = ()  # told before all others, and in neither `core` nor `library`
 
     @property
     def entries(self) -> int:
         library = self.library
-        return len(self.core) + (library.areas.total() + library.finished if library else 0)
+        held = len(self.leading) + len(self.core)
+        return held + (library.areas.total() + library.finished if library else 0)
 
 
 class Summary(NamedTuple):
     text: str
     included: list[str]
     omitted: int
+
+
+def led_by(section: Section, cards: Iterable[Card], max_chars: int | None) -> Section:
+    """The section with these of its live entries first, as far as half its room holds them."""
+    room, leading = section.budget.within(max_chars or section.budget.chars).share(0.5), []
+    for card in cards:
+        if not (rest := room.less(section.line(card))).is_overdrawn:
+            room = rest
+            leading.append(card)
+    if not leading:
+        return section
+    ids, library = {card.id for card in leading}, section.library
+    if library:
+        queue, in_core = library.queue, {card.id for card in section.core}
+        shelved = [card for card in leading if card.id not in in_core]
+        areas = Counter(card.area for card in shelved if card.status == "active")
+        library = library._replace(
+            queue=lambda rank: (card for card in queue(rank) if card.id not in ids),
+            areas=library.areas - areas,
+            finished=library.finished - (len(shelved) - areas.total()),
+        )
+    core = [card for card in section.core if card.id not in ids]
+    return section._replace(leading=leading, core=core, library=library)
 
 
 def estimate_tokens(text: str) -> float:
@@ -214,6 +239,7 @@ def _rows(section: Section, cards: Sequence[Card]) -> list[Row]:
 
 
 def _written(section: Section, rows: list[Row], outline: str = "") -> Summary:
+    rows = [*_leading_rows(section), *rows]
     included = [entry_id for entry_id, _ in rows if entry_id]
     omitted = section.entries - len(included)
     footer = _footer(section, omitted, section.pages - len(rows) + len(included))
@@ -221,9 +247,14 @@ def _written(section: Section, rows: list[Row], outline: str = "") -> Summary:
     return Summary(text, included, omitted)
 
 
+def _leading_rows(section: Section) -> list[Row]:
+    return [(card.id, line) for card in section.leading if (line := section.line(card))]
+
+
 def _frame(section: Section) -> str:
-    """The heading and the longest footer that the section can need."""
-    return _heading(section) + _footer(section, section.entries, section.pages)
+    """The heading, the leading entries, and the longest footer that the section can need."""
+    leading = "".join(line for _, line in _leading_rows(section))
+    return _heading(section) + leading + _footer(section, section.entries, section.pages)
 
 
 def _heading(section: Section) -> str:

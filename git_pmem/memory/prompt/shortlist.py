@@ -39,6 +39,7 @@ class _Shortlist:
         self.cards: list[Card] = []
         self._line = section.line
         self._said = {card.lesson for card in section.core if card.status == "active"}
+        self._said.update(card.lesson for card in section.leading)
 
     def take(self, cards: Iterable[Card], room: int) -> int:
         """Adds those that fit, and returns the characters that they take."""

@@ -18,6 +18,7 @@ from git_pmem.store.gate.change import Change
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.use import CONFIRMED, note_use
 
 
 def correct(
@@ -57,6 +58,8 @@ def correct(
         return drafted(now, [edit, draft] if edit else [draft])
 
     outcome = transact(layer, f"correct {entry_id}", plan, apply=apply)
+    if apply and verdict == "confirmed":
+        note_use(layer, CONFIRMED, [entry_id])
     return reported(outcome, [entry_id], is_applied=apply)
 
 

@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.collection import Card
+from git_pmem.memory.collection import Card, card_of
 from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
 from git_pmem.memory.pages import by_importance, outline, page_name, split_front_matter
 from git_pmem.memory.prompt.briefing import headline, quoted
-from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, summarize
+from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, led_by, summarize
 from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
 from git_pmem.memory.text import clipped, inert
 from git_pmem.operations.freshness.lines import CheckedLines
 from git_pmem.operations.lookup.file_names import files_named
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
+from git_pmem.operations.lookup.recurring import lessons_for_start
 from git_pmem.store.catalogue.catalogue import Shelf
 from git_pmem.store.catalogue.waiting import Waiting
 from git_pmem.store.layer import PRIVATE
@@ -44,9 +45,13 @@ def summary(
     layers = list(zip(snapshots, unhidden(snapshots), lines, strict=True))
     hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
+    lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
 
     def selection() -> Summary:
-        sections = [_section(*layer, folder, is_brief=is_brief) for layer in layers]
+        sections = []
+        for (snapshot, visible, line), leading in zip(layers, lessons, strict=True):
+            section = led_by(_section(snapshot, visible, line, folder), leading, max_chars)
+            sections.append(_shortened(section, snapshot, visible, folder) if is_brief else section)
         if hidden:
             notice = inert(hiding_notice(hidden))
             sections = [
@@ -69,18 +74,23 @@ def layer_summary(snapshots: Sequence[Snapshot]) -> Summary:
     return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], headline, ".")])
 
 
+def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:
+    """For each layer, the entries that it is the first to have."""
+    cards = []
+    for snapshot in snapshots:
+        copies = [copy for each in ids for copy in snapshot.catalogue.copies(each)[:1]]
+        cards.append([card_of(copy) for copy in copies])
+        ids = [each for each in ids if each not in snapshot.catalogue]
+    return cards
+
+
 def _section(
-    snapshot: Snapshot,
-    visible: list[Shelf],
-    line: Callable[[Card], str],
-    folder: str,
-    *,
-    is_brief: bool = False,
+    snapshot: Snapshot, visible: list[Shelf], line: Callable[[Card], str], folder: str
 ) -> Section:
     waiting, library = Waiting(visible, folder), None
     if snapshot.has_library:
         library = Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
-    section = Section(
+    return Section(
         snapshot.layer.name,
         waiting.core(),
         Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS]),
@@ -91,9 +101,10 @@ def _section(
         flag=snapshot.layer.flag,
         library=library,
     )
-    if not is_brief:
-        return section
-    is_file = _file_test(snapshot)
+
+
+def _shortened(section: Section, snapshot: Snapshot, visible: list[Shelf], folder: str) -> Section:
+    waiting, is_file = Waiting(visible, folder), _file_test(snapshot)
     return shortened(
         section, snapshot.config[LIBRARY_CHARS], lambda: waiting.standing_rules(is_file)
     )

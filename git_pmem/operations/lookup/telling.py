@@ -80,7 +80,7 @@ class Teller:
         symbols, names = symbol_ties(self._corpus, code), identifier_ties(self._corpus, code)
         for ties in (files, symbols, names):
             scorer.add_ties(ties)
-        symptoms, about_errors = self._score_output(call, errors)
+        symptoms, about_errors = _score_output(scorer, call, errors)
         self._score_task(call)
 
         rules = self._corpus.constraints([at for at, tie in new_files.items() if tie.is_link])
@@ -113,34 +113,6 @@ class Teller:
                 self._told.turn_files.append(marks[0])
                 new.append(path)
         return new
-
-    def _score_output(
-        self, call: ToolCall, errors: list[str]
-    ) -> tuple[set[Position], set[Position]]:
-        """The entries whose symptom the output shows, and those that speak of its errors."""
-        stated = self._corpus.symptoms() if call.output else []
-        lines = symptom_lines(call.output, has_failed=call.has_failed) if stated else []
-        if not lines and not errors:
-            return set(), set()
-        from git_pmem.search.failures import error_scores, quoting
-        from git_pmem.search.relevance import word_reason
-
-        symptoms = quoting(stated, lines)
-        if errors:
-            symptoms |= quoting([*stated, *self._corpus.quotations()], errors)
-        self._scorer.add(Signal(dict.fromkeys(symptoms, 1), lambda _: "symptom", _SYMPTOM))
-
-        scores: dict[Position, float] = {}
-        rankings: dict[Position, Ranking] = {}
-        traps = set(self._corpus.traps())
-        for ranking in map(self._scorer.rank, errors):
-            for position, score in error_scores(ranking, traps).items():
-                if score > scores.get(position, 0):
-                    scores[position], rankings[position] = score, ranking
-        self._scorer.add(
-            Signal(scores, lambda at: word_reason(rankings[at].terms_at(at), "error"), _ERROR)
-        )
-        return symptoms, {at for at, score in scores.items() if _ERROR * score >= _BAR}
 
     def _score_task(self, call: ToolCall) -> None:
         """The prompts only add to what this call has in common with an entry."""
@@ -219,6 +191,44 @@ class Teller:
         options = " ".join(f"--path {shell_word(path)}" for path in paths)
         command = f"git pmem read --kind constraint --status active {options}"
         return inert(f"(Left out: {count(untold, 'more constraint')}. Run `{command}`.)") + "\n"
+
+
+def answer_to(snapshots: Sequence[Snapshot], error: str) -> str:
+    """The id of the entry that a command which fails with this line brings first, if any."""
+    scorer = Scorer(snapshots)
+    if not scorer.corpus:
+        return ""
+    call = ToolCall(output=error, has_failed=True)
+    symptoms, about_errors = _score_output(scorer, call, error_lines(error, has_failed=True))
+    best = next(best_lessons(scorer, symptoms or about_errors), None)
+    return "" if best is None else scorer.corpus.card(best).id
+
+
+def _score_output(
+    scorer: Scorer, call: ToolCall, errors: list[str]
+) -> tuple[set[Position], set[Position]]:
+    """The entries whose symptom the output shows, and those that speak of its errors."""
+    stated = scorer.corpus.symptoms() if call.output else []
+    lines = symptom_lines(call.output, has_failed=call.has_failed) if stated else []
+    if not lines and not errors:
+        return set(), set()
+    from git_pmem.search.failures import error_scores, quoting
+    from git_pmem.search.relevance import word_reason
+
+    symptoms = quoting(stated, lines)
+    if errors:
+        symptoms |= quoting([*stated, *scorer.corpus.quotations()], errors)
+    scorer.add(Signal(dict.fromkeys(symptoms, 1), lambda _: "symptom", _SYMPTOM))
+
+    scores: dict[Position, float] = {}
+    rankings: dict[Position, Ranking] = {}
+    traps = set(scorer.corpus.traps())
+    for ranking in map(scorer.rank, errors):
+        for position, score in error_scores(ranking, traps).items():
+            if score > scores.get(position, 0):
+                scores[position], rankings[position] = score, ranking
+    scorer.add(Signal(scores, lambda at: word_reason(rankings[at].terms_at(at), "error"), _ERROR))
+    return symptoms, {at for at, score in scores.items() if _ERROR * score >= _BAR}
 
 
 def _subjects(ties: Ties) -> set[Position]:

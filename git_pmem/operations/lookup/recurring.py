@@ -1,0 +1,94 @@
+"""The errors that come back in several conversations, and the entries that answer them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from git_pmem.memory.text import checksum
+from git_pmem.store.settings import AUDIT
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.memo import Memo
+from git_pmem.store.state.sightings import add_sighting, sightings
+from git_pmem.store.state.use import conversation_key
+
+_CONVERSATIONS = 3  # from which an error recurs
+_AT_START, _TRIED_AT_START = 3, 20
+
+
+class RecurringError(NamedTuple):
+    text: str
+    conversations: int
+    id: str | None  # of the entry that answers it now
+
+
+def recurring_errors(
+    snapshots: Sequence[Snapshot], at_most: int | None = None
+) -> list[RecurringError]:
+    """The most frequent first."""
+    seen = sightings(snapshots[0].layer.git.directory).values()
+    recurring = [each for each in seen if each.text and len(each.conversations) >= _CONVERSATIONS]
+    recurring = sorted(recurring, key=lambda each: -len(each.conversations))[:at_most]
+    ids = _answers(snapshots, [each.text for each in recurring])
+    return [RecurringError(e.text, len(e.conversations), ids[e.text] or None) for e in recurring]
+
+
+def lessons_for_start(snapshots: Sequence[Snapshot]) -> list[str]:
+    """The ids of the entries that answer the most frequent errors."""
+    first = snapshots[0]
+    if first.source is not first.layer.folder or not first.layer.personal()[AUDIT]:
+        return []
+    errors = recurring_errors(snapshots, _TRIED_AT_START)
+    return list(dict.fromkeys(error.id for error in errors if error.id))[:_AT_START]
+
+
+def note_failure(
+    snapshots: Sequence[Snapshot], session: str, errors: Mapping[str, str], *, may_ask: bool
+) -> RecurringError | None:
+    """Notes what `obstacles` found in one output. Gives the error whose lesson to ask for."""
+    layer, conversation = snapshots[0].layer, conversation_key(session)
+    if not errors or not layer.personal()[AUDIT]:
+        return None
+    root = layer.git.directory
+    lines = {f"{checksum(error):08x}": line for error, line in errors.items()}
+    seen = sightings(root, lines)
+    new = [d for d in lines if d not in seen or conversation not in seen[d].conversations]
+    if new:
+        add_sighting(root, conversation, dict.fromkeys(new, ""))
+        if all(d in seen and seen[d].text for d in new):
+            for digest in new:
+                seen[digest].conversations.add(conversation)
+        else:  # a hook that runs beside this one may have made it the third conversation
+            seen = sightings(root, lines)
+    known = [digest for digest in lines if digest in seen]
+    recurring = [d for d in known if len(seen[d].conversations) >= _CONVERSATIONS]
+    open_ones = [d for d in recurring if conversation not in seen[d].answered]
+    if not open_ones or (not may_ask and all(seen[d].text for d in open_ones)):
+        return None
+
+    from git_pmem.memory.output import as_symptom
+    from git_pmem.memory.rules.credentials import redact
+
+    texts = {digest: as_symptom(redact(lines[digest])) for digest in open_ones}
+    add_sighting(root, conversation, texts, is_answered=may_ask)
+    if not may_ask or len(open_ones) < len(recurring):  # another line of it had the response
+        return None
+    if any(_answers(snapshots, list(texts.values())).values()):
+        return None
+    commonest = max(open_ones, key=lambda digest: len(seen[digest].conversations))
+    return RecurringError(texts[commonest], len(seen[commonest].conversations), None)
+
+
+def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
+    """An id for each error, or an empty one. They are kept until any entry changes."""
+    if not texts:
+        return {}
+    shelves = [shelf for snapshot in snapshots for shelf in snapshot.catalogue.shelves]
+    state = repr([(list(shelf.batch.checksums), sorted(shelf.absent)) for shelf in shelves])
+    memo = Memo(snapshots[0].layer.git.directory, "answers", f"{checksum(state):08x}")
+    known: dict[str, str] = memo.get("ids") or {}
+    if missing := [text for text in texts if text not in known]:
+        from git_pmem.operations.lookup.telling import answer_to
+
+        known = known | {text: answer_to(snapshots, text) for text in missing}
+        memo.put("ids", known)
+        memo.save()
+    return {text: known[text] for text in texts}

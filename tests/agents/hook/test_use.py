@@ -1,0 +1,115 @@
+"""The record of use, and the two responses to an error that comes back."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from git_pmem.agents.hook.main import answer
+from git_pmem.agents.mcp.tool import call_tool
+from git_pmem.memory.output import obstacles
+from git_pmem.operations.lookup.summary import summary
+from git_pmem.operations.lookup.usage import usage
+from git_pmem.store.snapshot import every_layer
+from git_pmem.store.state import use
+from git_pmem.store.workspace import Workspace
+from tests.support import entry, fake_token
+
+ERROR = "ModuleNotFoundError: No module named 'yaml'"
+REQUEST = "write the lesson"
+
+
+def hook(repo, session, name, **fields):
+    payload = {"hook_event_name": name, "session_id": session, "cwd": str(repo.path), **fields}
+    return str(answer(payload, "claude") or "")
+
+
+def fail(repo, session, error=ERROR, **fields):
+    call = {"tool_name": "Bash", "tool_input": {"command": "make run"}, "error": error}
+    return hook(repo, session, "PostToolUseFailure", **call, **fields)
+
+
+def layers(repo):
+    return every_layer(Workspace(str(repo.path)))
+
+
+def test_a_failure_brings_one_request_and_keeps_no_secret(library, home):
+    def stored():
+        return "".join(path.read_text() for path in home.path.rglob("errors*.jsonl"))
+
+    error = f"error: the registry refused {fake_token()}\n{ERROR}"
+    assert not fail(library, "a", error) + fail(library, "a", error, agent_id="sub")
+    assert not fail(library, "b", error)
+    assert "registry" not in stored()
+    assert fail(library, "c", error).count(REQUEST) == 1
+    assert not fail(library, "c", error) + fail(library, "c")
+    assert "registry" in stored()
+    assert fake_token() not in stored()
+
+
+def test_the_answer_leads_the_start_until_it_is_retired(library):
+    for number in range(40):
+        rule = entry(f"r{number}", f"Rule {number} " + "holds " * 30, kind="constraint")
+        library.put(f".ai/library/r{number}.md", rule)
+    for session in "abc":
+        fail(library, session)
+    assert usage(layers(library)).errors == [(ERROR, 3, None)]
+    library.put(".ai/library/deps.md", entry("deps", "Install first", f"symptom: {ERROR}"))
+    told = summary(layers(library), is_brief=True)
+    assert told.included[0] == "deps"
+    assert len(told.included) + told.omitted == 41
+    assert "Install first" in hook(library, "d", "SessionStart")
+    assert REQUEST not in fail(library, "d")
+    library.pmem("correct", "deps", "invalidated", "--reason", "vendored")
+    assert library.json("usage")["errors"] == [{"text": ERROR, "conversations": 4, "id": None}]
+    assert "Install first" not in hook(library, "e", "SessionStart")
+
+
+def test_tellings_reads_and_confirmations_are_counted(library):
+    path = library.path / ".ai/library/deps.md"
+    library.put(".ai/library/deps.md", entry("deps", "Install first", f"symptom: {ERROR}"))
+    library.commit()
+    library.git("worktree", "add", "../other")
+    hook(library, "a", "SessionStart")
+    fail(library / "../other", "b")
+    hook(library, "a", "PostToolUse", tool_name="Read", tool_input={"file_path": str(path)})
+    call_tool({"action": "read", "id": "deps", "cwd": str(library.path)})
+    library.pmem("read", "deps")
+    library.pmem("correct", "deps", "confirmed", "--reason", "ran it")
+    found = usage(layers(library))
+    [deps] = found.entries
+    assert (deps.by_event, deps.read, deps.confirmed) == ({"start": 1, "error": 1}, 3, 1)
+    assert len(found.conversations) == 2
+    assert "deps: 2 times" in library.pmem("usage").stdout
+
+
+def test_it_can_be_switched_off(library, home):
+    library.git("config", "pmem.audit", "false")
+    hook(library, "a", "SessionStart")
+    assert not any(fail(library, session) for session in "abc")
+    assert not [*home.path.rglob("use.*"), *home.path.rglob("errors.*")]
+
+
+def test_writers_at_once_lose_nothing_and_the_log_is_folded(library, home, monkeypatch):
+    monkeypatch.setattr(use, "_LOG_BYTES", 20_000)
+    layer = layers(library)[0].layer
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: use.note_told(layer, str(n), "start", ["x"], 5), range(900)))
+    counted = use.totals(layer)
+    assert counted.entries["x"]["by_event"] == {"start": 900}
+    assert len(counted.conversations) == 500
+    assert list(home.path.rglob("use.json"))
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "E   assert 1 == 2\nE    +  where 1 = f()\nFAILED tests/test_a.py::test_b - assert 1 == 2",
+        "error: expect(received).toBe(expected)\n(fail) adds up [1ms]\n2 tests failed:",
+        "--- FAIL: TestAdd (0.00s)\nFAIL\texample/pkg 0.1s\nFAIL",
+        'error: script "test" exited with code 1',
+        "make: *** [Makefile:3: all] Error 2",
+    ],
+)
+def test_failing_tests_and_wrappers_are_no_obstacles(output):
+    assert obstacles(output, has_failed=True) == {}
+    assert list(obstacles(f"{ERROR}\n{output}", has_failed=True)) == [ERROR]
