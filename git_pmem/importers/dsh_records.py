@@ -14,8 +14,9 @@ from git_pmem.importers.files import (
     utc_date,
     with_label,
 )
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry, stable_id
+from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
 from git_pmem.importers.linked import Linked, resolved
+from git_pmem.memory.draft import stable_id
 from git_pmem.memory.paths import MAX_PATH_CHARS
 from git_pmem.memory.text import visible
 from git_pmem.repo.places import true_path

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from git_pmem.errors import PmemError, StaleWriteError, warn
+from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.intake_pages import IMPORTED, NewPages
 from git_pmem.importers.items import Harvest, InPlace, Record, Skipped, SourcePage
 from git_pmem.importers.outdated import is_outdated
 from git_pmem.memory.capacity.library import fits_library
-from git_pmem.memory.collection import Located, card_of
+from git_pmem.memory.collection import Card, Located, card_of
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.layout import DEFAULT_FILES, FILES
@@ -31,7 +31,7 @@ from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot
 
 _ALREADY = "it is already imported"
-_LINKS_OF_A_POINTER, _MAX_COMPARISONS = 20, 4_000_000
+_LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
 
 
@@ -63,13 +63,15 @@ def import_items(layer: Layer, source: Harvest, *, apply: bool) -> tuple[list[It
 
 def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
     """Notes share their headings, so those are not compared."""
-    if len(new) * (len(new) + len(now.catalogue.ids)) > _MAX_COMPARISONS:
-        warn("there are too many entries to look for near-duplicates", "preview a part at a time")
+
+    def bare(cards: Iterable[Card]) -> list[Card]:
+        return [card._replace(conclusion=_after_heading(card.conclusion)) for card in cards]
+
+    if not new:
         return {}
-    bare = [entry._replace(conclusion=_after_heading(entry.conclusion)) for entry in new]
-    cards = [*now.catalogue.cards, *(card_of(Located(entry, "", 0)) for entry in new)]
-    known = (card._replace(conclusion=_after_heading(card.conclusion)) for card in cards)
-    return {key: found.about(key) for key, found in likenesses(bare, known).items()}
+    cards = (card_of(Located(entry, "", 0)) for entry in new)
+    alike = likenesses(bare(cards), bare(now.catalogue.cards))
+    return {key: found.about(key) for key, found in alike.items()}
 
 
 def _after_heading(conclusion: str) -> str:

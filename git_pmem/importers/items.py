@@ -1,15 +1,14 @@
 """What an importer finds, in one shape for every format."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from git_pmem.memory.entry import Entry, blob_id
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import canonical_detail
 from git_pmem.memory.text import one_line
 
-_SLUG_CHARS, _SUBSTANCE, CONCLUSION_CHARS, _LONGEST_SENTENCE = 32, 100, 300, 1_000
+_SUBSTANCE, CONCLUSION_CHARS, _LONGEST_SENTENCE = 100, 300, 1_000
 _SENTENCE_END = r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!etc)(?<! \d)(?<!\.)[.!](?= )|[。！]"
 
 
@@ -50,17 +49,6 @@ class Harvest(NamedTuple):
     items: list[Item]
     in_place: tuple[InPlace, ...] = ()
     still_to_come: tuple[Entry, ...] = ()  # the notes of memory files that are not converted now
-
-
-def stable_id(title: str, key: str) -> str:
-    """Readable by its words, in any script; unique and stable by a digest of `key`."""
-    slug = ""
-    for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title[:200]).lower()):
-        width = _SLUG_CHARS if word.isascii() else _SLUG_CHARS // 2
-        if slug and len(slug + word) > width:
-            break
-        slug += word[:width] + "-"
-    return slug + blob_id(key.encode(errors="replace"))[:6]
 
 
 def made_entry(

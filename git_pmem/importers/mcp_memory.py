@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from git_pmem.importers.files import as_list, as_text, each_file, find_files, json_object
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry, stable_id
+from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
+from git_pmem.memory.draft import stable_id
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.store.clock import today
 from git_pmem.store.layer import Layer

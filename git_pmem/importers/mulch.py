@@ -18,9 +18,10 @@ from git_pmem.importers.files import (
     utc_date,
     with_label,
 )
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry, stable_id
+from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
 from git_pmem.importers.linked import Linked, resolved
 from git_pmem.importers.markdown.note import ORDER
+from git_pmem.memory.draft import stable_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.store.clock import today

@@ -1,17 +1,36 @@
 """A request to write one entry, and the entry that results."""
 
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UsageError
 from git_pmem.memory.collection import guesses
-from git_pmem.memory.entry import KINDS, MAX_ID_CHARS, STATUSES, Entry
+from git_pmem.memory.entry import KINDS, MAX_ID_CHARS, STATUSES, Entry, blob_id
 from git_pmem.memory.labels import BAN_LABELS, LABELS, canonical_detail, label_of
 from git_pmem.memory.syntax.dates import iso_date
 from git_pmem.memory.text import one_line
 
 VERDICTS = ("superseded", "corrected", "invalidated", "confirmed")
-_RETIREMENT_LABELS = {*VERDICTS, "superseded-by"} - {"confirmed"}
+RETIREMENT_LABELS = {*VERDICTS, "superseded-by"} - {"confirmed"}
+_SLUG_CHARS = 32
+# Only words with one plain meaning: "closed" or "convention" could be either of two.
+_SYNONYMS = {
+    "kind": {
+        "constraint": ("rule", "requirement", "policy", "invariant"),
+        "decision": ("choice", "adr"),
+        "task": ("todo", "to-do"),
+        "bug": ("defect", "error", "failure"),
+        "fact": ("gotcha", "pitfall", "caveat", "lesson", "learning", "insight", "note", "tip"),
+    },
+    "status": {
+        "active": ("open", "pending", "todo", "in-progress"),
+        "done": ("complete", "completed", "finished"),
+        "resolved": ("fixed", "solved"),
+        "superseded": ("retired", "obsolete", "replaced"),
+    },
+}
 
 
 class Draft(NamedTuple):
@@ -28,6 +47,7 @@ class Draft(NamedTuple):
     remove_details: tuple[str, ...] = ()
     clear_details: bool = False
     if_hash: str | None = None
+    is_id_derived: bool = False  # so it must not replace an entry that has that id
 
 
 def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
@@ -42,7 +62,7 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
     if not base.is_live and draft.status is None and entry.conclusion != base.conclusion:
         entry = entry._replace(status="active")  # what was retired was the old conclusion
     if entry.is_live and not base.is_live:
-        details = (each for each in entry.details if label_of(each) not in _RETIREMENT_LABELS)
+        details = (each for each in entry.details if label_of(each) not in RETIREMENT_LABELS)
         entry = entry._replace(details=tuple(details))
     if entry.has_bans and not base.has_bans and entry.kind != "constraint":
         if current or draft.kind:
@@ -55,6 +75,17 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
     if draft.date is not None:
         return entry._replace(date=parse_date(draft.date))
     return entry if entry == current else entry._replace(date=today)
+
+
+def stable_id(title: str, key: str) -> str:
+    """Readable by its words, in any script; unique and stable by a digest of `key`."""
+    slug = ""
+    for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title[:200]).lower()):
+        width = _SLUG_CHARS if word.isascii() else _SLUG_CHARS // 2
+        if slug and len(slug + word) > width:
+            break
+        slug += word[:width] + "-"
+    return slug + blob_id(key.encode(errors="replace"))[:6]
 
 
 def labelled(label: str, values: Iterable[str]) -> tuple[str, ...]:
@@ -77,6 +108,9 @@ def trimmed_bans(draft: Draft) -> Iterator[tuple[str, str]]:
 
 def choose(field: str, value: str, choices: tuple[str, ...]) -> str:
     choice = value.strip().lower()
+    for meant, synonyms in _SYNONYMS.get(field, {}).items():
+        if re.sub("[ _]", "-", choice) in synonyms:
+            choice = meant
     if choice not in choices:
         raise UsageError(f"'{value}' is not a {field}", f"use one of {', '.join(choices)}")
     return choice

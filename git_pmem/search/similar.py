@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Card
-from git_pmem.memory.entry import Entry
 from git_pmem.search.terms import query_terms
 
 _NEARLY = 0.75  # Dice coefficient of the two sets of terms
+_SAME_SUBJECT = 0.6
 _COMPARED_BY_WORD = 50  # the latest that have it, which keeps the work linear
 _NEGATION = r"(?i)\b(?:never|not|no|cannot|avoid|without|\w+n['’]t)\b|禁止|不[要得能再]?|没有|无需"
 _QUANTITY = (
@@ -32,26 +32,14 @@ class _Claim(NamedTuple):
     quantities: set[str]
 
 
-def likenesses(new: Iterable[Entry], known: Iterable[Card]) -> dict[str, Likeness]:
-    """For each new id that has one, the live entry that is most like it."""
-    others = [(card.id, _claim(card.conclusion)) for card in known if card.is_live]
-    found = {}
-    for entry in new:
-        claim = _claim(entry.conclusion)
-        alike = (
-            (_dice(claim.words, its.words), name, its) for name, its in others if name != entry.id
-        )
-        likeness, name, its = max(alike, key=lambda each: each[:2], default=(0.0, "", claim))
-        if likeness >= _NEARLY:
-            found[entry.id] = Likeness(name, _are_opposed(claim, its))
-    return found
-
-
-def likenesses_among(cards: Sequence[Card]) -> dict[str, Likeness]:
-    """For each card that has one, the earlier card that is most like it.
+def likenesses(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, Likeness]:
+    """For each live new card that has one, the known or earlier live card that is most like it.
 
     Two claims that are nearly the same share one of their rarer words, so only those are compared.
     """
+    cards = [card for card in known if card.is_live]
+    first_new = len(cards)
+    cards += [card for card in new if card.is_live]
     claims = [_claim(card.conclusion) for card in cards]
     commonness = Counter(word for claim in claims for word in claim.words)
     earlier: dict[str, list[int]] = {}
@@ -60,8 +48,9 @@ def likenesses_among(cards: Sequence[Card]) -> dict[str, Likeness]:
         words = sorted(claim.words, key=lambda word: (commonness[word], word))
         others = set[int]()
         for word in words[: int(len(words) * (1 - _NEARLY / (2 - _NEARLY)) + 1.01)]:
-            others.update(earlier.setdefault(word, [])[-_COMPARED_BY_WORD:])
-            earlier[word].append(number)
+            if number >= first_new:
+                others.update(earlier.get(word, [])[-_COMPARED_BY_WORD:])
+            earlier.setdefault(word, []).append(number)
         rivals = (n for n in others if cards[n].id != cards[number].id)
         likeness, best = max(
             ((_dice(claim.words, claims[n].words), n) for n in rivals), default=(0, 0)
@@ -69,6 +58,11 @@ def likenesses_among(cards: Sequence[Card]) -> dict[str, Likeness]:
         if likeness >= _NEARLY:
             found[cards[number].id] = Likeness(cards[best].id, _are_opposed(claim, claims[best]))
     return found
+
+
+def is_rewording(one: str, other: str) -> bool:
+    """Whether two conclusions share enough words to be about one subject."""
+    return _dice(_claim(one).words, _claim(other).words) >= _SAME_SUBJECT
 
 
 def _are_opposed(one: _Claim, other: _Claim) -> bool:

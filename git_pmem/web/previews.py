@@ -59,7 +59,7 @@ def carefully(save: Callable[[bool], _Result]) -> _Result:
 
 def report_write(report: WriteReport, verb: str = "") -> None:
     """What a person has just written is not new to them."""
-    [(found, action, _)] = report.written
+    found, action, _ = report.written[0]  # after a merge, the replacement follows
     skipped = [Remark(WARNING, f"{f.place}: {f.message}") for f in report.outcome.after.skipped()]
     announce(f"{verb or action.capitalize()}: '{found.entry.id}'.", [*report.remarks(), *skipped])
     add_reviewed(workspace().root, [mark_of(found.entry)])

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from git_pmem.memory.collection import Located, card_of
 from git_pmem.memory.entry import Entry
-from git_pmem.search.similar import likenesses, likenesses_among
+from git_pmem.search.similar import _NEARLY, _claim, _dice, likenesses
 
 WORDS = "pool cache retry index queue token parser worker schema never".split()
 
@@ -15,7 +15,14 @@ def test_comparing_by_rare_words_finds_what_comparing_all_does(conclusions):
         for number, words in enumerate(conclusions)
     ]
     cards = [card_of(Located(entry, "memory.md", 1)) for entry in entries]
+    words = [_claim(entry.conclusion).words for entry in entries]
     expected = {}
     for number, entry in enumerate(entries):
-        expected |= likenesses([entry], cards[:number])
-    assert likenesses_among(cards) == expected
+        best = max(((_dice(words[number], words[n]), n) for n in range(number)), default=(0, 0))
+        if best[0] >= _NEARLY:
+            expected[entry.id] = entries[best[1]].id
+    for known in (0, len(cards) // 2):
+        found = likenesses(cards[known:], cards[:known])
+        assert {new: likeness.other for new, likeness in found.items()} == {
+            card.id: expected[card.id] for card in cards[known:] if card.id in expected
+        }

@@ -38,6 +38,7 @@ class Turns:
         self.has_changed_files = False
         self.failures = 0  # in a row
         self.has_struggled = False
+        self.is_asked_to_remember = False
         self.unrecorded_turns = 0
         self.is_aware = False  # it has written, or been reminded to
         self.quiet_turns = 0

@@ -1,7 +1,10 @@
 """When to ask, at the end of a turn, for what was learned to be written down."""
 
+import re
+
 from git_pmem.agents.hook.conversation import Conversation, DuePages, Turns
 from git_pmem.agents.hook.news import entries_checksum
+from git_pmem.agents.hosts import shell
 from git_pmem.agents.hosts.event import Event
 from git_pmem.memory.layout import FIXED_PAGES
 from git_pmem.memory.text import checksum
@@ -20,9 +23,31 @@ _AFTER_CHANGES = (
 _AFTER_FAILURES = (
     "Tools failed repeatedly. Record the lesson in project memory: the cause, and what you tried."
 )
+_AFTER_REQUEST = "The user asked you to remember something. Write it to project memory now."
 _WAY_OUT = "If nothing is worth keeping, just finish."
 _AFTER_QUIET = "Several turns changed nothing. Consider asking the user if anything should be kept."
 _HANDOFF_TURNS = 5
+
+# A request opens a clause and is no question, unlike "I remember" or "do you remember".
+_CUES = (
+    "remember",
+    "memor",
+    "forget",
+    "mind",
+    "note",
+    "记",
+    "忘",
+)  # spare most prompts the pattern
+_REQUEST = (
+    r"(?im)(?:^|[.!?,;:—]\s|[-*] |\b(?:please|and|also|always|just|(?:want|need|like) you to) )"
+    r"(?:remember|memori[sz]e|(?:don['’]?t|do not|never) forget|(?:keep|bear) (?:\w+ )?in mind"
+    r"|make a note|note (?:\w+ )?(?:down|for)"
+    r"|(?:save|add|write|put|commit) (?:this|that|it) (?:to|in) (?:\w+ )?memory)"
+    r"(?=[\s.,:!]|$)(?! (?:when|me)\b)(?![^.!?\n]{0,200}\?)"
+    r"|\b(?:can|could|will|would) you (?:please )?remember (?:this|that|to)\b"
+    r"|(?<![我没不能会])(?:记住|牢记|记下来|记一下|请记得|别忘[了记]|不要忘[了记]|[写存记][入到进]记忆)"
+    r"(?!了|密码|我[”\"」]|[^。！，\n]{0,40}[吗？])"
+)
 
 
 def begin(state: Conversation, snapshots: list[Snapshot]) -> None:
@@ -34,9 +59,27 @@ def begin_turn(turns: Turns, event: Event) -> None:
     turns.turn, turns.was_reminded, turns.is_turn_open = event.turn, False, True
 
 
+def observe_prompt(turns: Turns, event: Event, prompt: str) -> None:
+    begin_turn(turns, event)
+    lowered = prompt.lower()
+    if any(cue in lowered for cue in _CUES) and re.search(_REQUEST, prompt):
+        turns.is_asked_to_remember = True
+
+
+def _found_nothing(event: Event) -> bool:
+    """A search fails by its exit code when nothing matches, and then has no complaint."""
+    command = event.command
+    if not (shell.searches(command) and shell.only_displays(command)):
+        return False
+    return not shell.complaints(command, event.output)
+
+
 def observe_tool(state: Conversation, event: Event) -> None:
     turns, pages, has_failed = state.turns, state.pages, event.has_failed
-    turns.failures = turns.failures + 1 if has_failed else 0
+    if not has_failed:
+        turns.failures = 0
+    elif not _found_nothing(event):
+        turns.failures += 1
     turns.has_struggled |= turns.failures >= _STRUGGLE
     turns.has_changed_files |= event.changes_files and not has_failed
     if event.changes_to_dos and pages.to_dos_checksum != (to_dos := checksum(str(event.arguments))):
@@ -52,6 +95,7 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
     state.pages.turns_since_handoff += has_changed and not turns.was_reminded
     turns.quiet_turns = 0 if has_changed else turns.quiet_turns + turns.is_turn_open
     turns.has_changed_files = turns.has_struggled = turns.is_turn_open = False
+    was_asked, turns.is_asked_to_remember = turns.is_asked_to_remember, False
     previous = turns.memory_checksum
     begin(state, snapshots)
     if previous != turns.memory_checksum or turns.was_reminded:
@@ -61,7 +105,7 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
     if event.follows_reminder or not project.is_started:
         return ""
 
-    due = _due(state, project, has_changed, has_struggled)
+    due = _due(state, project, has_changed, has_struggled, was_asked)
     if due:
         turns.was_reminded, turns.unrecorded_turns, turns.failures = True, 0, 0
         turns.is_aware = True
@@ -69,11 +113,13 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
 
 
 def _due(
-    state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool
+    state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool, was_asked: bool
 ) -> list[str]:
     mode = project.settings_for(REMIND)[REMIND]
     is_overdue = not state.turns.is_aware or state.turns.unrecorded_turns >= _LIGHT_TURNS
-    due = [_AFTER_FAILURES] if has_struggled else []
+    due = [_AFTER_REQUEST] if was_asked else []
+    if has_struggled:
+        due.append(_AFTER_FAILURES)
     if has_changed and (mode == "strict" or is_overdue):
         due.append(_AFTER_CHANGES)
     if mode == "strict":

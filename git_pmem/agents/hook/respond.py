@@ -54,7 +54,7 @@ def _text(
             reminder.observe_tool(state, event)
             briefer.after_tool(event)
         elif (prompt := _persons_prompt(event, host)) is not None:
-            reminder.begin_turn(state.turns, event)
+            reminder.observe_prompt(state.turns, event, prompt)
             _keep_prompt(prompt, state, workspace)
             briefer.at_prompt(prompt, event.session)
         return "\n".join(filter(None, [*start, briefer.text]))

@@ -22,7 +22,7 @@ and tie it to its paths.
 - Scope project is for the team; private for this user or machine in this repository; \
 global for this user in every project.
 - Correct an entry as soon as you find it wrong.
-- Never store secrets, logs, or what the code already shows.
+- Never store secrets, logs, reports of finished work, or what the code shows.
 """
 
 _CONTINUED = "## Memory, continued (part 2 of 2)\n"

@@ -52,6 +52,11 @@ class Request:
         self.workspace = Workspace(directory)
         scope = choose("scope", self.take("scope", "layer") or PROJECT.name, LAYER_NAMES)
         self.layer = self.workspace.layer(scope)
+        self.place: dict[str, str] = {}  # the arguments that take another call to this layer
+        if scope != PROJECT.name:
+            self.place["scope"] = scope
+        if given:
+            self.place["cwd"] = given
         if self.action in ("write", "page_write") and self.layer.is_committed:
             _mind_new_memory_outside_git(self.workspace, is_chosen=given is not None)
         offset = self.take("offset") or "0"

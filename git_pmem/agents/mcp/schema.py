@@ -15,12 +15,22 @@ ACTIONS = (
 DESCRIPTION = """\
 The project's long-term memory. Search it before debugging or redesigning. Write when you learn a \
 lasting rule, decision, cause, failed fix or open task. Never store secrets.
-write: add or update id; omitted fields stay.
+write: add, or update id; omitted fields stay.
 read: whole entries. list: conclusions. search: rank by query.
 correct: give id a verdict and reason. forget: delete a finished or retired id.
 note: tell parallel agents your work (text). audit: recent recalls and writes.
 page_read: page id, or all names. page_write: text replaces the page, or only old, or is appended; \
 give its hash. Fixed pages: brief, design, plan, status, handoff."""
+
+_KINDS = (
+    "constraint: rule to obey; decision: choice and why; task: open work; "
+    "bug: failure and cause; fact: how things are; history: past event"
+)
+_LABELS = {
+    "symptom": "Exact error text; the entry is told when it recurs",
+    "path": "File, folder or glob; the entry is told when it is touched",
+    "forbid": "Text that a constraint refuses in new code",
+}
 
 # Models guess these in place of the arguments above, and each has a plain meaning.
 _OTHER_SPELLINGS = """
@@ -45,17 +55,18 @@ SCHEMA: dict[str, Any] = {
     "type": "object",
     "properties": {
         "action": _choice(ACTIONS),
-        "id": _text("Like pool-leak"),
+        "id": _text("Omit for a new entry"),
         "conclusion": _text("One sentence"),
         "details": _lines("Plain lines replace earlier ones; 'tried: x' and such are added"),
         "remove_details": _lines("Exact lines"),
-        "kind": _choice(KINDS),
+        "kind": _choice(KINDS) | {"description": _KINDS},
         "status": _choice(STATUSES),
-        **{label.replace("-", "_"): _text() for label in WRITABLE_LABELS},
+        **{label.replace("-", "_"): _text(_LABELS.get(label, "")) for label in WRITABLE_LABELS},
         "query": _text(),
         "verdict": _choice(VERDICTS),
         "reason": _text(),
         "by": _text("Replacing id"),
+        "merge": {"type": "boolean", "description": "Carry details to by"},
         "text": _text(),
         "old": _text(),
         "append": {"type": "boolean"},
@@ -63,7 +74,7 @@ SCHEMA: dict[str, Any] = {
         "offset": {"type": "integer"},
         "limit": {"type": "integer"},
         "scope": _choice(LAYER_NAMES),
-        "file": _text("Seldom needed"),
+        "file": _text(),
         "cwd": _text(),
         "date": _text(),
         "clear_details": {"type": "boolean"},

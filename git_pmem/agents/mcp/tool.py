@@ -52,7 +52,7 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
 
 
 def _write(request: Request) -> str:
-    entry_id, conclusion = request.need("id"), request.take("conclusion", "text", "content")
+    entry_id, conclusion = request.take("id") or "", request.take("conclusion", "text", "content")
     lines = list(map(canonical_detail, request.take_lines("details")))
     paths = [line.removeprefix("path: ") for line in lines if label_of(line) == "path"]
     labelled = [line for line in lines if label_of(line) not in (None, "path")]
@@ -67,7 +67,7 @@ def _write(request: Request) -> str:
     }
     draft = draft_from_fields(request.workspace, request.fields | fields)
     return _reported(
-        write(request.layer, [draft]), "removed" if draft.remove_details else "replaced"
+        request, write(request.layer, [draft]), "removed" if draft.remove_details else "replaced"
     )
 
 
@@ -91,9 +91,11 @@ def _correct(request: Request) -> str:
     entry_id, verdict = request.need("id"), request.need("verdict", "status")
     reason, by, seen = request.need("reason", "text"), request.take("by"), request.take("hash")
     request.take("file", "kind")  # the id says which entry
+    merge = request.take_flag("merge")
     request.finish()
+    edit = Draft(entry_id, if_hash=seen)
     return _reported(
-        correct(request.layer, entry_id, verdict, reason, by, Draft(entry_id, if_hash=seen))
+        request, correct(request.layer, entry_id, verdict, reason, by, edit, merge=merge)
     )
 
 
@@ -109,14 +111,18 @@ def _forget(request: Request) -> str:
     return inert(f"forgot {entry_id}, which said: {found[0].entry.conclusion}")
 
 
-def _reported(report: WriteReport, verb: str = "replaced") -> str:
-    [(found, action, old)] = report.written
-    lines = [f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}"]
-    dropped = (
-        detail for detail in (old.details if old else ()) if detail not in found.entry.details
-    )
-    lines += [f"This {verb} the detail: {detail}" for detail in dropped]
-    lines += [f"{remark.severity}: {remark.text}" for remark in report.remarks()]
+def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> str:
+    lines = []
+    for found, action, old in report.written:
+        lines.append(f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}")
+        dropped = (d for d in (old.details if old else ()) if d not in found.entry.details)
+        lines += [f"This {verb} the detail: {detail}" for detail in dropped]
+    calls = {advice.remark: advice.calls for advice in report.advice}
+    for remark in report.remarks():
+        lines.append(f"{remark.severity}: {remark.text}")
+        for call in calls.get(remark, ()):
+            arguments = json.dumps({**call, **request.place}, ensure_ascii=False)
+            lines.append(f"  If that needs mending, call: {arguments}")
     return "\n".join(map(inert, lines))
 
 

@@ -20,15 +20,24 @@ from git_pmem.store.workspace import Workspace
 )
 @click.option("--reason", metavar="TEXT", required=True, help="Why; for confirmed, the evidence.")
 @click.option("--by", metavar="ID", shell_complete=options.complete_id, help="What replaces it.")
+@click.option(
+    "--merge", is_flag=True, help="Carry its details, links, forbids and pin over to that."
+)
 @options.layer_option
 @options.json_option
 def run(
-    entry_id: str, verdict: str, reason: str, by: str | None, layer_name: str | None, as_json: bool
+    entry_id: str,
+    verdict: str,
+    reason: str,
+    by: str | None,
+    merge: bool,
+    layer_name: str | None,
+    as_json: bool,
 ) -> None:
     """Retire an entry with the reason, or confirm it.
 
     A retired entry leaves the summary and recall, and stays in its file for the record. Confirming
     one adds the evidence and renews its date.
     """
-    report = correct(Workspace().layer(layer_name), entry_id, verdict, reason, by)
+    report = correct(Workspace().layer(layer_name), entry_id, verdict, reason, by, merge=merge)
     say_written(report, as_json)

@@ -4,7 +4,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_pmem.importers.items import made_entry, stable_id
+from git_pmem.importers.items import made_entry
+from git_pmem.memory.draft import stable_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.syntax.dates import DATE_PATTERN, iso_date
 from git_pmem.store.clock import today

@@ -37,7 +37,7 @@ from git_pmem.store.settings import FORMAT_VERSION, SETTINGS, TEAM
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
-_MERGES_CHECKED, _MAX_COMPARED = 20, 200
+_MERGES_CHECKED = 20
 _CONFLICT_REMEDY = "merge the base into this branch, and resolve the conflict there"
 
 
@@ -105,11 +105,12 @@ def _changes(workspace: Workspace, base: Source, *later: Source) -> list[Changes
 def _similar_entries(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
     changes = after.catalogue.changes_since(before.catalogue).values()
     added = {new.entry.id: new for old, new in changes if new and not old and new.entry.is_live}
-    if not 0 < len(added) <= _MAX_COMPARED:
+    if not added:
         return
-    known = {card.id: card for card in after.catalogue.cards if card.id not in added}
-    for entry_id, likeness in likenesses((a.entry for a in added.values()), known.values()).items():
-        message = f"{likeness.about(entry_id)}, which says: {known[likeness.other].conclusion}"
+    cards = {card.id: card for card in after.catalogue.cards}
+    known = (card for card in cards.values() if card.id not in added)
+    for entry_id, likeness in likenesses((cards[each] for each in added), known).items():
+        message = f"{likeness.about(entry_id)}, which says: {cards[likeness.other].conclusion}"
         yield Finding("similar-entry", added[entry_id].file, added[entry_id].line, message)
 
 

@@ -8,7 +8,9 @@ from git_pmem.memory.collection import Located
 from git_pmem.memory.draft import VERDICTS, Draft, choose, labelled, revise
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
-from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported
+from git_pmem.operations.editing.merging import Merge
+from git_pmem.operations.editing.remarks import WARNING, Advice, Remark
+from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported, written
 from git_pmem.operations.freshness.assess import assess
 from git_pmem.operations.freshness.assessment import MISSING
 from git_pmem.operations.freshness.mending import Mends, mended, mends_for
@@ -29,17 +31,12 @@ def correct(
     by: str | None,
     edit: Draft | None = None,
     *,
+    merge: bool = False,
     apply: bool = True,
 ) -> WriteReport:
-    """`edit` is made first, in the same write."""
+    """`edit` is made first, in the same write. So is a `merge` into the replacement."""
     verdict = choose("verdict", verdict, VERDICTS)
-    if by is None and verdict in ("superseded", "corrected"):
-        hint = "write that entry and give its id with --by; if there is none, use invalidated"
-        raise UsageError(f"'{verdict}' needs the entry that replaces this one", hint)
-    if by is not None and verdict == "confirmed":
-        raise UsageError("nothing replaces a confirmed entry", "leave out --by")
-    if not reason.strip():
-        raise PmemError("the reason is empty", "say what you saw that shows it")
+    _check_arguments(verdict, reason, by, merge)
 
     def plan(now: Snapshot) -> Change:
         entry = (located := now.catalogue.require(entry_id)).entry
@@ -55,12 +52,54 @@ def correct(
             )
             details = labelled(verdict, [reason]) + links
             draft = Draft(entry.id, status="superseded", add_details=details)
-        return drafted(now, [edit, draft] if edit else [draft])
+        drafts = [edit, draft] if edit else [draft]
+        if merge and by:
+            edited = revise(entry, edit, today()) if edit else entry
+            drafts.append(Merge(now, edited, by).draft())
+        return drafted(now, drafts)
 
     outcome = transact(layer, f"correct {entry_id}", plan, apply=apply)
     if apply and verdict == "confirmed":
         note_use(layer, CONFIRMED, [entry_id])
-    return reported(outcome, [entry_id], is_applied=apply)
+    report = reported(outcome, [entry_id], is_applied=apply)
+    if by is None:
+        return report
+    return _with_difference(report, verdict, reason, by, merge)
+
+
+def _check_arguments(verdict: str, reason: str, by: str | None, merge: bool) -> None:
+    if by is None and verdict in ("superseded", "corrected"):
+        hint = "write that entry and give its id with --by; if there is none, use invalidated"
+        raise UsageError(f"'{verdict}' needs the entry that replaces this one", hint)
+    if by is not None and verdict == "confirmed":
+        raise UsageError("nothing replaces a confirmed entry", "leave out --by")
+    if merge and by is None:
+        hint = "use the verdict superseded, and give that entry's id with --by"
+        raise UsageError("a merge needs the entry that replaces this one", hint)
+    if not reason.strip():
+        raise PmemError("the reason is empty", "say what you saw that shows it")
+
+
+def _with_difference(
+    report: WriteReport, verdict: str, reason: str, by: str, merge: bool
+) -> WriteReport:
+    """Adds what the replacement got, or what it lacks."""
+    outcome, retired = report.outcome, report.written[0].found.entry
+    layer, entry_id = outcome.after.layer, retired.id
+    difference = Merge(outcome.before, retired, by)
+    if merge:
+        advice = [Advice(remark) for remark in difference.remarks()]
+        return WriteReport([*report.written, written(outcome, by)], outcome, advice)
+    if not (lacking := difference.lacking()):
+        return report
+    command = (
+        f"git pmem correct{layer.flag} {shell_word(entry_id)} {verdict} "
+        f"--by {shell_word(by)} --reason {shell_word(reason)} --merge"
+    )
+    text = f"'{by}' lacks what '{entry_id}' had: {lacking}"
+    remark = Remark(WARNING, text, f"to carry that over with the details, run `{command}`")
+    call = {"action": "correct", "id": entry_id, "verdict": verdict, "by": by, "reason": reason}
+    return report._replace(advice=[Advice(remark, [{**call, "merge": True}])])
 
 
 def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:

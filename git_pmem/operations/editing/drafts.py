@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.draft import Draft, labelled
+from git_pmem.memory.draft import Draft, labelled, stable_id
 from git_pmem.memory.labels import WRITABLE_LABELS
+from git_pmem.memory.rules.credentials import redact
+from git_pmem.memory.text import one_line
+from git_pmem.operations.editing.path_lists import paths_from_root
 from git_pmem.store.gate.change import refuse_too_many
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -31,7 +34,7 @@ def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) 
         for label, texts in values.items()
         for detail in labelled(
             label.replace("_", "-"),
-            map(workspace.path_from_root, texts) if label == "path" else texts,
+            paths_from_root(workspace, texts) if label == "path" else texts,
         )
     )
 
@@ -52,7 +55,8 @@ def drafts_from_json(workspace: Workspace, text: str, layer: Layer | None = None
         raise _at_line(error, text, start) from None
     if not end:
         raise PmemError("the input is empty", "pipe in one JSON object a line")
-    refuse_too_many(Snapshot(layer or workspace.project), (str(f.get("id")) for _, f in objects))
+    names = (str(fields.get("id") or fields.get("conclusion")) for _, fields in objects)
+    refuse_too_many(Snapshot(layer or workspace.project), names)
     drafts = []
     for start, fields in objects:
         try:
@@ -78,8 +82,13 @@ def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draf
             fault = "is given twice" if key in fields else "is not a field"
             raise PmemError(f"'{spelling}' {fault}", f"the fields are {', '.join(_KEYS)}")
         fields[key] = value
-    if "id" not in fields:
-        raise PmemError("there is no id", "add one, such as pool-exhaustion")
+    is_id_derived = fields.get("id", "") == ""
+    if is_id_derived:
+        conclusion = redact(one_line(_text("conclusion", fields.get("conclusion", ""))))
+        if not conclusion:
+            hint = "give a conclusion to add an entry, or the id of the one to update"
+            raise PmemError("there is no id and no conclusion", hint)
+        fields["id"] = stable_id(conclusion, conclusion)
     if not isinstance(fields.get("clear_details", False), bool):
         raise PmemError("clear_details is not true or false", "give it without quotes")
     labels = {key: _texts(key, fields[key]) for key in _LABEL_KEYS if key in fields}
@@ -90,6 +99,7 @@ def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draf
         add_details=added + labelled_details(workspace, labels),
         remove_details=_texts("remove_details", fields.get("remove_details", [])),
         clear_details=fields.get("clear_details") is True,
+        is_id_derived=is_id_derived,
     )
 
 

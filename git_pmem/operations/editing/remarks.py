@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from git_pmem.memory.collection import Card, card_of
+from git_pmem.memory.collection import Card, Located, card_of
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.labels import BAN_LABELS, is_link, label_of
+from git_pmem.memory.labels import BAN_LABELS, label_of
 from git_pmem.memory.layout import FOLDER, is_library_file
 from git_pmem.memory.paths import tied_paths
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count, shell_word, some_of
+from git_pmem.operations.editing.work_reports import is_work_report
 from git_pmem.operations.freshness.disk import missing_path_finder
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
 from git_pmem.repo.attributes import ignore_rules
@@ -22,7 +23,7 @@ from git_pmem.store.workspace import Workspace
 
 NOTE, WARNING = "note", "warning"
 _CLOSEST = 20  # library entries that each new one is compared with
-_MAX_COMPARED = 200  # new entries, each of which costs a search
+_MAX_SEARCHES = 200  # for more new entries, reading the whole library costs less
 _MAX_SHOWN = 20
 _BANS_PREVIEWED = 5  # each costs a search of the code
 
@@ -33,6 +34,13 @@ class Remark(NamedTuple):
     hint: str = ""  # for one with a shell
 
 
+class Advice(NamedTuple):
+    """A remark on something that was left behind, with the tool's calls that mend it."""
+
+    remark: Remark
+    calls: Sequence[Mapping[str, object]] = ()
+
+
 def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> list[Remark]:
     """For entries as they were and are."""
     flag, missing_path = outcome.after.layer.flag, missing_path_finder(outcome.after)
@@ -41,6 +49,13 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
     for old, new in pairs:
         name = shell_word(new.id)
         remarks += _on_update(old, new, flag) if old else ()
+        if is_work_report(new) and (old is None or old.conclusion != new.conclusion):
+            text = (
+                f"'{new.id}' reads as a report of finished work, which is no lesson: git has "
+                "that. Rewrite it as the rule, cause or decision that will matter later, "
+                "or retire it as invalidated"
+            )
+            remarks.append(Remark(WARNING, text))
         if new.has_bans and not outcome.after.layer.is_committed:
             text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
             remarks.append(Remark(WARNING, text))
@@ -102,9 +117,6 @@ def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
     if old.conclusion != new.conclusion:
         text = f"this replaced the {old.kind} '{old.id}', which said: {old.conclusion}"
         yield Remark(NOTE, text, f"if that was another matter, run `git pmem undo{flag}`")
-        if links := [detail for detail in old.details if is_link(detail) and detail in new.details]:
-            text = f"'{new.id}' keeps the links that it had: {some_of(links)}"
-            yield Remark(NOTE, text, f"`{write} --remove-detail TEXT` takes one out")
         if old.values("verified") == new.values("verified") != []:
             yield Remark(NOTE, f"'{new.id}' keeps the evidence for its earlier conclusion")
     if not set(new.values("verified")) <= set(old.values("verified")):  # confirming mends links
@@ -158,13 +170,14 @@ def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iter
 
 def _repeats(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iterator[Remark]:
     added, flag = [new for old, new in pairs if old is None], outcome.after.layer.flag
-    if not 0 < len(added) <= _MAX_COMPARED:
+    if not added:
         return
     from git_pmem.search.similar import likenesses  # an update never needs the stemmer
 
     retired = {new.id for _, new in pairs if not new.is_live}
     known = [card for card in _worded_like(outcome.before, added) if card.id not in retired]
-    for new, likeness in likenesses(added, known).items():
+    cards = (card_of(Located(entry, "", 0)) for entry in added)
+    for new, likeness in likenesses(cards, known).items():
         update = f'git pmem write{flag} {shell_word(likeness.other)} "…"'
         forget = f"git pmem forget{flag} --id {shell_word(new)} --apply"
         hint = f"to keep one, update it with `{update}` and run `{forget}`"
@@ -173,7 +186,7 @@ def _repeats(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> I
 
 def _worded_like(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Card]:
     """The entries worth comparing with these: all of the core, and the closest in the library."""
-    if not snapshot.has_library:
+    if not snapshot.has_library or len(entries) > _MAX_SEARCHES:
         return snapshot.catalogue.cards
     from git_pmem.operations.lookup.scorer import Scorer
 

@@ -1,6 +1,7 @@
 """Adding and updating entries, and copying one to another layer."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.errors import StaleWriteError, warn
@@ -10,9 +11,10 @@ from git_pmem.memory.draft import Draft, revise, trimmed_bans
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, memory_file
 from git_pmem.memory.rules.admission import admit_text
-from git_pmem.memory.text import count_entries, shell_word
+from git_pmem.memory.text import count_entries, one_line, shell_word
 from git_pmem.operations.editing.placing import Placement, placed
-from git_pmem.operations.editing.remarks import Remark, entry_remarks, side_effects
+from git_pmem.operations.editing.remarks import Advice, Remark, entry_remarks, side_effects
+from git_pmem.operations.editing.reuse import on_reused_id
 from git_pmem.operations.lookup.read import Found
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
@@ -21,6 +23,7 @@ from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 
 _MAX_BASELINES = 200  # for more entries, git's history serves
+_MAX_ADVICE = 20
 ABSENT = "absent"  # in place of a hash: write only if there is no such entry
 
 
@@ -33,25 +36,68 @@ class Written(NamedTuple):
 class WriteReport(NamedTuple):
     written: list[Written]
     outcome: Outcome
+    advice: Sequence[Advice] = ()
 
     def remarks(self) -> list[Remark]:
         pairs = [(each.previous, each.found.entry) for each in self.written]
-        return entry_remarks(self.outcome, pairs) + side_effects(self.outcome)
+        first = [each.remark for each in self.advice]
+        return first + entry_remarks(self.outcome, pairs) + side_effects(self.outcome)
 
 
 def write(layer: Layer, drafts: Sequence[Draft], *, apply: bool = True) -> WriteReport:
     """All of the drafts, or none."""
     ids = list(dict.fromkeys(draft.id for draft in drafts))
     description = f"write {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
-    outcome = transact(layer, description, lambda now: drafted(now, drafts), apply=apply)
-    for draft in drafts:
+    named: list[Draft] = []
+
+    def plan(now: Snapshot) -> Change:
+        named[:] = _with_free_ids(now, drafts)
+        return drafted(now, named)
+
+    outcome = transact(layer, description, plan, apply=apply)
+    for draft in named:
         for label, text in trimmed_bans(draft):
             kept = shell_word(f"`{text}`")
             warn(
                 f"the spaces around the {label} '{text}' of '{draft.id}' were trimmed",
                 f"to keep them, remove that detail and put the text in backticks: --{label} {kept}",
             )
-    return reported(outcome, ids, is_applied=apply)
+    latest = {draft.id: draft for draft in named}
+    report = reported(outcome, list(latest), is_applied=apply)
+    advice = (
+        on_reused_id(layer, old, found.entry, latest[found.entry.id])
+        for found, _, old in report.written
+        if old
+    )
+    return report._replace(advice=list(islice(filter(None, advice), _MAX_ADVICE)))
+
+
+def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
+    """A derived id gets a number if writing to it would replace anything."""
+    if not any(draft.is_id_derived for draft in drafts):
+        return list(drafts)
+    given = {draft.id for draft in drafts if not draft.is_id_derived}
+    added: dict[str, Entry] = {}
+    named = []
+    for draft in drafts:
+        stem, number = draft.id, 1
+        while draft.is_id_derived:
+            stored = now.catalogue.find(draft.id)
+            current = stored.entry if stored else added.get(draft.id)
+            if draft.id not in given and (current is None or _only_adds(current, draft)):
+                added[draft.id] = revise(current, draft, today())
+                break
+            number += 1
+            draft = draft._replace(id=f"{stem}-{number}")
+        named.append(draft)
+    return named
+
+
+def _only_adds(current: Entry, draft: Draft) -> bool:
+    if current.conclusion != one_line(draft.conclusion or ""):
+        return False
+    revised = revise(current, draft, today())
+    return revised.says_same_as(current) and set(current.details) <= set(revised.details)
 
 
 def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> WriteReport:

@@ -8,7 +8,7 @@ from git_pmem.memory.collection import Card
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import checksum
 from git_pmem.operations.review.outdated import Outdated, find_outdated
-from git_pmem.search.similar import likenesses_among
+from git_pmem.search.similar import likenesses
 from git_pmem.store.clock import today
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.reviewed import add_reviewed, load_reviewed
@@ -44,7 +44,7 @@ def survey(workspace: Workspace) -> list[Item]:
         if live and not snapshot.layer.is_everywhere:
             found = find_outdated(snapshot)
             items += [Item(STALE, name, (each.id,), (sums[each.id],), 0, each) for each in found]
-        for newer, (older, is_opposite) in reversed(likenesses_among(live).items()):
+        for newer, (older, is_opposite) in reversed(likenesses(live).items()):
             both = marks[newer], marks[older]
             mark = checksum(repr(sorted(both)))
             pairs.append(Item(ALIKE, name, (newer, older), both, mark, None, is_opposite))

@@ -7,6 +7,8 @@ from mcp import Client, MCPError, StdioServerParameters
 
 from git_pmem.agents.mcp.schema import SCHEMA
 from git_pmem.agents.mcp.tool import call_tool
+from git_pmem.operations.editing.correct import correct
+from git_pmem.store.workspace import Workspace
 from tests.support import entry, fake_token, new_repository
 
 
@@ -31,7 +33,7 @@ def test_the_official_client_against_the_real_server(repo, tmp_path, mode):
     async def converse():
         async with Client(server, mode=mode) as client:
             [tool] = (await client.list_tools()).tools
-            assert len(json.dumps(tool.model_dump(by_alias=True, exclude_none=True))) < 3000
+            assert len(json.dumps(tool.model_dump(by_alias=True, exclude_none=True))) < 3500
 
             async def call(**arguments):
                 result = await client.call_tool("project_memory", arguments)
@@ -76,7 +78,8 @@ def test_sloppy_arguments_keep_their_plain_meaning(repo, call, sloppy):
 @pytest.mark.parametrize(
     "arguments",
     [
-        {"action": "write", "conclusion": "Text"},
+        {"action": "write", "details": ["Text"]},
+        {"action": "write", "conclusion": "Text", "status": "closed"},
         {"action": "write", "id": "a", "conclusion": "Text", "rationale": "would be lost"},
         {"action": "write", "id": "a", "conclusion": "Text", "text": "would be lost"},
         {"action": "write", "id": "a", "conclusion": fake_token()},
@@ -168,3 +171,62 @@ def test_an_id_in_another_layer_gets_its_scope(repo, call):
     repo.pmem("write", "--private", "mine", "Text")
     text = call(True, action="correct", id="mine", verdict="confirmed", reason="Seen")
     assert text.endswith("give scope private")
+
+
+def follow(call, reply):
+    for line in reply.splitlines():
+        if ", call: " in line:
+            call(**json.loads(line.partition(", call: ")[2]))
+
+
+@pytest.mark.parametrize(
+    ("text", "start"), [("Pool runs dry", "pool-runs"), ("连接池耗尽", "连接池")]
+)
+def test_a_derived_id_neither_doubles_nor_replaces(repo, call, text, start):
+    name = call(action="write", conclusion=text, kind="gotcha").split()[1]
+    assert name.startswith(start)
+    assert call(action="write", conclusion=text, kind="gotcha").startswith("unchanged")
+    call(action="write", id=name, conclusion="Other")
+    assert call(action="write", conclusion=text).startswith(f"added {name}-2")
+    repo.pmem("write", "--stdin", stdin=json.dumps({"conclusion": text}) * 2)
+    assert sorted(repo.ids()) == [name, f"{name}-2"]
+
+
+def test_joined_paths_are_taken_apart(repo, call):
+    repo.put("x.py,y.py", "")
+    whole = ["x.py,y.py", "src/{a, b}.py", "docs/My File.md", "e.py:1,5"]
+    call(action="write", id="a", conclusion="Text", path=["a.py, src/b", "c.py d.py", *whole])
+    paths = ["a.py", "src/b", "c.py", "d.py", *whole]
+    assert repo.json("read")[0]["details"] == [f"path: {path}" for path in paths]
+
+
+def test_a_report_of_work_is_saved_with_a_warning(call):
+    for text in ("Added X; all tests pass", "已添加导出功能，测试全部通过"):
+        assert "no lesson" in call(action="write", conclusion=text)
+    for text in ("Removed rows are kept for a week", "Added a lock because workers race"):
+        assert "no lesson" not in call(action="write", conclusion=text)
+
+
+def test_the_calls_in_the_reply_mend_a_reused_id(repo, call):
+    call(action="write", id="a", conclusion="Pool runs dry", symptom="Timeout", scope="private")
+    reply = call(action="write", id="a", conclusion="Dates use UTC", tag="t", scope="private")
+    assert "warning: 'a' keeps the symptom" in reply
+    follow(call, reply)
+    found = {each["conclusion"]: each["details"] for each in repo.json("read", "--private")}
+    assert found == {"Dates use UTC": ["tag: t"], "Pool runs dry": ["symptom: Timeout"]}
+
+
+def test_a_merge_carries_all_but_evidence_and_what_would_narrow(repo, call):
+    repo.pmem("init", "--library")
+    details = ["path: src", "forbid: eval(", "verified: seen", "tried: x"]
+    call(action="write", id="a", conclusion="No eval", details=details, file="decisions.md")
+    call(action="write", id="b", conclusion="Run no text as code", kind="rule")
+    layer, before = Workspace(str(repo.path)).project, repo.contents()
+    preview = correct(layer, "a", "superseded", "Same", "b", merge=True, apply=False)
+    assert repo.contents() == before
+    reply = call(action="correct", id="a", verdict="superseded", by="b", reason="Same")
+    assert "'b' lacks what 'a' had: forbid: eval(, and the pin" in reply
+    follow(call, reply)
+    [found] = repo.json("read", "b")
+    assert found["details"] == ["forbid: eval(", "tried: x"]
+    assert (found["file"], found["hash"]) == (".ai/decisions.md", preview.written[1].found.hash)
