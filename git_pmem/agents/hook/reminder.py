@@ -28,25 +28,21 @@ _WAY_OUT = "If nothing is worth keeping, just finish."
 _AFTER_QUIET = "Several turns changed nothing. Consider asking the user if anything should be kept."
 _HANDOFF_TURNS = 5
 
+# Looking for these first spares most prompts the pattern.
+_CUES = ("remember", "memor", "forget", "mind", "note", "记", "忘")
 # A request opens a clause and is no question, unlike "I remember" or "do you remember".
-_CUES = (
-    "remember",
-    "memor",
-    "forget",
-    "mind",
-    "note",
-    "记",
-    "忘",
-)  # spare most prompts the pattern
 _REQUEST = (
-    r"(?im)(?:^|[.!?,;:—]\s|[-*] |\b(?:please|and|also|always|just|(?:want|need|like) you to) )"
+    r"(?im)(?:(?:^|[.!?,;:—。]|[-*] )[ \t]{0,8}(?<![\w.])"
+    r"(?:(?:and|also|always|just|so|ok|okay|now|but|from now on|you (?:should|must)) ){0,3}"
+    r"|\b(?:please|(?:want|need|like) you to) (?:also |always |just )?|\band (?=\w+ th(?:is|at)\b))"
     r"(?:remember|memori[sz]e|(?:don['’]?t|do not|never) forget|(?:keep|bear) (?:\w+ )?in mind"
     r"|make a note|note (?:\w+ )?(?:down|for)"
     r"|(?:save|add|write|put|commit) (?:this|that|it) (?:to|in) (?:\w+ )?memory)"
-    r"(?=[\s.,:!]|$)(?! (?:when|me)\b)(?![^.!?\n]{0,200}\?)"
+    r"(?=[\s.,:!]|$)(?! (?:when|me)\b)(?![^.,:!?\n]{0,200}\?)"
     r"|\b(?:can|could|will|would) you (?:please )?remember (?:this|that|to)\b"
-    r"|(?<![我没不能会])(?:记住|牢记|记下来|记一下|请记得|别忘[了记]|不要忘[了记]|[写存记][入到进]记忆)"
-    r"(?!了|密码|我[”\"」]|[^。！，\n]{0,40}[吗？])"
+    r"|(?:(?<![我没不能会])|(?<=[帮给替]我))"
+    r"(?:记住|牢记|记下来|记一下|(?:请|要|(?<!\w))记得|别忘[了记]|不要忘[了记]|[写存记][入到进]记忆)"
+    r"(?!了|密码|登录|我[”\"」]|[^。！，\n]{0,40}[吗？])"
 )
 
 
