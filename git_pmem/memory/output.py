@@ -52,17 +52,22 @@ _PLACE = (
     r"|(?<![\w./\\-])[\w./\\-]+\.\w+[:(]\d+[\d:,)]*"
 )
 _NUMBER = r"(?<![\w.-])\d[\d.,]*(?:m?s)?(?![\w-])"
+# Nobody reviews a recorded error, so even a value too plain for the credential rules goes.
+_NAMED_SECRET = (
+    r"(?i)((?:passw(?:or)?d|pwd|secret|token|api[_-]?key)[\"']?=|passw(?:or)?d[\"']?: ?)\S+"
+)
 # How test runners and assertions report. These are searched in lower case, by plain comparison,
 # since a hook would pay for compiling a pattern.
 _TEST_STARTS = ("(fail)", "--- fail", "fail ", "fail\t", "fail:", "not ok", "✗", "✕", "×", "●")
 _TEST_WORDS = (
     *("assert", "expect(", "expected:", "received:", "test failed", "tests failed", "test result"),
-    *("test failures", "tests run:", "failing test", ".py::", "... fail", "... error", " passed"),
+    *("test failures", "tests run:", "failing test", ".py::", "... fail", "... error"),
 )
 # What only says that something else has failed.
 _WRAPPER_WORDS = (
     *("exit code", "exit status", "exited with", "elifecycle", "command failed", "build failed"),
     *("] error ", "previous error", "complete log", "for more information"),
+    "command timed out",
 )
 
 
@@ -91,7 +96,8 @@ def obstacles(output: str, *, has_failed: bool = False) -> dict[str, str]:
 
 
 def as_symptom(line: str) -> str:
-    """The line without its places, which differ from one checkout to the next."""
+    """A redacted line, with gaps for its secrets and for its places, which differ by checkout."""
+    line = re.sub(_NAMED_SECRET, r"\1…", line).replace("[redacted]", "…")
     return re.sub(_PLACE, "…", line[:_SYMPTOM_CHARS])
 
 
@@ -128,6 +134,9 @@ def _is_of_a_test(line: str) -> bool:
         if not (name.endswith(":") and name[0].isalpha()):
             return True
     if line.startswith("FAILED ") or line.endswith(" FAILED"):
+        return True
+    before, passed, _ = lowered.partition(" passed")
+    if passed and before[-1:].isdigit():  # a count, unlike "an option passed to"
         return True
     return lowered.startswith(_TEST_STARTS) or any(word in lowered for word in _TEST_WORDS)
 

@@ -108,8 +108,26 @@ def test_writers_at_once_lose_nothing_and_the_log_is_folded(library, home, monke
         "--- FAIL: TestAdd (0.00s)\nFAIL\texample/pkg 0.1s\nFAIL",
         'error: script "test" exited with code 1',
         "make: *** [Makefile:3: all] Error 2",
+        "1 failed, 3 passed in 0.2s",
+        "Command timed out after 2m",
     ],
 )
 def test_failing_tests_and_wrappers_are_no_obstacles(output):
     assert obstacles(output, has_failed=True) == {}
     assert list(obstacles(f"{ERROR}\n{output}", has_failed=True)) == [ERROR]
+
+
+def test_an_error_may_say_passed():
+    assert obstacles("Error: invalid option passed to the linker", has_failed=True)
+
+
+@pytest.mark.parametrize("secret", ["password=hunter2", "postgres://bob:hunter2secret@db/app"])
+def test_the_symptom_that_is_asked_for_has_no_secret_and_recalls_its_lesson(library, secret):
+    error = f"Error: cannot connect with {secret} today"
+    for session in "abc":
+        fail(library, session, error)
+    [seen] = usage(layers(library)).errors
+    assert "hunter2" not in seen.text
+    library.put(".ai/library/vpn.md", entry("vpn", "Start the VPN", f"symptom: {seen.text}"))
+    assert "Start the VPN" in fail(library, "d", error)
+    assert usage(layers(library)).errors[0].id == "vpn"
