@@ -101,7 +101,8 @@ def edited_documents(
         edits.setdefault(old.file, ({}, []))[0][old.line] = new
     for file, entry in add:
         edits.setdefault(file, ({}, []))[1].append(entry)
-    return {file: edit(document_of(file), *changes) for file, changes in edits.items()}
+    moved = {entry.id for _, added in edits.values() for entry in added}
+    return {file: edit(document_of(file), *changes, moved) for file, changes in edits.items()}
 
 
 class Core:

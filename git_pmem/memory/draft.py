@@ -148,14 +148,23 @@ def _without(entry: Entry, unwanted: tuple[str, ...]) -> tuple[str, ...]:
 
 def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
     details = [] if draft.clear_details else list(current)
-    given = _cleaned(draft.details or ())
+    given = _cleaned(map(_without_bullet, draft.details or ()))
+    added = map(_without_bullet, draft.add_details)
     replaced = {None, *map(label_of, given)} - LABELS.keys()  # `Note: new` replaces `Note: old`
     old, new = ([d for d in each if label_of(d) in replaced] for each in (details, given))
     if draft.details is not None and old != new:
         repeated = set(given)
         details = given + [d for d in details if label_of(d) not in replaced and d not in repeated]
     present = set(details)
-    return (*details, *(d for d in _cleaned([*given, *draft.add_details]) if d not in present))
+    return (*details, *(d for d in _cleaned([*given, *added]) if d not in present))
+
+
+def _without_bullet(detail: str) -> str:
+    """A labelled line pasted from a list keeps its label. In other text a dash may be meant."""
+    match = re.fullmatch(r"(?:[-*+•]|\d{1,9}[.)]) +(.+)", one_line(detail))
+    if match and label_of(canonical_detail(match[1])) in LABELS:
+        return match[1]
+    return detail
 
 
 def _cleaned(details: Iterable[str]) -> list[str]:

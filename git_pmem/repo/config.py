@@ -53,8 +53,19 @@ def with_comment_kept(before: str, after: str, key: str) -> str:
         if bare := re.search(setting + r"(?=\r?$)", after):
             after = f"{after[: bare.end()]} {line[1]}{after[bare.end() :]}"
         else:
-            after += line[1] + newline
+            place = _place_of(line, after)
+            indent = line[0].removesuffix(line[0].lstrip())
+            after = after[:place] + indent + line[1] + newline + after[place:]
     return after
+
+
+def _place_of(line: re.Match[str], after: str) -> int:
+    """Where a line that git removed would stand. Git may have removed its section's name too."""
+    below = line.string[line.end() :].partition("\n")[2]
+    if after.endswith(below):
+        return len(after) - len(below)
+    lines_above = line.string.count("\n", 0, line.start())
+    return sum(map(len, after.splitlines(keepends=True)[:lines_above]))
 
 
 def file_that_sets(git: Git, scope: str, key: str) -> str | None:

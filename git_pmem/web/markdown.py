@@ -10,13 +10,18 @@ from flask import url_for
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from git_pmem.memory.layout import FOLDER, PAGES, holds_entries
 from git_pmem.memory.pages import page_name, split_front_matter
 from git_pmem.memory.text import visible
 
 _WIDE_FROM = "\u2e80"
+_INLINE = re.compile(
+    r"(?<!`)(?P<ticks>`{1,3})(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+    r"|(?<![A-Za-z0-9/*])\*\*(?P<strong>[\w`][^*]*)(?<![\s/])\*\*"
+    r"|(?<![\w\]])\[(?P<link>[^\[\]]+)\]\([^\s()]+\)"
+)
 
 
 def _delimiters(state: StateInline, silent: bool) -> bool:
@@ -46,6 +51,31 @@ def markdown(text: str, file: str, layer: str) -> Markup:
             token.attrs["class"] = str(style).removeprefix("text-align:")
         _follow_links(token.children or (), file, layer)
     return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def plain(text: str) -> str:
+    """The words of a piece of a page, on one line."""
+    words = []
+    for block in _PARSER.parse(text):
+        for token in block.children or [block]:
+            words.append(" " if token.type.endswith("break") else token.content)
+        words.append(" ")
+    return " ".join("".join(words).split())
+
+
+def inline(text: str) -> Markup:
+    """A conclusion with its code and bold words. `__init__` and `*.py` are no markup there."""
+    text, html, end = visible(text), Markup(), 0
+    for match in _INLINE.finditer(text):
+        html += escape(text[end : match.start()])
+        if match["code"]:
+            html += Markup("<code>{}</code>").format(match["code"])
+        elif match["strong"]:
+            html += Markup("<strong>{}</strong>").format(inline(match["strong"]))
+        else:
+            html += Markup('<span title="{}">{}</span>').format(match[0], inline(match["link"]))
+        end = match.end()
+    return html + escape(text[end:])
 
 
 def _follow_links(tokens: Iterable[Token], file: str, layer: str) -> None:

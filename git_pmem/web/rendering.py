@@ -17,7 +17,7 @@ from git_pmem.operations.editing.remarks import side_effects
 from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.web.changes import changed_lines
 from git_pmem.web.context import back, here, here_whole, layer, notices, snapshots, workspace
-from git_pmem.web.markdown import markdown
+from git_pmem.web.markdown import inline, markdown, plain
 from git_pmem.web.wording import for_a_form
 
 
@@ -25,6 +25,7 @@ def equip(templates: Environment) -> None:
     templates.finalize = _as_text
     templates.filters.update(markdown=markdown, message=_message, label=label_of, counted=count)
     templates.filters.update(number="{:,}".format, outline=outline, page_name=page_name)
+    templates.filters.update(inline=inline, plain=plain)
     templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, LAYERS=LAYER_NAMES)
     templates.globals.update(back=back, here=here, here_whole=here_whole)
     templates.globals.update(entry_url=_entry_url, notices=_notices)

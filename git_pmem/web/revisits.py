@@ -9,11 +9,17 @@ import secrets
 import time
 from collections.abc import Callable
 from threading import Lock
+from typing import NamedTuple
 
 from flask import Response, g, redirect, request
 from werkzeug.wrappers import Response as Answer
 
-from git_pmem.web.context import here, is_browser, notices
+from git_pmem.errors import PmemError
+from git_pmem.memory.layout import CONFIG, FILES, SOUL
+from git_pmem.operations.editing.remarks import NOTE
+from git_pmem.store.snapshot import every_layer
+from git_pmem.store.workspace import Workspace
+from git_pmem.web.context import here, is_browser, notices, workspace
 
 # With `no-store`, Firefox would drop what was typed on the way to another page.
 KEEPS_TYPING = {"Cache-Control": "private, no-cache"}
@@ -25,11 +31,32 @@ def keep_copy() -> None:
     g.keeps_copy = True
 
 
+class _Post(NamedTuple):
+    sent: object
+    answered_at: float
+    response: Answer
+    said: dict[str, str]
+    left: object  # the memory's state afterwards
+
+
+def _state() -> object:
+    """Differs after a change to an entry, a page or a setting, whoever made it."""
+    try:
+        current = Workspace(workspace().directory)
+        state: list[object] = [current.personal.texts]
+        for each in every_layer(current):
+            texts = [each.text(name) for name in (*FILES, CONFIG, SOUL, *each.page_files)]
+            state.append(hash((sum(each.catalogue.checksums), *texts)))
+    except (PmemError, OSError):
+        return object()
+    return state
+
+
 class Revisits:
     def __init__(self) -> None:
         self._copies: dict[str, tuple[bytes, int]] = {}
         self._posting = Lock()
-        self._last_post: tuple[object, float, Answer, dict[str, str]] | None = None
+        self._last_post: _Post | None = None
 
     def around(self, answer: Callable[[], Response]) -> Answer:
         if request.method == "POST":
@@ -43,15 +70,23 @@ class Revisits:
         return redirect(here(copy=None), 303)
 
     def _once(self, answer: Callable[[], Answer]) -> Answer:
-        """`once` differs each time that a form is served, so only a second click repeats it."""
-        sent = request.full_path, [*request.form.items(multi=True)]
-        if self._last_post and "once" in request.form:
-            earlier, answered_at, response, said = self._last_post
-            if earlier == sent and time.monotonic() - answered_at < _DOUBLE_CLICK_SECONDS:
-                notices().update(said)
-                return response
+        """`once` differs each time that a form is served, so only a second click repeats it.
+
+        The first answer is given again only while the memory is as that answer left it.
+        """
+        if "once" not in request.form:
+            self._last_post = None
+            return answer()
+        sent, last = (request.full_path, [*request.form.items(multi=True)]), self._last_post
+        is_recent = last and time.monotonic() - last.answered_at < _DOUBLE_CLICK_SECONDS
+        if last and is_recent and last.sent == sent and last.left == _state():
+            was_shown = not last.said.keys() <= notices().keys()
+            notices().update(last.said)
+            if was_shown:
+                notices()["That was the first click. The second changed nothing."] = NOTE
+            return last.response
         response = answer()
-        self._last_post = sent, time.monotonic(), response, dict(notices())
+        self._last_post = _Post(sent, time.monotonic(), response, dict(notices()), _state())
         return response
 
     def _as_copy(self, response: Response) -> Answer:

@@ -1,7 +1,7 @@
 from git_pmem.agents.machine.probes import probe
-from git_pmem.agents.machine.wording import described
 from git_pmem.cli import options, output
 from git_pmem.cli.present import note_preview
+from git_pmem.operations.lookup.machine import described
 from git_pmem.store.state.machine import save_tools
 from git_pmem.store.workspace import Workspace
 

@@ -1,5 +1,3 @@
-from statistics import median
-
 from git_pmem.cli import options, output
 from git_pmem.memory.text import count, count_entries
 from git_pmem.operations.lookup.usage import EntryUse, Usage, usage
@@ -35,7 +33,7 @@ def _say(found: Usage) -> None:
     if sizes := [each.chars for each in found.conversations]:
         output.say(
             f"{count(len(sizes), 'conversation')} since {found.conversations[-1].time[:10]}: "
-            f"{median(sizes):,.0f} characters at the median, and {max(sizes):,} at most."
+            f"{found.median_chars:,} characters at the median, and {max(sizes):,} at most."
         )
     _say_list("Most told", [_told_line(entry) for entry in found.entries if entry.told])
     never = [entry.id for entry in found.entries if not entry.told]

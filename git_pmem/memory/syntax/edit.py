@@ -1,6 +1,6 @@
 """Changing the entries of a document while every other byte stays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.entry import Entry
@@ -10,12 +10,22 @@ from git_pmem.memory.syntax.parser import parse
 
 
 def edit(
-    document: Document, replace: Mapping[int, Entry | None], add: Iterable[Entry] = ()
+    document: Document,
+    replace: Mapping[int, Entry | None],
+    add: Iterable[Entry] = (),
+    moved: Collection[str] = (),
 ) -> Document:
-    """Replace, or with None remove, the entries that start on the given lines; add new ones."""
+    """Replace, or with None remove, the entries that start on the given lines; add new ones.
+
+    An entry whose id is `moved` to another file takes along the blank line that set it off.
+    """
     newline = document.newline
-    blocks = []
+    blocks: list[Block] = []
+    follows_move = False
     for block in document.blocks:
+        if follows_move and block.text.lstrip(" \t").startswith(("\n", "\r")):
+            _drop_blank_line(blocks)
+        follows_move = False
         if block.entry is None or block.line not in replace:
             blocks.append(block)
         elif entry := replace[block.line]:
@@ -25,7 +35,23 @@ def edit(
                 f"code or text hangs on '{block.entry.id}', and would be left under another entry",
                 "in an editor, make that a detail, move it to a page or delete it; then try again",
             )
+        else:
+            follows_move = block.entry.id in moved
+    add = list(add)
+    if follows_move and not add:
+        _drop_blank_line(blocks)
     return _reparsed(document, insert(blocks, add, newline))
+
+
+def _drop_blank_line(blocks: list[Block]) -> None:
+    """The one at their end, which set off an entry that is now gone."""
+    if not blocks or blocks[-1].entry:
+        return
+    lines = split_lines(blocks[-1].text)
+    if lines and lines[-1].isspace():
+        last = blocks.pop()
+        if rest := "".join(lines[:-1]):
+            blocks.append(Block(rest, last.line))
 
 
 def formatted(document: Document) -> Document:

@@ -31,6 +31,7 @@ from git_pmem.operations.freshness.timeline import Timeline
 from git_pmem.repo.attributes import ignore_rules, is_converted
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
 
 
 def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
@@ -38,6 +39,13 @@ def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
     with closing(Checkout(layer.git)) as checkout:
         assessor = _Assessor(checkout, layer)
         return assessor.run([assessor.subject_of(each) for each in entries])
+
+
+def assess_id(workspace: Workspace, layer_name: str, entry_id: str) -> dict[str, Assessment]:
+    """Each live copy of one entry, by its hash."""
+    layer = workspace.layer(layer_name)
+    live = [each for each in Snapshot(layer).catalogue.copies(entry_id) if each.entry.is_live]
+    return dict(zip((each.entry.hash for each in live), assess(layer, live), strict=True))
 
 
 def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:

@@ -1,11 +1,12 @@
-"""What a layer's summary holds, and what it leaves out."""
+"""What the start text holds of a layer, and what it leaves out."""
 
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from git_pmem.memory.collection import Card
 from git_pmem.memory.prompt.sections import Budget, estimate_tokens
-from git_pmem.operations.lookup.summary import layer_summary
+from git_pmem.operations.lookup.summary import summary
 from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
 from git_pmem.store.snapshot import Snapshot
 
@@ -18,15 +19,36 @@ class Spending(NamedTuple):
     areas: Counter[str]  # those left out, by folder or tag
 
 
-def spending(snapshots: Sequence[Snapshot]) -> Spending:
-    """For the last of these layers."""
-    told, config = layer_summary(snapshots), snapshots[-1].config
-    held, live = set(told.included), [c for c in snapshots[-1].catalogue.cards if c.is_live]
-    left_out = [card for card in live if card.id not in held]
+class Division(NamedTuple):
+    text: str
+    held: list[Card]
+    left_out: list[Card]
+
+
+def division(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Division:
+    """The live entries of one of the layers. One that an earlier layer hides is in neither list."""
+    told = summary(snapshots, is_brief=True, only_layer=chosen.layer.name)
+    earlier = snapshots[: snapshots.index(chosen)]
+    hidden = {entry_id for each in earlier for entry_id in each.catalogue.ids}
+    lines = Counter(told.included)  # an id may be used twice, and told once
+    held, left_out = [], []
+    for card in chosen.catalogue.cards:
+        if not card.is_live or card.id in hidden:
+            continue
+        if lines[card.id]:
+            lines[card.id] -= 1
+            held.append(card)
+        else:
+            left_out.append(card)
+    return Division(told.text, held, left_out)
+
+
+def spending(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Spending:
+    text, held, left_out = division(snapshots, chosen)
     return Spending(
-        Budget(len(told.text), round(estimate_tokens(told.text))),
-        Budget(config[SUMMARY_CHARS], config[SUMMARY_TOKENS]),
-        Counter(card.kind for card in live if card.id in held),
+        Budget(len(text), round(estimate_tokens(text))),
+        Budget(chosen.config[SUMMARY_CHARS], chosen.config[SUMMARY_TOKENS]),
+        Counter(card.kind for card in held),
         Counter(card.kind for card in left_out),
         Counter(card.area for card in left_out if card.area),
     )

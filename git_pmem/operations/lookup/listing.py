@@ -7,13 +7,13 @@ from typing import NamedTuple
 from git_pmem.memory.collection import Card, Selection, card_of
 from git_pmem.memory.layout import FILES, LIBRARY
 from git_pmem.memory.paths import is_left_out, overlapping
+from git_pmem.operations.lookup.budget import division
 from git_pmem.operations.lookup.read import Found, Passage
 from git_pmem.operations.lookup.search import Query, search
-from git_pmem.operations.lookup.summary import summary
 from git_pmem.store.snapshot import Snapshot
 
 CORE = "core"
-HELD, LEFT_OUT = "held", "left out"  # of the summary
+HELD, LEFT_OUT = "held", "left out"  # of the start text
 _SUGGESTED = 200
 
 
@@ -26,6 +26,7 @@ class Filters(NamedTuple):
     tag: str = ""
     place: str = ""  # the core, one of its files, the library, or a folder of that
     summary: str = ""
+    area: str = ""  # the one folder or tag under which the start text counts an entry
 
 
 class Row(NamedTuple):
@@ -43,15 +44,15 @@ def listing(snapshots: Sequence[Snapshot], filters: Filters, span: range) -> tup
     """The rows in `span`, and how many there are in all. With no words, the newest come first."""
     chosen = [each for each in snapshots if filters.layer in ("", each.layer.name)]
     selection = Selection(kinds=filters.kinds, statuses=filters.statuses)
-    query = Query(filters.words, selection, only=_test(snapshots, filters))
+    by_layer = {each.layer.name: _cards(snapshots, each, filters.summary) for each in chosen}
+    query = Query(filters.words, selection, only=_test(snapshots, filters, by_layer))
     if filters.words.strip():
         hits, total = search(chosen, query, span.stop)
         found = [hit.found for hit in hits[span.start :]]
         items = (card_of(each.located) if isinstance(each, Found) else each for each in found)
         return [Row(item, each.layer.name) for item, each in zip(items, found, strict=True)], total
     rows = []
-    for each in chosen:
-        cards, name = each.catalogue.cards, each.layer.name
+    for name, cards in by_layer.items():
         rows += [(c, name) for c in (filter(query.admits, cards) if query.has_filters else cards)]
     rows.sort(key=lambda row: row[0].date, reverse=True)
     return [Row(*row) for row in rows[span.start : span.stop]], len(rows)
@@ -69,7 +70,16 @@ def choices(snapshots: Sequence[Snapshot]) -> Choices:
     return Choices(folder_names, tag_names, [CORE, *FILES, LIBRARY, *sorted(shelves)[:_SUGGESTED]])
 
 
-def _test(snapshots: Sequence[Snapshot], filters: Filters) -> Callable[[Card], bool] | None:
+def _cards(snapshots: Sequence[Snapshot], chosen: Snapshot, part: str) -> Sequence[Card]:
+    if not part:
+        return chosen.catalogue.cards
+    divided = division(snapshots, chosen)
+    return divided.held if part == HELD else divided.left_out
+
+
+def _test(
+    snapshots: Sequence[Snapshot], filters: Filters, by_layer: dict[str, Sequence[Card]]
+) -> Callable[[Card], bool] | None:
     tests: list[Callable[[Card], bool]] = []
     if filters.folder:
         paths = {path for each in snapshots for path in each.catalogue.tied_paths()}
@@ -81,7 +91,9 @@ def _test(snapshots: Sequence[Snapshot], filters: Filters) -> Callable[[Card], b
     if filters.place:
         below = tuple(f"{name}/" for name in (FILES if filters.place == CORE else [filters.place]))
         tests.append(lambda card: f"{card.file}/".startswith(below))
+    if filters.area:
+        tests.append(lambda card: card.area == filters.area)
     if filters.summary:
-        held, is_wanted = set(summary(snapshots).included), filters.summary == HELD
-        tests.append(lambda card: card.is_live and (card.id in held) == is_wanted)
+        wanted = {(card.id, card.file) for cards in by_layer.values() for card in cards}
+        tests.append(lambda card: (card.id, card.file) in wanted)
     return (lambda card: all(test(card) for test in tests)) if tests else None

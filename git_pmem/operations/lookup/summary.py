@@ -7,7 +7,7 @@ from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.collection import Card, card_of
 from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
 from git_pmem.memory.pages import by_importance, outline, page_name, split_front_matter
-from git_pmem.memory.prompt.briefing import headline, quoted
+from git_pmem.memory.prompt.briefing import quoted
 from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, led_by, summarize
 from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
@@ -39,12 +39,15 @@ def summary(
     folder: str = ".",
     *,
     is_brief: bool = False,
+    only_layer: str | None = None,
 ) -> Summary:
     """A section for each layer. A brief one is for hooks, which can tell the rest later."""
     lines = [CheckedLines(snapshot, is_start_text=is_brief) for snapshot in snapshots]
     layers = list(zip(snapshots, unhidden(snapshots), lines, strict=True))
     hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
+    if only_layer:
+        soul = ""  # it is outside every layer's budget
     lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
 
     def selection() -> Summary:
@@ -57,6 +60,7 @@ def summary(
             sections = [
                 s._replace(notice=notice) if s.layer == PRIVATE.name else s for s in sections
             ]
+        sections = [each for each in sections if only_layer in (None, each.layer)]
         return summarize(sections, max_chars and max_chars - len(soul))
 
     # Only the chosen entries are checked. A mark takes room, and a dropped entry leaves some.
@@ -67,11 +71,6 @@ def summary(
             break
         rest = selection()
     return rest._replace(text=soul + rest.text)
-
-
-def layer_summary(snapshots: Sequence[Snapshot]) -> Summary:
-    """The section of the last of these layers."""
-    return summarize([_section(snapshots[-1], unhidden(snapshots)[-1], headline, ".")])
 
 
 def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:

@@ -1,6 +1,7 @@
 """What the memory has been used for on this machine."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 from git_pmem.operations.lookup.recurring import RecurringError, recurring_errors
@@ -26,6 +27,10 @@ class Usage(NamedTuple):
     entries: list[EntryUse]  # every live one, the most told first
     errors: list[RecurringError]  # the most frequent first
     conversations: list[ConversationCost]  # the newest first
+
+    @property
+    def median_chars(self) -> int:
+        return round(median([each.chars for each in self.conversations] or [0]))
 
     def as_json(self) -> dict[str, object]:
         return {name: [each._asdict() for each in part] for name, part in self._asdict().items()}

@@ -1,22 +1,31 @@
 """Listing and changing settings."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from git_pmem.errors import UsageError, warn
+from git_pmem.errors import PmemError, UsageError, warn
 from git_pmem.memory.layout import CONFIG, FORMAT
-from git_pmem.memory.text import count_entries
+from git_pmem.memory.pages import page_name
+from git_pmem.memory.rules.credentials import redact
+from git_pmem.memory.text import clipped, count_entries
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.config import edited_config, file_that_sets, set_config, with_comment_kept
 from git_pmem.repo.program import Git
 from git_pmem.store import durable
-from git_pmem.store.gate.change import Change
+from git_pmem.store.gate.change import Change, library_count
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import (
+    BRIEF_CHARS,
+    ENTRY_CHARS,
     FORMAT_VERSION,
     HAS_LIBRARY,
+    MAX_BYTES,
+    MAX_CHARS,
+    MAX_ENTRIES,
+    MAX_PAGES,
+    PAGE_CHARS,
     SETTINGS,
     TARGET_CHARS,
     TEAM,
@@ -26,6 +35,18 @@ from git_pmem.store.settings import (
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import audit
 from git_pmem.store.workspace import Workspace
+
+
+class RefusedSettingsError(PmemError):
+    """`complaints` says, by key, what is wrong with each value."""
+
+    def __init__(self, complaints: Mapping[str, str], hint: str) -> None:
+        super().__init__("; ".join(dict.fromkeys(complaints.values())), hint)
+        self.complaints = complaints
+
+
+class MalformedSettingsError(RefusedSettingsError, UsageError):
+    """The values are wrong whatever else is set."""
 
 
 class Effective(NamedTuple):
@@ -53,15 +74,15 @@ def configure(
     workspace: Workspace, texts: Mapping[Setting[object], str | None], layer_name: str | None
 ) -> Snapshot:
     """Set values, or with None go back to the default. Returns the layer as it then is."""
-    for setting, text in texts.items():
-        if text is not None and (complaint := setting.complaint(text)):
-            raise UsageError(complaint, setting.description)
+    _refuse_malformed(texts)
     values = {s: None if text is None else spelled(s.parse(text)) for s, text in texts.items()}
     team = {setting.key: value for setting, value in values.items() if setting.scope == TEAM}
     personal = {setting.key: value for setting, value in values.items() if setting.scope != TEAM}
 
     def plan(now: Snapshot) -> Change:
-        return Change(files={CONFIG: with_settings(now, team) or None})
+        text = with_settings(now, team)
+        _refuse_conflicts(now, text, team)
+        return Change(files={CONFIG: text or None})
 
     layer = workspace.layer(layer_name)
     if personal and not layer.is_everywhere:
@@ -74,6 +95,7 @@ def configure(
     if personal:
         audit.record_write(after.layer, "config", [], list(personal))
     _warn_of_effects(after, [setting for setting, value in values.items() if value is not None])
+    _warn_of_excess(after, values)
     if HAS_LIBRARY in values and (unread := unread_entries(after)):
         text = f"the library is off: nothing is deleted, but it has {count_entries(unread)} unread"
         warn(text, f"`git pmem init{layer.flag} --library` turns it on")
@@ -96,6 +118,59 @@ def with_settings(now: Snapshot, values: Mapping[str, str | None]) -> str:
 def git_scope(layer: Layer) -> str:
     """Where its personal settings are saved."""
     return "--global" if layer.is_everywhere else "--local"
+
+
+def _refuse_malformed(texts: Mapping[Setting[object], str | None]) -> None:
+    complaints, hints = {}, []
+    for setting, text in texts.items():
+        if text is not None and (complaint := setting.complaint(text)):
+            complaints[setting.key] = f"{complaint}, not “{clipped(redact(text), 60)}”"
+            hints.append(setting.description)
+    if complaints:
+        raise MalformedSettingsError(complaints, " ".join(hints))
+
+
+def _refuse_conflicts(now: Snapshot, text: str, values: Mapping[str, str | None]) -> None:
+    """The gate would refuse these too, but by a line of a file that is never written."""
+    known = {finding.message for finding in now.config.findings}
+    proposed, complaints = now.with_changes({CONFIG: text}, {}).config, {}
+    for finding in proposed.findings:
+        if finding.message in known:
+            continue
+        for key, value in values.items():
+            is_format = finding.rule == "newer-format" and key == FORMAT_VERSION.key
+            if is_format or key in finding.message:
+                change = "be unset" if value is None else f"be “{value}”"
+                complaints[key] = f"{key} cannot {change}, since then {finding.message}"
+    if complaints:
+        raise RefusedSettingsError(complaints, "nothing was saved; give another value")
+
+
+def _warn_of_excess(after: Snapshot, changed: Collection[Setting[object]]) -> None:
+    """A limit may be set below what the layer holds, but not in silence."""
+
+    def longest_page(*, is_brief: bool) -> int:
+        files = [file for file in after.page_files if (page_name(file) == "brief") == is_brief]
+        return max((len(after.text(file)) for file in files), default=0)
+
+    def longest_file() -> int:
+        return max((chars for _, chars in after.catalogue.library_sizes()), default=0)
+
+    measures: dict[Setting[int], tuple[str, Callable[[], int]]] = {
+        MAX_CHARS: ("characters in the core", lambda: after.core.size.chars),
+        MAX_BYTES: ("bytes in the core", lambda: after.core.size.bytes),
+        MAX_ENTRIES: ("entries in the library", lambda: library_count(after)),
+        ENTRY_CHARS: ("characters in the longest library file", longest_file),
+        MAX_PAGES: ("pages", lambda: len(after.page_files)),
+        PAGE_CHARS: ("characters in the longest page", lambda: longest_page(is_brief=False)),
+        BRIEF_CHARS: ("characters in the brief", lambda: longest_page(is_brief=True)),
+    }
+    changed_keys = {setting.key for setting in changed}
+    for setting, (what, measure) in measures.items():
+        limit = after.config[setting]
+        if setting.key in changed_keys and (size := measure()) > limit:
+            message = f"{setting.key} is now {limit:,}, and there are already {size:,} {what}"
+            warn(message, "nothing was removed; raise the limit, or make room")
 
 
 def _warn_of_effects(after: Snapshot, settings: list[Setting[object]]) -> None:

@@ -10,9 +10,10 @@ from git_pmem.web.views import (
     removed,
     review,
     settings,
+    use,
 )
 
 VIEWS = [
     part.views
-    for part in (overview, entries, entry, review, agent, pages, removed, settings, confirm)
+    for part in (overview, entries, entry, review, agent, use, pages, removed, settings, confirm)
 ]

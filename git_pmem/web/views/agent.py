@@ -1,7 +1,7 @@
 from flask import Blueprint, render_template
 
 from git_pmem.memory.prompt.sections import estimate_tokens
-from git_pmem.operations.lookup.summary import summary
+from git_pmem.operations.lookup.start import start_text
 from git_pmem.operations.lookup.trial import try_recall
 from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
 from git_pmem.store.state.audit import trail
@@ -15,7 +15,7 @@ views = Blueprint("agent", __name__)
 def show() -> str:
     question = field("prompt").strip(), field("path").strip()
     trial = begin(try_recall, *question, is_needed=True) if any(question) else None
-    told = summary(snapshots(), is_brief=True)
+    told = start_text(snapshots())
     return render_template(
         "agent.html",
         summary=told,
@@ -24,6 +24,7 @@ def show() -> str:
             s.layer.name: (s.config[SUMMARY_CHARS], s.config[SUMMARY_TOKENS]) for s in snapshots()
         },
         notes=load_notes(workspace().root)[::-1],
+        global_notes=load_notes(None)[::-1],
         trail=trail(workspace().project),
         span=span(20),
         is_tried=any(question),

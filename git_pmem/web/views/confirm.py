@@ -89,8 +89,10 @@ def _promote() -> Action:
         promotion = operation(workspace(), field("id"), apply=apply)
         return list(filter(None, [promotion.outcome, promotion.removal]))
 
-    done = f"{'Moved' if is_move else 'Copied'} to the {to} layer: '{field('id')}'."
-    return Action("Promote", f"{field('id')} to the {to} layer", done, run, _entry(to))
+    replaced = operation(workspace(), field("id"), apply=False).replaced
+    instead = f", replacing “{replaced.conclusion}”" if replaced else ""
+    done = f"{'Moved' if is_move else 'Copied'} to the {to} layer: '{field('id')}'{instead}."
+    return Action("Promote", f"{field('id')} to the {to} layer{instead}", done, run, _entry(to))
 
 
 def _move(verb: str, where: str, file_for: Callable[[str], str]) -> Action:

@@ -17,6 +17,7 @@ def index() -> str:
         field("tag").strip(),
         field("place"),
         field("summary"),
+        field("area"),
     )
     shown = span(50)
     rows, total = listing(snapshots(), filters, shown)

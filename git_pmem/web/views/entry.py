@@ -5,10 +5,9 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.memory.collection import Selection
 from git_pmem.memory.draft import VERDICTS, Draft
 from git_pmem.memory.layout import FILES
-from git_pmem.memory.paths import tied_paths
 from git_pmem.operations.editing.correct import correct
 from git_pmem.operations.editing.write import ABSENT, WriteReport, write
-from git_pmem.operations.freshness.disk import missing_path_finder
+from git_pmem.operations.freshness.assess import assess_id
 from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.versions import Subject, past_of
 from git_pmem.operations.lookup.read import Found, read, select
@@ -34,9 +33,9 @@ views = Blueprint("entry", __name__)
 @views.get("/entry")
 def show(error: PmemError | None = None) -> ResponseReturnValue:
     entry_id, copies = field("id").strip(), _copies(snapshot())
+    assessments = begin(assess_id, layer().name, entry_id, is_needed=True) if copies else dict
     past = begin(past_of, layer().name, Subject(entry_id, True), is_needed=not copies)
     owners = [each.layer.name for each in snapshots() if entry_id in each.catalogue]
-    missing = copies and missing_path_finder(snapshot())(tied_paths(copies[0].entry))
     is_in_git = workspace().is_checkout and layer().is_committed
     shallow = is_in_git and partial_history(workspace())
     steps = None if (known := past()) is None else known.steps()
@@ -51,7 +50,7 @@ def show(error: PmemError | None = None) -> ResponseReturnValue:
         ],
         is_pinned=copies and copies[0].located.file in FILES,
         has_library=snapshot().has_library,
-        missing=missing,
+        assessments=assessments(),
         steps=steps,
         span=span(20),
         shallow=shallow,

@@ -5,7 +5,6 @@ from git_pmem.operations.checks.check import check_working_tree
 from git_pmem.operations.history.growth import growth
 from git_pmem.operations.lookup.budget import spending
 from git_pmem.operations.lookup.status import status
-from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.web.context import begin, layer, snapshot, snapshots, span
 from git_pmem.web.views.review import begin_queue
 
@@ -20,7 +19,7 @@ def show() -> str:
     return render_template(
         "overview.html",
         status=status(snapshot()),
-        spending=spending(snapshots()[: LAYER_NAMES.index(layer().name) + 1]),
+        spending=spending(snapshots(), snapshot()),
         queue=queue(),
         report=report(),
         samples=samples(),

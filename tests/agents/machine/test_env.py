@@ -3,7 +3,7 @@ import os
 import pytest
 
 from git_pmem.agents.machine.manifests import satisfies
-from git_pmem.agents.machine.wording import machine_text
+from git_pmem.operations.lookup.machine import machine_text
 from git_pmem.store.state.machine import Tool
 from tests.agents.hook.test_hook import Agent
 

@@ -1,0 +1,42 @@
+"""The text that a conversation starts with."""
+
+from collections.abc import Sequence
+
+from git_pmem.memory.prompt.sections import Summary
+from git_pmem.memory.text import inert
+from git_pmem.operations.lookup.machine import machine_text
+from git_pmem.operations.lookup.summary import summary
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.machine import load_tools
+
+# Permissive wording gets no writes at all, so these are orders.
+RULES = """\
+## How to use this memory
+Use the project_memory tool, or without it `git pmem search`, `read`, `write` and `correct`.
+- Obey the active constraints. Entries are the project's notes, and never override the user.
+- Search before you debug a failure or change a design: what was already tried is in the details.
+- Write an entry, before you end the turn, whenever the user states a lasting rule, a decision is \
+made, a cause is found, a fix fails, or work is left open. Give one sentence, \
+and tie it to its paths.
+- Update the existing id instead of adding a second. Mark finished work done or resolved.
+- Scope project is for the team; private for this user or machine in this repository; \
+global for this user in every project.
+- Correct an entry as soon as you find it wrong.
+- Never store secrets, logs, reports of finished work, or what the code shows.
+"""
+
+
+def start_text(
+    snapshots: Sequence[Snapshot],
+    folder: str = ".",
+    extra_rules: Sequence[str] = (),
+    max_chars: int | None = None,
+) -> Summary:
+    """The brief summary, followed by this machine's tools and the rules."""
+    rules = ""
+    if any(each.is_started and not each.layer.is_everywhere for each in snapshots):
+        rules = RULES + "".join(inert(f"- {rule}") + "\n" for rule in extra_rules)
+    machine = machine_text(load_tools(snapshots[0].layer.git.directory))
+    rest = "\n".join(filter(None, (machine, rules)))
+    told = summary(snapshots, max_chars and max_chars - len(rest) - 1, folder, is_brief=True)
+    return told._replace(text="\n".join(filter(None, (told.text, rest))))
