@@ -27,6 +27,8 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: pip install --editable '.[dev]'
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes xdotool xvfb
       - if: runner.os != 'Windows'
         run: pytest --numprocesses=auto
       # The hook, gate and merge tests run on all three. Many others need POSIX tools or file modes.

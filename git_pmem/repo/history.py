@@ -46,6 +46,19 @@ def commits_touching(
     return list(parse_raw(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
 
 
+def commits_since(git: Git, tip: str, day: str, earlier_tip: str | None) -> set[str]:
+    """Those from that day on, and older ones that came in after the earlier tip."""
+    commits = git.text("rev-list", f"--since={day} 00:00", tip, "--").split()
+    if earlier_tip:
+        commits += git.text("rev-list", tip, f"^{earlier_tip}", "--").split()
+    return set(commits)
+
+
+def author_name(git: Git) -> str:
+    """The name that a commit made now would carry."""
+    return git.text("var", "GIT_AUTHOR_IDENT").partition(" <")[0]
+
+
 def staged_paths(git: Git) -> list[str]:
     return records(git.text("diff", "--cached", "--name-only", "-z", "--no-renames"))
 

@@ -17,7 +17,8 @@ from typing import Any, Generic, TypeVar
 
 from git_pmem.errors import PmemError
 from git_pmem.operations.history.versions import removals
-from git_pmem.operations.review.queue import Item, survey
+from git_pmem.operations.review.items import Item
+from git_pmem.operations.review.queue import survey
 from git_pmem.store.workspace import Workspace
 
 Result = TypeVar("Result")

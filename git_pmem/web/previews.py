@@ -1,5 +1,6 @@
 """What a change would do, shown before it is made."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -7,9 +8,8 @@ from git_pmem.errors import StaleWriteError
 from git_pmem.memory.entry import blob_id
 from git_pmem.operations.editing.remarks import WARNING, Remark, coarsened_text
 from git_pmem.operations.editing.write import WriteReport
-from git_pmem.operations.review.queue import mark_of
+from git_pmem.operations.review.decisions import settle
 from git_pmem.store.gate.change import Outcome
-from git_pmem.store.state.reviewed import add_reviewed
 from git_pmem.web.context import announce, field, workspace
 
 _Result = TypeVar("_Result", Outcome, WriteReport)
@@ -17,6 +17,7 @@ _Result = TypeVar("_Result", Outcome, WriteReport)
 
 class Preview(NamedTuple):
     outcomes: Sequence[Outcome]
+    notes: Sequence[str] = ()  # what the files do not show
 
     @property
     def files(self) -> list[tuple[str, str | None, str | None]]:
@@ -29,7 +30,7 @@ class Preview(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        return blob_id(repr(self.files).encode())
+        return blob_id(repr([*self.files, *self.notes]).encode())
 
     @property
     def was_seen(self) -> bool:
@@ -58,8 +59,12 @@ def carefully(save: Callable[[bool], _Result]) -> _Result:
 
 
 def report_write(report: WriteReport, verb: str = "") -> None:
-    """What a person has just written is not new to them."""
     found, action, _ = report.written[0]  # after a merge, the replacement follows
     skipped = [Remark(WARNING, f"{f.place}: {f.message}") for f in report.outcome.after.skipped()]
     announce(f"{verb or action.capitalize()}: '{found.entry.id}'.", [*report.remarks(), *skipped])
-    add_reviewed(workspace().root, [mark_of(found.entry)])
+    settle(workspace().root, report, marks_in("settles"))
+
+
+def marks_in(name: str) -> list[int]:
+    """The review queue's marks in a field of the form."""
+    return [int(mark) for mark in re.findall(r"\d{1,10}", field(name))]

@@ -7,7 +7,6 @@ import pytest
 from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -20,7 +19,7 @@ PROGRAMS = {
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
-def launch(name, home):
+def launch(name, home, display=None):
     path = os.pathsep.join([os.environ["PATH"], str(ROOT / ".tools/geckodriver/bin")])
     program, driver = (
         next(filter(None, (shutil.which(each, path=path) for each in names)), None)
@@ -31,7 +30,10 @@ def launch(name, home):
     environment = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8"}
     options = webdriver.FirefoxOptions() if name == "firefox" else webdriver.ChromeOptions()
     options.binary_location = program
-    options.add_argument("--headless")
+    if display:
+        environment["DISPLAY"] = display
+    else:
+        options.add_argument("--headless")
     if name == "firefox":
         return webdriver.Firefox(options, webdriver.FirefoxService(driver, env=environment))
     # Without its cache of whole pages, Back loads a form again and refills it: the hard case.
@@ -73,15 +75,6 @@ class Tab:
 
     def keys(self, *keys):
         self._leaving(webdriver.ActionChains(self.driver).send_keys(*keys).perform)
-
-    def shortcut(self, key):
-        held = [Keys.ALT, Keys.SHIFT] if self.driver.name == "firefox" else [Keys.ALT]
-        actions = webdriver.ActionChains(self.driver)
-        for each in [*held, key]:
-            actions.key_down(each)
-        for each in [key, *held]:
-            actions.key_up(each)
-        self._leaving(actions.perform)
 
     def field(self, label):
         path = f'//label[normalize-space() = "{label}"]'

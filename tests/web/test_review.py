@@ -1,7 +1,6 @@
 import re
 
 import pytest
-from selenium.webdriver.common.keys import Keys
 
 from tests.support import days_ago, entry
 from tests.web.client import confirm, hidden, send, serving, whole, words
@@ -23,7 +22,7 @@ def test_outdated_lines_are_shown_then_and_now_and_confirmed_by_a_key(repo, tab,
         "Then, pool.py:3-4 def size(): return 10",
         "Now, pool.py:4-5 def size(): return 20",
     ]
-    tab.shortcut("c")
+    tab.keys("c")
     details = repo.json("read", "size")[0]["details"]
     assert details == ["path: pool.py:4-5", "verified: reviewed against the code"]
     assert "Nothing is waiting" in tab.text()
@@ -32,7 +31,8 @@ def test_outdated_lines_are_shown_then_and_now_and_confirmed_by_a_key(repo, tab,
 
 def test_an_entry_that_is_mended_on_its_first_day_leaves_the_queue(repo, tab, outdated):
     tab.go("review")
-    tab.shortcut("w")
+    tab.keys("e")
+    assert tab.driver.switch_to.active_element == tab.field("Conclusion")
     tab.fill("Details", "path: pool.py:3-4\nnow twenty")
     tab.press("Save")
     assert (tab.text("h1"), tab.find(".item")) == ("Review", [])
@@ -45,10 +45,10 @@ def test_opposites_stand_side_by_side_and_one_is_retired_by_keyboard(repo, tab):
     tab.go("review")
     assert "may oppose" in tab.text(".item h2")
     assert tab.texts(".side .id") == ["never", "pool"]
-    tab.keys(*[Keys.TAB] * 6, Keys.ENTER)
+    tab.keys("2")
     assert "superseded-by: never" in repo.json("read", "pool")[0]["details"]
     assert "New or reworded" in tab.text(".item h2")
-    tab.shortcut("r")
+    tab.keys("r")
     assert repo.json("read", "never")[0]["status"] == "superseded"
 
 
@@ -64,9 +64,8 @@ def test_what_was_seen_stays_seen_until_it_is_reworded(repo):
     repo.put(".ai/memory.md", old + recent)
     with serving(repo) as address:
         assert counts(address) == [0, 1, 1]
-        for show in ("alike", "new"):
-            marks = hidden(whole(address, f"review?show={show}"))["marks"]
-            send(address, "review", {"marks": marks})
+        marks = hidden(whole(address, "review?show=alike"))["marks"]
+        send(address, "review", {"marks": marks})
     assert repo.get(".ai/memory.md") == old + recent
     with serving(repo) as address:
         assert counts(address) == [0, 0, 0]

@@ -32,9 +32,13 @@ def correct(
     edit: Draft | None = None,
     *,
     merge: bool = False,
+    action: str = "correct",
     apply: bool = True,
 ) -> WriteReport:
-    """`edit` is made first, in the same write. So is a `merge` into the replacement."""
+    """`edit` is made first, in the same write. So is a `merge` into the replacement.
+
+    `action` is the word that undo and the audit trail have for it.
+    """
     verdict = choose("verdict", verdict, VERDICTS)
     _check_arguments(verdict, reason, by, merge)
 
@@ -58,7 +62,7 @@ def correct(
             drafts.append(Merge(now, edited, by).draft())
         return drafted(now, drafts)
 
-    outcome = transact(layer, f"correct {entry_id}", plan, apply=apply)
+    outcome = transact(layer, f"{action} {entry_id}", plan, apply=apply)
     if apply and verdict == "confirmed":
         note_use(layer, CONFIRMED, [entry_id])
     report = reported(outcome, [entry_id], is_applied=apply)

@@ -12,7 +12,9 @@ from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 
 
-def follow_moves(layer: Layer, ids: Collection[str], *, apply: bool = True) -> Outcome:
+def follow_moves(
+    layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
+) -> Outcome:
     """The entries keep their dates, since they say nothing new."""
 
     def plan(now: Snapshot) -> Change:
@@ -23,7 +25,7 @@ def follow_moves(layer: Layer, ids: Collection[str], *, apply: bool = True) -> O
             updates.append(Placement(mended(entry, mends)))
         return placed(now, updates)._replace(may_coarsen=False)
 
-    outcome = transact(layer, "stale --apply", plan, apply=apply)
+    outcome = transact(layer, action, plan, apply=apply)
     if apply:
         changes = outcome.differences()
         record_writes(layer, [(old.entry, new.entry) for old, new in changes if old and new])

@@ -1,6 +1,6 @@
 """How entries changed, commit by commit."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -59,7 +59,10 @@ def partial_history(workspace: Workspace) -> str | None:
 
 
 def events(
-    workspace: Workspace, tip: str | None = None, only: str | None = None
+    workspace: Workspace,
+    tip: str | None = None,
+    only: str | None = None,
+    among: Container[str] | None = None,
 ) -> Iterator[Logged]:
     """Newest first. A merge has those changes that none of its parents had."""
     git = workspace.git_here
@@ -71,7 +74,7 @@ def events(
         states = (Snapshot(workspace.project, source) for source in (None, objects.files(tip)))
         library = [LIBRARY_PATH] if any(state.has_library for state in states) else []
         for commit in commits_touching(git, tip, [*FILE_PATHS, *library]):
-            if not commit.touches:
+            if not commit.touches or (among is not None and commit.id not in among):
                 continue
             paths = [touch.path for touch in commit.touches]
             after = reader.state(paths, [touch.after for touch in commit.touches])

@@ -11,6 +11,7 @@ from git_pmem.store.gate.transaction import transact, undo
 from git_pmem.store.journal import Journal, Write
 from git_pmem.store.layer import LAYER_NAMES, PRIVATE, PROJECT, Layer
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.reviewed import withdraw_step
 from git_pmem.store.workspace import Workspace
 
 _MOVE = (PRIVATE.name, PROJECT.name)  # in this order, the entry is back before it leaves
@@ -18,7 +19,7 @@ _MOVE = (PRIVATE.name, PROJECT.name)  # in this order, the entry is back before 
 
 def last_written(workspace: Workspace, layer_name: str | None = None) -> list[Layer]:
     """The layers that the newest write changed: that of one layer, or else of any."""
-    newest = {name: each for name in LAYER_NAMES if (each := _newest(workspace.layer(name)))}
+    newest = {name: each for name in LAYER_NAMES if (each := newest_write(workspace.layer(name)))}
     name = layer_name or max(newest, key=lambda name: newest[name].time, default=PROJECT.name)
     description = newest[name].description if name in newest else ""
     is_move = name in _MOVE and description.startswith(f"{PROMOTE} ")
@@ -30,12 +31,15 @@ def last_written(workspace: Workspace, layer_name: str | None = None) -> list[La
 def take_back(layers: Sequence[Layer], *, apply: bool = True) -> tuple[str, list[Outcome]]:
     """Returns what the write was, and the outcome in each layer."""
     if len(layers) == 1:
+        record = newest_write(layers[0])
         description, outcome = undo(layers[0], apply=apply)
+        if apply and record:
+            withdraw_step(layers[0].git.directory, record.time)
         return description, [outcome]
     if apply:
         take_back(layers, apply=False)  # so that a refusal leaves both as they are
     private, project = layers
-    own, shared = _newest(private), _newest(project)
+    own, shared = newest_write(private), newest_write(project)
     if shared is None or not shared.description.startswith(f"{PROMOTE} "):
         message = "the move is undone in both layers, and the project has a newer write"
         raise PmemError(message, "run `git pmem undo` to take that one back first")
@@ -71,7 +75,7 @@ def _refuse_other_entry(private: Snapshot, moved: Version) -> None:
         raise PmemError(message, "run `git pmem undo --private` to take that one back first")
 
 
-def _newest(layer: Layer) -> Write | None:
+def newest_write(layer: Layer) -> Write | None:
     return next((record for _, record in Journal(layer).undoable()), None)
 
 

@@ -1,1 +1,1 @@
-"""What is worth a person's look: outdated entries, like ones, and new ones."""
+"""What is worth a person's look, and what they decide about it."""

@@ -20,9 +20,11 @@ from git_pmem.operations.editing.write import write
 from git_pmem.operations.history.restore import restore, source_for, source_in, source_with
 from git_pmem.operations.history.undo import last_written, take_back
 from git_pmem.operations.history.versions import Subject
+from git_pmem.operations.review.decisions import last_marking, undo_marking
 from git_pmem.operations.review.queue import survey
 from git_pmem.store.gate.change import Outcome
 from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT
+from git_pmem.store.state.reviewed import Step
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
 from git_pmem.web.previews import Preview
 
@@ -35,6 +37,7 @@ class Action(NamedTuple):
     done: str
     run: Callable[[bool], list[Outcome]]  # takes whether to apply
     then: str
+    notes: tuple[str, ...] = ()  # for the preview
 
 
 def _forget() -> Action:
@@ -128,14 +131,27 @@ def _follow() -> Action | None:
         "",
         "Paths updated.",
         lambda apply: [
-            follow_moves(workspace().layer(name), ids, apply=apply)
+            follow_moves(workspace().layer(name), ids, action="follow renames", apply=apply)
             for name, ids in (ids_by_layer or {PROJECT.name: []}).items()
         ],
         back(),
     )
 
 
+def _undo_marking(step: Step) -> Action:
+    def run(apply: bool) -> list[Outcome]:
+        if apply:
+            undo_marking(workspace(), step)
+        return []
+
+    what = f"“{step.description}”"
+    note = f"What {what} took out of the review queue would wait there again."
+    return Action("Undo", what, f"Undone: {what}.", run, back(afresh=True), (note,))
+
+
 def _undo() -> Action:
+    if not field("layer") and (step := last_marking(workspace())):
+        return _undo_marking(step)
     layers = last_written(workspace(), layer().name if field("layer") else None)
     what = take_back(layers, apply=False)[0]
     where = f"in the {' and '.join(each.name for each in layers)} layer{'s' * (len(layers) > 1)}"
@@ -170,7 +186,7 @@ _ACTIONS: dict[str, Callable[[], Action | None]] = {
 def change(name: str) -> ResponseReturnValue:
     if (action := (_ACTIONS.get(name) or abort(404))()) is None:
         return render_template("confirm.html", title=name.capitalize(), preview=None)
-    preview, error = Preview(action.run(False)), None
+    preview, error = Preview(action.run(False), action.notes), None
     if request.method == "POST":
         if preview.was_seen:
             announce(

@@ -11,6 +11,7 @@ from git_pmem.operations.freshness.assess import assess_id
 from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.versions import Subject, past_of
 from git_pmem.operations.lookup.read import Found, read, select
+from git_pmem.operations.review.outdated import Outdated, outdated_entry
 from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.web.context import (
@@ -65,9 +66,11 @@ def edit() -> str:
     if found := snapshot().catalogue.find(field("id").strip()):
         details = "\n".join(found.entry.details)
         form = {**found.entry._asdict(), "details": details, "hash": found.entry.hash}
-    form |= {"review": field("review"), "evidence": field("review")}
+    elif field("symptom"):
+        form |= {"kind": "bug", "details": f"symptom: {field('symptom')}"}
+    form |= {"review": field("review"), "evidence": field("review"), "settles": field("settles")}
     keep_copy()
-    return render_template("entry_form.html", form=form, is_new=not found)
+    return render_template("entry_form.html", form=form, is_new=not found, outdated=_outdated())
 
 
 @views.post("/entry/edit")
@@ -85,7 +88,14 @@ def save() -> ResponseReturnValue:
     def run(apply: bool) -> WriteReport:
         if field("evidence") and draft.status != "superseded":
             return correct(
-                layer(), draft.id, "confirmed", field("evidence"), None, draft, apply=apply
+                layer(),
+                draft.id,
+                "confirmed",
+                field("evidence"),
+                None,
+                draft,
+                action="save",
+                apply=apply,
             )
         return write(layer(), [draft], apply=apply)
 
@@ -104,7 +114,7 @@ def save() -> ResponseReturnValue:
             details=tuple(filter(str.strip, draft.add_details)),
         )
         shown = {"form": form, "is_new": is_new, "theirs": theirs, "mine": mine, "error": error}
-        return render_template("entry_form.html", **shown), status_for(error)
+        return render_template("entry_form.html", outdated=_outdated(), **shown), status_for(error)
 
 
 @views.post("/entry/correct")
@@ -119,6 +129,11 @@ def correct_entry() -> ResponseReturnValue:
         return make_response(show(error), status_for(error))
 
 
+def _outdated() -> Outdated | None:
+    """For a form that was opened from the review queue."""
+    return outdated_entry(snapshot(), field("id").strip()) if field("review") else None
+
+
 def _copies(state: Snapshot) -> list[Found]:
     return select(state, Selection((field("id").strip(),)))
 
@@ -127,4 +142,4 @@ def _after(report: WriteReport) -> ResponseReturnValue:
     report_write(report)
     found = report.written[0].found
     own = url_for(".show", id=found.entry.id, layer=found.layer.name)
-    return redirect(back() if field("review") else own, 303)
+    return redirect(back() if field("review") or field("settles") else own, 303)

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -6,9 +5,13 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from git_pmem.memory.draft import Draft
+from git_pmem.memory.entry import Entry
 from git_pmem.operations.editing.correct import correct
-from git_pmem.operations.review.queue import NEW, REASONS, Item, survey, waiting
-from git_pmem.store.state.reviewed import add_reviewed
+from git_pmem.operations.editing.merging import Merge
+from git_pmem.operations.editing.write import WriteReport
+from git_pmem.operations.review.decisions import mark_as_seen, pin
+from git_pmem.operations.review.items import NEW, REASONS, STALE, Case
+from git_pmem.operations.review.queue import survey, waiting
 from git_pmem.web.context import (
     announce,
     back,
@@ -21,18 +24,28 @@ from git_pmem.web.context import (
     span,
     workspace,
 )
-from git_pmem.web.previews import carefully, report_write
+from git_pmem.web.previews import Preview, carefully, marks_in, report_write
 
 views = Blueprint("review", __name__)
 _SURVEY_SERVES_SECONDS = 600
+# What the notice says after each button.
+_WRITTEN = {"confirm": "Confirmed", "retire": "Retired", "merge": "Merged", "pin": "Pinned"}
+_MARKED = {
+    "confirm both": "Confirmed both.",
+    "mark all as seen": "Marked all as seen.",
+    "mark as seen": "Marked as seen.",
+    "accept": "Accepted.",
+    "keep": "Kept.",
+    "dismiss": "Dismissed.",
+}
 
 
 class Queue(NamedTuple):
-    items: list[Item]
+    cases: list[Case]
     age: float | None  # of the survey, in seconds; None while there is none
 
-    def of(self, reason: str) -> list[Item]:
-        return [item for item in self.items if reason in ("", item.reason)]
+    def of(self, reason: str) -> list[Case]:
+        return [case for case in self.cases if not reason or case.of(reason)]
 
 
 def begin_queue() -> Callable[[], Queue]:
@@ -53,39 +66,62 @@ def begin_queue() -> Callable[[], Queue]:
 @views.get("/review")
 def show() -> str:
     queue, shown = begin_queue()(), span(10)
-    items = queue.of(field("show"))
-    rows = [
-        (
-            item,
-            [copy.entry for i in item.ids for copy in snapshot(item.layer).catalogue.copies(i)[:1]],
-        )
-        for item in items[shown.start : shown.stop]
-    ]
+    cases = queue.of(field("show"))
+    outdated = [item.outdated for case in cases for item in case.of(STALE) if item.outdated]
     return render_template(
         "review.html",
         queue=queue,
-        rows=[(item, entries) for item, entries in rows if len(entries) == len(item.ids)],
-        total=len(items),
+        rows=[_row(case) for case in cases[shown.start : shown.stop]],
+        total=len(cases),
         span=shown,
         reasons=REASONS,
-        has_renames=any(c.moved_to for i in items if i.outdated for c in i.outdated.causes),
-        new_marks=" ".join(str(item.mark) for item in queue.of(NEW)),
+        has_renames=any(cause.moved_to for each in outdated for cause in each.causes),
+        new_marks=sorted({item.mark for case in queue.cases for item in case.of(NEW)}),
     )
+
+
+def _row(case: Case) -> tuple[Case, list[Entry], list[str]]:
+    """With its entries, and in a pair what retiring each would lose."""
+    now = snapshot(case.layer)
+    entries = [copy.entry for each in case.ids for copy in now.catalogue.copies(each)[:1]]
+    if len(entries) < 2:
+        return case, entries, []
+    one, other = entries
+    return case, entries, [Merge(now, one, other.id).lacking(), Merge(now, other, one.id).lacking()]
 
 
 @views.post("/review")
 def decide() -> ResponseReturnValue:
     if field("marks"):
-        add_reviewed(workspace().root, map(int, re.findall(r"\d{1,10}", field("marks"))))
-        announce("Marked as seen.")
+        action = field("button") if field("button") in _MARKED else "mark as seen"
+        mark_as_seen(layer(), workspace().root, action, field("ids").split(), marks_in("marks"))
+        announce(_MARKED[action])
+        return redirect(back(), 303)
+    action = "confirm" if field("verdict") == "confirmed" else "retire"
+    if field("button") in ("merge", "pin"):
+        action = field("button")
+    if action == "merge":
+        planned = _write(action, apply=False)
+        notes = [f"{each.severity.capitalize()}: {each.text}." for each in planned.remarks()]
+        preview = Preview([planned.outcome], notes)
+        if not preview.was_seen:
+            subject = f"{field('id')} into {field('by')}"
+            return render_template("confirm.html", title="Merge", subject=subject, preview=preview)
+        report = _write(action, apply=True)
     else:
-        edit = Draft(
-            field("id"),
-            remove_details=tuple(request.form.getlist("drop")),
-            add_details=tuple(request.form.getlist("add")),
-            if_hash=field("hash"),
-        )
-        arguments = field("id"), field("verdict"), field("reason"), field("by") or None, edit
-        report = carefully(lambda apply: correct(layer(), *arguments, apply=apply))
-        report_write(report, "Confirmed" if field("verdict") == "confirmed" else "Retired")
+        report = carefully(lambda apply: _write(action, apply=apply))
+    report_write(report, _WRITTEN[action])
     return redirect(back(), 303)
+
+
+def _write(action: str, *, apply: bool) -> WriteReport:
+    if action == "pin":
+        return pin(layer(), field("id"), apply=apply)
+    edit = Draft(
+        field("id"),
+        remove_details=tuple(request.form.getlist("drop")),
+        add_details=tuple(request.form.getlist("add")),
+        if_hash=field("hash"),
+    )
+    arguments = field("id"), field("verdict"), field("reason"), field("by") or None, edit
+    return correct(layer(), *arguments, merge=action == "merge", action=action, apply=apply)

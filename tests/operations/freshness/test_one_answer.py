@@ -13,7 +13,8 @@ from git_pmem.operations.freshness.assess import assess, assess_all
 from git_pmem.operations.freshness.stale import stale_rows
 from git_pmem.operations.lookup.recall import recall
 from git_pmem.operations.lookup.summary import summary
-from git_pmem.operations.review.queue import STALE, survey
+from git_pmem.operations.review.items import STALE
+from git_pmem.operations.review.queue import survey
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from tests.support import Folder, new_repository

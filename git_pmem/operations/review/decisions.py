@@ -1,0 +1,59 @@
+"""Recording what a reviewer decides, so that each decision can be undone."""
+
+import time
+from collections.abc import Iterable
+
+from git_pmem.memory.draft import Draft
+from git_pmem.memory.layout import DEFAULT_FILES
+from git_pmem.operations.editing.write import WriteReport, drafted, reported
+from git_pmem.operations.history.undo import newest_write
+from git_pmem.operations.review.items import mark_of
+from git_pmem.store.gate.change import Change
+from git_pmem.store.gate.transaction import transact
+from git_pmem.store.layer import LAYER_NAMES, Layer
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state import audit
+from git_pmem.store.state.reviewed import Step, add_step, load_steps, withdraw_step
+from git_pmem.store.workspace import Workspace
+
+
+def mark_as_seen(layer: Layer, root: str, action: str, ids: list[str], marks: list[int]) -> None:
+    """A decision that changes no entry."""
+    add_step(root, Step(" ".join([action, *ids]), time.time_ns(), marks, is_write=False))
+    audit.record_write(layer, action, ids, [])
+
+
+def settle(root: str, report: WriteReport, marks: Iterable[int]) -> None:
+    """What a person has just written is not new to them, until they undo the write."""
+    found = report.written[0].found
+    seen = [mark_of(found.entry), *marks]
+    record = newest_write(found.layer)
+    if record and report.outcome.texts:
+        add_step(root, Step(record.description, record.time, seen, is_write=True))
+    else:
+        add_step(root, Step(f"save {found.entry.id}", time.time_ns(), seen, is_write=False))
+
+
+def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
+    def plan(now: Snapshot) -> Change:
+        kind = now.catalogue.require(entry_id).entry.kind
+        return drafted(now, [Draft(entry_id, file=DEFAULT_FILES[kind])])
+
+    outcome = transact(layer, f"pin {entry_id}", plan, apply=apply)
+    return reported(outcome, [entry_id], is_applied=apply)
+
+
+def last_marking(workspace: Workspace) -> Step | None:
+    """The newest decision that changed no entry, unless a write came after it."""
+    markings = [step for step in load_steps(workspace.root) if not step.is_write]
+    if not markings:
+        return None
+    writes = (newest_write(workspace.layer(name)) for name in LAYER_NAMES)
+    if any(record and record.time > markings[-1].time for record in writes):
+        return None
+    return markings[-1]
+
+
+def undo_marking(workspace: Workspace, step: Step) -> None:
+    withdraw_step(workspace.root, step.time)
+    audit.record_write(workspace.project, "undo", [], [step.description])

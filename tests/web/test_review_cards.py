@@ -1,0 +1,180 @@
+"""Each kind of card, its buttons, and undoing them, through Flask's client."""
+
+import html
+import re
+
+import pytest
+
+from git_pmem.operations.review.queue import begin_reviews
+from git_pmem.store.state.audit import trail
+from git_pmem.store.state.sightings import add_sighting
+from git_pmem.store.state.use import note_told
+from git_pmem.store.workspace import Workspace
+from git_pmem.web.app import create_app
+from git_pmem.web.background import _Worker
+from tests.support import days_ago, entry
+from tests.web.client import hidden, words
+
+ORIGIN = "http://127.0.0.1:5000"
+ERROR = "ConnectionRefusedError: the ledger daemon refused the socket"
+
+
+class Site:
+    def __init__(self, repo):
+        self.workspace = Workspace(str(repo.path))
+        begin_reviews(self.workspace)
+        self.client = create_app(str(repo.path), "t").test_client()
+
+    def get(self, path="/t/review?wait=1"):
+        response = self.client.get(path, base_url=ORIGIN)
+        assert response.status_code == 200, words(response.text)
+        return response.text
+
+    def cards(self):
+        return [
+            words(f"<main>{each}") for each in re.findall(r"(?s)<article.*?</article>", self.get())
+        ]
+
+    def follow(self, name):
+        return self.get(html.unescape(re.search(rf'href="([^"]+)"[^>]*>{name}<', self.get())[1]))
+
+    def press(self, name, page=None, **fields):
+        forms = re.findall(r"(?s)<form.*?</form>", page or self.get())
+        form = next(each for each in forms if re.search(f"<button[^>]*>{name}", each))
+        action = html.unescape(re.search(r'action="([^"]+)"', form)[1])
+        response = self.client.post(
+            action, base_url=ORIGIN, data=hidden(form) | fields, headers={"Origin": ORIGIN}
+        )
+        assert response.status_code in (200, 303), words(response.text)
+        return response.text
+
+    def undo(self):
+        page = self.get("/t/do/undo")
+        self.press("Undo", page)
+        return words(page)
+
+
+@pytest.fixture(autouse=True)
+def work_in_this_process(monkeypatch):
+    monkeypatch.setattr(
+        _Worker, "_run", lambda self, job, arguments: job(Workspace(self._directory), *arguments)
+    )
+
+
+def recent(*arguments, **options):
+    return entry(*arguments, date=days_ago(0), **options)
+
+
+def test_a_new_rule_whose_folder_is_gone_has_one_card_and_stays_limited(repo):
+    repo.put("legacy/a.py", "pass\n")
+    rule = recent("quiet", "No printing", "forbid: print(", "path: legacy", kind="constraint")
+    repo.put(".ai/constraints.md", rule)
+    repo.commit()
+    repo.git("rm", "-r", "legacy")
+    site = Site(repo)
+    [card] = site.cards()
+    for text in ("legacy is gone", "New or reworded", "limited to legacy", "Give it another path"):
+        assert text in card
+    site.press("Confirm")
+    assert "path: legacy" in repo.get(".ai/constraints.md")
+    assert "legacy is gone" in site.cards()[0]
+
+
+def test_the_form_shows_the_code_and_saving_follows_the_lines(repo):
+    code = "".join(f"value_{n} = {n}\n" for n in range(1, 30))
+    repo.put("a.py", code)
+    repo.put(".ai/memory.md", recent("values", "They count up", "path: a.py:12-20"))
+    repo.commit()
+    repo.put("a.py", "import os\nimport re\n" + code.replace("= 15", "= 150"))
+    site = Site(repo)
+    form = site.follow("Edit")
+    assert "value_15 = 150" in words(form)
+    assert "changes path: a.py:12-20 to path: a.py:14-22" in words(form)
+    typed = {"conclusion": "Most count up", "details": "path: a.py:12-20", "evidence": "seen"}
+    site.press("Save", form, kind="fact", status="active", **typed)
+    assert "path: a.py:14-22" in repo.get(".ai/memory.md")
+    assert site.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("button", "action", "count"),
+    [
+        ("Confirm", "confirm", 1),
+        ("Retire", "retire", 1),
+        ("Mark all", "mark all as seen", 1),
+        ("Confirm both", "confirm both", 2),
+    ],
+)
+def test_a_decision_is_undone_under_its_name(repo, button, action, count):
+    repo.put(".ai/memory.md", "".join(recent(f"e{n}", "The pool runs dry") for n in range(count)))
+    site = Site(repo)
+    before = site.cards()
+    site.press(button)
+    assert site.cards() == []
+    assert trail(site.workspace.project)[0]["action"] == action
+    assert f"“{action}" in site.undo()
+    assert site.cards() == before
+
+
+def test_a_pair_is_merged_after_a_preview(repo):
+    repo.put("pool.py", "pass\n")
+    text = entry("one", "The pool runs dry") + recent("two", "The pool runs dry", "path: pool.py")
+    repo.put(".ai/memory.md", text)
+    site = Site(repo)
+    assert "loses path: pool.py" in site.cards()[0]
+    preview = site.press("Merge")
+    assert repo.get(".ai/memory.md") == text
+    site.press("Merge", preview)
+    assert "path: pool.py" in repo.json("read", "one")[0]["details"]
+    assert "“merge two”" in site.undo()
+
+
+def test_a_teammates_changes_wait_with_difference_and_author(repo):
+    rule = entry("quiet", "No printing", kind="constraint")
+    repo.put(".ai/memory.md", rule + entry("tabs", "Indent by tabs") + entry("port", "Port 80"))
+    repo.commit()
+    site = Site(repo)
+    rule = entry("quiet", "No printing", "forbid: print(", kind="constraint")
+    repo.put(".ai/memory.md", rule + entry("tabs", "Indent by tabs", status="superseded"))
+    repo.git("commit", "-am", "Tidy", "--author", "Teammate <teammate@example.invalid>")
+    removed, changed, retired = site.cards()
+    assert "Removed by Teammate" in removed
+    assert "Port 80" in removed
+    assert "Changed by Teammate" in changed
+    assert "forbid: print(" in changed
+    assert "Retired by Teammate" in retired
+    site.press("Restore", site.follow("Restore…"))
+    site.press("Confirm")
+    site.press("Accept")
+    assert site.cards() == []
+
+
+def test_a_recurring_error_asks_for_its_lesson_and_then_for_a_pin(repo):
+    repo.pmem("init", "--library")
+    for conversation in "abc":
+        add_sighting(str(repo.path), conversation * 8, {"0" * 8: ERROR})
+    site = Site(repo)
+    form = site.follow("Write the lesson")
+    assert f"symptom: {ERROR}" in words(form)
+    typed = {"id": "ledger", "conclusion": "Start the ledger", "details": f"symptom: {ERROR}"}
+    site.press("Save", form, kind="bug", status="active", **typed)
+    assert site.cards() == []
+    site.undo()
+    assert "no entry answers it" in site.cards()[0]
+    repo.pmem("write", "ledger", "Start the ledger", "--symptom", ERROR, "--in", "library")
+    site.press("Pin")
+    assert site.cards() == []
+    assert "“pin ledger”" in site.undo()
+
+
+def test_unused_entries_come_a_few_at_a_time_and_six_in_a_week(repo):
+    names = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak"]
+    repo.put(".ai/memory.md", "".join(entry(name, name) for name in names))
+    site = Site(repo)
+    for number in range(5):
+        note_told(site.workspace.project, str(number), "edit", names, 100)
+    assert len(site.cards()) == 3
+    assert "Told 5 times" in site.cards()[0]
+    for button in ["Keep", "Retire"] * 3:
+        site.press(button)
+    assert site.cards() == []
