@@ -55,8 +55,9 @@ def commits_since(git: Git, tip: str, day: str, earlier_tip: str | None) -> set[
 
 
 def author_name(git: Git) -> str:
-    """The name that a commit made now would carry."""
-    return git.text("var", "GIT_AUTHOR_IDENT").partition(" <")[0]
+    """The name that a commit made now would have in the log, which applies `.mailmap`."""
+    contact = git.text("var", "GIT_AUTHOR_IDENT").rpartition(">")[0] + ">"
+    return git.text("check-mailmap", "--", contact).partition(" <")[0]
 
 
 def staged_paths(git: Git) -> list[str]:

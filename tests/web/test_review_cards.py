@@ -68,7 +68,7 @@ def recent(*arguments, **options):
 def test_a_new_rule_whose_folder_is_gone_has_one_card_and_stays_limited(repo):
     repo.put("legacy/a.py", "pass\n")
     rule = recent("quiet", "No printing", "forbid: print(", "path: legacy", kind="constraint")
-    repo.put(".ai/constraints.md", rule)
+    repo.put(".ai/memory.md", rule)
     repo.commit()
     repo.git("rm", "-r", "legacy")
     site = Site(repo)
@@ -76,7 +76,7 @@ def test_a_new_rule_whose_folder_is_gone_has_one_card_and_stays_limited(repo):
     for text in ("legacy is gone", "New or reworded", "limited to legacy", "Give it another path"):
         assert text in card
     site.press("Confirm")
-    assert "path: legacy" in repo.get(".ai/constraints.md")
+    assert "path: legacy" in repo.get(".ai/memory.md")
     assert "legacy is gone" in site.cards()[0]
 
 
@@ -146,6 +146,7 @@ def test_a_teammates_changes_wait_with_difference_and_author(repo):
     site.press("Restore", site.follow("Restore…"))
     site.press("Confirm")
     site.press("Accept")
+    repo.commit()  # one's own changes need no review
     assert site.cards() == []
 
 
