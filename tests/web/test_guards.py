@@ -51,6 +51,7 @@ def test_another_site_cannot_write(repo, address, headers):
 
 def test_a_get_changes_nothing_and_has_a_strict_policy(repo, home, address):
     repo.pmem("write", "other", "Text")
+    send(address, "review?wait=1")  # the survey fills caches, and makes the lock of the use totals
     before = repo.contents(), home.contents()
     for view in VIEWS:
         response = send(address, view)
