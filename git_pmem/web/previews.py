@@ -58,11 +58,11 @@ def carefully(save: Callable[[bool], _Result]) -> _Result:
     return save(True)
 
 
-def report_write(report: WriteReport, verb: str = "") -> None:
+def report_write(report: WriteReport, verb: str = "", *, confirms: bool = False) -> None:
     found, action, _ = report.written[0]  # after a merge, the replacement follows
     skipped = [Remark(WARNING, f"{f.place}: {f.message}") for f in report.outcome.after.skipped()]
     announce(f"{verb or action.capitalize()}: '{found.entry.id}'.", [*report.remarks(), *skipped])
-    settle(workspace().root, report, marks_in("settles"))
+    settle(workspace().root, report, marks_in("settles"), confirms=confirms)
 
 
 def marks_in(name: str) -> list[int]:

@@ -160,7 +160,8 @@ def test_a_recurring_error_asks_for_its_lesson_and_then_for_a_pin(repo):
     typed = {"id": "ledger", "conclusion": "Start the ledger", "details": f"symptom: {ERROR}"}
     site.press("Save", form, kind="bug", status="active", **typed)
     assert site.cards() == []
-    site.undo()
+    assert trail(site.workspace.project)[0]["action"] == "save"
+    assert "“save ledger”" in site.undo()
     assert "no entry answers it" in site.cards()[0]
     repo.pmem("write", "ledger", "Start the ledger", "--symptom", ERROR, "--in", "library")
     site.press("Pin")
@@ -179,3 +180,30 @@ def test_unused_entries_come_a_few_at_a_time_and_six_in_a_week(repo):
     for button in ["Keep", "Retire"] * 3:
         site.press(button)
     assert site.cards() == []
+
+
+@pytest.mark.parametrize(
+    ("button", "evidence", "action"),
+    [("Confirm", "", "confirm"), ("Save", "seen", "save"), ("Save", "", "save")],
+)
+def test_undo_names_the_button_and_brings_back_the_unused_reason(repo, button, evidence, action):
+    repo.put(".ai/memory.md", recent("pool", "The pool runs dry"))
+    site = Site(repo)
+    for number in range(5):
+        note_told(site.workspace.project, str(number), "edit", ["pool"], 100)
+    before = site.cards()
+    assert "Told 5 times" in before[0]
+    if button == "Save":
+        typed = {"conclusion": "It runs dry at noon", "kind": "fact", "status": "active"}
+        site.press(button, site.follow("Narrow its paths"), evidence=evidence, **typed)
+    else:
+        site.press(button)
+    assert site.cards() == []
+    assert f"“{action} pool”" in site.undo()
+    assert site.cards() == before
+
+
+def test_a_card_shows_the_markdown_of_a_conclusion(repo):
+    repo.put(".ai/memory.md", recent("pool", "**不要**调用 `close()` 或 <b>__del__"))
+    page = Site(repo).get()
+    assert "<strong>不要</strong>调用 <code>close()</code> 或 &lt;b&gt;__del__" in page

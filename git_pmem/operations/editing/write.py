@@ -44,10 +44,12 @@ class WriteReport(NamedTuple):
         return first + entry_remarks(self.outcome, pairs) + side_effects(self.outcome)
 
 
-def write(layer: Layer, drafts: Sequence[Draft], *, apply: bool = True) -> WriteReport:
-    """All of the drafts, or none."""
+def write(
+    layer: Layer, drafts: Sequence[Draft], *, action: str = "write", apply: bool = True
+) -> WriteReport:
+    """All of the drafts, or none. `action` is the word for it in undo and the audit trail."""
     ids = list(dict.fromkeys(draft.id for draft in drafts))
-    description = f"write {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
+    description = f"{action} {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
     named: list[Draft] = []
 
     def plan(now: Snapshot) -> Change:

@@ -12,6 +12,7 @@ from git_pmem.store.journal import Journal, Write
 from git_pmem.store.layer import LAYER_NAMES, PRIVATE, PROJECT, Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state.reviewed import withdraw_step
+from git_pmem.store.state.use import CONFIRMED, withdraw_use
 from git_pmem.store.workspace import Workspace
 
 _MOVE = (PRIVATE.name, PROJECT.name)  # in this order, the entry is back before it leaves
@@ -34,7 +35,8 @@ def take_back(layers: Sequence[Layer], *, apply: bool = True) -> tuple[str, list
         record = newest_write(layers[0])
         description, outcome = undo(layers[0], apply=apply)
         if apply and record:
-            withdraw_step(layers[0].git.directory, record.time)
+            steps = withdraw_step(layers[0].git.directory, record.time)
+            withdraw_use(layers[0], CONFIRMED, [step.confirmed for step in steps if step.confirmed])
         return description, [outcome]
     if apply:
         take_back(layers, apply=False)  # so that a refusal leaves both as they are

@@ -14,6 +14,7 @@ from git_pmem.store.layer import LAYER_NAMES, Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import audit
 from git_pmem.store.state.reviewed import Step, add_step, load_steps, withdraw_step
+from git_pmem.store.state.use import CONFIRMED, withdraw_use
 from git_pmem.store.workspace import Workspace
 
 
@@ -23,15 +24,19 @@ def mark_as_seen(layer: Layer, root: str, action: str, ids: list[str], marks: li
     audit.record_write(layer, action, ids, [])
 
 
-def settle(root: str, report: WriteReport, marks: Iterable[int]) -> None:
+def settle(root: str, report: WriteReport, marks: Iterable[int], *, confirms: bool = False) -> None:
     """What a person has just written is not new to them, until they undo the write."""
     found = report.written[0].found
     seen = [mark_of(found.entry), *marks]
+    confirmed = found.entry.id if confirms else ""
     record = newest_write(found.layer)
     if record and report.outcome.texts:
-        add_step(root, Step(record.description, record.time, seen, is_write=True))
+        add_step(
+            root, Step(record.description, record.time, seen, is_write=True, confirmed=confirmed)
+        )
     else:
-        add_step(root, Step(f"save {found.entry.id}", time.time_ns(), seen, is_write=False))
+        description = f"{'confirm' if confirms else 'save'} {found.entry.id}"
+        add_step(root, Step(description, time.time_ns(), seen, is_write=False, confirmed=confirmed))
 
 
 def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
@@ -56,4 +61,6 @@ def last_marking(workspace: Workspace) -> Step | None:
 
 def undo_marking(workspace: Workspace, step: Step) -> None:
     withdraw_step(workspace.root, step.time)
+    if step.confirmed:
+        withdraw_use(workspace.project, CONFIRMED, [step.confirmed])
     audit.record_write(workspace.project, "undo", [], [step.description])

@@ -20,6 +20,7 @@ class Step(NamedTuple):
     time: int  # in nanoseconds; with a write, that of the write's record
     marks: list[int]  # those that it added
     is_write: bool
+    confirmed: str = ""  # the id of the entry whose confirmation it counted
 
 
 class Start(NamedTuple):
@@ -56,13 +57,14 @@ def add_step(root: str, step: Step) -> None:
         add_reviewed(root, added)
 
 
-def withdraw_step(root: str, time: int) -> None:
-    """What the step of that time marked as seen waits again."""
+def withdraw_step(root: str, time: int) -> list[Step]:
+    """What the step of that time marked as seen waits again. Returns what was withdrawn."""
     steps = load_steps(root)
     marks = {mark for step in steps if step.time == time for mark in step.marks}
     if marks:
         _save(root, _MARKS, [*(load_reviewed(root) or set()) - marks])
         _save(root, _STEPS, [step for step in steps if step.time != time])
+    return [step for step in steps if step.time == time]
 
 
 def load_start(root: str) -> Start | None:

@@ -51,6 +51,13 @@ def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
         _note(layer, {"use": use}, distinct, _MAX_LOG_BYTES)
 
 
+def withdraw_use(layer: Layer, use: str, ids: list[str]) -> None:
+    """Takes back one `note_use`."""
+    is_recorded = layer.personal()[AUDIT]
+    if ids and is_recorded:
+        _note(layer, {"use": use, "change": -1}, ids, _MAX_LOG_BYTES)
+
+
 def totals(layer: Layer, patience: float = 3) -> Totals:
     """Without the lock they are still counted, but not saved."""
     folder = repository_state(layer.git.directory)
@@ -114,7 +121,8 @@ def _fold(counted: Totals, path: str) -> str:
 def _count(counted: Totals, row: dict[str, Any]) -> None:
     if "use" in row:
         for entry_id in counted.entries.keys() & row["ids"]:  # only what was told before
-            counted.entries[entry_id][row["use"]] += 1
+            uses = counted.entries[entry_id]
+            uses[row["use"]] = max(uses[row["use"]] + row.get("change", 1), 0)
         return
     time, event, key, chars = row["time"], row["event"], row["conversation"], int(row["chars"])
     conversation = counted.conversations.pop(key, {"time": time, "chars": 0})

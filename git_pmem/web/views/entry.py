@@ -85,8 +85,10 @@ def save() -> ResponseReturnValue:
         if_hash=field("hash"),
     )
 
+    confirms = bool(field("evidence")) and draft.status != "superseded"
+
     def run(apply: bool) -> WriteReport:
-        if field("evidence") and draft.status != "superseded":
+        if confirms:
             return correct(
                 layer(),
                 draft.id,
@@ -97,10 +99,11 @@ def save() -> ResponseReturnValue:
                 action="save",
                 apply=apply,
             )
-        return write(layer(), [draft], apply=apply)
+        action = "save" if _is_from_the_queue() else "write"
+        return write(layer(), [draft], action=action, apply=apply)
 
     try:
-        return _after(carefully(run))
+        return _after(carefully(run), confirms=confirms)
     except PmemError as error:
         form, is_new, theirs = request.form.to_dict(), field("hash") == ABSENT, None
         if isinstance(error, StaleWriteError) and not isinstance(error, UnconfirmedError):
@@ -138,8 +141,12 @@ def _copies(state: Snapshot) -> list[Found]:
     return select(state, Selection((field("id").strip(),)))
 
 
-def _after(report: WriteReport) -> ResponseReturnValue:
-    report_write(report)
+def _is_from_the_queue() -> bool:
+    return bool(field("review") or field("settles"))
+
+
+def _after(report: WriteReport, *, confirms: bool = False) -> ResponseReturnValue:
+    report_write(report, confirms=confirms)
     found = report.written[0].found
     own = url_for(".show", id=found.entry.id, layer=found.layer.name)
-    return redirect(back() if field("review") or field("settles") else own, 303)
+    return redirect(back() if _is_from_the_queue() else own, 303)

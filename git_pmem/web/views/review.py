@@ -110,7 +110,7 @@ def decide() -> ResponseReturnValue:
         report = _write(action, apply=True)
     else:
         report = carefully(lambda apply: _write(action, apply=apply))
-    report_write(report, _WRITTEN[action])
+    report_write(report, _WRITTEN[action], confirms=action == "confirm")
     return redirect(back(), 303)
 
 
