@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UnknownIdError
 from git_pmem.memory.entry import PROTECTED_KINDS, Entry
-from git_pmem.memory.layout import FILES
+from git_pmem.memory.layout import FILES, TEMPLATES
 from git_pmem.memory.paths import excluded_paths, fixed_part, overlapping, tied_paths
 from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import Document
@@ -102,7 +102,13 @@ def edited_documents(
     for file, entry in add:
         edits.setdefault(file, ({}, []))[1].append(entry)
     moved = {entry.id for _, added in edits.values() for entry in added}
-    return {file: edit(document_of(file), *changes, moved) for file, changes in edits.items()}
+    documents = {file: edit(document_of(file), *changes, moved) for file, changes in edits.items()}
+    for file in documents.keys() & TEMPLATES.keys():
+        # However its last entry leaves, the file ends up the same, so that branches merge as text.
+        template = TEMPLATES[file].replace("\n", documents[file].newline)
+        if documents[file].text == template + documents[file].newline:
+            documents[file] = parse(template)
+    return documents
 
 
 class Core:
