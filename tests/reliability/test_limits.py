@@ -82,7 +82,7 @@ def test_a_hostile_clone_runs_nothing_and_stays_inside(repo, home, tmp_path):
     commands = ["", "summary", "read", "check", "log", "diff", "stale", "doctor", "search private"]
     commands += ["page read link", "undo", "write b Text", "restore a", "fmt", "config", "hook"]
     for command in commands:
-        env = {"XDG_STATE_HOME": str(tmp_path / "state")}
+        env = {"XDG_STATE_HOME": str(tmp_path / "state"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
         output = clone.pmem(*command.split(), status=None, stdin=stop, env=env).output
         assert "PRIVATE" not in output, command
         assert "\x1b" not in output, command

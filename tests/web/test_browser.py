@@ -1,3 +1,5 @@
+import json
+
 from tests.support import entry
 
 
@@ -86,7 +88,9 @@ def test_pages_soul_and_settings_reach_the_agent_s_view(repo, tab):
     tab.press("Try it")
     for text in ("words: dri, pool", "5,000 characters", "> I review."):
         assert text in tab.text()
-    assert tab.find("#summary")[0].get_property("textContent") == repo.pmem("summary").stdout
+    start = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
+    told = json.loads(repo.pmem("hook", stdin=start).stdout)["hookSpecificOutput"]
+    assert tab.find("#summary")[0].get_property("textContent") == told["additionalContext"]
 
 
 def test_a_page_looks_as_it_would_on_a_forge(repo, tab):

@@ -25,7 +25,7 @@ ESCAPED = entry("a", fake_token()).replace("[", "\\[").replace("_", "\\_")
         ({f"pages/{'d/' * 40}a.md": "Text"}, "bad-name"),
         ({f"library/{'d/' * 40}a.md": entry("a")}, "bad-name"),
         ({"pages/Db.md": "Text", "pages/db.md": "Text"}, "name-clash"),
-        ({"library/é.md": entry("a"), "library/e\u0301.md": entry("b")}, "name-clash"),
+        ({"library/é.md": entry("a"), "library/e\u0301.md": entry("b", "Other")}, "name-clash"),
         ({"pages/a.md": "```\n" + CONFLICT.format("1\n", "2\n") + "```\n"}, "conflict-markers"),
         ({"bugs.md": "<!--\n" + CONFLICT.format("1\n", "2\n") + "-->\n"}, "conflict-markers"),
     ],

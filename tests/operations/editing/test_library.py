@@ -102,7 +102,7 @@ def test_the_limits_refuse_growth_and_allow_mending(library):
         (entry("b", status="open"), "near-miss"),
         (entry("b", fake_token()), "credential"),
         (entry("a"), "duplicate-id"),
-        (entry("b", "Text", "x" * 8000), "entry-too-long"),
+        (entry("b", "Other", "x" * 8000), "entry-too-long"),
         (b"\xff", "not-utf8"),
     ],
     ids=range(5),

@@ -103,8 +103,12 @@ def test_recall_is_silent_among_50_database_notes(repo):
 
 def test_failed_attempts_come_first_and_stale_marks_show(repo):
     repo.put(".ai/memory.md", THREE)
-    lines = repo.pmem("recall", "-", stdin=b"acquire \xff" + b" log" * 250_000).stdout.splitlines()
-    assert lines[1].endswith("[stale: src/db is missing] [stale: acquire is not in the code]")
+    prompt = b"acquire \xff" + b" log" * 250_000
+    lines = repo.pmem("recall", "-", stdin=prompt).stdout.splitlines()
+    assert lines[1].endswith("src/db is missing] [stale: acquire is not in the code] [+5 details]")
+    repo.put("src/db/pool.py", "")
+    lines = repo.pmem("recall", "-", stdin=prompt).stdout.splitlines()
+    assert lines[1].endswith("imports [stale: acquire is not in the code]")
     assert lines[2:4] == ["  - tried: a larger pool", "  - cause: prefetching"]
 
 
@@ -112,6 +116,7 @@ def test_recall_keeps_its_budget_and_says_what_it_left_out(repo):
     details = [f"note {n} " + "x" * 300 for n in range(5)]
     text = "".join(entry(f"e{n}", "T", *details, "tried: this", "path: a.py") for n in range(5))
     repo.put(".ai/memory.md", text)
+    repo.put("a.py", "")
     printed = repo.pmem("recall", "--path", "a.py").stdout
     assert len(printed) <= 2600
     assert printed.count("tried: this") == printed.count("more details: `git pmem read e") == 3
