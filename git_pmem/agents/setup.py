@@ -17,6 +17,11 @@ from git_pmem.operations.setup.install import Setup, replacing
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
+_APPROVAL = (
+    "This pre-approves the project_memory tool in {hosts}. Through its cwd argument, the tool can "
+    "write to the memory of any repository on this machine; `--no-tool` leaves it out."
+)
+
 
 def install_hosts(
     workspace: Workspace, hosts: Sequence[str], *, user: bool, apply: bool, without: str = ""
@@ -27,6 +32,9 @@ def install_hosts(
     edits = _together(wirings)
     texts = {path: _edited(path, edit.add, root) for path, edit in edits}
     to_do = [wiring.to_approve for wiring in wirings if wiring.to_approve]
+    approving = [name for name in dict.fromkeys(hosts) if host_named(name).approves_tool]
+    if approving and without != "tool":
+        to_do.append(_APPROVAL.format(hosts=", ".join(approving)))
     needs_server = without != "tool" and any(host_named(name).needs_server for name in hosts)
     if needs_server and not find_spec("mcp"):
         to_do.append("{0.message}: {0.hint}".format(missing_extra("mcp")))

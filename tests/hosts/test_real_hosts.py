@@ -6,7 +6,7 @@ from tests.hosts.copilot import Copilot
 from tests.hosts.opencode import OpenCode, OpenCodeServer
 from tests.hosts.qwen import Qwen
 from tests.hosts.real_hosts import Claude, Codex, Dsh, Gemini
-from tests.support import entry
+from tests.support import entry, new_repository
 
 ALL = [Dsh, Claude, Codex, Gemini, Qwen, OpenCode, Copilot]
 REMINDER = "[git pmem] "
@@ -187,3 +187,13 @@ def test_the_summary_outlasts_a_compaction_that_keeps_the_last_step(host):
     last = host.converse("FIRST-PROMPT", host.shell("true"))[-1]
     assert "FIRST-PROMPT" not in last
     assert last.count("End of project memory") == 1
+
+
+@hosts(Dsh, Claude, Qwen, Copilot)
+def test_a_write_to_another_repository_needs_a_person(host, repo):
+    """No one is there to answer, so the question ends as a refusal."""
+    other = new_repository(repo.path.parent / "other")
+    write = {"action": "write", "id": "new", "conclusion": "Learned"}
+    calls = [(host.tool, write | {"cwd": str(each.path)}) for each in (repo, other)]
+    host.converse("hello", host.shell("sleep 3"), *calls)
+    assert ("new" in repo.ids(), other.has(".ai")) == (True, False)

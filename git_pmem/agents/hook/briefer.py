@@ -29,12 +29,17 @@ class Briefer:
     """Collects one hook's output. What does not fit stays unseen, and comes next time."""
 
     def __init__(
-        self, workspace: Workspace, snapshots: list[Snapshot], state: Conversation
+        self,
+        workspace: Workspace,
+        snapshots: list[Snapshot],
+        state: Conversation,
+        max_bytes: int | None = None,
     ) -> None:
         self.text = ""
         self._workspace = workspace
         self._snapshots = snapshots
         self._state = state
+        self._max_bytes = max_bytes
 
     def at_prompt(self, prompt: str, session: str) -> None:
         self._visit(self._workspace.root)
@@ -54,7 +59,8 @@ class Briefer:
         roots = [root for root in dict.fromkeys(map(find_root, files)) if root]
         for root in dict.fromkeys([self._workspace.root, *roots]):
             self._visit(root)
-        if files or event.code or event.own_output:
+        # Without room, recall would count the files as dealt with for this turn.
+        if self._room > _REQUEST_CHARS and (files or event.code or event.own_output):
             for root in dict.fromkeys([self._workspace.root, self._home, *roots]):
                 self._recall_for_tool(root, event, files)
         if files and not event.changes_files:
@@ -73,7 +79,9 @@ class Briefer:
 
     @property
     def _room(self) -> int:
-        """In characters, each of which may count twice."""
+        """In characters, each of which may take two UTF-16 units, or four bytes."""
+        if self._max_bytes is not None:
+            return max(0, self._max_bytes - len(self.text.encode(errors="replace")) - 200) // 4
         return (HOOK_LIMIT - units(self.text) - 200) // 2
 
     def _add(self, text: str) -> None:

@@ -60,12 +60,13 @@ class Conversation:
     def __init__(self) -> None:
         self.is_saved = False  # without state, nothing that could repeat itself is done
         self.root = ""  # where it started
+        self.worked_in: list[str] = []  # the projects that its tool may write to unasked
         self.prompt = ""  # only for a summarizer
         self.told, self.knowledge = Told(), Knowledge()
         self.turns, self.pages, self.task = Turns(), DuePages(), Task()
 
     def fields(self) -> dict[str, object]:
-        own = {"root": self.root, "prompt": self.prompt}
+        own = {"root": self.root, "worked_in": self.worked_in, "prompt": self.prompt}
         return own | {name: value for part in self._parts for name, value in vars(part).items()}
 
     def load(self, saved: dict[str, object]) -> None:

@@ -32,7 +32,8 @@ def run_hook(arguments: list[str]) -> int:
         payload = _read_event()
         reading.release()
         progress.deadline.set(time.monotonic() + _TIME_FOR_CHECKS)
-        if output := answer(payload, options.get("--host"), part, options.get("--scope", "")):
+        output = answer(payload, options.get("--host"), part, options.get("--scope", ""))
+        if output is not None:
             # PowerShell may decode what passes through it in another code page.
             print(json.dumps(output, ensure_ascii=os.name == "nt"), flush=True)
     except Exception as error:
@@ -78,7 +79,9 @@ def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "")
         event = next((each for each in events if each.kind is not None), event)
     if event.kind == BEFORE_TOOL:
         refused = _refusal(host, event) if event.agent or event.may_edit else None
-        return refused or (_redirection(host, event) if event.calls_our_tool else None)
+        if not refused and event.calls_our_tool:
+            return _redirection(host, event) or _question(host, event) or host.no_objection()
+        return refused or host.no_objection()
     from git_pmem.agents.hook.respond import respond  # the lead's tool calls need not wait for this
 
     text = respond(event, host, part)
@@ -89,6 +92,14 @@ def _refusal(host: Host, event: Event) -> Json | None:
     from git_pmem.agents.hook.refusals import refusal
 
     return host.refusal(event, reason) if (reason := refusal(event)) else None
+
+
+def _question(host: Host, event: Event) -> Json | None:
+    from git_pmem.agents.hook.consent import question
+
+    if reason := question(event):
+        return host.question(event, reason)
+    return None
 
 
 def _redirection(host: Host, event: Event) -> Json | None:

@@ -2,7 +2,7 @@
 
 import os
 
-from git_pmem.agents.hook import reminder, use
+from git_pmem.agents.hook import consent, reminder, use
 from git_pmem.agents.hook.briefer import Briefer
 from git_pmem.agents.hook.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.hook.news import News
@@ -48,8 +48,13 @@ def _text(
         if event.kind == COMPACTING:  # an automatic one may be announced before every request
             state.told.has_lost_start |= event.text("trigger") == "manual"
             return ""
-        start = _start_anew(state, host, workspace, snapshots) if state.told.has_lost_start else []
-        briefer = Briefer(workspace, snapshots, state)
+        consent.note_work(state, event)
+        start, max_bytes = [], host.max_bytes(event)
+        if state.told.has_lost_start:
+            start = _start_anew(state, host, workspace, snapshots, max_bytes)
+        if max_bytes is not None:
+            max_bytes -= len("".join(start).encode(errors="replace"))
+        briefer = Briefer(workspace, snapshots, state, max_bytes)
         if event.kind == AFTER_TOOL:
             reminder.observe_tool(state, event)
             briefer.after_tool(event)
@@ -88,7 +93,11 @@ def _start(event: Event, host: Host, workspace: Workspace, snapshots: list[Snaps
 
 
 def _start_anew(
-    state: Conversation, host: Host, workspace: Workspace, snapshots: list[Snapshot]
+    state: Conversation,
+    host: Host,
+    workspace: Workspace,
+    snapshots: list[Snapshot],
+    max_bytes: int | None = None,
 ) -> list[str]:
     """For a model that has lost all that it was told."""
     if (home := home_checkout(workspace.root, state.root)) != workspace.root:
@@ -96,16 +105,20 @@ def _start_anew(
         snapshots = every_layer(workspace)
     state.told = Told()
     News(snapshots, state).learn_all()
-    _freeze_start(state, host, workspace, snapshots)
+    _freeze_start(state, host, workspace, snapshots, max_bytes)
     return state.told.start
 
 
 def _freeze_start(
-    state: Conversation, host: Host, workspace: Workspace, snapshots: list[Snapshot]
+    state: Conversation,
+    host: Host,
+    workspace: Workspace,
+    snapshots: list[Snapshot],
+    max_bytes: int | None = None,
 ) -> None:
     from git_pmem.agents.hook.start import start_parts  # which no prompt should wait for
 
-    state.told.start = start_parts(snapshots, host, workspace.folder)
+    state.told.start = start_parts(snapshots, host, workspace.folder, max_bytes)
 
 
 def _begin(state: Conversation, workspace: Workspace, snapshots: list[Snapshot]) -> None:

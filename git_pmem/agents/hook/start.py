@@ -9,10 +9,17 @@ from git_pmem.store.snapshot import Snapshot
 _CONTINUED = "## Memory, continued (part 2 of 2)\n"
 
 
-def start_parts(snapshots: Sequence[Snapshot], host: Host, folder: str) -> list[str]:
+def start_parts(
+    snapshots: Sequence[Snapshot], host: Host, folder: str, max_bytes: int | None = None
+) -> list[str]:
     """The text as the host can take it. Where it is too long we select less, and never cut."""
     rules = host.extra_rules(snapshots[0].layer.git.directory)
     text = start_text(snapshots, folder, rules).text
+    while max_bytes and (size := len(text.encode(errors="replace"))) > max_bytes:
+        shorter = start_text(snapshots, folder, rules, len(text) * max_bytes // size).text
+        if len(shorter) >= len(text):
+            break
+        text = shorter
     if host.start_parts == 1:
         return [text]
     while True:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 class Claude(Host):
     name = "claude"
     session_variable = "CLAUDE_CODE_SESSION_ID"
+    approves_tool = True
     start_parts = 2  # it replaces one hook's longer output with a preview
     foreign_keys = ("timestamp", "conversation_id")
     own_traffic = (

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.host import Host, tagged
+from git_pmem.agents.hosts.event import Event
+from git_pmem.agents.hosts.host import Host, Json, tagged
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -17,9 +18,13 @@ _ENVIRONMENT += ["GIT_CONFIG_GLOBAL"]
 class Codex(Host):
     name = "codex"
     session_variable = "CODEX_THREAD_ID"
+    approves_tool = True
     own_traffic = tagged(
         "subagent_notification", "hook_prompt", "turn_aborted", "environment_context"
     )
+
+    def question(self, event: Event, reason: str) -> Json | None:
+        return None  # it would report `ask` as a failed hook, and run the call
 
     def wiring(self, root: "Path | None") -> "Wiring":
         from git_pmem.agents.wiring import edits, parts

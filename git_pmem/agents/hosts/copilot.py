@@ -1,12 +1,13 @@
-"""GitHub Copilot CLI."""
+"""GitHub Copilot, in its CLI and in VS Code. Both run the same hooks."""
 
 import os
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import COMPACTING, STOP, Event
-from git_pmem.agents.hosts.host import Host, Json, tagged
+from git_pmem.agents.hosts import vs_code
+from git_pmem.agents.hosts.event import AFTER_TOOL, COMPACTING, STOP, Event
+from git_pmem.agents.hosts.host import Host, Json, specific, tagged
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from git_pmem.agents.wiring.parts import Wiring
 
 _FAILED_COMMAND = r"with exit code (?!0>)-?\d+>\s*\Z"  # which it reports as a success
+_AFTER_TOOL_BYTES = 10_000
 
 
 class Copilot(Host):
@@ -23,16 +25,17 @@ class Copilot(Host):
     own_traffic = tagged("system_notification", "system_reminder")
 
     def has_sent(self, payload: Json) -> bool:
-        return "timestamp" in payload and "COPILOT_CLI" in os.environ
+        return "timestamp" in payload and ("COPILOT_CLI" in os.environ or vs_code.has_sent(payload))
 
     def hook_file(self, root: str | None) -> str:
         folder = os.path.join(root, ".github") if root else _home()
         return os.path.join(folder, "hooks", "git-pmem.json")
 
     def event(self, payload: Json) -> Event:
+        payload = vs_code.in_usual_words(payload)
         usual: Json = {}
         if "agentName" in payload and "hook_event_name" not in payload:
-            usual = {"hook_event_name": "SubagentStart", "session_id": payload.get("sessionId")}
+            usual["hook_event_name"] = "SubagentStart"
         elif parent := payload.get("parent_agent_id"):
             usual["session_id"] = parent
         if isinstance(result := payload.get("tool_result"), dict):
@@ -47,10 +50,20 @@ class Copilot(Host):
         return "" if event.agent else super().asked(event)  # a subagent's has our start text in it
 
     def context(self, event: Event, text: str) -> Json:
-        return super().context(event, text) if event.kind == STOP else {"additionalContext": text}
+        if event.kind == STOP:
+            return _for_both(event, decision="block", reason=text)
+        return _for_both(event, additionalContext=text)
 
     def refusal(self, event: Event, reason: str) -> Json:
-        return {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return _for_both(event, permissionDecision="deny", permissionDecisionReason=reason)
+
+    def question(self, event: Event, reason: str) -> Json:
+        return _for_both(event, permissionDecision="ask", permissionDecisionReason=reason)
+
+    def max_bytes(self, event: Event) -> int | None:
+        if event.kind == AFTER_TOOL:
+            return _AFTER_TOOL_BYTES
+        return None
 
     def wiring(self, root: "Path | None") -> "Wiring":
         from pathlib import Path
@@ -71,6 +84,11 @@ class Copilot(Host):
             {servers: shared_server(root, "tools")},
             "In Copilot CLI, trust the folder and approve the pmem tool." if root else "",
         )
+
+
+def _for_both(event: Event, **fields: str) -> Json:
+    """The CLI reads the fields at the top, and VS Code reads them nested."""
+    return fields | specific(event, **fields)
 
 
 def _home() -> str:

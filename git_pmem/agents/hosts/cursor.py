@@ -62,6 +62,13 @@ class Cursor(Host):
     def refusal(self, event: Event, reason: str) -> Json:
         return {"permission": "deny", "user_message": reason, "agent_message": reason}
 
+    def question(self, event: Event, reason: str) -> Json | None:
+        return self.no_objection()  # it ignores `ask` here, and we leave its own prompt in place
+
+    def no_objection(self) -> Json:
+        """Some versions block a call unless the reply is JSON, and `allow` might skip a prompt."""
+        return {}
+
     def wiring(self, root: "Path | None") -> "Wiring":
         from pathlib import Path
 

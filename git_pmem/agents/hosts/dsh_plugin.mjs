@@ -20,15 +20,24 @@ function payload(agent, event, fields) {
 function answerIn(output) {
   try {
     const { reason, hookSpecificOutput: specific } = JSON.parse(output)
-    return reason ?? specific.additionalContext ?? specific.permissionDecisionReason
+    return reason ?? specific.additionalContext
   } catch {
     return ''
   }
 }
 
-function ask(agent, event, fields) {
+function verdictIn(output) {
+  try {
+    const { permissionDecision: kind, permissionDecisionReason: reason } = JSON.parse(output).hookSpecificOutput
+    return { kind, reason }
+  } catch {
+    return {}
+  }
+}
+
+function ask(agent, event, fields, read = answerIn) {
   return new Promise(resolve => {
-    const child = execFile(...COMMAND, LIMITS, (_error, output) => resolve(answerIn(output)))
+    const child = execFile(...COMMAND, LIMITS, (_error, output) => resolve(read(output)))
     child.stdin.on('error', () => {}).end(payload(agent, event, fields))
   }).catch(() => '')
 }
@@ -99,9 +108,11 @@ export function apply(context) {
 
   context.on('tools/pre-execute', async (call, proceed) => {
     const isSubagent = call.agent?.session.header.origin === 'subagent'
-    const mayBeRefused = isSubagent || /edit|write/.test(call.name)
-    const reason = mayBeRefused && (await ask(call.agent, 'PreToolUse', { tool_name: call.name, tool_input: call.arguments }))
-    return reason ? { kind: 'deny', reason } : proceed()
+    if (!isSubagent && !/edit|write|project_memory/.test(call.name)) return proceed()
+    const verdict = await ask(call.agent, 'PreToolUse', { tool_name: call.name, tool_input: call.arguments }, verdictIn)
+    if (verdict.kind === 'deny') return verdict
+    const others = await proceed() // a question must not lift another plugin's refusal
+    return verdict.kind === 'ask' && others.kind === 'allow' ? verdict : others
   })
 
   context.on('tools/post-execute', async (call, result, proceed) => {

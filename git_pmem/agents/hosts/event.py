@@ -99,6 +99,7 @@ class Event:
         """Absolute paths. Some hosts have no tool to read with, so a command's files count too."""
         directory = self.tool_directory
         names = [_text(self.arguments.get(key)) for key in ("file_path", "notebook_path", "path")]
+        names += [_text(step.get("file_path")) for step in self._steps]
         if self._is_patch:
             names += map(str.strip, re.findall(_PATCHED_FILE, self.command))
         elif self.command and not self.uses_memory:
@@ -139,10 +140,15 @@ class Event:
 
     def _texts(self, *keys: str) -> str:
         """Of these arguments, also in each step of a call with several edits."""
-        steps = self.arguments.get("edits")
-        steps = steps[:_MAX_PATHS] if isinstance(steps, list) else []
-        calls = [self.arguments, *(step for step in steps if isinstance(step, dict))]
+        calls = [self.arguments, *self._steps]
         return "\n".join(filter(None, (_text(call.get(key)) for call in calls for key in keys)))
+
+    @property
+    def _steps(self) -> list[dict[str, Any]]:
+        steps = self.arguments.get("edits")
+        if not isinstance(steps, list):
+            return []
+        return [step for step in steps[:_MAX_PATHS] if isinstance(step, dict)]
 
     @cached_property
     def own_output(self) -> str:

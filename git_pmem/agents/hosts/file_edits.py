@@ -34,6 +34,19 @@ def file_edits(directory: str, arguments: dict[str, Any]) -> Iterator[FileChange
     name = _first(arguments, "file_path", "filePath", "notebook_path", "path") or ""
     if path := real_path(directory, name):
         yield _edited(path, arguments)
+    elif isinstance(steps := arguments.get("edits"), list):
+        yield from _edited_in_several_files(directory, steps)
+
+
+def _edited_in_several_files(directory: str, steps: list[Any]) -> Iterator[FileChange]:
+    by_path: dict[str, list[dict[str, Any]]] = {}
+    for step in steps:
+        if isinstance(step, dict) and (
+            path := real_path(directory, _first(step, "file_path") or "")
+        ):
+            by_path.setdefault(path, []).append(step)
+    for path, own in by_path.items():
+        yield _edited(path, {"edits": own})
 
 
 def _patched(action: str, path: str, lines: list[str]) -> FileChange:

@@ -31,6 +31,7 @@ class Gemini(Host):
         "PreCompress": COMPACTING,
     }
     session_variable = "GEMINI_SESSION_ID"
+    approves_tool = True
     digest_chars = 3_000  # its automatic compression drops what hooks gave, and keeps this
     own_traffic = (
         r"(?s)\A(?:System: )?Please continue\.\s*\Z|--- Content from referenced files ---.*"
@@ -51,6 +52,9 @@ class Gemini(Host):
 
     def refusal(self, event: Event, reason: str) -> Json:
         return {"decision": "block", "reason": reason}
+
+    def question(self, event: Event, reason: str) -> Json | None:
+        return None  # it ignores `ask` for a server that it trusts
 
     def wiring(self, root: "Path | None") -> "Wiring":
         from git_pmem.agents.wiring import edits, parts

@@ -32,6 +32,7 @@ class Host:
     start_parts = 1  # with more, the start text is split among that many hooks
     digest_chars = 0  # of the summary, to serve as the MCP server's instructions
     needs_server = True
+    approves_tool = False  # whether our settings let the tool run without asking
     foreign_keys: tuple[str, ...] = ()  # in a payload, they hint that another host ran our hook
     own_traffic = ""  # a pattern for what it sends as a prompt, and no person typed
     added_arguments: tuple[str, ...] = ()  # which it puts into every tool's calls
@@ -66,6 +67,18 @@ class Host:
 
     def refusal(self, event: Event, reason: str) -> Json:
         return specific(event, permissionDecision="deny", permissionDecisionReason=reason)
+
+    def question(self, event: Event, reason: str) -> Json | None:
+        """The reply that has a person approve a call. None where the host has no such reply."""
+        return specific(event, permissionDecision="ask", permissionDecisionReason=reason)
+
+    def no_objection(self) -> Json | None:
+        """The reply that leaves a call to the host's own rules. It must never approve."""
+        return None
+
+    def max_bytes(self, event: Event) -> int | None:
+        """Of the text for this event, where the host counts in UTF-8."""
+        return None
 
     def redirection(self, event: Event, root: str) -> Json:
         """The reply that has a call of our tool run in `root`."""

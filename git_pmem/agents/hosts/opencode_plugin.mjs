@@ -28,6 +28,7 @@ export async function GitPmem({ client, directory }) {
         child.stdin.on('error', () => {}).end(payload)
       })
       const { reason, hookSpecificOutput: specific } = JSON.parse(output)
+      if (specific?.permissionDecision === 'ask') return '' // a plugin cannot ask
       return reason ?? specific.additionalContext ?? specific.permissionDecisionReason
     } catch {
       return ''

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Qwen(Host):
     name = "qwen"
     session_variable = "QWEN_CODE_SESSION_ID"
+    approves_tool = True
 
     def event(self, payload: Json) -> Event:
         # `prompt` may hold attached files too, but some real prompts lack `submitted_prompt`.

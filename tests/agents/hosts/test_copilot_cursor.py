@@ -158,3 +158,24 @@ def test_the_user_s_hooks_leave_it_to_the_project_s(repo, home):
     assert START in cursor(repo, "sessionStart", *options)["additional_context"]
     repo.pmem("install", "cursor")
     assert cursor(repo, "sessionStart", *options) == {}
+
+
+@pytest.mark.parametrize("tool", ["Write", "Shell"])
+def test_cursor_gets_json_that_approves_nothing(repo, tool):
+    payload = {"hook_event_name": "preToolUse", "cwd": str(repo.path), "tool_name": tool}
+    assert repo.pmem("hook", "--host", "cursor", stdin=json.dumps(payload)).output == "{}\n"
+
+
+@pytest.mark.parametrize("text", ["这是一条中文记忆" * 5, "𠮷" * 40], ids=["3 bytes", "4 bytes"])
+def test_what_copilot_gets_after_a_tool_fits_in_ten_kilobytes(repo, home, text):
+    repo.put(".ai/memory.md", "".join(entry(f"p{n}", f"{text}{n}") for n in range(140)))
+    details = (f"cause: {text * 9}", "path: a.txt")
+    tied = (entry(f"t{n}", f"{text * 5}{n}", *details, kind="constraint") for n in range(20))
+    repo.put(".ai/bugs.md", "".join(tied))
+    repo.pmem("config", "recallChars", "9000")
+    assert len(copilot(repo, "SessionStart")["additionalContext"].encode()) > 10_000
+    copilot(repo, "PreCompact")
+    read = {"tool_name": "Read", "tool_input": {"path": "a.txt"}}
+    start, recalled = (copilot(repo, "PostToolUse", **read)["additionalContext"] for _ in range(2))
+    assert (START in start, text in start, text in recalled) == (True, True, True)
+    assert max(len(start.encode()), len(recalled.encode())) <= 10_000
