@@ -12,6 +12,7 @@ from git_pmem.agents.wiring.parts import Wiring
 from git_pmem.agents.wiring.project_style import style_of
 from git_pmem.errors import PmemError, UsageError, missing_extra
 from git_pmem.memory.syntax.document import BOM, bom_of
+from git_pmem.operations.setup.aliases import install_aliases, uninstall_aliases
 from git_pmem.operations.setup.doctor import Diagnosis
 from git_pmem.operations.setup.install import Setup, replacing
 from git_pmem.store.snapshot import Snapshot
@@ -40,14 +41,38 @@ def install_hosts(
         to_do.append("{0.message}: {0.hint}".format(missing_extra("mcp")))
     if not user and not Snapshot(workspace.project).is_started:
         to_do.append("Run `git pmem init`: hooks say nothing where there is no memory.")
-    return Setup(_save(texts, apply), to_do)
+    changes = _save(texts, apply)
+    for scope, names in _by_config_scope(workspace, hosts, user).items():
+        changes += install_aliases(workspace.git, scope, names, apply=apply)
+    return Setup(changes, to_do)
 
 
 def uninstall_hosts(
     workspace: Workspace, hosts: Sequence[str], *, user: bool, apply: bool
 ) -> Setup:
     edits = _together([_wiring(workspace, host, user) for host in hosts])
-    return Setup(_save({path: _edited(path, edit.remove) for path, edit in edits[::-1]}, apply), [])
+    changes = _save({path: _edited(path, edit.remove) for path, edit in edits[::-1]}, apply)
+    for scope, names in _by_config_scope(workspace, hosts, user).items():
+        changes += uninstall_aliases(workspace.git, scope, names, apply=apply)
+    return Setup(changes, [])
+
+
+def _by_config_scope(
+    workspace: Workspace, hosts: Sequence[str], user: bool
+) -> dict[str, list[str]]:
+    """The hosts that run git-pmem, by the git config that reaches as far as their settings."""
+    scopes: dict[str, list[str]] = {}
+    for host in map(host_named, hosts):
+        if not host.needs_server:
+            continue
+        is_everywhere = (
+            host.wiring(Path(workspace.root)).files.keys() == host.wiring(None).files.keys()
+        )
+        if user or is_everywhere:
+            scopes.setdefault("--global", []).append(host.name)
+        elif workspace.is_checkout:
+            scopes.setdefault("--local", []).append(host.name)
+    return scopes
 
 
 def _together(wirings: list[Wiring]) -> list[tuple[Path, Edit]]:

@@ -16,7 +16,7 @@ _ANNOTATIONS = 10  # of each severity: GitHub shows no more for one step
 
 
 def judge_commit() -> Report | None:
-    report, (related, left_out) = check_in_hook(Workspace())
+    report, (related, left_out) = check_in_hook(Workspace(is_own=True))
     for found, (file, *_) in related:
         entry = found.entry
         conclusion = clipped(entry.conclusion, _CONCLUSION_CHARS)

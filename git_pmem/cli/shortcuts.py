@@ -64,7 +64,9 @@ def _check(*, in_hook: bool) -> int:
     from git_pmem.operations.checks.commit import check_staged
     from git_pmem.store.workspace import Workspace
 
-    return say_report(judge_commit() if in_hook else check_staged(Workspace()), in_hook=in_hook)
+    return say_report(
+        judge_commit() if in_hook else check_staged(Workspace(is_own=True)), in_hook=in_hook
+    )
 
 
 def _is_plain_write(words: list[str]) -> bool:

@@ -8,8 +8,16 @@ from git_pmem.repo.program import Git
 
 
 def find_root(directory: str) -> str | None:
-    """The nearest directory upward that has a `.git`. It costs no process."""
-    while not os.path.exists(os.path.join(directory, ".git")):
+    """The root of the git checkout that has this directory. It costs no process."""
+    root = find_working_copy(directory)
+    if root is None or _is_jj_alone(root):
+        return None
+    return root
+
+
+def find_working_copy(directory: str) -> str | None:
+    """The nearest directory upward that is a git checkout or a jj workspace."""
+    while not (os.path.exists(os.path.join(directory, ".git")) or _is_jj_alone(directory)):
         directory, name = os.path.split(directory)
         if not name:
             return None
@@ -23,7 +31,9 @@ def git_directory(root: str) -> str:
 
 
 def common_directory(root: str) -> str:
-    """The git directory that all worktrees share."""
+    """The git directory that all worktrees and jj workspaces share."""
+    if _is_jj_alone(root) and (behind := _git_behind_jj(root)):
+        return behind
     own = git_directory(root)
     return true_path(os.path.join(own, _text(own, "commondir").strip()))
 
@@ -68,6 +78,21 @@ def hook_directories(git: Git) -> dict[str, tuple[str, bool]]:
         if directory not in directories or directory.startswith(os.path.join(root, "")):
             directories[directory] = (root, is_inherited)
     return directories
+
+
+def _is_jj_alone(directory: str) -> bool:
+    is_workspace = os.path.isdir(os.path.join(directory, ".jj", "working_copy"))
+    return is_workspace and not os.path.exists(os.path.join(directory, ".git"))
+
+
+def _git_behind_jj(root: str) -> str | None:
+    """In a further workspace, `.jj/repo` is a file that names the first one's."""
+    own = os.path.join(root, ".jj")
+    store = os.path.join(own, _text(own, "repo").strip() or "repo", "store")
+    target = true_path(os.path.join(store, _text(store, "git_target").strip()))
+    if os.path.isfile(os.path.join(target, "HEAD")):
+        return target
+    return None
 
 
 def _worktrees(git: Git) -> list[str]:

@@ -95,10 +95,12 @@ _SMALL_SUMMARY: Mapping[Setting[Any], object] = {
     PAGE_INDEX_CHARS: 800,
 }
 
+PRIVATE_FOLDER = "pmem-private"
+
 PROJECT = LayerKind("project", lambda root, _: os.path.join(root, FOLDER), is_committed=True)
 PRIVATE = LayerKind(
     "private",
-    lambda root, _: os.path.join(common_directory(root), "pmem-private"),
+    lambda root, _: os.path.join(common_directory(root), PRIVATE_FOLDER),
     is_in_git_folder=True,
     defaults=_SMALL_SUMMARY,
 )

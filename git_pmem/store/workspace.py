@@ -6,25 +6,31 @@ from functools import cached_property
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.braces import alternatives
+from git_pmem.memory.layout import CONFIG, FILE_PATHS, FOLDER, LIBRARY_PATH, PAGES
 from git_pmem.memory.paths import MAX_PATH_CHARS, fixed_part, is_exclusion
 from git_pmem.memory.text import find_hidden
 from git_pmem.repo.config import user_config
-from git_pmem.repo.discovery import find_root
+from git_pmem.repo.discovery import common_directory, find_root, find_working_copy
 from git_pmem.repo.places import true_path
 from git_pmem.repo.program import Git
 from git_pmem.store.folder import Folder
-from git_pmem.store.layer import LAYER_NAMES, LAYERS, PROJECT, Layer, LayerKind
+from git_pmem.store.layer import LAYER_NAMES, LAYERS, PRIVATE_FOLDER, PROJECT, Layer, LayerKind
 from git_pmem.store.settings import Settings
 
 
 class Workspace:
-    def __init__(self, directory: str = ".") -> None:
+    def __init__(self, directory: str = ".", *, is_own: bool = False) -> None:
+        """With `is_own`, a submodule stands for itself even if it has no memory."""
         self.directory = true_path(directory)
-        root = find_root(self.directory)
-        self.is_checkout = root is not None
-        self.root = root or self.directory
+        nearest = find_working_copy(self.directory)
+        self.root = nearest or self.directory
+        if nearest and not is_own:
+            self.root = _memory_owner(nearest)
+        self.is_checkout = find_root(self.root) is not None
         self.git = Git(self.root)
         self.git_here = Git(self.directory)  # finds a bare repository too
+        if nearest and nearest != self.root:
+            self.git_here = self.git
         self.project = self._layer_of(PROJECT)
 
     @cached_property
@@ -45,6 +51,9 @@ class Workspace:
         return os.path.relpath(self.directory, self.root).replace(os.sep, "/")
 
     def require_checkout(self) -> None:
+        if not self.is_checkout and find_working_copy(self.root):
+            hint = "run this command in the workspace that has .git"
+            raise PmemError("this jj workspace is not a git checkout", hint)
         if not self.is_checkout:
             raise PmemError("this folder is not in a git checkout", "run `git init` first")
 
@@ -84,6 +93,54 @@ class Workspace:
             if (candidate + os.sep).startswith(os.path.join(self.root, "")):
                 return os.path.relpath(candidate, self.root).replace(os.sep, "/")
         return typed
+
+
+def memory_root(path: str) -> str | None:
+    """The root of the project whose memory holds for this file or folder."""
+    nearest = find_working_copy(path)
+    return nearest and _memory_owner(nearest)
+
+
+def related_memory(root: str) -> str | None:
+    """Another root with a memory: one around this, or the repository's first working copy."""
+    first, name = os.path.split(common_directory(root))
+    if name == ".git" and first != root and _has_memory(first):
+        return first
+    outer = memory_root(os.path.dirname(root))
+    if outer and outer != root and _has_memory(outer):
+        return outer
+    return None
+
+
+def _memory_owner(root: str) -> str:
+    """A submodule with no memory of its own uses the nearest superproject's."""
+    # Git sets these for a hook, and they would point the superproject's git at the submodule.
+    if "GIT_DIR" in os.environ or "GIT_INDEX_FILE" in os.environ:
+        return root
+    owner = root
+    while not _has_memory(owner):
+        outer = _superproject(owner)
+        if outer is None or os.path.isdir(os.path.join(common_directory(owner), PRIVATE_FOLDER)):
+            return root
+        owner = outer
+    return owner
+
+
+def _has_memory(root: str) -> bool:
+    """Other tools keep files in `.ai/` too, so the folder alone is no sign."""
+    paths = (*FILE_PATHS, LIBRARY_PATH, f"{FOLDER}/{CONFIG}", f"{FOLDER}/{PAGES}")
+    return any(os.path.lexists(os.path.join(root, path)) for path in paths)
+
+
+def _superproject(root: str) -> str | None:
+    outer = find_root(os.path.dirname(root))
+    if outer is None or not os.path.isfile(os.path.join(outer, ".gitmodules")):
+        return None
+    from git_pmem.repo.code import submodule_paths  # which few hooks need
+
+    if os.path.relpath(root, outer).replace(os.sep, "/") in submodule_paths(outer):
+        return outer
+    return None
 
 
 def is_member() -> bool:

@@ -13,10 +13,9 @@ from git_pmem.agents.hosts.host import HOOK_LIMIT, units
 from git_pmem.memory.text import checksum, inert
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
 from git_pmem.operations.lookup.told import Task
-from git_pmem.repo.discovery import find_root
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.notes import Note, load_notes, update_notes
-from git_pmem.store.workspace import Workspace
+from git_pmem.store.workspace import Workspace, memory_root
 
 if TYPE_CHECKING:
     from git_pmem.operations.lookup.telling import Teller
@@ -56,7 +55,7 @@ class Briefer:
         if event.uses_memory or any(f"{os.sep}.ai{os.sep}" in file for file in files):
             self._news().learn(event.mentions)
             self._claim_note(event)
-        roots = [root for root in dict.fromkeys(map(find_root, files)) if root]
+        roots = [root for root in dict.fromkeys(map(memory_root, files)) if root]
         for root in dict.fromkeys([self._workspace.root, *roots]):
             self._visit(root)
         # Without room, recall would count the files as dealt with for this turn.

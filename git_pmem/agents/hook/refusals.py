@@ -12,8 +12,9 @@ from git_pmem.memory.rules.forbidden import Bans, Violation
 from git_pmem.memory.text import clipped, inert
 from git_pmem.repo.attributes import is_ignored
 from git_pmem.repo.discovery import find_root
+from git_pmem.repo.program import Git
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
+from git_pmem.store.workspace import Workspace, memory_root
 
 _FIXED = f"({'|'.join(FIXED_PAGES)})"
 
@@ -26,7 +27,7 @@ def refusal(event: Event) -> str:
 def _forbidden_line(event: Event) -> str:
     by_root: dict[str, list[FileChange]] = {}
     for change in file_edits(event.tool_directory, event.arguments):
-        if root := find_root(change.file):
+        if root := memory_root(change.file):
             file = os.path.relpath(change.file, root).replace(os.sep, "/")
             by_root.setdefault(root, []).append(change._replace(file=file))
     for root, changes in by_root.items():
@@ -34,9 +35,17 @@ def _forbidden_line(event: Event) -> str:
         found = added_violations(Bans(Snapshot(project).catalogue.enforced()), changes)
         first_in_file = {each.line.file: each for each in reversed(found)}
         for file, violation in sorted(first_in_file.items()):
-            if not is_ignored(project.git, file):
+            if not _is_ignored(os.path.join(root, file)):
                 return _reason(violation)
     return ""
+
+
+def _is_ignored(file: str) -> bool:
+    """Git answers only in the checkout that has the file, which may be a submodule."""
+    root = find_root(file)
+    if root is None:
+        return False
+    return is_ignored(Git(root), os.path.relpath(file, root).replace(os.sep, "/"))
 
 
 def _reason(violation: Violation) -> str:

@@ -4,9 +4,9 @@ import os
 
 from git_pmem.agents.hook.conversation import is_known, resumed
 from git_pmem.agents.hosts.event import Event
-from git_pmem.repo.discovery import common_directory, find_root
+from git_pmem.repo.discovery import common_directory
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
+from git_pmem.store.workspace import Workspace, memory_root
 
 
 def is_same_repository(one: str, other: str) -> bool:
@@ -21,14 +21,14 @@ def home_checkout(here: str, began_in: str) -> str:
 
 def root_for_tool(event: Event) -> str:
     """Where a call of our tool belongs, if that is not where the host started the server."""
-    here = find_root(os.path.realpath(event.directory))
+    here = memory_root(os.path.realpath(event.directory))
     if event.arguments.get("cwd") or not here or not is_known(event.session):
         return ""
     with resumed(event.session) as state:
         home, began_there = state.root, bool(state.told.start)
     if here == home:
         return "" if began_there else here
-    if is_same_repository(here, home) or not find_root(home):
+    if is_same_repository(here, home) or not memory_root(home):
         return here
     ours, theirs = (Snapshot(Workspace(root).project) for root in (home, here))
     entry_id = str(event.arguments.get("id"))

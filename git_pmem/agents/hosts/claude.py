@@ -46,7 +46,7 @@ class Claude(Host):
         acting = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__pmem__.*"
         tools = f"Read|Grep|TodoWrite|TaskCreate|TaskUpdate|{acting}"
         hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": starts}],
+            "SessionStart": [{"hooks": [parts.at_start(starts[0]), *starts[1:]]}],
             "SubagentStart": [{"hooks": starts}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": acting, "hooks": hook}],

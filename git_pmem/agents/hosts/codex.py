@@ -37,7 +37,7 @@ class Codex(Host):
         # Its default limit would cut out the middle. Changing a hook revokes the user's trust.
         hook = [plain | {"additionalContextLimit": 0}]
         hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": hook}],
+            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
             "SubagentStart": [{"hooks": hook}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": "Bash|apply_patch|mcp__pmem__.*", "hooks": [plain]}],

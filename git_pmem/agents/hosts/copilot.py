@@ -74,6 +74,7 @@ class Copilot(Host):
 
         hook = parts.hook(self.name) if root else parts.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {
+            "SessionStart": parts.at_start(hook, "additionalContext"),
             "PreToolUse": hook | {"matcher": "Edit|Write|Bash|pmem-.*"},
             "PostToolUse": hook | {"matcher": "Read|Grep|Edit|Write|Bash|TodoWrite|pmem-.*"},
         }

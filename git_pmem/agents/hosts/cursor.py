@@ -77,6 +77,7 @@ class Cursor(Host):
 
         hook = parts.hook(self.name) if root else parts.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {"preToolUse": hook | {"matcher": "Write|Shell"}}
+        hooks["sessionStart"] = parts.at_start(hook, "additional_context")
         server = parts.server(type="stdio")
         if not root:  # the user's own servers do not start in the project
             server["args"] = ["-C", "${workspaceFolder}", *server["args"]]

@@ -62,7 +62,7 @@ class Gemini(Host):
         hook = [parts.hook(self.name, timeout=10_000)]  # milliseconds
         tools = "read_file|grep_search|replace|write_file|run_shell_command|write_todos|mcp_pmem_.*"
         hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": hook}],
+            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
             "BeforeAgent": [{"hooks": hook}],
             "BeforeTool": [{"matcher": "replace|write_file", "hooks": hook}],
             "AfterTool": [{"matcher": tools, "hooks": hook}],

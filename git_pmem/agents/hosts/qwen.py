@@ -33,7 +33,7 @@ class Qwen(Host):
         changing = "edit|write_file|run_shell_command|mcp__pmem__.*"
         # No SubagentStart: what that returns does not reach the built-in subagents.
         hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": hook}],
+            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": f"^({changing})$", "hooks": hook}],
             "PostToolUse": [

@@ -9,7 +9,7 @@ from git_pmem.agents.wiring.edits import HOOK_COMMAND, Edit
 
 # A shell reads the target as /dev/null, and PowerShell as an unset variable, which discards too.
 # With `:-`, hosts that expand variables in their settings would put the path in for both.
-_QUIET_AND_SUCCESSFUL = "2>${null-/dev/null}; exit 0"
+_QUIET = "2>${null-/dev/null}"
 
 
 class Wiring(NamedTuple):
@@ -41,8 +41,18 @@ class Wiring(NamedTuple):
 
 def hook(host: str, *options: str, timeout: int = 10, **more: Any) -> dict[str, Any]:
     """Guarded in sh and PowerShell, so that a teammate without git-pmem is not disturbed."""
-    command = " ".join([HOOK_COMMAND, "--host", host, *options, _QUIET_AND_SUCCESSFUL])
+    command = " ".join([HOOK_COMMAND, "--host", host, *options, f"{_QUIET}; exit 0"])
     return {"type": "command", "command": command, "timeout": timeout, **more}
+
+
+def at_start(hook: dict[str, Any], key: str = "systemMessage") -> dict[str, Any]:
+    """The hook, which also says so if git-pmem is broken. `key` is where the host reads that.
+
+    Only `install` sets the alias `pmem-failed`, so a teammate without git-pmem hears nothing.
+    """
+    command = hook["command"].replace("; exit 0", f"; git pmem-failed {key} $? {_QUIET}; exit 0")
+    command = command.replace("|| true", f"|| git pmem-failed {key} 2>/dev/null || true")
+    return hook | {"command": command}
 
 
 def unix_command(host: str) -> str:

@@ -62,7 +62,7 @@ def run(
     if push is not None and rev is not None:
         report = check_push(Workspace(), push, rev)
     elif replay:
-        report = check_replay(Workspace())
+        report = check_replay(Workspace(is_own=True))
     elif hook:
         report = judge_commit()
     else:
@@ -73,7 +73,7 @@ def run(
 def _judge(
     staged: bool, rev: str | None, base: str | None, layer_name: str | None, *, only_new: bool
 ) -> check.Report:
-    workspace = Workspace()
+    workspace = Workspace(is_own=staged)
     if base is not None:
         from git_pmem.operations.checks.pull_request import (
             check_merge,  # a commit need not wait for it

@@ -8,6 +8,7 @@ from git_pmem.cli.options import command, json_option, layer_option
 from git_pmem.importers.sources import find_sources
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.checks.check import import_hint
+from git_pmem.operations.editing.remarks import second_memory
 from git_pmem.operations.setup.init import init
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -23,9 +24,13 @@ def run(library: bool, layer_name: str | None, as_json: bool) -> None:
     No existing memory file is overwritten. With --library it also upgrades an existing memory,
     whose entries stay where they are.
     """
-    layer = Workspace().layer(layer_name)
+    layer = Workspace(is_own=not layer_name).layer(layer_name)
+    is_new = not Snapshot(layer).is_started
     root = Path(layer.git.directory)
     files = init(layer, with_library=library)
+    if is_new:
+        for remark in second_memory(layer):
+            output.message(*remark)
     if as_json:
         output.say_json({"files": files})
         return

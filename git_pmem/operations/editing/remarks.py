@@ -19,7 +19,7 @@ from git_pmem.repo.discovery import find_root
 from git_pmem.store.gate.change import Outcome
 from git_pmem.store.layer import PRIVATE, Layer
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
+from git_pmem.store.workspace import Workspace, related_memory
 
 NOTE, WARNING = "note", "warning"
 _CLOSEST = 20  # library entries that each new one is compared with
@@ -81,7 +81,21 @@ def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
     if moved := outcome.moved_out():
         verb = "moved" if is_applied else "would move"
         remarks.append(Remark(NOTE, f"{verb} to the library: {some_of(moved)}"))
+    if not outcome.before.is_started and outcome.texts:
+        remarks += second_memory(outcome.after.layer)
     return remarks + ignored_files(outcome)
+
+
+def second_memory(layer: Layer) -> list[Remark]:
+    """For a layer that is being started."""
+    root = layer.git.directory
+    if not layer.is_committed or not (other := related_memory(root)):
+        return []
+    text = (
+        f"this starts a second memory, in {root}, which does not have the entries of {other} "
+        "(its superproject, or another checkout)"
+    )
+    return [Remark(WARNING, text, f"to use that one, delete the new {FOLDER}/ and work from there")]
 
 
 def ignored_files(outcome: Outcome) -> list[Remark]:

@@ -10,7 +10,7 @@ from git_pmem.memory.rules.findings import ERROR
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.checks.check import judge
 from git_pmem.operations.setup.git_hooks import find_hooks
-from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMAND, registered_driver
+from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMANDS, registered_driver
 from git_pmem.repo import attributes
 from git_pmem.repo.discovery import is_sparse
 from git_pmem.repo.history import files_checked_out
@@ -91,7 +91,7 @@ def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
 
 def _driver(workspace: Workspace) -> Diagnosis:
     command = registered_driver(workspace)
-    if command not in (COMMAND, EARLIER_COMMAND):
+    if command not in (COMMAND, *EARLIER_COMMANDS):
         return Diagnosis("merge driver", "it is not registered in this clone", "git pmem install")
     for path, driver in attributes.merge_drivers(workspace.git, _entry_paths(workspace)).items():
         if driver != "pmem":

@@ -27,6 +27,11 @@ _KEPT = ".before-pmem"
 _GATE = f"{HAS_ASKED} || exit 0"
 # Where the pre-commit framework and lefthook move a hook that they find.
 _LEGACY, _OLD = ".legacy", ".old"
+# Earlier releases wrote these, so they are no sign that the user has edited a hook.
+_EARLIER_LINES = (
+    "    git-pmem check --hook || exit",
+    "if command -v git-pmem >/dev/null; then git-pmem check --replay </dev/null >&2; fi",
+)
 
 
 @dataclass
@@ -225,7 +230,7 @@ def _is_tracked(path: Path) -> bool:
 def _is_edited(hook: Path) -> bool:
     if not _is_ours(hook):
         return False
-    lines = set(text_of(hook).splitlines()) - {"", _GATE, *_shipped(hook)}
+    lines = set(text_of(hook).splitlines()) - {"", _GATE, *_EARLIER_LINES, *_shipped(hook)}
     return any(_KEPT not in line and not line.startswith('PATH="$PATH":') for line in lines)
 
 

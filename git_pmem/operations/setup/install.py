@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
+from git_pmem.operations.setup.aliases import install_aliases, uninstall_aliases
 from git_pmem.operations.setup.git_hooks import Plan, find_hooks
 from git_pmem.operations.setup.merge_driver import install_driver, uninstall_driver
 from git_pmem.store import durable
@@ -38,6 +39,7 @@ def install_git(workspace: Workspace, *, apply: bool = True) -> Setup:
         if names and apply:
             mend_git_files(project)
         plan.changes += install_driver(workspace, apply=apply)
+    plan.changes += install_aliases(workspace.git, "--local", ["git"], apply=apply)
     plan.changes += [f"complete {project.display(name)}" for name in names]
     return Setup(plan.changes, list(dict.fromkeys(plan.to_do)))
 
@@ -48,6 +50,7 @@ def uninstall_git(workspace: Workspace, *, apply: bool = True) -> Setup:
         hook.plan_uninstall(plan)
     with replacing(plan.files if apply else {}):
         plan.changes += uninstall_driver(workspace, apply=apply)
+    plan.changes += uninstall_aliases(workspace.git, "--local", ["git"], apply=apply)
     return Setup(plan.changes, list(dict.fromkeys(plan.to_do)))
 
 

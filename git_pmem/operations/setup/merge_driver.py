@@ -2,6 +2,7 @@
 
 import os
 
+from git_pmem.operations.setup.aliases import IS_INSTALLED, REMEDY
 from git_pmem.repo.config import set_config
 from git_pmem.repo.program import Git, decode
 from git_pmem.store import durable
@@ -12,26 +13,32 @@ KEY = "merge.pmem.driver"
 # Git takes a crashed driver for a conflict and keeps only our side. So the driver must say how it
 # ended, and anything else, silence included, falls back to git's text merge.
 _BY_ENTRY = (
+    f'case "$({IS_INSTALLED} && git pmem merge-driver %O %A %B %L)" in '
+    "merged) exit 0;; conflict) exit 1;; esac; "
+    f"echo 'warning: git-pmem did not run, so the memory is merged as text. {REMEDY}' >&2; "
+)
+_EARLIER_BY_ENTRY = (
     'case "$(command -v git-pmem >/dev/null && git-pmem merge-driver %O %A %B %L)" in '
     "merged) exit 0;; conflict) exit 1;; esac; "
 )
 _AS_TEXT = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
-EARLIER_COMMAND = _BY_ENTRY + _AS_TEXT
 
 # A result that cannot be saved takes %A with it, since only that makes every git stop the merge.
 # A binary file, which fails even with nothing to save, stays a conflict as it is in git.
-COMMAND = _BY_ENTRY + (
+_AS_TEXT_OR_STOP = (
     f'PATH="$PATH:/bin"; {_AS_TEXT} -p >%A.new; conflicts=$?; '
     "test $conflicts -lt 128 && mv -f %A.new %A && exit $((conflicts > 0)); rm -f %A.new; "
     f"{_AS_TEXT} -p >/dev/null 2>&1; test $? = 255 && test -f %A && exit 1; "
     "rm -f %A; echo 'error: the merged memory could not be saved: check the disk space' >&2; exit 1"
 )
+COMMAND = _BY_ENTRY + _AS_TEXT_OR_STOP
+EARLIER_COMMANDS = (_EARLIER_BY_ENTRY + _AS_TEXT, _EARLIER_BY_ENTRY + _AS_TEXT_OR_STOP)
 
 
 def run_driver(git: Git, base: str, ours: str, theirs: str, marker_size: int) -> bool:
     """Merge into `ours`, by entry or else as text. Returns whether the result is clean.
 
-    The text merge is done here because that of `EARLIER_COMMAND` writes in place.
+    The text merge is done here because that of the earliest command writes in place.
     """
     before = os.stat(ours).st_ino
     try:

@@ -4,7 +4,8 @@ _SCRIPT = """\
 #!/bin/sh
 # git pmem: warns when {what} brings back a forgotten entry, or misplaces an edit.
 {condition} || exit 0
-if command -v git-pmem >/dev/null; then git-pmem check --replay </dev/null >&2; fi
+git-pmem check --replay </dev/null >&2 || git-pmem --version >/dev/null 2>&1 ||
+    echo "warning: git-pmem does not start: put it on PATH, or reinstall it" >&2
 exit 0
 """
 _IS_PICK = (

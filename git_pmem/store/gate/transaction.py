@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
 from git_pmem.memory.layout import LOCAL
 from git_pmem.memory.size import Size
-from git_pmem.repo.discovery import find_root
+from git_pmem.repo.discovery import find_working_copy
 from git_pmem.store import durable
 from git_pmem.store.gate.change import Change, Outcome, decide
 from git_pmem.store.gate.git_files import ensure_git_files
@@ -56,7 +56,7 @@ def mend_git_files(layer: Layer) -> None:
 
 
 def _refuse_misplaced(layer: Layer) -> None:
-    if layer.kind.is_in_git_folder and find_root(layer.git.directory) is None:
+    if layer.kind.is_in_git_folder and find_working_copy(layer.git.directory) is None:
         message = f"the {layer.name} layer belongs to a repository, and this folder is in none"
         raise PmemError(message, "go to a repository, or use the global layer")
     # In a sparse checkout, a write would start afresh a file that git has, and lose the rest.

@@ -124,7 +124,7 @@ def test_uninstall_gives_back_every_byte(repo, home, scope):
         return [{k: v for k, v in each.contents().items() if v} for each in (repo, home)]
 
     before = files()
-    assert len(repo.json("install", *scope, "copilot", "cursor")["changes"]) == 4
+    assert len(repo.json("install", *scope, "copilot", "cursor")["changes"]) == 5
     assert repo.json("install", *scope, "copilot", "cursor")["changes"] == []
     repo.pmem("uninstall", *scope, "copilot", "cursor")
     assert files() == before

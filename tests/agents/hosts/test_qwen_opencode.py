@@ -47,6 +47,7 @@ def send(repo, host, event, **fields):
 def drive(repo, steps, env=None):
     """Runs the installed plugin with a stand-in for OpenCode. `steps` returns the result."""
     repo.pmem("install", "opencode")
+    repo.git("config", "--remove-section", "alias")  # as in a teammate's clone
     repo.put("plugin.mjs", repo.get(PLUGIN))
     repo.put(
         "driver.mjs", f"{DRIVER}console.log(JSON.stringify(await (async () => {{{steps}}})()))"

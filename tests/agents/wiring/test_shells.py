@@ -16,6 +16,8 @@ FILES = {
     "gemini": ".gemini/settings.json",
 }
 EITHER, UNIX = parts.hook("gemini")["command"], parts.unix_command("codex")
+AT_START = parts.at_start(parts.hook("gemini"))["command"]
+SHELLS = [*((name, EITHER) for name in ("sh", "bash", "zsh", "pwsh")), ("sh", UNIX), ("fish", UNIX)]
 # Windows PowerShell 5.1 has all of these. It has no `||`, `&&` or `&` between commands.
 OLD_SYNTAX = {"ScriptBlock", "NamedBlock", "Pipeline", "Command", "CommandExpression"}
 OLD_SYNTAX |= {"StringConstantExpression", "ConstantExpression", "VariableExpression"}
@@ -42,14 +44,20 @@ def _quiet_powershell(monkeypatch):
         monkeypatch.setenv(name, "1")
 
 
-@pytest.mark.parametrize(
-    ("name", "command"),
-    [*((name, EITHER) for name in ("sh", "bash", "zsh", "pwsh")), ("sh", UNIX), ("fish", UNIX)],
-)
+@pytest.mark.parametrize(("name", "command"), SHELLS)
+def test_a_start_hook_names_a_broken_launcher(repo, without_pmem, name, command):
+    repo.pmem("install")
+    repo.put(f"{without_pmem['PATH']}/git-pmem", "#!/bin/sh\nexit 1\n", 0o755)
+    command = parts.at_start({"command": command})["command"]
+    reply = json.loads(repo.run(*shell(name), command, env=without_pmem).output)
+    assert "reinstall" in reply["systemMessage"]
+
+
+@pytest.mark.parametrize(("name", "command"), SHELLS)
 def test_a_hook_answers_with_git_pmem_and_is_silent_without(repo, without_pmem, name, command):
     repo.put(".ai/memory.md", entry("known", "写入的结论"))
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
-    before = repo.contents()
+    before, command = repo.contents(), parts.at_start({"command": command})["command"]
     assert repo.run(*shell(name), command, stdin=event, env=without_pmem).output == ""
     assert repo.contents() == before
     reply = json.loads(repo.run(*shell(name), command, stdin=event).stdout)
@@ -57,7 +65,7 @@ def test_a_hook_answers_with_git_pmem_and_is_silent_without(repo, without_pmem, 
 
 
 @pytest.mark.parametrize(
-    ("command", "is_old"), [(EITHER, True), (parts.windows_command("codex"), True), (UNIX, False)]
+    ("command", "is_old"), [(AT_START, True), (parts.windows_command("codex"), True), (UNIX, False)]
 )
 def test_windows_powershell_has_the_syntax(repo, command, is_old):
     used = repo.run(*shell("pwsh"), LIST_SYNTAX, env={"TEXT": command}).stdout.split()

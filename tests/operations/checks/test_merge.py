@@ -111,6 +111,7 @@ def test_prose_conflicts_as_text_and_entries_stay_outside(repo):
 @pytest.mark.parametrize("program", [None, "exit 1", "exit 0", "kill -9 $$"])
 def test_git_s_text_merge_takes_over_from_a_missing_or_broken_driver(repo, without_pmem, program):
     diverge(repo, BASE.replace("Title", "Ours") + entry("y"), BASE + entry("z"))
+    repo.git("config", "--remove-section", "alias")  # which would find the program
     if program:
         folder = without_pmem["PATH"].split(os.pathsep)[0]
         repo.put(f"{folder}/git-pmem", f"#!/bin/sh\n{program}\n", 0o755)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMAND, KEY
+from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMANDS, KEY
 from tests.support import ROOT, entry, filler, new_repository
 
 THEIRS = "#!/bin/sh\necho theirs ran\n"
@@ -71,7 +71,7 @@ def diverge(repo, driver, tail):
 @pytest.mark.parametrize("tail", [b"", b"\xff\n"])
 @pytest.mark.parametrize("case", ["current", "earlier", "missing"])
 def test_a_merge_that_cannot_be_saved_is_aborted(repo, without_pmem, case, tail):
-    diverge(repo, EARLIER_COMMAND if case == "earlier" else COMMAND, tail)
+    diverge(repo, EARLIER_COMMANDS[0] if case == "earlier" else COMMAND, tail)
     # Under the limit, Python would leave cut-off bytecode behind.
     env = {"PYTHONDONTWRITEBYTECODE": "1"} | (without_pmem if case == "missing" else {})
     merge = repo.run("sh", "-c", "trap '' XFSZ; ulimit -f 8; git merge side", status=None, env=env)
@@ -87,10 +87,11 @@ def test_a_binary_file_is_a_conflict_as_in_git(repo):
     assert repo.git("status", "--porcelain").stdout == "UU .ai/memory.md\n"
 
 
-def test_the_earlier_driver_line_is_sound_and_is_upgraded(repo):
+@pytest.mark.parametrize("earlier", EARLIER_COMMANDS, ids=["first", "second"])
+def test_the_earlier_driver_line_is_sound_and_is_upgraded(repo, earlier):
     repo.pmem("init")
     repo.pmem("install")
-    repo.git("config", KEY, EARLIER_COMMAND)
+    repo.git("config", KEY, earlier)
     repo.pmem("doctor")
     repo.pmem("install")
     assert repo.git("config", KEY).stdout == COMMAND + "\n"
