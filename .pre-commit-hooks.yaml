@@ -20,3 +20,14 @@
   require_serial: true
   stages: [pre-commit, manual]
   minimum_pre_commit_version: "3.2.0"
+
+- id: pmem-export
+  name: git pmem export
+  description: Keeps the exported rule files in step with the constraints in .ai/.
+  entry: git-pmem export --hook
+  language: python
+  # Deleting any file can leave a rule without its paths.
+  always_run: true
+  pass_filenames: false
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"

@@ -16,7 +16,7 @@ SECTIONS = {
     "Remember": ("write", "correct", "page", "promote", "undo"),
     "Look up": ("status", "summary", "read", "search", "recall", "web"),
     "Look back": ("log", "diff", "restore", "audit", "usage"),
-    "For agents": ("note", "env", "hook", "mcp"),
+    "For agents": ("export", "note", "env", "hook", "mcp"),
     "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]

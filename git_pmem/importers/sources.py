@@ -6,7 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from git_pmem.memory.export.wording import is_generated, without_exports
 from git_pmem.memory.layout import OUR_BLOCK
+from git_pmem.memory.rule_files import AGENTS_BYTES
 
 _LOADED_BY_HOSTS = (
     *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".cursor/rules", ".claude/rules"),
@@ -41,13 +43,22 @@ def find_sources(root: Path) -> Iterator[Source]:
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
             yield Source("mcp-memory", name)
     for name in (*_NOTES, *_LOADED_BY_HOSTS):
-        has_notes = (root / name).is_file() and without_our_block(_start_of(root / name)).strip()
-        if has_notes or format_of_folder(root / name) == "markdown":
+        if _has_notes(root / name):
             yield Source("markdown", name, name in _LOADED_BY_HOSTS)
 
 
+def _has_notes(path: Path) -> bool:
+    if path.is_file():  # the start must reach the end of our blocks
+        return bool(without_our_block(_start_of(path, 2 * AGENTS_BYTES)).strip())
+    if format_of_folder(path) != "markdown":
+        return False
+    files = (file for file in path.rglob("*.*") if file.suffix in (".md", ".mdc"))
+    return any(file.is_file() and not is_generated(_start_of(file)) for file in files)
+
+
 def without_our_block(text: str) -> str:
-    """Our own instructions to an agent are no notes. Every other line keeps its number."""
+    """Our instructions and exported rules are no notes. Every other line keeps its number."""
+    text = without_exports(text)
     before, _, rest = text.partition(OUR_BLOCK[0])
     ours, is_closed, after = rest.partition(OUR_BLOCK[1])
     return before + "\n" * ours.count("\n") + after if is_closed else text
@@ -71,6 +82,6 @@ def format_of_folder(path: Path) -> str | None:
     return next(stores, None) or next(filter(None, map(format_of_file, readable)), None)
 
 
-def _start_of(path: Path) -> str:
+def _start_of(path: Path, chars: int = _START_CHARS) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        return file.read(_START_CHARS)
+        return file.read(chars)

@@ -12,7 +12,7 @@ from git_pmem.repo.discovery import git_directory
 from git_pmem.repo.program import Git, decode, records
 
 # These speak of code, and go on naming what is gone from it.
-_NOT_CODE = (".md", ".mdx", ".rst", ".jsonl")
+_NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
 _CHUNK_BYTES = 1024 * 1024
 _EXPANDED_ID = r"\$Id: [0-9a-f]{40,64} \$"  # which the attribute `ident` fills in at checkout
 
@@ -89,6 +89,12 @@ def project_files(git: Git, submodules: Iterable[str]) -> list[str]:
             inner = project_files(Git(folder), submodule_paths(folder))
             files += [f"{name}/{file}" for file in inner]
     return files
+
+
+def listed_files(git: Git) -> set[str]:
+    """What a commit of all changes would hold, in a sparse checkout too."""
+    files = set(project_files(git, ()))
+    return files.difference(records(git.text("ls-files", "-z", "--deleted")))
 
 
 def submodule_paths(root: str) -> list[str]:

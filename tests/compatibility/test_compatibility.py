@@ -105,6 +105,8 @@ def surface(repo):
     repo.commit()
     lines += shape(repo.json("check", "--base", "HEAD~", status=None), "json check ")
     lines += shape(repo.json("status"), "json status ")
+    repo.pmem("write", "gone", "Text", "--kind", "constraint", "--path", "gone.py")
+    lines += shape(repo.json("export", "claude"), "json export ")
     return {*lines, *(f"{kind} {name}" for kind, each in names.items() for name in each)}
 
 

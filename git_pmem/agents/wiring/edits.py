@@ -13,6 +13,7 @@ import tomlkit
 
 from git_pmem.agents.wiring.json_comments import plain, spliced
 from git_pmem.agents.wiring.json_layout import rewritten
+from git_pmem.memory.syntax.block import with_block, without_block
 
 SERVER = "pmem"
 HOOK_COMMAND = "git pmem hook"
@@ -35,23 +36,10 @@ def whole_file(content: str) -> Edit:
 
 
 def marked_block(start: str, body: str, end: str) -> Edit:
-    block = f"{start}\n{body}{end}\n"
-    pattern = re.compile(rf"(?ms)(^\n)?^[ ]*{re.escape(start)}$.*?^[ ]*{re.escape(end)}$\n?")
-
-    def replaced(text: str, new: str) -> str | None:
-        match = pattern.search(text)
-        if text.count(start) != bool(match) or text.count(end) != bool(match):
-            raise ValueError(f"the lines `{start}` and `{end}` are not one pair")
-        gap = (match[1] or "") if match and new else ""
-        if match and not new and not match.start():
-            return text[match.end() :].lstrip("\n")
-        return match and text[: match.start()] + gap + new + text[match.end() :]
-
-    def add(text: str) -> str:
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        return replaced(text, block) or text + gap + block
-
-    return Edit(add, lambda text: text if (rest := replaced(text, "")) is None else rest)
+    return Edit(
+        lambda text: with_block(text, (start, end), body),
+        lambda text: without_block(text, (start, end)),
+    )
 
 
 def json_settings(

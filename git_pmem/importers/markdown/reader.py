@@ -15,6 +15,7 @@ from git_pmem.importers.markdown.outline import BULLET, TEXT, Chapter, Piece, ou
 from git_pmem.importers.markdown.shapes import Group, is_one_note, notes_among, opening_of
 from git_pmem.importers.markdown.wording import note_of_groups, note_of_section
 from git_pmem.importers.sources import without_our_block
+from git_pmem.memory.export.wording import is_generated
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.layout import FILES
 from git_pmem.memory.syntax.document import BOM
@@ -60,6 +61,8 @@ def _in_place(layer: Layer, names: Sequence[str]) -> Harvest:
 
 
 def notes_in(name: str, text: str, kind: str = "", date: str | None = None) -> Iterator[Item]:
+    if is_generated(text):
+        return iter([Skipped(name, "`git pmem export` made it from the memory")])
     context = Context(kind or _kind_of(name), dated(date or "")[0])
     return _NoteFile(name, without_our_block(text), is_in_place=False).items(context)
 

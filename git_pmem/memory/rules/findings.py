@@ -52,6 +52,7 @@ RULES = {
     "past-credential": (NOTICE, "revoke it: it stays in the history unless that is rewritten"),
     "unstaged-entry": (NOTICE, "run `git add .ai` to commit them too"),
     "unread-library": (NOTICE, ""),
+    "outdated-export": (NOTICE, "run `git pmem export`"),
     "forge-conflict": (NOTICE, "merge the base on your machine, where the driver runs, and push"),
 }  # fmt: skip
 

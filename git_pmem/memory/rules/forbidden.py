@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
 from git_pmem.memory.paths import scope_of
+from git_pmem.memory.rule_files import is_rule_file
 from git_pmem.memory.rules.file_lines import Block
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.text import clipped
@@ -72,7 +73,7 @@ class Bans:
 
     def covering(self, file: str) -> list[Entry]:
         """The constraints that hold for the file."""
-        if file.startswith(f"{FOLDER}/"):
+        if file.startswith(f"{FOLDER}/") or is_rule_file(file):  # they quote the bans
             return []
         if file not in self._by_file:
             self._by_file[file] = [entry for entry, holds_for in self._scopes if holds_for(file)]

@@ -59,6 +59,10 @@ def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> R
     if workspace.is_checkout:
         with closing(ProgramObjects(workspace.git)) as objects:
             findings += tracked_local(objects.staged())
+        if not layer_name:
+            from git_pmem.operations.export.export import outdated_exports  # no commit needs it
+
+            return judge(snapshot, findings).with_findings(outdated_exports(snapshot))
     return judge(snapshot, findings)
 
 

@@ -1,0 +1,1 @@
+"""Constraints in the form of other programs' rule files."""

@@ -1,0 +1,1 @@
+"""Keeping hosts' rule files in step with the project's constraints."""
