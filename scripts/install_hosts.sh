@@ -16,3 +16,9 @@ npm install --save-exact --legacy-peer-deps --no-audit --no-fund --loglevel=erro
     @qwen-code/qwen-code@0.24.4 opencode-ai@1.19.5 @github/copilot@1.0.102 \
     @deepseek-ai/dsh@0.1.0-rc.8 "${dsh_parts[@]/%/@0.1.0-rc.8}" @deepseek-ai/cordis@4.0.1 \
     @deepseek-ai/cordis-plugin-{hmr@1.0.16,group@1.0.1,timer@1.1.3,include@1.0.6,loader@1.0.2}
+
+# Both versions of OpenCode call their command `opencode`, so the second has a folder of its own.
+mkdir -p opencode-2
+cd opencode-2
+test -e package.json || echo '{"private": true}' >package.json
+npm install --save-exact --no-audit --no-fund --loglevel=error @opencode/cli@2.2.5

@@ -1,6 +1,7 @@
 """How to run OpenCode against the fake model."""
 
 import json
+import os
 import sys
 
 from tests.hosts import fake_model
@@ -66,3 +67,32 @@ class OpenCodeServer(OpenCode):
 
     def command(self, prompt, _resume):
         return [sys.executable, "-c", _CLIENT, prompt]
+
+
+class OpenCode2(OpenCode):
+    def __init__(self, repo, home):
+        super().__init__(repo, home)
+        self.model.protocol = self._answer
+
+    def _answer(self, call, number, tokens):
+        """It takes a summary for a compaction only with a heading of its template."""
+        events = fake_model.chat_completions(call, number, tokens)
+        if not call:
+            events[0]["choices"][0]["delta"]["content"] = "## Objective\n- done"
+        return events
+
+    def command(self, prompt, resume):
+        program = f"{os.environ['AGENT_HOSTS']}/opencode-2/node_modules/.bin/opencode"
+        return [program, "run", "--standalone", *["--continue"] * resume, prompt]
+
+    def read(self, path):
+        return "read", {"path": path}
+
+    def create(self, path):
+        return "write", {"path": path, "content": "x"}
+
+    def shell(self, command):
+        return "shell", {"command": command}
+
+    def delegate(self, task):
+        return "subagent", {"description": "Help", "prompt": task, "agent": "general"}

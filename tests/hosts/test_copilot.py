@@ -4,6 +4,7 @@ import pytest
 
 from tests.hosts.copilot import Copilot
 from tests.hosts.test_real_hosts import REMINDER, host, hosts  # noqa: F401
+from tests.support import entry
 
 START = "How to use this memory"
 pytestmark = hosts(Copilot)
@@ -40,7 +41,8 @@ def test_the_start_text_is_there_once_after_compacting(host):  # noqa: F811
     assert ("EARLIER-OUTPUT" in request, request.count(START)) == (False, 1)
 
 
-def test_the_start_text_comes_back_after_automatic_compaction(host):  # noqa: F811
+def _after_automatic_compaction(host):  # noqa: F811
+    """The last request."""
     answer = host.model.answer
 
     def summary_is_no_step(request):
@@ -49,7 +51,11 @@ def test_the_start_text_comes_back_after_automatic_compaction(host):  # noqa: F8
 
     host.model.answer, host.model.tokens = summary_is_no_step, 900_000
     steps = host.shell("echo EARLIER-OUTPUT"), host.shell("sleep 2")
-    last = host.converse("hello", *steps, env={"COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "100000"})[-1]
+    return host.converse("hello", *steps, env={"COPILOT_PROVIDER_MAX_PROMPT_TOKENS": "100000"})[-1]
+
+
+def test_the_start_text_comes_back_after_automatic_compaction(host):  # noqa: F811
+    last = _after_automatic_compaction(host)
     assert ("EARLIER-OUTPUT" in last, last.count(START)) == (False, 1)
 
 
@@ -59,3 +65,10 @@ def test_a_replacement_with_a_forbidden_line_is_refused_once(host, repo):  # noq
     edit = {"path": str(repo.path / "a.txt"), "old_str": "content", "new_str": "eval(x)"}
     last = host.converse("hello", ("edit", edit))[-1]
     assert (repo.get("a.txt"), last.count("a.txt was not changed")) == ("content\n", 1)
+
+
+def test_a_chinese_start_text_that_comes_back_after_a_tool_is_not_cut(host, repo):  # noqa: F811
+    text = "这是一条中文记忆" * 5
+    repo.put(".ai/memory.md", "".join(entry(f"p{n}", f"{text}{n}") for n in range(140)))
+    last = _after_automatic_compaction(host)
+    assert (last.count("End of project memory"), last.count("Never store secrets, logs")) == (1, 1)

@@ -3,19 +3,19 @@
 import pytest
 
 from tests.hosts.copilot import Copilot
-from tests.hosts.opencode import OpenCode, OpenCodeServer
+from tests.hosts.opencode import OpenCode, OpenCode2, OpenCodeServer
 from tests.hosts.qwen import Qwen
 from tests.hosts.real_hosts import Claude, Codex, Dsh, Gemini
 from tests.support import entry, new_repository
 
-ALL = [Dsh, Claude, Codex, Gemini, Qwen, OpenCode, Copilot]
+ALL = [Dsh, Claude, Codex, Gemini, Qwen, OpenCode, OpenCode2, Copilot]
 REMINDER = "[git pmem] "
 UTC = entry("utc", "Store times in UTC", kind="constraint")
 LEARN = "git pmem write utc 'Store times in UTC' --kind constraint"
 
 
 def hosts(*classes):
-    return pytest.mark.parametrize("host", classes, indirect=True, ids=lambda each: each.name)
+    return pytest.mark.parametrize("host", classes, indirect=True, ids=lambda each: each.__name__.lower())
 
 
 @pytest.fixture
@@ -56,14 +56,14 @@ def test_a_recalled_entry_and_a_path_entry_arrive_once(host):
     assert second.count("PATH-DETAIL") == third.count("PATH-DETAIL") == 1
 
 
-@hosts(Dsh, Claude, Codex, Gemini, Qwen, OpenCodeServer, Copilot)
+@hosts(Dsh, Claude, Codex, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
 def test_a_reminder_is_exactly_one_extra_step(host, repo):
     requests = host.converse("hello", host.create("one.txt"), None, host.create("two.txt"))
     assert repo.has("two.txt")
     assert [request.count(REMINDER) for request in requests] == [0, 0, 1, 1]
 
 
-@hosts(Dsh, Claude, Gemini, Qwen, OpenCodeServer, Copilot)
+@hosts(Dsh, Claude, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
 def test_two_failures_in_a_row_bring_a_reminder(host):
     requests = host.converse("hello", host.shell("exit 3"), host.shell("exit 4"))
     assert [REMINDER in request for request in requests] == [False, False, False, True]
@@ -83,7 +83,7 @@ def test_a_tool_write_lands_and_reaches_the_next_conversation(host, repo, home):
     assert "] mine (" in first
 
 
-@hosts(Claude, Codex, Gemini, Qwen, OpenCode, Copilot)
+@hosts(Claude, Codex, Gemini, Qwen, OpenCode, OpenCode2, Copilot)
 def test_a_resume_keeps_the_frozen_text_and_brings_news(host, repo):
     host.converse("hello")
     repo.pmem("write", "later", "WRITTEN-SINCE")
@@ -93,14 +93,14 @@ def test_a_resume_keeps_the_frozen_text_and_brings_news(host, repo):
     assert request.count("WRITTEN-SINCE") == 1 + (host.name == "gemini")  # which has a digest too
 
 
-@hosts(Dsh, Claude, OpenCode, Copilot)
+@hosts(Dsh, Claude, OpenCode, OpenCode2, Copilot)
 def test_a_subagent_gets_the_summary(host):
     requests = host.converse("PARENT-PROMPT", host.delegate("SUBAGENT-TASK"))
     own = [request for request in requests if "PARENT-PROMPT" not in request]
     assert "Mind this file" in own[0]
 
 
-@hosts(Dsh, Claude, Qwen, OpenCode, Copilot)
+@hosts(Dsh, Claude, Qwen, OpenCode, OpenCode2, Copilot)
 def test_a_subagent_cannot_write_a_fixed_page(host, repo):
     writes = [{"action": "page_write", "id": name, "text": "Text"} for name in ("plan", "notes")]
     calls = [host.shell("sleep 3"), host.delegate("Help"), *((host.tool, each) for each in writes)]
@@ -118,7 +118,7 @@ def test_the_summary_is_rebuilt_after_compacting_by_hand(host):
     assert "RECALLED-DETAIL" in request
 
 
-@hosts(Codex, OpenCode)
+@hosts(Codex, OpenCode, OpenCode2)
 def test_the_summary_is_rebuilt_after_automatic_compaction(host):
     host.model.tokens = 90_000
     learn = host.shell(f"echo EARLIER-OUTPUT; echo '{UTC}' > .ai/memory.md")
@@ -189,7 +189,7 @@ def test_the_summary_outlasts_a_compaction_that_keeps_the_last_step(host):
     assert last.count("End of project memory") == 1
 
 
-@hosts(Dsh, Claude, Qwen, Copilot)
+@hosts(Dsh, Claude, Qwen, OpenCode2, Copilot)
 def test_a_write_to_another_repository_needs_a_person(host, repo):
     """No one is there to answer, so the question ends as a refusal."""
     other = new_repository(repo.path.parent / "other")
@@ -197,3 +197,17 @@ def test_a_write_to_another_repository_needs_a_person(host, repo):
     calls = [(host.tool, write | {"cwd": str(each.path)}) for each in (repo, other)]
     host.converse("hello", host.shell("sleep 3"), *calls)
     assert ("new" in repo.ids(), other.has(".ai")) == (True, False)
+
+
+@hosts(OpenCode, OpenCode2)
+def test_a_plugin_that_the_user_has_too_tells_nothing_twice(host, repo):
+    repo.pmem("install", "--user", host.name)
+    last = host.converse("why does the connection pool run dry?", host.read("a.txt"))[-1]
+    told = ["How to use this memory", "RECALLED-DETAIL", "PATH-DETAIL"]
+    assert [last.count(text) for text in told] == [1, 1, 1]
+
+
+@hosts(OpenCode2)
+def test_a_tool_that_fails_brings_its_file_s_entry(host, repo):
+    edit = {"path": "a.txt", "oldString": "absent", "newString": "x"}
+    assert "PATH-DETAIL" in host.converse("hello", ("edit", edit))[1]

@@ -9,11 +9,11 @@ from tests.support import entry
 PLUGIN = ".opencode/plugins/git-pmem.js"
 FORBIDDEN = "is forbidden by 'no-eval'"
 DRIVER = """
-import { GitPmem } from './plugin.mjs'
+import plugin from './plugin.mjs'
 const sent = []
 const session = { get: async () => ({ data: {} }), promptAsync: async ({ body }) => sent.push(body) }
 const input = { client: { session }, directory: process.cwd() }
-const hooks = await GitPmem(input)
+const hooks = await plugin.server(input)
 const sessionID = 'one'
 const signal = type => hooks.event({ event: { type, properties: { sessionID } } })
 const call = (name, fields, output) => hooks[name]({ sessionID, ...fields }, output).then(() => output)
@@ -127,7 +127,7 @@ def test_the_plugin_changes_nothing_without_git_pmem(project, without_pmem):
 def test_the_plugin_ignores_the_hosts_own_text_and_a_second_copy(project):
     steps = """const text = 'why does the connection pool run dry?'
         const messages = [await say({ text, synthetic: true }), await say({ text })]
-        return [...messages.map(each => each.parts.length), await GitPmem(input)]"""
+        return [...messages.map(each => each.parts.length), await plugin.server(input)]"""
     assert drive(project, steps) == [1, 2, {}]
 
 
