@@ -1,19 +1,23 @@
 """Text to the terms by which it is matched."""
 
 import re
+import sys
 from functools import cache, lru_cache
-
-import Stemmer
 
 from git_pmem.search.grammar.removal import without_grammar
 from git_pmem.search.stop_words import STOP_WORDS
+
+if sys.version_info < (3, 15):
+    from Stemmer import Stemmer
+else:
+    from snowballstemmer import stemmer as Stemmer  # noqa: N812
 
 _WORD = re.compile(r"\w+(?:[-./]\w+)*")
 # `\w` has no combining marks. All that folding leaves beyond ASCII is part of a word.
 _FOLDED_WORD = _WORD.pattern.replace(r"\w", r"[^\x00-/:-@\[-^`{-\x7f]")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 _SHORT_TEXT = 200  # characters
-_ENGLISH = Stemmer.Stemmer("english", 0)  # no cache of its own
+_ENGLISH = Stemmer("english")
 
 WHOLE = "="  # starts the term for an identifier as a whole
 
@@ -99,5 +103,5 @@ def _is_unspaced(character: str) -> bool:
 
 
 @cache
-def _russian() -> Stemmer.Stemmer:
-    return Stemmer.Stemmer("russian")
+def _russian() -> Stemmer:
+    return Stemmer("russian")

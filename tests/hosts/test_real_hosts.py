@@ -15,7 +15,9 @@ LEARN = "git pmem write utc 'Store times in UTC' --kind constraint"
 
 
 def hosts(*classes):
-    return pytest.mark.parametrize("host", classes, indirect=True, ids=lambda each: each.__name__.lower())
+    return pytest.mark.parametrize(
+        "host", classes, indirect=True, ids=lambda each: each.__name__.lower()
+    )
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
 """Constraints that enforce themselves on added lines."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import compress, count
+from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
@@ -11,6 +12,7 @@ from git_pmem.memory.paths import scope_of
 from git_pmem.memory.rule_files import is_rule_file
 from git_pmem.memory.rules.file_lines import Block
 from git_pmem.memory.rules.findings import Finding
+from git_pmem.memory.rules.patterns import Matcher, PatternError, literal, matcher, translated
 from git_pmem.memory.text import clipped
 
 _MAX_PATTERN_CHARS = 1_000
@@ -81,16 +83,19 @@ class Bans:
 
     def broken_in(self, file: str, block: Block) -> dict[int, list[Violation]]:
         """By the line's index in the block. A constraint counts once for a line."""
-        data = "\n".join(block.lines).encode(errors="replace")
+        # Bytes that were not UTF-8 become question marks, since the matcher takes only text.
+        text = "\n".join(block.lines).encode(errors="replace").decode()
         found: dict[int, list[Violation]] = {}
         constraints = tuple(self.covering(file))
-        if not constraints or not _may_match(constraints)(data):
+        if not constraints or not _may_match(constraints)(text):
             return found
+        lines = text.split("\n")
         for entry in constraints:
             first_bans: dict[int, str] = {}
             for ban, search in _bans(entry).items():
-                for index in _matching_lines(search, data):
-                    first_bans.setdefault(index, ban)
+                if search.may_match(text):
+                    for index in compress(count(), map(search.matches, lines)):
+                        first_bans.setdefault(index, ban)
             for index, ban in first_bans.items():
                 line = Line(file, block.numbers[index], block.lines[index])
                 if not _is_excused(line.text, entry.id):
@@ -99,88 +104,60 @@ class Bans:
 
 
 class _Search(NamedTuple):
-    find: Callable[[bytes, int], int]  # the first place from there on that may match, or -1
-    matches: Callable[[bytes], object]  # whether one line does
-
-
-def _matching_lines(search: _Search, data: bytes) -> Iterator[int]:
-    """Their indexes. One search of many lines is far quicker than a search of each."""
-    start = index = 0
-    while start <= len(data) and (place := search.find(data, start)) >= 0:
-        index += data.count(b"\n", start, place)
-        end = data.find(b"\n", place)
-        if end < 0:
-            end = len(data)
-        if search.matches(data[data.rfind(b"\n", 0, place) + 1 : end]):
-            yield index
-        start, index = end + 1, index + 1
+    may_match: Matcher  # in lines joined together, which is far quicker than a search of each
+    matches: Matcher  # in one line
 
 
 @lru_cache(32)
-def _may_match(constraints: tuple[Entry, ...]) -> Callable[[bytes], object]:
+def _may_match(constraints: tuple[Entry, ...]) -> Matcher:
     """One search for all their bans together, which clears most blocks."""
     values = [value for entry in constraints for value in entry.values("forbid-regex")]
     patterns = [each for each in map(_unquoted, values) if isinstance(_compiled(each), _Search)]
     texts = [_unquoted(value) for entry in constraints for value in entry.values("forbid")]
-    # An open \Q would swallow the patterns after it.
-    if not patterns or any(re.search(rf"{_NEEDS_LINE_ALONE}|\\Q", each) for each in patterns):
-        return lambda data: True
-    import re2
-
-    sources = [pattern.encode(errors="replace") for pattern in patterns]
-    sources += [re2.escape(text.encode(errors="replace")) for text in texts]
+    if not patterns or any(re.search(_NEEDS_LINE_ALONE, each) for each in patterns):
+        return _always
+    sources = [*map(translated, patterns), *map(literal, texts)]
     try:
-        together = _re2(b"|".join(b"(?m:%b)" % source for source in sources))
-    except re2.error:  # too large
-        return lambda data: True
-    return lambda data: together.search(data)
+        return matcher("|".join(f"(?m:{source})" for source in sources))
+    except PatternError:  # too large
+        return _always
 
 
-def _re2(source: bytes) -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors, options.never_capture, options.never_nl = False, True, True
-    return re2.compile(source, options)
+def _always(text: str) -> bool:
+    return True
 
 
 def _bans(entry: Entry) -> dict[str, _Search]:
     """A bad pattern bans nothing, and `check` names it."""
-    bans = {text: _literal(text) for text in map(_unquoted, entry.values("forbid")) if text}
+    bans = {text: _plain(text) for text in map(_unquoted, entry.values("forbid")) if text}
     for pattern in map(_unquoted, entry.values("forbid-regex")):
         if isinstance(search := _compiled(pattern), _Search):
             bans[pattern] = search
     return bans
 
 
-def _literal(text: str) -> _Search:
-    wanted = text.encode(errors="replace")
-    return _Search(lambda data, start: data.find(wanted, start), lambda line: wanted in line)
+def _plain(banned: str) -> _Search:
+    def occurs_in(text: str) -> bool:
+        return banned in text
+
+    return _Search(occurs_in, occurs_in)
 
 
 @lru_cache(4096)
 def _compiled(pattern: str) -> _Search | str:
-    """Its search, or what is wrong with it. RE2 is linear, whatever pattern a clone brings."""
-    import re2
-
+    """Its search, or what is wrong with it."""
     if len(pattern) > _MAX_PATTERN_CHARS:
         return f"is over {_MAX_PATTERN_CHARS:,} characters"
-    source = pattern.encode(errors="replace")
     try:
-        alone = _re2(source)
-        among_lines = _re2(b"(?m)" + source)
-    except re2.error as error:
-        return f"is not valid RE2 ({error.args[0].decode(errors='replace')})"
-    if alone.search(b"") and alone.search(b"a"):
+        source = translated(pattern)
+        alone, among_lines = matcher(source), matcher(f"(?m){source}")
+    except PatternError as error:
+        return f"is not valid RE2 ({error})"
+    if alone("") and alone("a"):
         return "matches every line"
     if re.search(_NEEDS_LINE_ALONE, pattern):
-        return _Search(lambda data, start: start, alone.search)
-
-    def find(data: bytes, start: int) -> int:
-        match = among_lines.search(data, start)
-        return int(match.start()) if match else -1
-
-    return _Search(find, alone.search)
+        return _Search(_always, alone)
+    return _Search(among_lines, alone)
 
 
 def _unquoted(value: str) -> str:

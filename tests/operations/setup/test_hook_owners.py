@@ -1,5 +1,7 @@
 """Hooks that belong to a hook manager, to the project or to several repositories."""
 
+import json
+
 import pytest
 
 from tests.node_tools import require
@@ -124,3 +126,53 @@ def test_a_linked_hook_comes_back_as_a_link(repo):
     assert "theirs ran" in repo.commit().output
     repo.pmem("uninstall")
     assert (str(hook.readlink()), repo.get("lint.sh")) == ("../../lint.sh", THEIRS)
+
+
+@pytest.mark.parametrize("has_run", [True, False])
+@pytest.mark.parametrize("file", ["package.json", ".simple-git-hooks.json"])
+def test_the_guard_outlives_the_rewrites_of_simple_git_hooks(repo, monkeypatch, has_run, file):
+    require("simple-git-hooks", monkeypatch)
+
+    def configure(hooks):
+        repo.put("package.json", "{}")
+        repo.put(file, json.dumps({"simple-git-hooks": hooks} if file == "package.json" else hooks))
+
+    configure({"pre-commit": "echo theirs ran"})
+    if has_run:
+        repo.run("simple-git-hooks")
+    commit, merge = (line.strip() for line in lines_to_add(repo))
+    repo.run("simple-git-hooks")
+    repo.pmem("doctor", status=1)
+    configure({"pre-commit": f"{commit} echo theirs ran", "pre-merge-commit": merge})
+    repo.pmem("doctor", status=1)  # the hooks still hold the old commands
+    repo.run("simple-git-hooks")
+    assert lines_to_add(repo) == []
+    assert "theirs ran" in repo.commit().output
+    assert_guarded(repo)
+
+
+@pytest.mark.parametrize(
+    ("file", "start"),
+    [
+        ("prek.toml", '[[repos]]\nrepo = "local"\nhooks = []\n'),
+        ("pyproject.toml", '[[tool.prek.repos]]\nrepo = "local"\nhooks = []\n'),
+        (".pre-commit-config.yml", "repos:\n- repo: local\n  hooks: []\n"),
+    ],
+)
+def test_the_advice_is_for_the_file_that_prek_reads(repo, file, start):
+    repo.put(file, start)
+    repo.run("prek", "install", "--hook-type", "pre-commit", "--hook-type", "pre-merge-commit")
+    [lines] = set(lines_to_add(repo))
+    repo.pmem("doctor", status=1)
+    repo.put(file, start + lines)
+    assert lines_to_add(repo) == []
+    assert_guarded(repo)
+
+
+def test_doctor_does_not_trust_a_file_that_prek_ignores(repo):
+    repo.put(".pre-commit-config.yaml", "repos:\n")
+    repo.run("prek", "install", "--hook-type", "pre-commit", "--hook-type", "pre-merge-commit")
+    repo.put(".pre-commit-config.yaml", "repos:\n" + lines_to_add(repo)[0])
+    repo.pmem("doctor")
+    repo.put("prek.toml", "repos = []\n")
+    assert "prek.toml does not run git pmem" in repo.pmem("doctor", status=1).stdout
