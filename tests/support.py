@@ -56,7 +56,7 @@ class Folder:
     def __truediv__(self, name):
         return Folder(self.path / name)
 
-    def run(self, *command, status=0, stdin="", env=None, **options):
+    def run(self, *command, status=0, stdin="", env=None, may_crash=False, **options):
         """`status` is the expected exit status; None accepts any."""
         result = subprocess.run(
             [str(word) for word in command],
@@ -70,6 +70,7 @@ class Folder:
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         result.output = result.stdout + result.stderr
         assert "Traceback" not in result.stderr, result.stderr
+        assert may_crash or "error: unexpected" not in result.stderr, result.stderr
         assert status in (None, result.returncode), result.output
         return result
 

@@ -15,7 +15,9 @@ from git_pmem.memory.syntax.document import BOM, bom_of
 from git_pmem.operations.setup.aliases import install_aliases, uninstall_aliases
 from git_pmem.operations.setup.doctor import Diagnosis
 from git_pmem.operations.setup.install import Setup, replacing
+from git_pmem.store.clock import timestamp
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.places import hook_mark
 from git_pmem.store.workspace import Workspace
 
 _APPROVAL = (
@@ -90,7 +92,17 @@ def diagnose_hosts(workspace: Workspace) -> Iterator[Diagnosis]:
             {} if shared.files.keys() == own.files.keys() else {" --user": own}
         )
         found = [_diagnose(host, host.name + flag, wiring) for flag, wiring in scopes.items()]
-        yield from [each for each in found if each] or [Diagnosis(host.name, "not set up")]
+        set_up = [each for each in found if each]
+        yield from set_up or [Diagnosis(host.name, "not set up")]
+        if last_run := _last_run(workspace, host):
+            yield Diagnosis(f"{host.name} hook", f"last ran here at {last_run}")
+        elif host.needs_server and any("without the hooks" not in each.message for each in set_up):
+            yield Diagnosis(f"{host.name} hook", "has not run here yet", is_warning=True)
+
+
+def _last_run(workspace: Workspace, host: Host) -> str:
+    mark = Path(hook_mark(workspace.root, host.name))
+    return timestamp(mark.stat().st_mtime) if mark.exists() else ""
 
 
 def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:

@@ -1,4 +1,4 @@
-"""From arguments to an exit status. Every expected failure ends here."""
+"""From arguments to an exit status. Every failure ends here."""
 
 import io
 import os
@@ -39,6 +39,12 @@ def dispatch(arguments: list[str]) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from git_pmem.store.state.failures import explained
+
+        failure = explained(" ".join(["git pmem", *arguments[:1]]), error)
+        output.message("error", failure.message, failure.hint)
+        return 1
     return status
 
 

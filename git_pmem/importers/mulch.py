@@ -31,6 +31,12 @@ _KINDS = {"convention": "constraint", "decision": "decision", "failure": "bug"}
 _LABELS = {"resolution": "change", "files": "path", "dir_anchors": "path", "tags": "tag"}
 _BOOKKEEPING = ("id", "type", "recorded_at", "classification", "supersedes", "status", "relates_to")
 _REFERENCE = r"\b(?:([\w-]{1,60}):)?(mx-[0-9a-f]+)\b"
+# In the config, a type of the store's own and the built-in type that it extends.
+_EXTENDS = (
+    r"(?m)^(?P<indent> +)[\"']?(?P<name>[\w-]+)[\"']?:"
+    r"(?:[^\n]*\n(?:(?P=indent) [^\n]*\n|\n){0,50}?(?P=indent) +| *\{[^}\n]*?)"
+    r"extends: *[\"']?(?P<base>\w+)"
+)
 _SHELF_DAYS = 30  # of an observation, unless the store's config says otherwise
 # A convention often names its subject first, so an order may stand anywhere in it.
 _RULE_WORDINGS = (
@@ -79,7 +85,7 @@ def read_mulch(path: Path, _: Layer) -> Harvest:
                 yield _raw(f"{name}:{number}", line, Path(name).stem, is_archived)
 
     found = list(each_file(folder, files, read))
-    store = _Store([each for each in found if isinstance(each, _Raw)], _shelf_days(folder))
+    store = _Store([each for each in found if isinstance(each, _Raw)], _config_text(folder))
     items = [store.linked(each) if isinstance(each, _Raw) else each for each in found]
     return Harvest("mulch", list(resolved(items)))
 
@@ -96,17 +102,20 @@ def _raw(source: str, line: str, domain: str, is_archived: bool) -> _Raw | Skipp
         return Skipped(source, str(cause))
 
 
-def _shelf_days(folder: Path) -> int:
+def _config_text(folder: Path) -> str:
     for config in (place / "mulch.config.yaml" for place in (folder, folder.parent)):
         with suppress(PmemError):
-            if days := re.search(r"\bobservational: *(\d{1,6})", read_text(config)):
-                return int(days[1])
-    return _SHELF_DAYS
+            if config.is_file():
+                return "\n".join(split_lines(read_text(config)))
+    return ""
 
 
 class _Store:
-    def __init__(self, records: list[_Raw], shelf_days: int) -> None:
-        self._shelf_days = shelf_days
+    def __init__(self, records: list[_Raw], config: str) -> None:
+        days = re.search(r"\bobservational: *(\d{1,6})", config)
+        self._shelf_days = int(days[1]) if days else _SHELF_DAYS
+        extended = {m["name"].lower(): m["base"] for m in re.finditer(_EXTENDS, config)}
+        self._kinds = {name: _KINDS.get(base, "fact") for name, base in extended.items()} | _KINDS
         self._keys: dict[str, list[str]] = {}  # by id, and by domain and id
         self._ids: dict[str, str] = {}  # ours, by key
         taken = set()
@@ -121,7 +130,7 @@ class _Store:
     def linked(self, raw: _Raw) -> Linked | Item:
         rest = {key: value for key, value in raw.fields.items() if key not in _BOOKKEEPING}
         _, text = _statement(rest)
-        kind = _KINDS.get(as_text(raw.fields.get("type")).lower(), "fact")
+        kind = self._kinds.get(as_text(raw.fields.get("type")).lower(), "fact")
         status = "resolved" if kind == "bug" and rest.get("resolution") else "active"
         details = [self._with_our_ids(detail, raw) for detail in _details(rest)]
         details += [f"relates-to: {self._ids[key]}" for key in self._named(raw, "relates_to")]

@@ -1,23 +1,19 @@
 """Text to the terms by which it is matched."""
 
 import re
-import sys
-from functools import cache, lru_cache
+from functools import lru_cache
+
+from snowballstemmer import stemmer
 
 from git_pmem.search.grammar.removal import without_grammar
 from git_pmem.search.stop_words import STOP_WORDS
-
-if sys.version_info < (3, 15):
-    from Stemmer import Stemmer
-else:
-    from snowballstemmer import stemmer as Stemmer  # noqa: N812
 
 _WORD = re.compile(r"\w+(?:[-./]\w+)*")
 # `\w` has no combining marks. All that folding leaves beyond ASCII is part of a word.
 _FOLDED_WORD = _WORD.pattern.replace(r"\w", r"[^\x00-/:-@\[-^`{-\x7f]")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 _SHORT_TEXT = 200  # characters
-_ENGLISH = Stemmer("english")
+_ENGLISH, _RUSSIAN = stemmer("english"), stemmer("russian")
 
 WHOLE = "="  # starts the term for an identifier as a whole
 
@@ -88,7 +84,7 @@ def _mixed_terms(word: str) -> tuple[str, ...]:
             found += _word_terms(run)
         else:
             parts = re.findall(r"[^-./_]+", run.casefold())
-            stemmed = _russian().stemWords([part for part in parts if part not in STOP_WORDS])
+            stemmed = _RUSSIAN.stemWords([part for part in parts if part not in STOP_WORDS])
             found += _ENGLISH.stemWords(stemmed)  # each leaves the other's script alone
     return tuple(found)
 
@@ -100,8 +96,3 @@ def _is_unspaced(character: str) -> bool:
     from git_pmem.search.letters import is_unspaced
 
     return is_unspaced(character)
-
-
-@cache
-def _russian() -> Stemmer:
-    return Stemmer("russian")

@@ -18,6 +18,7 @@ from git_pmem.memory.text import checksum
 from git_pmem.operations.lookup.listing import Filters, choices, listing
 from git_pmem.operations.review.queue import begin_reviews
 from git_pmem.store.snapshot import every_layer
+from git_pmem.store.state import failures
 from git_pmem.store.workspace import Workspace
 from git_pmem.web import rendering
 from git_pmem.web.background import Background
@@ -51,6 +52,9 @@ def create_app(directory: str, token: str) -> Flask:
                 return app.make_response(dispatch())
             except (PmemError, OSError, HTTPException) as error:
                 return app.make_response(_explained(error))
+            except Exception as error:
+                failure = failures.explained("git pmem web", error)
+                return app.make_response((render_template("error.html", error=failure), 500))
             finally:
                 announce(warnings=warnings)
 

@@ -54,3 +54,15 @@ def test_importing_again_updates_only_what_nobody_edited(repo, flags):
     assert repo.json("import", "mulch", ".", "--apply")["updated"] == 0
     assert kinds(repo)["Promoted"] == "constraint"
     assert len(repo.json("read")) == 3
+
+
+def test_a_custom_type_has_the_kind_of_the_type_that_it_extends(repo):
+    types = "custom_types:\n  policy:\n    required:\n      - content\n\n    extends: convention\n"
+    types += "  memo:\n    required: [content]\n  incident: {extends: failure}\n"
+    repo.put(".mulch/mulch.config.yaml", types.replace("\n", "\r\n"))
+    texts = {"policy": "Never log tokens", "memo": "Never mind", "incident": "It fell over"}
+    usual = {"classification": "foundational"}
+    records = (usual | {"type": name, "content": text} for name, text in texts.items())
+    repo.put(".mulch/expertise/all.jsonl", lines(*records))
+    imported(repo, "mulch", ".")
+    assert [kinds(repo)[text] for text in texts.values()] == ["constraint", "fact", "bug"]

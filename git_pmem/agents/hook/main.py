@@ -19,24 +19,38 @@ _TIME_FOR_CHECKS = 2  # seconds, after which entries are told unchecked
 _MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 
 
+class _Run:
+    """How far this process has got, for the report of a failure."""
+
+    def __init__(self) -> None:
+        self.source = "hook"
+        self.has_input = False
+        self.thread = _thread.get_ident()  # `threading` is slow to import
+
+
 def run_hook(arguments: list[str]) -> int:
     if "PMEM_SUMMARIZING" in os.environ or sys.stdin is None or sys.stdin.isatty():
         return 0
-    reading = _thread.allocate_lock()  # `threading` is slow to import
-    reading.acquire()
-    _thread.start_new_thread(_give_up_in_time, (reading,))
+    run = _Run()
+    _thread.start_new_thread(_give_up_in_time, (run,))
     try:
         words = [word for argument in arguments for word in argument.split("=")]
         options = dict(zip(words[::2], words[1::2], strict=False))
-        part = int(options.get("--part", 0))
+        host, part = host_named(options.get("--host")), int(options.get("--part", 0))
+        run.source = f"{host.name} hook".lstrip()
         payload = _read_event()
-        reading.release()
+        run.has_input = True
+        if (event_name := str(payload.get("hook_event_name"))) in host.events:
+            run.source += f" at {event_name}"
         progress.deadline.set(time.monotonic() + _TIME_FOR_CHECKS)
         output = answer(payload, options.get("--host"), part, options.get("--scope", ""))
         if output is not None:
             # PowerShell may decode what passes through it in another code page.
             print(json.dumps(output, ensure_ascii=os.name == "nt"), flush=True)
     except Exception as error:
+        from git_pmem.store.state.failures import report_hook_error
+
+        report_hook_error(run.source, error)
         print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
     return 0
 
@@ -56,11 +70,17 @@ def _read_event() -> Json:
                     raise
 
 
-def _give_up_in_time(reading: _thread.LockType) -> None:
-    time.sleep(_INPUT_DEADLINE)
-    if not reading.locked():
-        time.sleep(_DEADLINE - _INPUT_DEADLINE)
-    os._exit(0)
+def _give_up_in_time(run: _Run) -> None:
+    time.sleep(waited := _INPUT_DEADLINE)
+    if run.has_input:
+        time.sleep(_DEADLINE - waited)
+        waited = _DEADLINE
+    try:
+        from git_pmem.store.state.failures import report_timeout
+
+        report_timeout(run.source, waited, sys._current_frames()[run.thread])
+    finally:
+        os._exit(0)
 
 
 def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "") -> Json | None:

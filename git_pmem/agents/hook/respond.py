@@ -14,6 +14,7 @@ from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.machine import load_tools
 from git_pmem.store.state.notes import load_notes
+from git_pmem.store.state.places import hook_mark, touch
 from git_pmem.store.workspace import Workspace
 
 
@@ -28,6 +29,8 @@ def respond(event: Event, host: Host, part: int) -> str:
         has_memory or is_known(event.session) or load_tools(workspace.root) or load_notes(None)
     ):
         return ""
+    if host.name:
+        touch(hook_mark(workspace.root, host.name))
     text = _text(event, host, part, workspace, snapshots)
     if has_memory:
         use.note_text(workspace.project, event, text)
@@ -42,6 +45,8 @@ def _text(
         return "".join(parts[part - 1 : part] if part else parts)
 
     with resumed(event.session, event.agent) as state:
+        if host.may_omit_start and state.is_saved and not state.root:
+            state.told.has_lost_start = True
         _begin(state, workspace, snapshots)
         if event.kind == STOP:
             return _stop(event, state, workspace, snapshots)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 class Cursor(Host):
     name = "cursor"
+    may_omit_start = True  # as its cloud agents do
     events: Mapping[str, int] = {
         "sessionStart": START,
         "beforeSubmitPrompt": PROMPT,

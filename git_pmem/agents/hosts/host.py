@@ -30,6 +30,7 @@ class Host:
     }
     session_variable = ""  # by which the commands that an agent runs know their conversation
     start_parts = 1  # with more, the start text is split among that many hooks
+    may_omit_start = False  # then the start text comes with the first event that it does send
     digest_chars = 0  # of the summary, to serve as the MCP server's instructions
     needs_server = True
     approves_tool = False  # whether our settings let the tool run without asking

@@ -28,6 +28,7 @@ from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_later_layers
 from git_pmem.store.state.audit import trail
+from git_pmem.store.state.failures import explained
 from git_pmem.store.state.use import READ, note_use
 
 _SEARCH_RESULTS = 10
@@ -45,6 +46,9 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
         text, is_error = visible(redact(f"error: {error.message}\nhint: {error.hint}")), True
     except OSError as error:
         text, is_error = f"error: {error.strerror}\nhint: tell the user", True
+    except Exception as error:
+        failure = explained("the tool", error)
+        text, is_error = visible(f"error: {failure.message}\nhint: {failure.hint}"), True
     text = "".join(inert(f"warning: {w.message}; {w.hint}") + "\n" for w in warnings) + text
     if len(text) > MAX_RESULT_CHARS:
         text = f"{text[:ROOM]}\n({len(text) - ROOM:,} more characters are left out.)"

@@ -21,8 +21,17 @@ def run(as_json: bool) -> None:
     if as_json:
         output.say_json({"ok": ok, "checks": [diagnosis.as_json() for diagnosis in diagnoses]})
     else:
-        for subject, message, fix in diagnoses:
-            output.say(f"{'broken' if fix else 'ok':7}{subject}: {message}", "red" if fix else "")
-            if fix:
-                output.say(f"       fix: {fix}")
+        for diagnosis in diagnoses:
+            _show(diagnosis)
     options.finish(0 if ok else 1)
+
+
+def _show(diagnosis: Diagnosis) -> None:
+    line = f"{diagnosis.subject}: {diagnosis.message}"
+    if diagnosis.fix:
+        output.say(f"broken {line}", "red")
+        output.say(f"       fix: {diagnosis.fix}")
+    elif diagnosis.is_warning:
+        output.say(f"note   {line}", "yellow")
+    else:
+        output.say(f"ok     {line}")

@@ -18,17 +18,22 @@ from git_pmem.repo.places import find_program
 from git_pmem.store.layer import LAYER_NAMES, Layer
 from git_pmem.store.settings import PERSONAL, SUMMARIZER
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state.failures import recent_failures
 from git_pmem.store.state.notes import summarizer_failure
 from git_pmem.store.workspace import Workspace
+
+_SHOWN_FAILURES = 5
 
 
 class Diagnosis(NamedTuple):
     subject: str
     message: str
     fix: str = ""  # empty where all is well
+    is_warning: bool = False  # worth a look, though nothing is known to be broken
 
     def as_json(self) -> dict[str, object]:
-        return {"ok": not self.fix, **self._asdict()}
+        fields = {"subject": self.subject, "message": self.message, "fix": self.fix}
+        return {"ok": not self.fix, **fields}
 
 
 def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
@@ -52,6 +57,8 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("summarizer", f"it last failed {failure}; the earlier note stays", fix)
     for key, complaint in workspace.personal.complaints(PERSONAL).items():
         yield Diagnosis("settings", complaint, f"git pmem config --unset {key}")
+    for headline, path in recent_failures()[:_SHOWN_FAILURES]:
+        yield Diagnosis("failure", f"{headline}; see {path}", is_warning=True)
 
 
 def _project(workspace: Workspace) -> Diagnosis:

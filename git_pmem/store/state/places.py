@@ -3,6 +3,7 @@
 import os
 import sys
 import zlib
+from contextlib import suppress
 
 from git_pmem.repo.discovery import common_directory
 
@@ -37,3 +38,16 @@ def repository_state(root: str) -> str:
 def make_private_directory(path: str) -> None:
     os.makedirs(state_home(), mode=0o700, exist_ok=True)
     os.makedirs(path, exist_ok=True)
+
+
+def hook_mark(root: str, host: str) -> str:
+    """An empty file, whose time says when the host last ran our hook in the repository."""
+    return os.path.join(repository_state(root), f"{host}.ran")
+
+
+def touch(path: str) -> None:
+    with suppress(OSError):
+        if not os.path.exists(path):
+            make_private_directory(os.path.dirname(path))
+        with open(path, "wb"):
+            os.utime(path)

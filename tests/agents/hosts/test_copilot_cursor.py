@@ -179,3 +179,10 @@ def test_what_copilot_gets_after_a_tool_fits_in_ten_kilobytes(repo, home, text):
     start, recalled = (copilot(repo, "PostToolUse", **read)["additionalContext"] for _ in range(2))
     assert (START in start, text in start, text in recalled) == (True, True, True)
     assert max(len(start.encode()), len(recalled.encode())) <= 10_000
+
+
+@pytest.mark.parametrize("event", ["beforeSubmitPrompt", "postToolUse"])
+def test_cursor_s_cloud_agent_gets_the_start_text_at_its_first_event(repo, event):
+    fields = {"prompt": "hello", "tool_name": "Shell", "tool_input": {"command": "ls"}}
+    assert "How to use this memory" in cursor(repo, event, **fields)["additional_context"]
+    assert cursor(repo, event, **fields) == {}
