@@ -28,7 +28,8 @@ def dispatch(arguments: list[str]) -> int:
                     output.message("warning", warning.message, warning.hint)
         sys.stdout.flush()
     except PmemError as error:
-        output.message("error", error.message, _hint(error, arguments))
+        explained_error = _for_its_layer(error, arguments)
+        output.message("error", explained_error.message, explained_error.hint)
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
         # Or the message below would try to flush it once more.
@@ -48,8 +49,8 @@ def dispatch(arguments: list[str]) -> int:
     return status
 
 
-def _hint(error: PmemError, arguments: list[str]) -> str:
-    """For the layer that the command is about."""
+def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
+    """The error, with a hint for the layer that the command is about."""
     from git_pmem.store.layer import LAYER_NAMES, PROJECT
     from git_pmem.store.workspace import Workspace
 
@@ -59,15 +60,19 @@ def _hint(error: PmemError, arguments: list[str]) -> str:
     if asked != PROJECT.name and arguments[0] != "promote" and not isinstance(error, UsageError):
         hint = Workspace().layer(asked).addressed(hint)
     if not isinstance(error, UnknownIdError):
-        return hint
+        return PmemError(error.message, hint)
+    from git_pmem.operations.editing.shared_ids import not_ours_to_change
     from git_pmem.operations.history.elsewhere import other_meaning, other_owner
 
     if not (owner := other_owner(Workspace(), error.entry_id, asked)):
-        return other_meaning(Workspace(), error.entry_id) or hint
+        return PmemError(error.message, other_meaning(Workspace(), error.entry_id) or hint)
+    if owner.is_read_only and arguments[0] not in ("log", "read"):
+        return not_ours_to_change(error.entry_id, owner)
     how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
-    if arguments[0] == "log" or (arguments[0], owner.is_everywhere) == ("promote", True):
-        how = f"run `git pmem read{owner.flag} {shell_word(error.entry_id)}`"  # they lack the flag
-    return f"the {owner.name} layer has that id; to reach it, {how}"
+    lacks_flag = arguments[0] == "log" or (arguments[0] == "promote" and owner.is_everywhere)
+    if lacks_flag or owner.is_read_only:
+        how = f"run `git pmem read{owner.flag} {shell_word(error.entry_id)}`"
+    return PmemError(error.message, f"the {owner.name} layer has that id; to reach it, {how}")
 
 
 def _run(arguments: list[str]) -> int:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import wraps
 from itertools import combinations
 from typing import Any, NoReturn
 
@@ -10,7 +11,7 @@ import click
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.entry import KINDS, STATUSES
-from git_pmem.memory.layout import FILES, LIBRARY, MAX_FILE_BYTES, memory_file
+from git_pmem.memory.layout import FILES, FOLDER, LIBRARY, MAX_FILE_BYTES, SHARED, memory_file
 from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -158,6 +159,21 @@ def layer_option(function: Callable[..., None], *, hidden: bool = False) -> Call
             f"--{name}", "layer_name", flag_value=name, help=text, hidden=hidden
         )(function)
     return function
+
+
+def readable_layer_option(function: Callable[..., None]) -> Callable[..., None]:
+    """The layers' flags, and --shared, for a command that only reads."""
+
+    @wraps(function)
+    def with_layer(*, shared: str | None, layer_name: str | None, **others: object) -> None:
+        if shared is not None and layer_name:
+            raise click.UsageError(f"--shared and --{layer_name} name two layers; give one")
+        if shared is not None:
+            layer_name = f"{SHARED}/{shared.rstrip('/').rpartition('/')[2]}"
+        function(layer_name=layer_name, **others)
+
+    text = f"Use the memory in {FOLDER}/{SHARED}/NAME."
+    return layer_option(click.option("--shared", metavar="NAME", help=text)(with_layer))
 
 
 KIND = click.Choice(KINDS, case_sensitive=False)

@@ -10,6 +10,7 @@ FOLDER = ".ai"
 CONFIG = "config"
 PAGES = "pages"
 LIBRARY = "library"
+SHARED = "shared"  # holds other repositories' memories, a folder for each
 FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")
 SOUL = "SOUL.md"  # in the global layer
 LOCAL = ".local"
@@ -29,6 +30,7 @@ QUOTAS = {
 FILES = tuple(QUOTAS)
 FILE_PATHS = tuple(f"{FOLDER}/{name}" for name in FILES)
 LIBRARY_PATH = f"{FOLDER}/{LIBRARY}"
+MEMORY_NAMES = (*FILES, LIBRARY, CONFIG, PAGES)  # a folder with any of these holds a memory
 
 DEFAULT_FILES = {
     "constraint": "decisions.md",

@@ -148,6 +148,11 @@ class FileSet:
     def has(self, pattern: str) -> bool:
         return any(any(self._covered_by(each)) for each in readings(pattern))
 
+    def may_hold(self, path: str) -> bool:
+        """Whether the path is here, or below a file, which is how git lists a submodule."""
+        folders = (path[:at] for at, character in enumerate(path) if character == "/")
+        return self.has(path) or any(next(self.covered_by(each), "") == each for each in folders)
+
     def covered_by(self, pattern: str) -> Iterator[str]:
         """In order."""
         first, *others = map(self._covered_by, readings(pattern))

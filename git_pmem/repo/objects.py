@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES, too_large
-from git_pmem.repo.discovery import git_directory
+from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES, MEMORY_NAMES, too_large
+from git_pmem.repo.discovery import find_root, git_directory
 from git_pmem.repo.program import Git, GitError, records
 from git_pmem.repo.tracked import UNMERGED, Blob, Objects, TrackedFiles
 
@@ -20,7 +20,10 @@ class ProgramObjects(Objects):
         self._reader = git.start("cat-file", "--batch")
 
     def items(self, commit: str) -> dict[str, Blob]:
-        listing = self._git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", FOLDER)
+        return self.items_at(commit, FOLDER)
+
+    def items_at(self, commit: str, *paths: str) -> dict[str, Blob]:
+        listing = self._git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", *paths)
         rows = [row.split("\t", 1) for row in records(listing)]
         return {path: Blob(int(meta[:6], 8), meta.split()[2]) for meta, path in rows}
 
@@ -79,6 +82,26 @@ def open_objects(git: Git) -> Iterator[Objects]:
     library = None if is_redirected else Libgit2Objects.open(git.directory)
     with closing(library or ProgramObjects(git)) as objects:
         yield objects
+
+
+@contextmanager
+def submodule_files(folder: str, commit: str) -> Iterator[TrackedFiles | None]:
+    """A memory's files in a commit of the submodule that is checked out there, from its top.
+
+    None if this clone does not have that commit.
+    """
+    git = Git(folder, "--git-dir=.git")  # in a hook, the environment names the outer repository
+    try:
+        is_checked_out = os.path.realpath(folder) == folder and find_root(folder) == folder
+        has_commit = is_checked_out and find_commit(git, commit)
+    except GitError:
+        has_commit = False
+    if not has_commit:
+        yield None
+        return
+    with closing(ProgramObjects(git)) as objects:
+        items = objects.items_at(commit, FOLDER, *MEMORY_NAMES)
+        yield TrackedFiles({f"{FOLDER}/{path}": item for path, item in items.items()}, objects.blob)
 
 
 def find_commit(git: Git, revision: str) -> str | None:

@@ -35,8 +35,10 @@ class GitError(PmemError):
 
 
 class Git:
-    def __init__(self, directory: str) -> None:
+    def __init__(self, directory: str, *options: str) -> None:
+        """`options` are git's own, and stand before every command."""
         self.directory = directory
+        self._options = options
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         import subprocess  # see `_spawn`
@@ -44,7 +46,7 @@ class Git:
         pipe = subprocess.PIPE
         if (program := find_program("git")) is None:
             raise GitError("the git program was not found", "put git on PATH")
-        command = _command(program, self.directory, arguments)
+        command = _command(program, self.directory, self._options + arguments)
         try:
             return subprocess.Popen(
                 command, stdin=pipe, stdout=pipe, stderr=pipe, env=_environment()
@@ -63,7 +65,7 @@ class Git:
 
     def begin(self, *arguments: str, stdin: bytes = b"") -> Callable[[], str]:
         """Git works on a question while we go on. Its answer is empty where it says no."""
-        answer = _spawn(self.directory, *arguments, stdin=stdin)
+        answer = _spawn(self.directory, *self._options, *arguments, stdin=stdin)
 
         def finish() -> str:
             if (output := answer()) is None:  # run it again, to hear why

@@ -64,6 +64,10 @@ class TrackedFiles:
     def submodules(self) -> list[str]:
         return [name for name, item in self.items.items() if item.mode == SUBMODULE]
 
+    def pinned_commit(self, name: str) -> str | None:
+        item = self.items.get(name)
+        return item.oid if item and item.mode == SUBMODULE else None
+
     def is_link(self, name: str) -> bool:
         return name in self.items and self.items[name].mode == SYMLINK
 
@@ -87,3 +91,6 @@ class Objects(ABC):
     def files(self, commit: str | None) -> TrackedFiles:
         """None stands for the time before the first commit."""
         return TrackedFiles(self.items(commit) if commit else {}, self.blob)
+
+
+NO_FILES = TrackedFiles({}, lambda _: b"")

@@ -30,6 +30,9 @@ class Source(Protocol):
     def stamps(self, folder: str) -> Stamps:
         """For the files at or below `folder`."""
 
+    def pinned_commit(self, name: str) -> str | None:
+        """The commit that git records for the submodule at `name`, if there is one."""
+
 
 class Folder:
     def __init__(self, path: str) -> None:
@@ -87,12 +90,42 @@ class Folder:
     def is_link(self, name: str) -> bool:
         return is_link(os.path.join(self.path, name))
 
+    def pinned_commit(self, name: str) -> None:
+        """On disk, a submodule is a folder like any other."""
+
     def stamps(self, folder: str) -> Stamps:
         path = os.path.join(self.path, folder)
         if is_link(self.path) or is_link(path) or not os.path.isdir(path):
             return Stamps(dict.fromkeys(self.names(folder), 0))
         by_name, taken = take_stamps(self.path, folder)
         return Stamps(by_name, lambda name: is_older(os.path.join(self.path, name), taken))
+
+
+class Subfolder:
+    """The files below one folder of a source."""
+
+    def __init__(self, source: Source, folder: str) -> None:
+        self._source, self._prefix = source, f"{folder}/"
+
+    def read(self, name: str, at_most: int = -1) -> bytes | None:
+        return self._source.read(self._prefix + name, at_most)
+
+    def names(self, folder: str) -> list[str]:
+        names = self._source.names(self._prefix + folder)
+        return [name.removeprefix(self._prefix) for name in names]
+
+    def is_link(self, name: str) -> bool:
+        return self._source.is_link(self._prefix + name)
+
+    def pinned_commit(self, name: str) -> str | None:
+        return self._source.pinned_commit(self._prefix + name)
+
+    def stamps(self, folder: str) -> Stamps:
+        by_name, can_be_kept = self._source.stamps(self._prefix + folder)
+        return Stamps(
+            {name.removeprefix(self._prefix): stamp for name, stamp in by_name.items()},
+            lambda name: can_be_kept(self._prefix + name),
+        )
 
 
 def _open_plain(path: str, flags: int) -> int:

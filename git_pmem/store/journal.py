@@ -244,6 +244,8 @@ class Journal:
         )
 
     def _load(self, name: str) -> Write | None:
+        if self._layer.is_read_only:  # we write nothing there, so the record is not ours
+            return None
         try:
             with open(self._folder.locate(name), "rb") as file:
                 record = Write(**json.load(file))._replace(time=self._folder.modified(name))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from git_pmem.memory.layout import FOLDER
-from git_pmem.memory.text import visible
+from git_pmem.memory.layout import FOLDER, SHARED
+from git_pmem.memory.text import shell_word, visible
 from git_pmem.repo.discovery import common_directory
 from git_pmem.repo.program import Git
 from git_pmem.store.folder import Folder
@@ -20,19 +20,32 @@ from git_pmem.store.settings import (
 )
 
 Personal = Callable[[], Settings]  # deferred: reading them starts a process
-_LAYER_COMMAND = (
-    r"(?P<name>(?<=`)git pmem (?:check|compact|config|correct|fmt|forget|import|init|read|restore"
-    r"|search|status|undo|write|page (?:list|patch|read|remove|write))\b)(?P<rest>[^`]*)"
-)
+# The commands that take a layer's flag.
+_READING = "check|read|search|page list|page read"
+_WRITING = "compact|config|correct|fmt|forget|import|init|restore|status|undo|write"
+_WRITING += "|page patch|page remove|page write"
 
 
 class LayerKind(NamedTuple):
+    """All that sets one layer apart from the others."""
+
     name: str
     directory: Callable[[str, Personal], str]  # given the repository's root
-    is_committed: bool = False  # in the working tree, and so with a history
-    is_everywhere: bool = False  # in all repositories, so that a path in it names no one file
+    flag: str = ""  # what a command needs to reach it
+    place: str = ""  # from the repository's root, if it is in the working tree
+    is_committed: bool = False  # written here and committed, and so with a history
+    is_everywhere: bool = False  # the user's own, in all repositories
     is_in_git_folder: bool = False
+    is_read_only: bool = False  # another repository's; its entries are told with its name
+    is_about_this_code: bool = True  # so that its paths and evidence can be checked here
     defaults: Mapping[Setting[Any], object] = {}
+
+
+class Absence(NamedTuple):
+    """Why a layer's files cannot be had."""
+
+    reason: str
+    hint: str
 
 
 class Layer(NamedTuple):
@@ -40,6 +53,7 @@ class Layer(NamedTuple):
     folder: Folder
     git: Git
     personal: Personal
+    absence: Absence | None = None
 
     @property
     def name(self) -> str:
@@ -54,9 +68,22 @@ class Layer(NamedTuple):
         return self.kind.is_everywhere
 
     @property
+    def is_read_only(self) -> bool:
+        return self.kind.is_read_only
+
+    @property
+    def is_about_this_code(self) -> bool:
+        return self.kind.is_about_this_code
+
+    @property
     def flag(self) -> str:
-        """What a suggested command needs to reach this layer."""
-        return "" if self.kind is PROJECT else f" --{self.name}"
+        """With a space before it, to follow a command's name."""
+        return f" {self.kind.flag}".rstrip()
+
+    @property
+    def marks(self) -> list[str]:
+        """What follows each of its entries when an agent is told of it."""
+        return [self.name] if self.is_read_only else []
 
     def addressed(self, hint: str) -> str:
         """The hint with this layer's flag in each command that takes one and has none."""
@@ -64,16 +91,23 @@ class Layer(NamedTuple):
             return hint
 
         def with_flag(command: re.Match[str]) -> str:
-            if any(f" --{name}" in command["rest"] for name in LAYER_NAMES):
+            if any(f" --{name}" in command["rest"] for name in (*LAYER_NAMES, SHARED)):
                 return command[0]
             return f"{command['name']}{self.flag}{command['rest']}"
 
-        return re.sub(_LAYER_COMMAND, with_flag, hint)
+        names = _READING if self.is_read_only else f"{_READING}|{_WRITING}"
+        return re.sub(rf"(?P<name>(?<=`)git pmem (?:{names})\b)(?P<rest>[^`]*)", with_flag, hint)
+
+    def where_to_change(self) -> str:
+        """A hint for whoever tries to change a read-only layer."""
+        folder = visible(f"{FOLDER}/{self.name}")
+        return f"make the change in the repository that {folder} comes from, then update it here"
 
     def display(self, name: str) -> str:
         """On one line, whatever the name."""
-        name = name if name.isprintable() else visible(name).replace("\n", "<U+000A>")
-        return f"{FOLDER}/{name}" if self.is_committed else os.path.join(self.folder.path, name)
+        place = self.kind.place
+        path = f"{place}/{name}" if place else os.path.join(self.folder.path, name)
+        return path if path.isprintable() else visible(path).replace("\n", "<U+000A>")
 
 
 def _global_directory(_: str, personal: Personal) -> str:
@@ -97,13 +131,42 @@ _SMALL_SUMMARY: Mapping[Setting[Any], object] = {
 
 PRIVATE_FOLDER = "pmem-private"
 
-PROJECT = LayerKind("project", lambda root, _: os.path.join(root, FOLDER), is_committed=True)
+PROJECT = LayerKind(
+    "project", lambda root, _: os.path.join(root, FOLDER), place=FOLDER, is_committed=True
+)
 PRIVATE = LayerKind(
     "private",
     lambda root, _: os.path.join(common_directory(root), PRIVATE_FOLDER),
+    flag="--private",
     is_in_git_folder=True,
     defaults=_SMALL_SUMMARY,
 )
-GLOBAL = LayerKind("global", _global_directory, is_everywhere=True, defaults=_SMALL_SUMMARY)
-LAYERS = (PROJECT, PRIVATE, GLOBAL)
+GLOBAL = LayerKind(
+    "global",
+    _global_directory,
+    flag="--global",
+    is_everywhere=True,
+    is_about_this_code=False,
+    defaults=_SMALL_SUMMARY,
+)
+LAYERS = (PROJECT, PRIVATE, GLOBAL)  # shared memories come after the first
 LAYER_NAMES = tuple(kind.name for kind in LAYERS)
+
+
+def shared_kind(name: str, *, has_own_folder: bool = False) -> LayerKind:
+    """The memory in `.ai/shared/NAME/`, at its top or in an `.ai/` of its own."""
+    parts = [FOLDER, SHARED, name]
+    if has_own_folder:
+        parts.append(FOLDER)
+    return LayerKind(
+        f"{SHARED}/{name}",
+        lambda root, _: os.path.join(root, *parts),
+        flag=f"--{SHARED} {shell_word(name)}",
+        place="/".join(parts),
+        is_read_only=True,
+        is_about_this_code=False,
+    )
+
+
+def layer_of(kind: LayerKind, git: Git, personal: Personal) -> Layer:
+    return Layer(kind, Folder(kind.directory(git.directory, personal)), git, personal)

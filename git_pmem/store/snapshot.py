@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.collection import Core
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import (
     CONFIG,
     FILES,
@@ -25,12 +26,15 @@ from git_pmem.memory.layout import (
 from git_pmem.memory.rules.findings import ERROR, Finding
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.parser import first_conflict, parse
+from git_pmem.memory.text import count
 from git_pmem.repo.discovery import is_sparse
+from git_pmem.repo.tracked import NO_FILES
 from git_pmem.store.catalogue.batch import Batch
 from git_pmem.store.catalogue.catalogue import Catalogue, Shelf
 from git_pmem.store.folder import Source
-from git_pmem.store.layer import LAYER_NAMES, PROJECT, Layer
+from git_pmem.store.layer import LAYERS, PROJECT, Layer
 from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, TEAM, Setting, Settings, TeamConfig
+from git_pmem.store.shared import LIBRARY_OFF, shared_layers
 from git_pmem.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,7 +49,7 @@ class Snapshot:
 
     def __init__(self, layer: Layer, source: Source | None = None) -> None:
         self.layer = layer
-        self.source = source or layer.folder
+        self.source = NO_FILES if layer.absence else source or layer.folder
         self.texts: dict[str, str | None] = {}  # None where the file is missing
         self.unreadable: dict[str, Finding] = {}
         self._documents: dict[str, Document] = {}
@@ -148,8 +152,25 @@ class Snapshot:
         ]
         findings = [*self.config.findings, *self.unreadable.values(), *problems]
         errors = [finding for finding in findings if finding.severity == ERROR]
+        if self.layer.is_read_only:
+            return self.as_one_notice(errors)
         is_on_disk = self.source is self.layer.folder
         return self.placed([*errors, *(not_checked_out(self.layer) if is_on_disk else ())])
+
+    def as_one_notice(self, faults: Sequence[Finding]) -> list[Finding]:
+        """What is wrong with a shared memory. It is not ours to mend, so it fails nothing."""
+        layer = self.layer
+        if layer.absence:
+            message = f"{layer.name} is neither told nor enforced: {layer.absence.reason}"
+            return [Finding("shared-memory", layer.display(""), 1, message, layer.absence.hint)]
+        if not faults:
+            return []
+        first = faults[0]
+        message = f"{layer.name} has {count(len(faults), 'fault')}: {first.message}"
+        hint = f"{layer.where_to_change()}; `git pmem check{layer.flag}` says more"
+        if first.rule == "newer-format":
+            hint = first.hint
+        return [Finding("shared-memory", layer.display(first.file), first.line, message, hint)]
 
     def placed(self, findings: Iterable[Finding]) -> list[Finding]:
         """`findings` with paths that a user can open, and commands that reach this layer."""
@@ -248,8 +269,35 @@ def every_layer(workspace: Workspace) -> list[Snapshot]:
 
 
 def with_later_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
-    later = LAYER_NAMES[LAYER_NAMES.index(first.layer.name) + 1 :]
-    return [first, *(Snapshot(workspace.layer(name)) for name in later)]
+    if first.layer.is_read_only:
+        return [first]
+    shared = shared_memories(first) if first.layer.kind is PROJECT else []
+    later = LAYERS[LAYERS.index(first.layer.kind) + 1 :]
+    return [first, *shared, *(Snapshot(workspace.layer(kind.name)) for kind in later)]
+
+
+def shared_memories(project: Snapshot) -> list[Snapshot]:
+    """As they are checked out."""
+    layers = shared_layers(project.layer)
+    if layers and not project.has_library:
+        layers = [layer._replace(absence=LIBRARY_OFF) for layer in layers]
+    return [Snapshot(layer) for layer in layers]
+
+
+def first_with(snapshots: Iterable[Snapshot], entry_id: str) -> Snapshot | None:
+    """The layer whose entry of that id hides any others."""
+    return next((each for each in snapshots if entry_id in each.catalogue), None)
+
+
+def enforced_constraints(snapshots: Sequence[Snapshot]) -> list[Entry]:
+    """The constraints that forbid something, and that no earlier layer hides."""
+    constraints = []
+    for number, snapshot in enumerate(snapshots):
+        marks = "".join(f" [{mark}]" for mark in snapshot.layer.marks)
+        for entry in snapshot.catalogue.enforced():
+            if not first_with(snapshots[:number], entry.id):
+                constraints.append(entry._replace(conclusion=entry.conclusion + marks))
+    return constraints
 
 
 def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:

@@ -6,16 +6,16 @@ from functools import cached_property
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.braces import alternatives
-from git_pmem.memory.layout import CONFIG, FILE_PATHS, FOLDER, LIBRARY_PATH, PAGES
+from git_pmem.memory.layout import FOLDER, SHARED
 from git_pmem.memory.paths import MAX_PATH_CHARS, fixed_part, is_exclusion
 from git_pmem.memory.text import find_hidden
 from git_pmem.repo.config import user_config
 from git_pmem.repo.discovery import common_directory, find_root, find_working_copy
 from git_pmem.repo.places import true_path
 from git_pmem.repo.program import Git
-from git_pmem.store.folder import Folder
-from git_pmem.store.layer import LAYER_NAMES, LAYERS, PRIVATE_FOLDER, PROJECT, Layer, LayerKind
+from git_pmem.store.layer import LAYER_NAMES, LAYERS, PRIVATE_FOLDER, PROJECT, Layer, layer_of
 from git_pmem.store.settings import Settings
+from git_pmem.store.shared import holds_memory, shared_layers
 
 
 class Workspace:
@@ -31,7 +31,7 @@ class Workspace:
         self.git_here = Git(self.directory)  # finds a bare repository too
         if nearest and nearest != self.root:
             self.git_here = self.git
-        self.project = self._layer_of(PROJECT)
+        self.project = layer_of(PROJECT, self.git, lambda: self.personal)
 
     @cached_property
     def personal(self) -> Settings:
@@ -39,11 +39,17 @@ class Workspace:
 
     def layer(self, name: str | None) -> Layer:
         """Without a name, the project's."""
-        return self._layer_of(LAYERS[LAYER_NAMES.index(name)]) if name else self.project
-
-    def _layer_of(self, kind: LayerKind) -> Layer:
-        directory = kind.directory(self.root, lambda: self.personal)
-        return Layer(kind, Folder(directory), self.git, lambda: self.personal)
+        if not name:
+            return self.project
+        if name in LAYER_NAMES:
+            return layer_of(LAYERS[LAYER_NAMES.index(name)], self.git, self.project.personal)
+        shared = {layer.name: layer for layer in shared_layers(self.project)}
+        if name not in shared:
+            hint = f"add one with `git submodule add URL {FOLDER}/{SHARED}/NAME`"
+            if shared:
+                hint = f"this repository has {', '.join(shared)}"
+            raise PmemError(f"there is no memory in {FOLDER}/{name}", hint)
+        return shared[name]
 
     @property
     def folder(self) -> str:
@@ -98,6 +104,8 @@ class Workspace:
 def memory_root(path: str) -> str | None:
     """The root of the project whose memory holds for this file or folder."""
     nearest = find_working_copy(path)
+    if nearest and os.path.dirname(nearest).endswith(os.sep + os.path.join(FOLDER, SHARED)):
+        nearest = find_working_copy(os.path.dirname(nearest)) or nearest
     return nearest and _memory_owner(nearest)
 
 
@@ -127,9 +135,7 @@ def _memory_owner(root: str) -> str:
 
 
 def _has_memory(root: str) -> bool:
-    """Other tools keep files in `.ai/` too, so the folder alone is no sign."""
-    paths = (*FILE_PATHS, LIBRARY_PATH, f"{FOLDER}/{CONFIG}", f"{FOLDER}/{PAGES}")
-    return any(os.path.lexists(os.path.join(root, path)) for path in paths)
+    return holds_memory(os.path.join(root, FOLDER))
 
 
 def _superproject(root: str) -> str | None:

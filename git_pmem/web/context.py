@@ -9,8 +9,10 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from flask import current_app, g, request, url_for
 
 from git_pmem.errors import PmemError, StaleWriteError
+from git_pmem.memory.layout import SHARED
 from git_pmem.operations.editing.remarks import WARNING, Remark
 from git_pmem.store.layer import LAYER_NAMES, Layer
+from git_pmem.store.shared import shared_layers
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.background import Background
@@ -27,7 +29,9 @@ def workspace() -> Workspace:
 
 
 def layer() -> Layer:
-    return workspace().layer(field("layer") if field("layer") in LAYER_NAMES else None)
+    name = field("layer")
+    is_layer = name in LAYER_NAMES or name.startswith(f"{SHARED}/")
+    return workspace().layer(name if is_layer else None)
 
 
 def snapshots() -> list[Snapshot]:
@@ -38,7 +42,14 @@ def snapshots() -> list[Snapshot]:
 
 
 def snapshot(name: str | None = None) -> Snapshot:
-    return snapshots()[LAYER_NAMES.index(name or layer().name)]
+    name = name or layer().name
+    return next(each for each in snapshots() if each.layer.name == name)
+
+
+def layer_names() -> list[str]:
+    """Those of the shared memories too."""
+    project, *others = LAYER_NAMES
+    return [project, *(each.name for each in shared_layers(workspace().project)), *others]
 
 
 def field(name: str) -> str:

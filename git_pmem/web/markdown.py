@@ -1,6 +1,5 @@
 """A page as HTML. Raw HTML stays text, an image becomes a link, and `javascript:` is no link."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from itertools import pairwise
@@ -12,9 +11,13 @@ from markdown_it.rules_inline import StateInline, emphasis, strikethrough
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from git_pmem.memory.layout import FOLDER, PAGES, holds_entries
+from git_pmem.memory.layout import FOLDER, PAGES, SHARED, holds_entries
+from git_pmem.memory.links import link_target
 from git_pmem.memory.pages import page_name, split_front_matter
 from git_pmem.memory.text import visible
+from git_pmem.store.layer import PROJECT
+from git_pmem.store.shared import shared_layers
+from git_pmem.web.context import workspace
 
 _WIDE_FROM = "\u2e80"
 _INLINE = re.compile(
@@ -78,20 +81,28 @@ def inline(text: str) -> Markup:
     return html + escape(text[end:])
 
 
-def _follow_links(tokens: Iterable[Token], file: str, layer: str) -> None:
+def _follow_links(tokens: Iterable[Token], file: str, own_layer: str) -> None:
     """A link to a file of the code leads nowhere here, and so is only shown."""
     for link in (token for token in tokens if token.type == "link_open"):
-        path, _, anchor = str(link.attrs["href"]).partition("#")
-        if not path or re.match(r"[\w+.-]+:|//", path):
+        address = str(link.attrs["href"])
+        if (target := link_target(address, file)) is None:
             continue
-        path = unquote(path)
-        is_from_root = path.startswith(("/", f"{FOLDER}/"))
-        whole = path.lstrip("/") if is_from_root else f"{FOLDER}/{posixpath.dirname(file)}/{path}"
-        name = posixpath.relpath(f"/{whole}", f"/{FOLDER}")
+        path, _, anchor = address.partition("#")
+        name, layer = _in_its_layer(target, own_layer)
         if name.startswith(f"{PAGES}/"):
             place = url_for("pages.show", name=page_name(name), layer=layer)
             link.attrs["href"] = f"{place}#{anchor}" if anchor else place
         elif holds_entries(name):
             link.attrs["href"] = url_for("entries.index", place=name, layer=layer)
         else:
-            link.attrs = {"title": path}
+            link.attrs = {"title": unquote(path)}
+
+
+def _in_its_layer(name: str, layer: str) -> tuple[str, str]:
+    """A link from the project into the folder of a shared memory leads into that memory."""
+    if layer != PROJECT.name or not name.startswith(f"{SHARED}/"):
+        return name, layer
+    for shared in shared_layers(workspace().project):
+        if f"{FOLDER}/{name}".startswith(shared.display("")):
+            return f"{FOLDER}/{name}".removeprefix(shared.display("")), shared.name
+    return name, layer

@@ -16,7 +16,16 @@ from git_pmem.memory.text import count, visible
 from git_pmem.operations.editing.remarks import side_effects
 from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.web.changes import changed_lines
-from git_pmem.web.context import back, here, here_whole, layer, notices, snapshots, workspace
+from git_pmem.web.context import (
+    back,
+    here,
+    here_whole,
+    layer,
+    layer_names,
+    notices,
+    snapshots,
+    workspace,
+)
 from git_pmem.web.markdown import inline, markdown, plain
 from git_pmem.web.wording import for_a_form
 
@@ -27,6 +36,7 @@ def equip(templates: Environment) -> None:
     templates.filters.update(number="{:,}".format, outline=outline, page_name=page_name)
     templates.filters.update(inline=inline, plain=plain)
     templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, LAYERS=LAYER_NAMES)
+    templates.globals.update(layer_names=layer_names, current_layer=layer)
     templates.globals.update(back=back, here=here, here_whole=here_whole)
     templates.globals.update(entry_url=_entry_url, notices=_notices)
     templates.globals.update(changed_lines=changed_lines, side_effects=side_effects)

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from tests.support import ROOT, Folder
 
 
@@ -7,13 +9,14 @@ def undated(text):
     return re.sub(r"\d{4}-\d\d-\d\d", "DATE", text)
 
 
-def test_the_tutorial_s_commands_give_its_output(tmp_path):
-    page = (ROOT / "docs/tutorial.md").read_text()
+@pytest.mark.parametrize(("name", "at_least"), [("tutorial", 30), ("shared", 20)])
+def test_a_walk_through_s_commands_give_its_output(tmp_path, name, at_least):
+    page = (ROOT / f"docs/{name}.md").read_text()
     shown = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", page))
     commands = re.findall(r"(?m)^\$ (.*)", shown)
     script = 'for step; do printf "$ %s\\n" "$step"; eval "$step" 2>&1; done'
     printed = Folder(tmp_path / "new").run("sh", "-c", script, "sh", *commands).stdout
-    assert len(commands) > 30
+    assert len(commands) > at_least
     assert undated(printed) == undated(shown)
 
 

@@ -13,7 +13,7 @@ from git_pmem.agents.hosts.host import HOOK_LIMIT, units
 from git_pmem.memory.text import checksum, inert
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
 from git_pmem.operations.lookup.told import Task
-from git_pmem.store.snapshot import Snapshot, every_layer
+from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories
 from git_pmem.store.state.notes import Note, load_notes, update_notes
 from git_pmem.store.workspace import Workspace, memory_root
 
@@ -97,7 +97,7 @@ class Briefer:
 
             heading = inert(f"# Another repository's memory, which holds only in {root}") + "\n"
             heading += inert(f"{_USE_CWD} For your own project's, give {home}") + "\n"
-            text = summary([Snapshot(Workspace(root).project)], _VISIT_CHARS - len(heading)).text
+            text = summary(_team_memory(root), _VISIT_CHARS - len(heading)).text
             text = text and heading + text
         told.visited += [root] * bool(text)
         self._add(text)
@@ -127,7 +127,7 @@ class Briefer:
         # The task keeps the terms of one memory, so any other gets a copy.
         task = Task()
         vars(task).update(vars(state.task))
-        return Teller([Snapshot(Workspace(root).project)], task, state.told, self._room - len(root))
+        return Teller(_team_memory(root), task, state.told, self._room - len(root))
 
     def _add_from(self, root: str, text: str) -> None:
         if text and root != self._workspace.root:
@@ -167,3 +167,8 @@ class Briefer:
         for root in (self._workspace.root, None) if event.mentions("note") else ():
             if load_notes(root):
                 update_notes(root, claimed)
+
+
+def _team_memory(root: str) -> list[Snapshot]:
+    project = Snapshot(Workspace(root).project)
+    return [project, *shared_memories(project)]

@@ -8,7 +8,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.prompt.briefing import Briefed, brief
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.text import checksum, count_entries, inert
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, first_with
 
 _HEADING = "## Changed in the memory since this conversation began\n"
 NEWS_CHARS = 2_000
@@ -58,9 +58,13 @@ class News:
         if room - len(removals) < NEWS_CHARS:
             return ""
 
-        entries = list(filter(None, map(self._entry, fresh[:_MOST_THAT_FIT])))
-        text, held = brief(_HEADING, list(map(Briefed, entries)), NEWS_CHARS)
-        self._state.told.shown += [checksum(entry.text) for entry in entries[:held]]
+        items = [
+            Briefed(entry, notes=self._snapshots[key[0]].layer.marks)
+            for key in fresh[:_MOST_THAT_FIT]
+            if (entry := self._entry(key))
+        ]
+        text, held = brief(_HEADING, items, NEWS_CHARS)
+        self._state.told.shown += [checksum(item.entry.text) for item in items[:held]]
         left_out = len(fresh) - held
         if self._has_library:
             left_out += len(gone[_REMOVALS_NAMED:])
@@ -84,14 +88,21 @@ class News:
         for name, snapshot in self._snapshots.items():
             then = dict(zip(*baseline.get(name, ((), ())), strict=True))
             then |= {
-                key.partition(" ")[2]: stamp[0] if stamp else None
+                key.rpartition(" ")[2]: stamp[0] if stamp else None
                 for key, stamp in state.knowledge.known.items()
-                if key.startswith(f"{name} ")
+                if key.rpartition(" ")[0] == name
             }
             now = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
             changed = sorted({entry_id for entry_id, _ in then.items() ^ now.items()})
+            if snapshot.layer.is_read_only:  # what the project overrides is nothing to tell
+                changed = [each for each in changed if not self._is_hidden(name, each)]
             differing |= {(name, e): now.get(e) for e in changed if then.get(e) != now.get(e)}
         return differing
+
+    def _is_hidden(self, layer_name: str, entry_id: str) -> bool:
+        layers = list(self._snapshots.values())
+        earlier = layers[: layers.index(self._snapshots[layer_name])]
+        return first_with(earlier, entry_id) is not None
 
     def _most_binding_first(self, keys: list[Key]) -> list[Key]:
         ranks = {

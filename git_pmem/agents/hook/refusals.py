@@ -13,7 +13,7 @@ from git_pmem.memory.text import clipped, inert
 from git_pmem.repo.attributes import is_ignored
 from git_pmem.repo.discovery import find_root
 from git_pmem.repo.program import Git
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, enforced_constraints, shared_memories
 from git_pmem.store.workspace import Workspace, memory_root
 
 _FIXED = f"({'|'.join(FIXED_PAGES)})"
@@ -31,8 +31,9 @@ def _forbidden_line(event: Event) -> str:
             file = os.path.relpath(change.file, root).replace(os.sep, "/")
             by_root.setdefault(root, []).append(change._replace(file=file))
     for root, changes in by_root.items():
-        project = Workspace(root).project
-        found = added_violations(Bans(Snapshot(project).catalogue.enforced()), changes)
+        project = Snapshot(Workspace(root).project)
+        constraints = enforced_constraints([project, *shared_memories(project)])
+        found = added_violations(Bans(constraints), changes)
         first_in_file = {each.line.file: each for each in reversed(found)}
         for file, violation in sorted(first_in_file.items()):
             if not _is_ignored(os.path.join(root, file)):

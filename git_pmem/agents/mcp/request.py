@@ -10,6 +10,7 @@ from git_pmem.agents.hosts import all_hosts
 from git_pmem.agents.mcp.schema import ACTIONS, ARGUMENTS, SCHEMA
 from git_pmem.errors import PmemError, UsageError, warn
 from git_pmem.memory.draft import choose
+from git_pmem.memory.layout import SHARED
 from git_pmem.store.layer import LAYER_NAMES, PROJECT
 from git_pmem.store.settings import boolean
 from git_pmem.store.snapshot import Snapshot
@@ -50,7 +51,9 @@ class Request:
         if not os.path.isdir(directory):
             raise UsageError("cwd is not a folder", "give the project's absolute path")
         self.workspace = Workspace(directory)
-        scope = choose("scope", self.take("scope", "layer") or PROJECT.name, LAYER_NAMES)
+        scope = self.take("scope", "layer") or PROJECT.name
+        if not scope.startswith(f"{SHARED}/"):  # a model may give the name that it was told
+            scope = choose("scope", scope, LAYER_NAMES)
         self.layer = self.workspace.layer(scope)
         self.place: dict[str, str] = {}  # the arguments that take another call to this layer
         if scope != PROJECT.name:

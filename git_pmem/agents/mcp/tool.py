@@ -21,6 +21,7 @@ from git_pmem.operations.editing import pages
 from git_pmem.operations.editing.correct import correct
 from git_pmem.operations.editing.drafts import draft_from_fields
 from git_pmem.operations.editing.notes import notes_of, share_note
+from git_pmem.operations.editing.shared_ids import not_ours_to_change
 from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import WriteReport, write
 from git_pmem.operations.history.elsewhere import other_meaning, other_owner
@@ -79,7 +80,10 @@ def _answer(request: Request) -> str:
     try:
         return _ACTIONS[request.action](request)
     except UnknownIdError as error:
-        if owner := other_owner(request.workspace, error.entry_id, request.layer.name):
+        owner = other_owner(request.workspace, error.entry_id, request.layer.name)
+        if owner and owner.is_read_only:
+            raise not_ours_to_change(error.entry_id, owner) from None
+        if owner:
             error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
         else:
             error.hint = other_meaning(
@@ -133,15 +137,17 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
 def _read(request: Request) -> str:
     selection, snapshot = _selection(request), Snapshot(request.layer)
     if request.action == "list" and not selection.ids:
-        cards = select_cards(snapshot, selection)
+        cards, marks = select_cards(snapshot, selection), dict[str, list[str]]()
     else:
         found = read(with_later_layers(request.workspace, snapshot), selection)
         if request.action == "read":
             note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
         cards = [card_of(each.located) for each in found]
+        marks = {each.entry.id: each.layer.marks for each in found}
     ordered = by_priority(cards) + [card for card in cards if not card.is_live]
-    return _paged(list(map(headline, ordered)), request.offset) + _skipped([snapshot])
+    lines = [headline(card, marks.get(card.id, request.layer.marks)) for card in ordered]
+    return _paged(lines, request.offset) + _skipped([snapshot])
 
 
 def _search(request: Request) -> str:
@@ -202,10 +208,10 @@ def _read_page(request: Request) -> str:
     if name is None:
         titles = (f"{page.name}: {outline(page.text).title}" for page in pages.list_pages(snapshot))
         return _paged([inert(title) + "\n" for title in titles], request.offset)
-    page = pages.read_page(snapshot, name)
+    page = pages.read_page(pages.owner_of_page(snapshot, name), name)
     text, end = visible(page.text.replace("\r\n", "\n")), request.offset + ROOM
     more = f"\n({len(text) - end:,} more characters left out: call again with offset {end}.)"
-    heading = inert(f"Page {page.name}; hash {page.hash}")
+    heading = inert(f"Page {' of '.join([page.name, *page.layer.marks])}; hash {page.hash}")
     return f"{heading}\n\n{text[request.offset : end]}" + (more if end < len(text) else "")
 
 

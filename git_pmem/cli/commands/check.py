@@ -28,7 +28,7 @@ from git_pmem.store.workspace import Workspace
     default="text",
     help="With github, print workflow annotations.",
 )
-@options.layer_option
+@options.readable_layer_option
 @options.json_option
 def run(
     staged: bool,

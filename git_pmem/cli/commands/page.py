@@ -22,7 +22,7 @@ _force = click.option("--force", is_flag=True, help="Change the page without giv
 
 
 @options.command("git pmem page list")
-@options.layer_option
+@options.readable_layer_option
 @options.json_option
 def list_(layer_name: str | None, as_json: bool) -> None:
     """List the pages with their titles."""
@@ -58,12 +58,12 @@ def write(
 @options.command("git pmem page read release --json")
 @_name
 @options.rev_option
-@options.layer_option
+@options.readable_layer_option
 @options.json_option
 def read(name: str, rev: str | None, layer_name: str | None, as_json: bool) -> None:
     """Print a page."""
     with options.chosen_snapshot(Workspace(), rev, layer_name) as snapshot:
-        page = pages.read_page(snapshot, name)
+        page = pages.read_page(snapshot if rev else pages.owner_of_page(snapshot, name), name)
     if as_json:
         output.say_json({**page.as_json(), "text": page.text})
     else:

@@ -2,11 +2,11 @@ import click
 
 from git_pmem.cli import options, output
 from git_pmem.cli.present import note_effects, outcome_json
-from git_pmem.operations.editing.promote import promote, promote_private
+from git_pmem.operations.editing.promote import promote, promote_private, promote_to
 from git_pmem.store.workspace import Workspace
 
 
-@options.command("git pmem promote pool-dry --apply")
+@options.command("git pmem promote pool-dry --apply", "git pmem promote pool-dry --to ../company")
 @options.id_parameter("The entry.")
 @click.option(
     "--private",
@@ -14,16 +14,22 @@ from git_pmem.store.workspace import Workspace
     flag_value="private",
     help="Move it from the private layer to the project.",
 )
+@click.option("--to", "folder", metavar="FOLDER", help="Copy it to a checkout of another memory.")
 @options.apply_option
 @options.json_option
-def run(entry_id: str, layer_name: str | None, apply: bool, as_json: bool) -> None:
-    """Copy an entry to the global layer, or move a private one to the project."""
-    operation, verbs = (
-        (promote_private, ("would move", "moved"))
-        if layer_name
-        else (promote, ("would copy", "copied"))
-    )
-    (found, action, _), replaced, outcome, _ = operation(Workspace(), entry_id, apply=apply)
+def run(
+    entry_id: str, layer_name: str | None, folder: str | None, apply: bool, as_json: bool
+) -> None:
+    """Copy an entry to the global layer or another memory, or move a private one to the project."""
+    workspace, verbs = Workspace(), ("would copy", "copied")
+    if folder is not None:
+        promotion = promote_to(workspace.layer(layer_name), entry_id, folder, apply=apply)
+    elif layer_name:
+        promotion = promote_private(workspace, entry_id, apply=apply)
+        verbs = ("would move", "moved")
+    else:
+        promotion = promote(workspace, entry_id, apply=apply)
+    (found, action, _), replaced, outcome, _ = promotion
     if as_json:
         entries = {"entry": found.as_json(), "replaced": replaced and replaced._asdict()}
         output.say_json({**entries, **outcome_json(outcome), "applied": apply})

@@ -17,7 +17,7 @@ from git_pmem.store.workspace import Workspace
 @click.option("--path", "paths", metavar="PATH", multiple=True, help="Linked to this path.")
 @options.query_option
 @options.rev_option
-@options.layer_option
+@options.readable_layer_option
 @options.json_option
 def run(
     ids: tuple[str, ...],
@@ -33,8 +33,8 @@ def run(
 ) -> None:
     """Print entries with their details.
 
-    An id that the project lacks is looked for in the private and global layers, and so are the
-    entries of a path.
+    An id that the project lacks is looked for in the shared, private and global layers, and so
+    are the entries of a path.
     """
     workspace, ids = Workspace(), ids + more_ids
     with options.chosen_snapshot(workspace, rev, layer_name) as snapshot:

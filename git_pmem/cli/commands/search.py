@@ -16,7 +16,7 @@ from git_pmem.store.workspace import Workspace
 @options.statuses_option
 @options.limit_option(10)
 @click.option("--history", is_flag=True, help="Also find what was forgotten or coarsened.")
-@options.layer_option
+@options.readable_layer_option
 @options.json_option
 def run(
     words: tuple[str, ...],

@@ -33,7 +33,7 @@ def run(apply: bool, is_all: bool, as_json: bool) -> None:
     That is where a file, a symbol or a named identifier is gone, or cited lines have changed.
     """
     workspace = Workspace()
-    snapshots = [each for each in every_layer(workspace) if not each.layer.is_everywhere]
+    snapshots = [each for each in every_layer(workspace) if each.layer.is_about_this_code]
     rows: list[tuple[Layer, Stale]] = []
     followed_lines: list[str] = []
     unchecked: dict[str, str] = {}  # the reason, by the entry's name

@@ -17,7 +17,7 @@ _BOOKKEEPING = ("evidence", "relates-to")  # imported commits, tickets and cross
 class Briefed(NamedTuple):
     entry: Entry
     doubts: Sequence[str] = ()  # why it may no longer be true
-    notes: Sequence[str] = ()  # what else the code shows
+    notes: Sequence[str] = ()  # what else the code shows, and the memory that it comes from
     is_whole: bool = True  # or else one line, which counts the details
     is_verified: bool = False  # only what was checked against the code is called so
 
@@ -79,8 +79,8 @@ def line_marks(doubts: Sequence[str], notes: Sequence[str]) -> list[str]:
     return [*(f"stale: {doubt}" for doubt in doubts), *notes]
 
 
-def in_full(entry: Entry) -> str:
-    return headline(entry) + "".join(_detail_lines(entry.details))
+def in_full(entry: Entry, marks: Sequence[str] = ()) -> str:
+    return headline(entry, marks) + "".join(_detail_lines(entry.details))
 
 
 def _detail_lines(details: Sequence[str]) -> list[str]:

@@ -31,11 +31,11 @@ def weakened_constraints(changes: Iterable[Difference]) -> Iterator[Finding]:
         named = f"the active constraint '{old.id}', which said: {old.conclusion}"
         if not after:
             yield Finding("constraint-changed", before.file, 1, f"this removes {named}")
-        elif _is_weaker(old, after.entry):
+        elif is_weaker(old, after.entry):
             yield Finding("constraint-changed", after.file, after.line, f"this rewrites {named}")
 
 
-def _is_weaker(old: Entry, new: Entry) -> bool:
+def is_weaker(old: Entry, new: Entry) -> bool:
     is_narrowed = old.has_bans and _covers_less(old, new)
     return is_narrowed or not new.says_same_as(old) or not set(old.details) <= set(new.details)
 

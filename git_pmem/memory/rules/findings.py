@@ -52,6 +52,10 @@ RULES = {
     "past-credential": (NOTICE, "revoke it: it stays in the history unless that is rewritten"),
     "unstaged-entry": (NOTICE, "run `git add .ai` to commit them too"),
     "unread-library": (NOTICE, ""),
+    "shared-memory": (NOTICE, ""),
+    "hides-shared": (NOTICE, ""),
+    "broken-link": (NOTICE, "mend the link, or take it out"),
+    "unlinked-page": (NOTICE, "link to it from a page, or give an entry the detail `page: NAME`"),
     "outdated-export": (NOTICE, "run `git pmem export`"),
     "forge-conflict": (NOTICE, "merge the base on your machine, where the driver runs, and push"),
 }  # fmt: skip

@@ -1,12 +1,23 @@
 """Judging a memory: on disk, in the index, or in a commit."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import cache, partial
 from typing import NamedTuple
 
 from git_pmem.memory.capacity.plan import Step, tidy_plan
-from git_pmem.memory.layout import CONFIG, FILES, LIBRARY, LOCAL, PAGES, PENDING, QUOTAS, SOUL
+from git_pmem.memory.layout import (
+    CONFIG,
+    FILES,
+    FOLDER,
+    LIBRARY,
+    LOCAL,
+    PAGES,
+    PENDING,
+    QUOTAS,
+    SOUL,
+)
 from git_pmem.memory.paths import FileSet, fixed_part
 from git_pmem.memory.rules import stored as rules
 from git_pmem.memory.rules.credentials import redact
@@ -16,6 +27,8 @@ from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.markdown import split_lines, verbatim_spans
 from git_pmem.memory.text import count_entries, one_line, shell_word
 from git_pmem.operations.checks.code import Touched
+from git_pmem.operations.checks.links import is_known, link_findings
+from git_pmem.operations.checks.shared import hidden_by_accident, shared_in
 from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import files_in
@@ -27,7 +40,7 @@ from git_pmem.store.clock import today
 from git_pmem.store.folder import Source
 from git_pmem.store.gate.change import too_many_entries
 from git_pmem.store.gate.pages import check_pages
-from git_pmem.store.snapshot import Snapshot, not_checked_out
+from git_pmem.store.snapshot import Snapshot, every_layer, not_checked_out, shared_memories
 from git_pmem.store.workspace import Workspace
 
 _NOTE = r"(?m)^(?:[-*+] +(?!.*\[id=)\S|#{2,6} .+\s+[^\s#])"
@@ -52,34 +65,74 @@ class Report(NamedTuple):
 
 def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> Report:
     snapshot = Snapshot(workspace.layer(layer_name))
+    has_path = Disk(workspace.root).has
     if not snapshot.layer.is_committed:
-        return judge(snapshot, unfinished_write(snapshot))
-    findings = list(missing_paths(snapshot.catalogue, Disk(workspace.root).has))
+        others = [] if snapshot.layer.is_read_only else every_layer(workspace)
+        findings = [*unfinished_write(snapshot), *link_findings(snapshot, others, has_path)]
+        return judge(snapshot, findings).with_findings(snapshot.as_one_notice(faults=[]))
+    shared = shared_memories(snapshot)
+    findings = list(missing_paths(snapshot.catalogue, has_path))
     findings += [*unfinished_write(snapshot), *not_checked_out(snapshot.layer)]
+    findings += link_findings(snapshot, shared, has_path)
     if workspace.is_checkout:
         with closing(ProgramObjects(workspace.git)) as objects:
             findings += tracked_local(objects.staged())
-        if not layer_name:
-            from git_pmem.operations.export.export import outdated_exports  # no commit needs it
+    report = judge(snapshot, findings, shared)
+    if not workspace.is_checkout or layer_name:
+        return report
+    from git_pmem.operations.export.export import outdated_exports  # no commit needs it
 
-            return judge(snapshot, findings).with_findings(outdated_exports(snapshot))
-    return judge(snapshot, findings)
+    return report.with_findings(outdated_exports(snapshot))
 
 
 def check_revision(workspace: Workspace, revision: str) -> Report:
-    commit = require_commit(workspace.git_here, revision)
-    with open_objects(workspace.git_here) as objects:
+    git = workspace.git_here
+    commit = require_commit(git, revision)
+    with open_objects(git) as objects:
         snapshot = Snapshot(workspace.project, files := objects.files(commit))
-        missing = missing_in_commit(workspace.git_here, snapshot.catalogue, [commit])
-        return judge(snapshot, [*tracked_local(files), *submodules(files), *missing])
+        with shared_in(snapshot) as shared:
+            return report_with_plan(
+                snapshot, findings_in_commit(git, snapshot, shared, files, commit)
+            )
 
 
-def judge(snapshot: Snapshot, others: Iterable[Finding] = ()) -> Report:
-    return report_with_plan(snapshot, all_findings(snapshot, others))
+def findings_in_commit(
+    git: Git,
+    snapshot: Snapshot,
+    shared: Sequence[Snapshot],
+    files: TrackedFiles,
+    commit: str,
+) -> list[Finding]:
+    others = [*tracked_local(files), *submodules(files)]
+    others += missing_in_commit(git, snapshot, shared, [commit])
+    return all_findings(snapshot, others, shared)
 
 
-def all_findings(snapshot: Snapshot, others: Iterable[Finding]) -> list[Finding]:
-    return [*_own_findings(snapshot), *others, *snapshot.unreadable.values()]
+def judge(
+    snapshot: Snapshot, others: Iterable[Finding] = (), shared: Sequence[Snapshot] = ()
+) -> Report:
+    return report_with_plan(snapshot, all_findings(snapshot, others, shared))
+
+
+def all_findings(
+    snapshot: Snapshot, others: Iterable[Finding], shared: Sequence[Snapshot] = ()
+) -> list[Finding]:
+    findings = [*_own_findings(snapshot, shared), *others, *snapshot.unreadable.values()]
+    for memory in shared:
+        findings += in_project(shared_faults(memory))
+    return [*findings, *hidden_by_accident(snapshot, shared)]
+
+
+def shared_faults(memory: Snapshot) -> list[Finding]:
+    """One notice for all that would fail a check in a shared memory's own repository."""
+    findings = _in_order(all_findings(memory, ()))
+    faults = [each for each in findings if each.severity == ERROR or each.rule == "unread-library"]
+    return memory.as_one_notice(faults)
+
+
+def in_project(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings with whole paths, placed in the project's folder as its own are."""
+    return [each._replace(file=each.file.removeprefix(f"{FOLDER}/")) for each in findings]
 
 
 def report_with_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Report:
@@ -104,12 +157,13 @@ def _in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(safe, key=lambda each: (SEVERITIES.index(each.severity), each.file, each.line))
 
 
-def _own_findings(snapshot: Snapshot) -> Iterator[Finding]:
+def _own_findings(snapshot: Snapshot, shared: Sequence[Snapshot]) -> Iterator[Finding]:
     core, catalogue, limits = snapshot.core, snapshot.catalogue, snapshot.config.limits
     if not core.size.fits(limits.ceiling):
         yield from rules.over_ceiling(core, limits, import_hint(snapshot))
     yield from rules.duplicate_ids(catalogue.cards_sharing_ids())
-    yield from rules.dangling_links(catalogue.cards_with_successors(), catalogue.mentions)
+    is_there = partial(is_known, [snapshot, *shared])
+    yield from rules.dangling_links(catalogue.cards_with_successors(), is_there)
     yield from (_with_way_to_convert(snapshot, finding) for finding in catalogue.findings())
     library = snapshot.index.stamps.keys() - snapshot.index.strangers if limits.has_library else ()
     yield from rules.check_names([*snapshot.page_files, *sorted(library)])
@@ -146,14 +200,27 @@ def missing_paths(catalogue: Catalogue, exists: Callable[[str], bool]) -> Iterat
 
 
 def missing_in_commit(
-    git: Git, catalogue: Catalogue, commits: list[str], ancestor: str | None = None
-) -> Iterator[Finding]:
-    """The paths that one commit lacks, or that a merge of two with this ancestor would."""
-    folders = set(map(fixed_part, catalogue.tied_paths()))
-    sides = [set(files_in(git, commit, folders) if folders else ()) for commit in commits]
-    earlier = files_in(git, ancestor, folders) if ancestor and folders else ()
-    kept = set.intersection(*sides) | set.union(*sides).difference(earlier)
-    return missing_paths(catalogue, FileSet(kept).has)
+    git: Git,
+    project: Snapshot,
+    shared: Sequence[Snapshot],
+    commits: list[str],
+    ancestor: str | None = None,
+) -> list[Finding]:
+    """The paths and links that lead nowhere in one commit, or in a merge of two."""
+
+    def files_below(folders: set[str]) -> set[str]:
+        if not folders:
+            return set()
+        sides = [set(files_in(git, commit, folders)) for commit in commits]
+        earlier = files_in(git, ancestor, folders) if ancestor else ()
+        return set.intersection(*sides) | set.union(*sides).difference(earlier)
+
+    every_file = cache(lambda: FileSet(files_below({"."})))
+    tied = files_below(set(map(fixed_part, project.catalogue.tied_paths())))
+    return [
+        *missing_paths(project.catalogue, FileSet(tied).has),
+        *link_findings(project, shared, lambda path: every_file().may_hold(path)),
+    ]
 
 
 def submodules(files: TrackedFiles) -> list[Finding]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import cached_property
 from typing import NamedTuple
 
@@ -35,12 +35,14 @@ from git_pmem.operations.checks.code import (
     forbidden_on_branch,
     touched_entries,
 )
+from git_pmem.operations.checks.links import link_findings
+from git_pmem.operations.checks.shared import enforced_in, shared_in
 from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.lookup.status import unread_entries
 from git_pmem.repo.history import begin_unstaged_files, merge_bases, staged_paths
 from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads, require_commit
 from git_pmem.repo.tracked import Objects, TrackedFiles
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, enforced_constraints
 from git_pmem.store.workspace import Workspace
 
 _NOTES = 3
@@ -53,18 +55,19 @@ class CommitCheck(NamedTuple):
 
 def check_staged(workspace: Workspace) -> Report:
     workspace.require_checkout()
-    with closing(ProgramObjects(workspace.git)) as objects:
-        commit = _Commit(workspace, objects)
-        has_library = commit.disk.has_library
-        others = [*commit.left_behind(), *commit.unstaged()] if has_library else []
+    with ExitStack() as stack:
+        commit = _Commit(workspace, stack)
+        others = link_findings(commit.after, commit.shared, Disk(workspace.root).has)
+        if commit.disk.has_library:
+            others += [*commit.left_behind(), *commit.unstaged()]
         return commit.judged(others).with_findings(commit.forbidden())
 
 
 def check_in_hook(workspace: Workspace) -> CommitCheck:
     if "GIT_INDEX_FILE" not in os.environ:  # git sets it for a commit; `pre-commit run` does not
         return CommitCheck(_check_in_framework_run(workspace))
-    with closing(ProgramObjects(workspace.git)) as objects:
-        commit = _Commit(workspace, objects)
+    with ExitStack() as stack:
+        commit = _Commit(workspace, stack)
         findings = [*commit.merge_findings(), *commit.unstaged()]
         forbidden = commit.forbidden()
         if commit.changes_memory:
@@ -72,6 +75,7 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
             report: Report | None = commit.judged([*lost, *findings])
         else:  # only a forbidden line can stop it: our side's memory stays as it was
             findings += commit.broken_ties()
+            findings += check.in_project(f for each in commit.shared for f in each.skipped())
             report = check.report_of(commit.after, findings) if findings or forbidden else None
         return CommitCheck(report and report.with_findings(forbidden), commit.touched())
 
@@ -83,20 +87,22 @@ def _check_in_framework_run(workspace: Workspace) -> Report:
         report = check.check_working_tree(workspace)
         if not workspace.is_checkout:
             return report
-        with closing(ProgramObjects(workspace.git)) as objects:
-            return report.with_findings(_Commit(workspace, objects).forbidden())
+        with ExitStack() as stack:
+            return report.with_findings(_Commit(workspace, stack).forbidden())
     report = check.check_revision(workspace, revision)
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         git = workspace.git_here
         base, tip = require_commit(git, start), require_commit(git, revision)
         with closing(ProgramObjects(git)) as objects:
-            constraints = _at(workspace, objects, tip).catalogue.enforced()
+            constraints = enforced_in(_at(workspace, objects, tip))
         return report.with_findings(findings_of(forbidden_on_branch(git, constraints, base, tip)))
     return report
 
 
 class _Commit:
-    def __init__(self, workspace: Workspace, objects: ProgramObjects) -> None:
+    def __init__(self, workspace: Workspace, stack: ExitStack) -> None:
+        """`stack` closes the git processes that this starts."""
+        objects = stack.enter_context(closing(ProgramObjects(workspace.git)))
         self._workspace, self._objects = workspace, objects
         self.disk = Snapshot(workspace.project)
         git, has_library = workspace.git, self.disk.has_library
@@ -109,6 +115,7 @@ class _Commit:
         self._head = self._staged.with_items(self._differing)
         self.before = Snapshot(workspace.project, self._head)
         self.after = Snapshot(workspace.project, self._staged)
+        self.shared = stack.enter_context(shared_in(self.after))
 
     @property
     def changes_memory(self) -> bool:
@@ -125,13 +132,13 @@ class _Commit:
         missing = check.missing_paths(self.after.catalogue, Disk(self._workspace.root).has)
         odd = [*check.tracked_local(self._staged), *check.submodules(self._staged)]
         others = [*odd, *check.unfinished_write(self.disk), *missing, *others]
-        findings = check.all_findings(self.after, others)
+        findings = check.all_findings(self.after, others, self.shared)
         if self.disk.has_library:  # it is on already, and `unstaged` has the better hint
             findings = [f for f in findings if f.rule != "unread-library" or f in others]
         return check.report_with_plan(self.after, findings)
 
     def forbidden(self) -> list[Finding]:
-        git, constraints = self._workspace.git, self.after.catalogue.enforced()
+        git, constraints = self._workspace.git, enforced_constraints([self.after, *self.shared])
         parents = [*filter(None, [self._tip]), *(merge_heads(git) if constraints else ())]
         return findings_of(forbidden_lines(git, constraints, parents, None))
 

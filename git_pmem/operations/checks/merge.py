@@ -70,6 +70,10 @@ class MergedFiles:
         base, ours, theirs = (source.is_link(name) for source in self._sources)
         return theirs if ours == base else ours
 
+    def pinned_commit(self, name: str) -> str | None:
+        base, ours, theirs = (source.pinned_commit(name) for source in self._sources)
+        return ours if theirs == base else theirs
+
     def stamps(self, folder: str) -> Stamps:
         listings, stamps = [source.stamps(folder).by_name for source in self._sources], {}
         for name in (listings[1].keys() | listings[2].keys()) - set(self._renames.values()):

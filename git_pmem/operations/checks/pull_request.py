@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.layout import CONFIG, FILES, FOLDER, is_guarded
@@ -19,6 +19,7 @@ from git_pmem.operations.checks.baseline import split_by_age
 from git_pmem.operations.checks.check import (
     Report,
     all_findings,
+    findings_in_commit,
     missing_in_commit,
     report_with_plan,
     submodules,
@@ -27,6 +28,7 @@ from git_pmem.operations.checks.check import (
 from git_pmem.operations.checks.code import findings_of, forbidden_on_branch, touched_between
 from git_pmem.operations.checks.merge import MergedFiles, foresee_merge
 from git_pmem.operations.checks.renames import rename_conflicts
+from git_pmem.operations.checks.shared import shared_in, weakened_shared
 from git_pmem.repo.history import commits_touching, merge_bases, merges_between
 from git_pmem.repo.objects import find_commit, open_objects, require_commit
 from git_pmem.repo.program import Git
@@ -34,7 +36,7 @@ from git_pmem.repo.tracked import Blob, Objects
 from git_pmem.search.similar import likenesses
 from git_pmem.store.folder import Source
 from git_pmem.store.settings import FORMAT_VERSION, SETTINGS, TEAM
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, enforced_constraints
 from git_pmem.store.workspace import Workspace
 
 _MERGES_CHECKED = 20
@@ -55,16 +57,19 @@ def check_merge(
             f"the base '{base}' is not in this clone",
             f"run `git fetch origin {refspec}`, and give origin/{branch} as the base",
         )
-    with open_objects(git) as objects:
+    with open_objects(git) as objects, ExitStack() as stack:
         ancestor = next(iter(merge_bases(git, target, tip)), None)
-        files = foresee_merge(git, objects, target, tip)
-        before, merged = (Snapshot(workspace.project, s) for s in (objects.files(target), files))
+        files, base_files = foresee_merge(git, objects, target, tip), objects.files(target)
+        before, merged = Snapshot(workspace.project, base_files), Snapshot(workspace.project, files)
+        shared_before = stack.enter_context(shared_in(before))
+        shared = stack.enter_context(shared_in(merged))
         findings = [
             *tracked_local(files),
             *weakened_constraints(merged.catalogue.changes_since(before.catalogue).values()),
+            *weakened_shared([before, *shared_before], [merged, *shared]),
             *_raised_limits(before, merged),
             *_past_credentials(git, objects, target, tip),
-            *missing_in_commit(git, merged.catalogue, [tip, target], ancestor),
+            *missing_in_commit(git, merged, shared, [tip, target], ancestor),
             *submodules(objects.files(tip)),
         ]
         ours, theirs = _changes(workspace, files.base, *files.sides)
@@ -72,14 +77,16 @@ def check_merge(
         if merged.has_library:
             findings += _misplaced_earlier(workspace, objects, target, tip, merged)
         findings += _similar_entries(before, merged)
-        findings, old = all_findings(merged, findings), None
+        findings, old = all_findings(merged, findings, shared), None
         if only_new:
-            known = _known_findings(git, objects, before, target)
+            known = findings_in_commit(git, before, shared_before, base_files, target)
+            # A shared memory that cannot be read limits this check, however long it has been so.
+            known = [each for each in known if each.rule != "shared-memory"]
             findings, old = split_by_age(before, known, merged, findings)
         if not any(finding.rule == "conflict-markers" for finding in findings):
             findings += rename_conflicts(git, files, merged, target, tip)
         touched = touched_between(git, merged, ancestor, tip)
-        forbidden = forbidden_on_branch(git, merged.catalogue.enforced(), target, tip)
+        forbidden = forbidden_on_branch(git, enforced_constraints([merged, *shared]), target, tip)
         report = report_with_plan(merged, findings)._replace(touched=touched, old=old)
         is_too_full = any(finding.rule == "over-ceiling" for finding in findings)
         if only_new and not is_too_full and merged.core.size.fits(before.core.size):
@@ -89,12 +96,6 @@ def check_merge(
         if report.passes():  # or there is more to mend first
             report.findings.extend(merged.placed(_forge_conflicts(files, merged)))
     return report._replace(findings=list(map(_with_merge_remedy, report.findings)))
-
-
-def _known_findings(git: Git, objects: Objects, before: Snapshot, target: str) -> list[Finding]:
-    files = objects.files(target)
-    missing = missing_in_commit(git, before.catalogue, [target])
-    return all_findings(before, [*tracked_local(files), *submodules(files), *missing])
 
 
 def _changes(workspace: Workspace, base: Source, *later: Source) -> list[Changes]:

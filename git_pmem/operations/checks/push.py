@@ -7,6 +7,7 @@ from git_pmem.memory.layout import FOLDER
 from git_pmem.memory.rules.forbidden import Line, Violation, violations
 from git_pmem.operations.checks.check import Report, check_revision, report_of
 from git_pmem.operations.checks.code import findings_of, forbidden_lines
+from git_pmem.operations.checks.shared import enforced_in
 from git_pmem.repo.objects import find_commit, open_objects
 from git_pmem.repo.patches import (
     commits_before_push,
@@ -57,7 +58,7 @@ def _forbidden(workspace: Workspace, objects: Objects, tip: str) -> list[Violati
 
 
 def _enforced(workspace: Workspace, objects: Objects, commit: str) -> list[Entry]:
-    return Snapshot(workspace.project, objects.files(commit)).catalogue.enforced()
+    return enforced_in(Snapshot(workspace.project, objects.files(commit)))
 
 
 def _last_allowing(

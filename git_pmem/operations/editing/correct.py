@@ -10,6 +10,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.merging import Merge
 from git_pmem.operations.editing.remarks import WARNING, Advice, Remark
+from git_pmem.operations.editing.shared_ids import not_ours_to_change, shared_beside
 from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported, written
 from git_pmem.operations.freshness.assess import assess
 from git_pmem.operations.freshness.assessment import MISSING
@@ -19,7 +20,7 @@ from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.state.use import CONFIRMED, note_use
 
 
@@ -52,7 +53,7 @@ def correct(
             draft = _confirmed(edited, reason, _mends(layer, located, edited))
         else:
             links = labelled(
-                "superseded-by", [_replacement(now.catalogue, entry_id, by)] if by else []
+                "superseded-by", [_replacement(now, entry_id, by, merge)] if by else []
             )
             details = labelled(verdict, [reason]) + links
             draft = Draft(entry.id, status="superseded", add_details=details)
@@ -66,7 +67,7 @@ def correct(
     if apply and verdict == "confirmed":
         note_use(layer, CONFIRMED, [entry_id])
     report = reported(outcome, [entry_id], is_applied=apply)
-    if by is None:
+    if by is None or by not in outcome.before.catalogue:  # the second is a shared entry
         return report
     return _with_difference(report, verdict, reason, by, merge)
 
@@ -134,10 +135,13 @@ def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
     return Draft(entry.id, date=today(), add_details=added, remove_details=(*old, *earlier))
 
 
-def _replacement(catalogue: Catalogue, entry_id: str, by: str) -> str:
+def _replacement(now: Snapshot, entry_id: str, by: str, merge: bool) -> str:
     if by == entry_id:
         raise PmemError("an entry cannot replace itself", "update it with `git pmem write`")
-    _require_live(catalogue, by)  # which also rules out a cycle
+    owner = first_with([now, *shared_beside(now)], by) or now
+    if merge and owner is not now:
+        raise not_ours_to_change(by, owner.layer)
+    _require_live(owner.catalogue, by)  # which also rules out a cycle
     return by
 
 

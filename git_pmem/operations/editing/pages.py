@@ -14,8 +14,8 @@ from git_pmem.repo.history import Commit, commits_touching
 from git_pmem.repo.objects import find_commit
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
-from git_pmem.store.layer import Layer
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.layer import PROJECT, Layer
+from git_pmem.store.snapshot import Snapshot, shared_memories
 from git_pmem.store.workspace import Workspace
 
 FORCE = "force"  # in place of a hash, for a person who means to overwrite
@@ -44,6 +44,13 @@ def list_pages(snapshot: Snapshot) -> list[Page]:
     files = by_importance(snapshot.page_files)
     pages = [Page(file, snapshot.layer, snapshot.text(file)) for file in files]
     return [page for page in pages if page.file not in snapshot.unreadable]
+
+
+def owner_of_page(snapshot: Snapshot, name: str) -> Snapshot:
+    """A page that the project lacks is looked for in its shared memories."""
+    shared = shared_memories(snapshot) if snapshot.layer.kind is PROJECT else []
+    owners = (each for each in (snapshot, *shared) if each.exists(page_file(name, each.page_files)))
+    return next(owners, snapshot)
 
 
 def read_page(snapshot: Snapshot, name: str) -> Page:

@@ -3,16 +3,20 @@
 import os
 from typing import NamedTuple
 
-from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.collection import edited_documents
+from git_pmem.errors import PmemError, StaleWriteError, warn
+from git_pmem.memory.collection import Located, edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import label_of
-from git_pmem.memory.layout import DEFAULT_FILES
+from git_pmem.memory.layout import DEFAULT_FILES, FOLDER, PAGES, SHARED
+from git_pmem.memory.links import pointers
 from git_pmem.operations.editing.placing import Placement, placed
+from git_pmem.operations.editing.shared_ids import OVERRIDES
 from git_pmem.operations.editing.write import Written, written
+from git_pmem.repo.places import true_path
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
-from git_pmem.store.layer import GLOBAL, PRIVATE
+from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT, Layer, layer_of
+from git_pmem.store.shared import holds_memory
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -27,17 +31,54 @@ class Promotion(NamedTuple):
 
 
 def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
+    """Copies an entry of the project to the global layer."""
     original = Snapshot(workspace.project).catalogue.require(entry_id)
-    entry = _untied(original.entry, os.path.basename(workspace.root))
+    untied = original._replace(entry=_untied(original.entry, os.path.basename(workspace.root)))
+    return _copy(untied, workspace.layer(GLOBAL.name), apply=apply)
+
+
+def promote_to(source: Layer, entry_id: str, folder: str, *, apply: bool) -> Promotion:
+    """Copies an entry to a checkout of another memory, where it can be proposed."""
+    original = Snapshot(source).catalogue.require(entry_id)
+    target = _memory_at(folder, Workspace(source.git.directory))
+    details = tuple(each for each in original.entry.details if label_of(each) != OVERRIDES)
+    entry = original.entry._replace(details=details)
+    promotion = _copy(original._replace(entry=entry), target, apply=apply)
+    for name in pointers(entry).pages:
+        hint = f"copy that page too, into {target.display(PAGES)}"
+        warn(f"'{entry_id}' points to the page '{name}', which is not copied", hint)
+    return promotion
+
+
+def _copy(original: Located, target: Layer, *, apply: bool) -> Promotion:
+    entry = original.entry
 
     def plan(now: Snapshot) -> Change:
-        has_place = now.has_library or now.catalogue.find(entry_id)
+        has_place = now.has_library or now.catalogue.find(entry.id)
         return placed(now, [Placement(entry, None if has_place else original.file)])
 
-    outcome = transact(workspace.layer(GLOBAL.name), f"{PROMOTE} {entry_id}", plan, apply=apply)
-    old = outcome.before.catalogue.find(entry_id)
+    outcome = transact(target, f"{PROMOTE} {entry.id}", plan, apply=apply)
+    old = outcome.before.catalogue.find(entry.id)
     replaced = old.entry if old and old.entry != entry else None
-    return Promotion(written(outcome, entry_id), replaced, outcome)
+    return Promotion(written(outcome, entry.id), replaced, outcome)
+
+
+def _memory_at(typed: str, here: Workspace) -> Layer:
+    """The memory in that folder's `.ai/`, or at its top."""
+    folder = true_path(os.path.expanduser(typed))
+    own = here.project.folder.path
+    if folder.startswith(os.path.join(own, SHARED, "")):
+        hint = "clone its repository elsewhere, give that folder, and propose the change from there"
+        raise PmemError(f"{typed} is this project's read-only copy of a shared memory", hint)
+    place = next(filter(holds_memory, (os.path.join(folder, FOLDER), folder)), None)
+    if place is None:
+        hint = "give the root of a checkout in which `git pmem init` has been run"
+        raise PmemError(f"there is no memory in {typed}", hint)
+    if place == own:
+        raise PmemError(f"{typed} is this project", "give a checkout of another memory")
+    there = Workspace(folder, is_own=True)
+    kind = PROJECT._replace(directory=lambda *_: place, place="", is_committed=False)
+    return layer_of(kind, there.git, there.project.personal)
 
 
 def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:

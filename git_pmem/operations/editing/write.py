@@ -15,12 +15,13 @@ from git_pmem.memory.text import count_entries, one_line, shell_word
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.editing.remarks import Advice, Remark, entry_remarks, side_effects
 from git_pmem.operations.editing.reuse import on_reused_id
+from git_pmem.operations.editing.shared_ids import is_override, not_ours_to_change, shared_beside
 from git_pmem.operations.lookup.read import Found
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
-from git_pmem.store.layer import Layer
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.layer import PROJECT, Layer
+from git_pmem.store.snapshot import Snapshot, first_with
 
 _MAX_BASELINES = 200  # for more entries, git's history serves
 _MAX_ADVICE = 20
@@ -79,6 +80,7 @@ def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
     if not any(draft.is_id_derived for draft in drafts):
         return list(drafts)
     given = {draft.id for draft in drafts if not draft.is_id_derived}
+    given.update(entry_id for each in shared_beside(now) for entry_id in each.catalogue.ids)
     added: dict[str, Entry] = {}
     named = []
     for draft in drafts:
@@ -109,7 +111,7 @@ def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> Write
     pairs = [
         (old, new) for old, new in pairs if new.is_verified or any(c.lines for c in citations(new))
     ]
-    if is_applied and 0 < len(pairs) <= _MAX_BASELINES and not layer.is_everywhere:
+    if is_applied and 0 < len(pairs) <= _MAX_BASELINES and layer.is_about_this_code:
         from git_pmem.operations.freshness.baselines import record_writes  # most have none
 
         record_writes(layer, pairs)
@@ -118,10 +120,13 @@ def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> Write
 
 def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
     wanted: dict[str, Placement] = {}
+    shared = shared_beside(now)
     for draft in drafts:
         admit_text(draft.id, "the id")  # before any message quotes it
         stored, earlier = now.catalogue.find(draft.id), wanted.get(draft.id)
         current = earlier.entry if earlier else stored.entry if stored else None
+        if current is None and (owner := first_with(shared, draft.id)):
+            _require_override(now, draft, owner)
         check_hash(draft, current)
         if current is None and draft.conclusion is None:
             way = "give a short id and a conclusion to add it"
@@ -135,6 +140,12 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
             is_placed = stored or now.has_library
             wanted[draft.id] = Placement(entry, None if is_placed else DEFAULT_FILES[entry.kind])
     return placed(now, list(wanted.values()))
+
+
+def _require_override(now: Snapshot, draft: Draft, owner: Snapshot) -> None:
+    can_hide = now.layer.kind is PROJECT and draft.conclusion is not None
+    if not (can_hide and is_override(revise(None, draft, today()), owner.layer)):
+        raise not_ours_to_change(draft.id, owner.layer)
 
 
 def written(outcome: Outcome, entry_id: str) -> Written:

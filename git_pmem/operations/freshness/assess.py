@@ -101,7 +101,7 @@ class _Assessor:
         return Subject(entry_id, claims, partial(self._origins.of, entry_id, file, version, entry))
 
     def run(self, subjects: list[Subject]) -> list[Assessment]:
-        if self._layer.is_everywhere:  # its paths name no file of this repository
+        if not self._layer.is_about_this_code:
             return [Assessment([], each.claims.is_verified) for each in subjects]
         if self._with_touched and not self._checkout.at_head.get("prefetched"):
             self._prefetch(subjects)

@@ -15,7 +15,7 @@ from git_pmem.store.snapshot import Snapshot
 
 def missing_path_finder(snapshot: Snapshot) -> Callable[[Iterable[str]], str | None]:
     """It gives the first of an entry's paths that is missing. Only a working tree has any."""
-    if snapshot.layer.is_everywhere or snapshot.source is not snapshot.layer.folder:
+    if not snapshot.layer.is_about_this_code or snapshot.source is not snapshot.layer.folder:
         return lambda _: None
     disk = Disk(snapshot.layer.git.directory)
     return lambda paths: next((path for path in paths if not disk.has(path)), None)

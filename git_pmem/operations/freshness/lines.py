@@ -26,7 +26,7 @@ class CheckedLines:
         if card.id in self._lines:
             return self._lines[card.id]
         self._unchecked.setdefault(card.id, card)
-        return headline(card)
+        return headline(card, self._snapshot.layer.marks)
 
     def check(self, ids: Iterable[str]) -> int:
         """Assesses these entries, and returns how many of their lines change."""
@@ -40,15 +40,16 @@ class CheckedLines:
         assessments, changed = assess_cards(snapshot, cards), 0
         for card in cards:
             found = assessments[card.id]
-            line = headline(card, found.marks, is_verified=found.is_verified)
+            marks = snapshot.layer.marks
+            line = headline(card, found.marks + marks, is_verified=found.is_verified)
             if found.is_all_gone and self._may_drop(card.file) and not found.is_standing_ban:
                 line = ""
             self._lines[card.id] = line
-            changed += line != headline(card)
+            changed += line != headline(card, marks)
         return changed
 
     def _is_worth_it(self, card: Card) -> bool:
-        if card.is_verified or self._snapshot.layer.is_everywhere:
+        if card.is_verified or not self._snapshot.layer.is_about_this_code:
             return card.is_verified
         if card.paths:
             may_match_nothing = self._may_drop(card.file) and all(map(is_glob, card.paths))

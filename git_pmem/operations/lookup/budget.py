@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from git_pmem.memory.collection import Card
 from git_pmem.memory.prompt.sections import Budget, estimate_tokens
-from git_pmem.operations.lookup.summary import summary
-from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
+from git_pmem.operations.lookup.summary import budget_of, summary
 from git_pmem.store.snapshot import Snapshot
 
 
@@ -47,7 +46,7 @@ def spending(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Spending:
     text, held, left_out = division(snapshots, chosen)
     return Spending(
         Budget(len(text), round(estimate_tokens(text))),
-        Budget(chosen.config[SUMMARY_CHARS], chosen.config[SUMMARY_TOKENS]),
+        budget_of(chosen, snapshots[0]),
         Counter(card.kind for card in held),
         Counter(card.kind for card in left_out),
         Counter(card.area for card in left_out if card.area),

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from git_pmem.memory.text import some_of
-from git_pmem.store.layer import PRIVATE, PROJECT
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.layer import PRIVATE
+from git_pmem.store.snapshot import Snapshot, first_with
 
 
 def hidden_private_ids(snapshots: Sequence[Snapshot]) -> list[str]:
-    layers = {snapshot.layer.name: snapshot for snapshot in snapshots}
-    if PRIVATE.name not in layers or PROJECT.name not in layers:
-        return []
-    own = (card.id for card in layers[PRIVATE.name].catalogue.cards if card.is_live)
-    return sorted({each for each in own if each in layers[PROJECT.name].catalogue})
+    team = [each for each in snapshots if each.layer.kind.place]
+    private = [each for each in snapshots if each.layer.kind is PRIVATE]
+    own = (card.id for each in private for card in each.catalogue.cards if card.is_live)
+    return sorted({entry_id for entry_id in own if first_with(team, entry_id)})
 
 
 def hiding_notice(ids: list[str]) -> str:

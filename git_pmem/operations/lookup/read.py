@@ -33,7 +33,7 @@ class Found(NamedTuple):
         return self.entry.hash
 
     def in_full(self) -> str:
-        return in_full(self.entry)
+        return in_full(self.entry, self.layer.marks)
 
     def as_json(self) -> dict[str, object]:
         return {**self.entry._asdict(), **_place_json(self)}
@@ -51,7 +51,9 @@ class Passage(NamedTuple):
     hash: str  # of the page
 
     def in_full(self) -> str:
-        lines = [f"- [page] {self.page}: {self.title}", *(f"  - {line}" for line in self.lines)]
+        marks = "".join(f" [{mark}]" for mark in self.layer.marks)
+        lines = [f"- [page] {self.page}: {self.title}{marks}"]
+        lines += [f"  - {line}" for line in self.lines]
         return "".join(inert(line) + "\n" for line in lines)
 
     def as_json(self) -> dict[str, object]:

@@ -136,7 +136,10 @@ def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[Briefed]:
         assessments = assess(found[0].layer, [each.located for each in found])
         for number, assessment in zip(numbers, assessments, strict=True):
             items[number] = assessment.briefed(items[number].entry, is_whole=items[number].is_whole)
-    return items
+    return [
+        item._replace(notes=[*item.notes, *hit.found.layer.marks])
+        for item, (_, hit) in zip(items, chosen, strict=True)
+    ]
 
 
 def _advice(items: Sequence[Briefed]) -> str:

@@ -68,7 +68,7 @@ class Scorer:
         wanted = (
             each for path in paths for each in readings(path) if not is_left_out(each, unwanted)
         )
-        local = (each for each in self._snapshots if paths and not each.layer.is_everywhere)
+        local = (each for each in self._snapshots if paths and each.layer.is_about_this_code)
         git = layers[0].git
         moved = moved_paths(git, {path for each in local for path in each.catalogue.tied_paths()})
         return closest(file_ties(self.corpus, git, p, foreign, unwanted, moved) for p in wanted)

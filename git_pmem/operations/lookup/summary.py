@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.collection import Card, card_of
-from git_pmem.memory.layout import MAX_FILE_BYTES, SOUL
+from git_pmem.memory.layout import MAX_FILE_BYTES, SHARED, SOUL
 from git_pmem.memory.pages import by_importance, outline, page_name, split_front_matter
 from git_pmem.memory.prompt.briefing import quoted
 from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, led_by, summarize
 from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
-from git_pmem.memory.text import clipped, inert
+from git_pmem.memory.text import clipped, inert, some_of
 from git_pmem.operations.freshness.lines import CheckedLines
 from git_pmem.operations.lookup.file_names import files_named
 from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
@@ -31,6 +33,16 @@ from git_pmem.store.snapshot import Snapshot, unhidden
 _QUOTED = ("brief", "handoff")
 _ROUNDS = 3
 _QUOTE_CHARS, _ABOUT_CHARS, _HEAD_BYTES = 700, 120, 4096
+_SHARED_DIVISOR = 3  # shared memories together get a third as much as the project
+
+
+class _Part(NamedTuple):
+    """What one layer brings to a summary."""
+
+    snapshot: Snapshot
+    visible: list[Shelf]
+    line: CheckedLines
+    lessons: list[Card]
 
 
 def summary(
@@ -41,26 +53,29 @@ def summary(
     is_brief: bool = False,
     only_layer: str | None = None,
 ) -> Summary:
-    """A section for each layer. A brief one is for hooks, which can tell the rest later."""
+    """A section for each layer, and one for all shared memories.
+
+    A brief summary is for hooks, which can tell the rest later.
+    """
     lines = [CheckedLines(snapshot, is_start_text=is_brief) for snapshot in snapshots]
-    layers = list(zip(snapshots, unhidden(snapshots), lines, strict=True))
+    lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
+    groups: dict[str, list[_Part]] = {}
+    for part in map(_Part, snapshots, unhidden(snapshots), lines, lessons):
+        groups.setdefault(_section_name(part.snapshot.layer.name), []).append(part)
     hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
     if only_layer:
         soul = ""  # it is outside every layer's budget
-    lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
 
     def selection() -> Summary:
         sections = []
-        for (snapshot, visible, line), leading in zip(layers, lessons, strict=True):
-            section = led_by(_section(snapshot, visible, line, folder), leading, max_chars)
-            sections.append(_shortened(section, snapshot, visible, folder) if is_brief else section)
-        if hidden:
-            notice = inert(hiding_notice(hidden))
-            sections = [
-                s._replace(notice=notice) if s.layer == PRIVATE.name else s for s in sections
-            ]
-        sections = [each for each in sections if only_layer in (None, each.layer)]
+        for name, parts in groups.items():
+            if only_layer and name != _section_name(only_layer):
+                continue
+            section = _section_of(snapshots[0], parts, folder, max_chars, is_brief=is_brief)
+            if hidden and name == PRIVATE.name:
+                section = section._replace(notice=inert(hiding_notice(hidden)))
+            sections.append(section)
         return summarize(sections, max_chars and max_chars - len(soul))
 
     # Only the chosen entries are checked. A mark takes room, and a dropped entry leaves some.
@@ -73,6 +88,14 @@ def summary(
     return rest._replace(text=soul + rest.text)
 
 
+def listed_pages(snapshot: Snapshot) -> set[str]:
+    """The files of the pages that the start text names."""
+    lines = summary([snapshot], is_brief=True).text.split("\n")
+    names = (line.removeprefix("- [page] ") for line in lines if line.startswith("- [page] "))
+    listed = {name.partition(":")[0] for name in names}
+    return {file for file in snapshot.page_files if inert(page_name(file)) in listed}
+
+
 def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:
     """For each layer, the entries that it is the first to have."""
     cards = []
@@ -83,30 +106,82 @@ def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]
     return cards
 
 
-def _section(
-    snapshot: Snapshot, visible: list[Shelf], line: Callable[[Card], str], folder: str
+def _section_name(layer_name: str) -> str:
+    return layer_name.partition("/")[0]
+
+
+def _section_of(
+    project: Snapshot, parts: Sequence[_Part], folder: str, max_chars: int | None, *, is_brief: bool
 ) -> Section:
-    waiting, library = Waiting(visible, folder), None
-    if snapshot.has_library:
-        library = Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
+    first = parts[0].snapshot
+    waiting = Waiting([part.visible for part in parts], folder)
+    if first.layer.is_read_only:
+        section = _shared_section(project, parts, waiting, folder)
+        library_chars = project.config[LIBRARY_CHARS] // _SHARED_DIVISOR
+    else:
+        section = _own_section(parts[0], waiting, folder)
+        library_chars = first.config[LIBRARY_CHARS]
+    section = led_by(section, [card for part in parts for card in part.lessons], max_chars)
+    if not is_brief:
+        return section
+    return shortened(section, library_chars, partial(waiting.standing_rules, _file_test(first)))
+
+
+def _own_section(part: _Part, waiting: Waiting, folder: str) -> Section:
+    snapshot = part.snapshot
     return Section(
         snapshot.layer.name,
         waiting.core(),
-        Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS]),
+        _own_budget(snapshot),
         unreadable=sum(finding.rule != "bad-config" for finding in snapshot.skipped()),
-        line=line,
+        line=part.line,
         page_lines=_page_index(snapshot),
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,
-        library=library,
+        library=_library(waiting, folder) if snapshot.has_library else None,
     )
 
 
-def _shortened(section: Section, snapshot: Snapshot, visible: list[Shelf], folder: str) -> Section:
-    waiting, is_file = Waiting(visible, folder), _file_test(snapshot)
-    return shortened(
-        section, snapshot.config[LIBRARY_CHARS], lambda: waiting.standing_rules(is_file)
+def _shared_section(
+    project: Snapshot, parts: Sequence[_Part], waiting: Waiting, folder: str
+) -> Section:
+    """The project's settings bound it, however many memories there are and whatever theirs say."""
+
+    def line(card: Card) -> str:
+        return next(part.line(card) for part in parts if card.id in part.snapshot.catalogue)
+
+    faults = [finding for part in parts for finding in part.snapshot.skipped()]
+    notice = ""
+    if faults and project.has_library:
+        messages = [clipped(finding.message, _ABOUT_CHARS) for finding in faults]
+        notice = inert(f"{some_of(messages, 2)}; `git pmem check` says what to do")
+    return Section(
+        SHARED,
+        waiting.core(),
+        budget_of(parts[0].snapshot, project),
+        line=line,
+        library=_library(waiting, folder),
+        notice=notice,
     )
+
+
+def section_budgets(snapshots: Sequence[Snapshot]) -> dict[str, Budget]:
+    return {_section_name(each.layer.name): budget_of(each, snapshots[0]) for each in snapshots}
+
+
+def budget_of(snapshot: Snapshot, project: Snapshot) -> Budget:
+    """That of the section in which a layer's entries are told."""
+    if snapshot.layer.is_read_only:
+        return _own_budget(project).share(1 / _SHARED_DIVISOR)
+    return _own_budget(snapshot)
+
+
+def _own_budget(snapshot: Snapshot) -> Budget:
+    return Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS])
+
+
+def _library(waiting: Waiting, folder: str) -> Library:
+    return Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
 
 
 def _file_test(snapshot: Snapshot) -> Callable[[str], bool]:

@@ -35,7 +35,7 @@ def find_outdated(snapshot: Snapshot) -> list[Outdated]:
 
 def outdated_entry(snapshot: Snapshot, entry_id: str) -> Outdated | None:
     located = snapshot.catalogue.find(entry_id)
-    if located is None or snapshot.layer.is_everywhere:
+    if located is None or not snapshot.layer.is_about_this_code:
         return None
     [assessment] = assess(snapshot.layer, [located])
     return _outdated(snapshot, entry_id, assessment)

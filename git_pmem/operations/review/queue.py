@@ -33,12 +33,12 @@ def survey(workspace: Workspace) -> list[Item]:
     """Every reason that is slow to find, whether it has been seen or not."""
     items, pairs = [], []
     snapshots = every_layer(workspace)
-    for snapshot in snapshots:
+    for snapshot in _writable(snapshots):
         name = snapshot.layer.name
         live = sorted((c for c in snapshot.catalogue.cards if c.is_live), key=lambda c: c.date)
         marks = {card.id: mark_of(card) for card in live}
         sums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
-        if live and not snapshot.layer.is_everywhere:
+        if live and snapshot.layer.is_about_this_code:
             found = find_outdated(snapshot)
             items += [Item(STALE, name, (each.id,), (sums[each.id],), 0, each) for each in found]
         for newer, (older, is_opposite) in reversed(likenesses(live).items()):
@@ -47,6 +47,11 @@ def survey(workspace: Workspace) -> list[Item]:
             pairs.append(Item(ALIKE, name, (newer, older), both, mark, None, is_opposite))
     pairs.sort(key=lambda item: not item.is_opposite)
     return [*items, *pairs, *_change_items(workspace), *use_items(snapshots)]
+
+
+def _writable(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """A shared memory is reviewed in its own repository."""
+    return [each for each in snapshots if not each.layer.is_read_only]
 
 
 def _change_items(workspace: Workspace) -> Iterator[Item]:
@@ -66,7 +71,7 @@ def _change_items(workspace: Workspace) -> Iterator[Item]:
 def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item]], list[Case]]:
     """Given a survey, it tells what still stands of that, with the new entries."""
     seen, unseen = load_reviewed(root) or set(), []
-    catalogues = {snapshot.layer.name: snapshot.catalogue for snapshot in snapshots}
+    catalogues = {snapshot.layer.name: snapshot.catalogue for snapshot in _writable(snapshots)}
     checksums, wordings = {}, {}
     for name, catalogue in catalogues.items():
         live = {mark_of(card): card for card in catalogue.cards if card.is_live}

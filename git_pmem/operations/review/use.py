@@ -28,7 +28,7 @@ def use_items(snapshots: Sequence[Snapshot]) -> Iterator[Item]:
         card.id: (snapshot, card)
         for snapshot in reversed(snapshots)
         for card in snapshot.catalogue.cards
-        if card.is_live
+        if card.is_live and not snapshot.layer.is_read_only
     }
     for error in used.errors:
         mark = use_mark(RECURRING, error.text)
@@ -47,7 +47,7 @@ def use_items(snapshots: Sequence[Snapshot]) -> Iterator[Item]:
         if not each.read and not each.confirmed and each.id not in lessons
     }
     for entry_id in sorted(told, key=lambda each: -told[each]):
-        if told[entry_id] >= _TOLD_IN_VAIN:
+        if told[entry_id] >= _TOLD_IN_VAIN and entry_id in live:
             snapshot, card = live[entry_id]
             name, mark = snapshot.layer.name, use_mark(UNUSED, entry_id)
             yield Item(UNUSED, name, (entry_id,), (mark_of(card),), mark, told=told[entry_id])

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.layout import FILE_PATHS, FOLDER, LIBRARY_PATH, LOCAL
 from git_pmem.memory.rules.findings import ERROR
-from git_pmem.memory.text import shell_word
-from git_pmem.operations.checks.check import judge
+from git_pmem.memory.text import count_entries, shell_word
+from git_pmem.operations.checks.check import judge, shared_faults
 from git_pmem.operations.setup.git_hooks import find_hooks
 from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMANDS, registered_driver
 from git_pmem.repo import attributes
@@ -17,7 +17,7 @@ from git_pmem.repo.history import files_checked_out
 from git_pmem.repo.places import find_program
 from git_pmem.store.layer import LAYER_NAMES, Layer
 from git_pmem.store.settings import PERSONAL, SUMMARIZER
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, shared_memories
 from git_pmem.store.state.failures import recent_failures
 from git_pmem.store.state.notes import summarizer_failure
 from git_pmem.store.workspace import Workspace
@@ -51,6 +51,7 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
         if os.path.isdir(workspace.project.folder.path) and not _is_link(workspace.project):
             yield _driver(workspace)
             yield _ignore_rules(workspace)
+    yield from map(_shared, shared_memories(Snapshot(workspace.project)))
     yield from (_layer(f"{name} layer", workspace.layer(name)) for name in LAYER_NAMES[1:])
     if workspace.personal[SUMMARIZER] and (failure := summarizer_failure(workspace.root)):
         fix = "run the command by hand, or raise pmem.summarizerTimeout"
@@ -86,6 +87,14 @@ def _layer(subject: str, layer: Layer) -> Diagnosis:
             message = f"{finding.place}: {finding.message}"
             return Diagnosis(subject, message, f"git pmem check{layer.flag}")
     return Diagnosis(subject, f"{report.size.chars:,} characters in {place}")
+
+
+def _shared(memory: Snapshot) -> Diagnosis:
+    for finding in shared_faults(memory):
+        fix = finding.hint.split("`")[1] if finding.hint.startswith("run `") else finding.hint
+        return Diagnosis("shared memory", finding.message, fix)
+    entries = count_entries(len(memory.catalogue.ids))
+    return Diagnosis("shared memory", f"{memory.layer.name} has {entries}")
 
 
 def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:

@@ -112,6 +112,14 @@ class Batch:
         return {row: patterns for row, patterns in enumerate(found) if patterns}
 
     @Column
+    def pointers(self) -> dict[int, tuple[list[str], list[str]]]:
+        """The pages and the entries that a row points to, for the rows that have any."""
+        from git_pmem.memory.links import pointers  # only `check` follows them
+
+        found = (pointers(located.entry) for located in self._located)
+        return {row: (each.pages, each.entries) for row, each in enumerate(found) if any(each)}
+
+    @Column
     def file_counts(self) -> list[int]:
         """How many files each entry links to, or else names."""
         entries = (located.entry for located in self._located)

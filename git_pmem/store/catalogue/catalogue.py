@@ -82,6 +82,13 @@ class Catalogue:
     def cards_with_successors(self) -> list[Card]:
         return self._cards(lambda shelf: shelf.batch.superseded)
 
+    def pointers(self) -> Iterator[tuple[Card, list[str], list[str]]]:
+        """Each entry that points to pages or to other entries, with their names and ids."""
+        for batch, _, absent in self.shelves:
+            for row, (pages, entries) in batch.pointers.items():
+                if row not in absent:
+                    yield batch.card(row), pages, entries
+
     def cards_sharing_ids(self) -> list[Card]:
         if len(set(self.ids)) == len(self.ids):
             return []

@@ -1,4 +1,4 @@
-"""A layer's entries in the order in which they wait for a place in a summary."""
+"""Entries in the order in which they wait for a place in a summary."""
 
 import heapq
 from collections import Counter
@@ -15,12 +15,13 @@ from git_pmem.store.catalogue.catalogue import Shelf
 class Waiting:
     """A library's card is unpacked only when its turn comes. `folder` is where the reader works."""
 
-    def __init__(self, shelves: Sequence[Shelf], folder: str) -> None:
-        self._core, *self._library = shelves
+    def __init__(self, layers: Sequence[Sequence[Shelf]], folder: str) -> None:
+        self._cores = [shelves[0] for shelves in layers]
+        self._library = [shelf for shelves in layers for shelf in shelves[1:]]
         self._folder = folder
 
     def core(self) -> list[Card]:
-        return self._core.cards(range(len(self._core.batch.ids)))
+        return [card for core in self._cores for card in core.cards(range(len(core.batch.ids)))]
 
     def areas(self) -> Counter[str]:
         """How many of the library's active entries each has."""

@@ -2,8 +2,8 @@ from flask import Blueprint, render_template
 
 from git_pmem.memory.prompt.sections import estimate_tokens
 from git_pmem.operations.lookup.start import start_text
+from git_pmem.operations.lookup.summary import section_budgets
 from git_pmem.operations.lookup.trial import try_recall
-from git_pmem.store.settings import SUMMARY_CHARS, SUMMARY_TOKENS
 from git_pmem.store.state.audit import trail
 from git_pmem.store.state.notes import load_notes
 from git_pmem.web.context import begin, field, snapshots, span, workspace
@@ -20,9 +20,7 @@ def show() -> str:
         "agent.html",
         summary=told,
         tokens=round(estimate_tokens(told.text)),
-        budgets={
-            s.layer.name: (s.config[SUMMARY_CHARS], s.config[SUMMARY_TOKENS]) for s in snapshots()
-        },
+        budgets=section_budgets(snapshots()),
         notes=load_notes(workspace().root)[::-1],
         global_notes=load_notes(None)[::-1],
         trail=trail(workspace().project),

@@ -12,13 +12,13 @@ from git_pmem.operations.history.log import partial_history
 from git_pmem.operations.history.versions import Subject, past_of
 from git_pmem.operations.lookup.read import Found, read, select
 from git_pmem.operations.review.outdated import Outdated, outdated_entry
-from git_pmem.store.layer import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.web.context import (
     back,
     begin,
     field,
     layer,
+    layer_names,
     snapshot,
     snapshots,
     span,
@@ -36,6 +36,7 @@ def show(error: PmemError | None = None) -> ResponseReturnValue:
     entry_id, copies = field("id").strip(), _copies(snapshot())
     assessments = begin(assess_id, layer().name, entry_id, is_needed=True) if copies else dict
     past = begin(past_of, layer().name, Subject(entry_id, True), is_needed=not copies)
+    names = layer_names()
     owners = [each.layer.name for each in snapshots() if entry_id in each.catalogue]
     is_in_git = workspace().is_checkout and layer().is_committed
     shallow = is_in_git and partial_history(workspace())
@@ -46,9 +47,7 @@ def show(error: PmemError | None = None) -> ResponseReturnValue:
     return render_template(
         "entry.html",
         copies=copies,
-        hidden_by=[
-            name for name in owners if name in LAYER_NAMES[: LAYER_NAMES.index(layer().name)]
-        ],
+        hidden_by=[name for name in owners if name in names[: names.index(layer().name)]],
         is_pinned=copies and copies[0].located.file in FILES,
         has_library=snapshot().has_library,
         assessments=assessments(),

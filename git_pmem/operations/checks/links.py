@@ -1,0 +1,101 @@
+"""Links that lead nowhere, and pages that no link leads to."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
+
+from git_pmem.errors import PmemError
+from git_pmem.memory.layout import FOLDER, PAGES
+from git_pmem.memory.links import link_target
+from git_pmem.memory.pages import is_fixed, page_file, page_name
+from git_pmem.memory.rules.findings import Finding
+from git_pmem.memory.text import clipped
+from git_pmem.store.snapshot import Snapshot
+
+_QUOTED_CHARS = 120
+
+
+def is_known(memories: Sequence[Snapshot], entry_id: str) -> bool:
+    """A memory that cannot be read may well have the id."""
+    return any(each.layer.absence or each.catalogue.mentions(entry_id) for each in memories)
+
+
+def link_findings(
+    memory: Snapshot, others: Sequence[Snapshot], has_path: Callable[[str], bool]
+) -> list[Finding]:
+    """`others` are the layers that it may point into. `has_path` takes a path from the root."""
+    linked: set[str] = set()
+    findings = [*_from_pages(memory, has_path, linked), *_from_entries(memory, others, linked)]
+    unlinked = [file for file in memory.page_files if file not in linked and not is_fixed(file)]
+    if unlinked:
+        from git_pmem.operations.lookup.summary import listed_pages  # costs a whole summary
+
+        message = "nothing links to this page, and the summary leaves it out"
+        listed = listed_pages(memory)
+        findings += [
+            Finding("unlinked-page", file, 1, message) for file in unlinked if file not in listed
+        ]
+    return findings
+
+
+def _from_pages(
+    memory: Snapshot, has_path: Callable[[str], bool], linked: set[str]
+) -> Iterator[Finding]:
+    for file in memory.page_files:
+        for line, address in _links(memory.text(file)):
+            if (target := link_target(address, file)) is None:
+                continue
+            if page := _page(memory, target) if target.startswith(f"{PAGES}/") else None:
+                linked.update({page} - {file})
+            elif not _exists(memory, target, has_path):
+                shown = clipped(posixpath.normpath(f"{FOLDER}/{target}"), _QUOTED_CHARS)
+                yield Finding("broken-link", file, line, f"the link to {shown} leads nowhere")
+
+
+def _from_entries(
+    memory: Snapshot, others: Sequence[Snapshot], linked: set[str]
+) -> Iterator[Finding]:
+    memories = [memory, *others]
+    for card, pages, entries in memory.catalogue.pointers():
+        if not card.is_live:
+            continue
+        missing = [f"the entry '{each}'" for each in entries if not is_known(memories, each)]
+        for name in pages:
+            if page := _page(memory, name):
+                linked.add(page)
+            elif f"{FOLDER}/{PAGES}/{name}.md" in card.paths:
+                continue  # that is a missing path
+            elif not any(each.layer.absence or _page(each, name) for each in others):
+                missing.append(f"the page '{name}'")
+        for what in missing:
+            message = f"'{card.id}' points to {clipped(what, _QUOTED_CHARS)}, which is not there"
+            yield Finding("broken-link", card.file, card.line, message)
+
+
+def _page(memory: Snapshot, name: str) -> str | None:
+    """The file of the page that has this name, in any spelling that `page read` takes."""
+    try:
+        file = page_file(page_name(name), memory.page_files)
+    except PmemError:
+        return None
+    return file if file in memory.page_files else None
+
+
+def _exists(memory: Snapshot, target: str, has_path: Callable[[str], bool]) -> bool:
+    if memory.layer.is_committed:
+        return has_path(posixpath.normpath(f"{FOLDER}/{target}"))
+    return target.startswith("..") or bool(memory.source.names(target))
+
+
+def _links(text: str) -> Iterator[tuple[int, str]]:
+    """The line and the address of each link. One in a code sample is no link."""
+    if "](" not in text and "]:" not in text:
+        return
+    from markdown_it import MarkdownIt  # as slow to import as the rest of a check
+
+    for block in MarkdownIt().parse(text):
+        line = block.map[0] + 1 if block.map else 1
+        for token in block.children or ():
+            if token.type.endswith("break"):
+                line += 1
+            elif address := token.attrs.get("href") or token.attrs.get("src"):
+                yield line, str(address)
