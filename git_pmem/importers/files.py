@@ -63,11 +63,16 @@ def read_text(file: Path) -> str:
         raise PmemError(f"{file.name} is not UTF-8", "convert it, for example with iconv") from None
 
 
-def json_object(text: str) -> dict[str, Any] | None:
+def json_value(text: str) -> Any:
+    """None if it is not JSON."""
     try:
-        value = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    value = json_value(text)
     return value if isinstance(value, dict) else None
 
 

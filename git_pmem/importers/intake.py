@@ -1,14 +1,14 @@
 """Taking in what an importer found, as one write. Every item is accounted for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.intake_pages import IMPORTED, NewPages
 from git_pmem.importers.items import Harvest, InPlace, Record, Skipped, SourcePage
-from git_pmem.importers.outdated import is_outdated
+from git_pmem.importers.outdated import ALREADY, EarlierImports, is_outdated
 from git_pmem.memory.capacity.library import fits_library
-from git_pmem.memory.collection import Card, Located, card_of
+from git_pmem.memory.collection import Card, Located, card_of, edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.layout import DEFAULT_FILES, FILES
@@ -30,7 +30,6 @@ from git_pmem.store.layer import Layer
 from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot
 
-_ALREADY = "it is already imported"
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
 
@@ -43,6 +42,9 @@ class ItemResult(NamedTuple):
     reason: str | None = None
     served: str | None = None  # the entry's line in a summary
     similar: str | None = None  # in a preview: what it nearly repeats or may oppose
+    unsure: str | None = None  # why a person should look at it
+    replaces: Sequence[str] = ()  # the ids of what an earlier import made of it
+    entry: Entry | None = None  # as it is stored
 
 
 def import_items(layer: Layer, source: Harvest, *, apply: bool) -> tuple[list[ItemResult], Outcome]:
@@ -94,6 +96,8 @@ class _Import:
             pages = self._pages.earlier_overflow()
             self._earlier.update(entry_id for text in pages for entry_id in mentioned_ids(text))
             self._earlier -= self._waiting.keys()
+        notes = [item for item in self._items if isinstance(item, Record)]
+        self._earlier_imports = EarlierImports(now, notes, self._earlier | self._waiting.keys())
 
     @property
     def new_entries(self) -> list[Entry]:
@@ -118,7 +122,12 @@ class _Import:
             r for position, r in records.values() if self._results[position].result != "skipped"
         ]
         rest = self._without(taken)
-        documents = {place.file: rest.document(place.file) for place in self._source.in_place}
+        emptied = [copy.file for record in taken for copy in self._replaced_by(record)]
+        files = [*(place.file for place in self._source.in_place), *emptied]
+        documents = {file: rest.document(file) for file in files}
+        for record in taken:
+            for name in self._earlier_imports.pages_replaced_by(record):
+                self._pages.remove(name)
         documents |= placed(rest, [*self._updated.values(), *self._added.values()]).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
@@ -161,25 +170,30 @@ class _Import:
         entry = record.entry
         self._updated[entry.id] = Placement(entry)
         self._results[position] = ItemResult(
-            record.source, "updated", entry.id, served=_served(entry)
+            record.source, "updated", entry.id, served=_served(entry), entry=entry
         )
 
     def _admitted(self, record: Record, others: dict[str, tuple[int, Record]]) -> Record:
         entry = record.entry
         _admit_lines([entry.conclusion, *entry.details, *split_lines(record.long_form)])
-        admit_entry(entry)
-        if not entry.conclusion:
+        if not entry.conclusion and not record.long_form:
             raise PmemError("it has no text")
+        admit_entry(entry)
         while entry.id in others:  # two digests, or two ids in the source, are alike
-            if others[entry.id][1].entry == entry:
-                raise PmemError(f"it repeats {others[entry.id][1].source}")
+            other = others[entry.id][1]
+            if (other.entry, other.long_form) == (entry, record.long_form):
+                raise PmemError(f"it repeats {other.source}")
             entry = entry._replace(id=f"{entry.id}-{len(others)}")
         if entry.id in self._earlier and not self._is_earlier_pointer(record):
             known = self._now.catalogue.copies(entry.id)
+            name = f"{IMPORTED}/{entry.id}"
+            if known and name in known[0].entry.values("page") and not self._pages.has(name):
+                self._pages.put(name, record.long_form)  # the entry was written from a preview
             differs = known and not known[0].entry.says_same_as(entry)
-            raise PmemError(f"the entry '{entry.id}' is here and differs" if differs else _ALREADY)
-        if entry.id not in self._earlier and self._earlier.intersection(record.other_ids):
-            raise PmemError(_ALREADY)
+            raise PmemError(f"the entry '{entry.id}' is here and differs" if differs else ALREADY)
+        if reason := self._earlier_imports.reason_to_skip(record):
+            raise PmemError(reason)
+        self._pages.leaving.update(self._earlier_imports.pages_replaced_by(record))
         return record._replace(
             entry=entry, whole=record.whole and record.whole._replace(id=entry.id)
         )
@@ -200,7 +214,7 @@ class _Import:
         _admit_lines([page.name, *split_lines(page.text)])
         name, is_new = self._pages.put(page.name, page.text)
         if not is_new:
-            raise PmemError(_ALREADY)
+            raise PmemError(ALREADY)
         self._results[position] = ItemResult(page.source, "page", page=name)
 
     def _room(self, leaving: list[Record]) -> Size:
@@ -209,6 +223,14 @@ class _Import:
 
     def _place(self, position: int, record: Record, room: Size) -> Size:
         """Returns the room that it takes."""
+        replaces = [copy.entry.id for copy in self._replaced_by(record)]
+        if not record.entry.conclusion:  # it is all code
+            self._take_page(
+                position,
+                SourcePage(record.source, f"{IMPORTED}/{record.entry.id}", record.long_form),
+            )
+            self._results[position] = self._results[position]._replace(replaces=replaces)
+            return Size(0, 0)
         entry, page = self._entry_and_page(record)
         size, here, taken = measure(entry.text), self._now.catalogue, Size(0, 0)
         file = _file_of(record) if self._source.in_place else ""
@@ -228,9 +250,17 @@ class _Import:
             page = _file_of(self._waiting[entry.id])
         else:
             page = self._pages.append(self._source.format, entry.text)
-        served = _served(entry)
-        result = "imported" if entry.id in self._added else "page"
-        self._results[position] = ItemResult(record.source, result, entry.id, page, served=served)
+        stored = self._added[entry.id].entry if entry.id in self._added else None
+        self._results[position] = ItemResult(
+            record.source,
+            "imported" if stored else "page",
+            entry.id,
+            page,
+            served=_served(entry),
+            unsure=record.doubt or None,
+            replaces=replaces,
+            entry=stored,
+        )
         return taken
 
     def _entry_and_page(self, record: Record) -> tuple[Entry, str | None]:
@@ -244,17 +274,25 @@ class _Import:
         page, _ = self._pages.put(name, record.long_form)
         return _pointing(record.entry, page), page
 
+    def _replaced_by(self, record: Record) -> list[Located]:
+        return self._earlier_imports.replaced_by(record)
+
     def _skip(self, position: int, reason: str) -> None:
         source = self._items[position].source
         self._results[position] = ItemResult(redact(source), "skipped", reason=redact(reason))
 
     def _without(self, records: list[Record]) -> Snapshot:
-        """The layer, less the notes that are converted in place."""
+        """The layer, less the notes converted in place and the entries that are replaced."""
         places = self._source.in_place
         for place in (each for each in places if self._now.text(each.file) != each.text):
             raise StaleWriteError(f"{place.file} was edited during the import", "import it again")
         changes = {place.file: _remainder(place, records) for place in places}
-        return self._now.with_changes(changes) if changes else self._now
+        rest = self._now.with_changes(changes) if changes else self._now
+        ids = {copy.entry.id for record in records for copy in self._replaced_by(record)}
+        leaving = dict.fromkeys(map(rest.catalogue.require, ids))
+        documents = edited_documents(rest.document, leaving) if leaving else {}
+        texts = {name: document.text or None for name, document in documents.items()}
+        return rest.with_changes(texts, documents) if texts else rest
 
 
 def _served(entry: Entry) -> str:

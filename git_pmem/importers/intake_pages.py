@@ -23,6 +23,7 @@ class NewPages:
     def __init__(self, now: Snapshot) -> None:
         self.files: dict[str, str] = {}
         self._shrunk: dict[str, str | None] = {}  # pages whose text has become entries
+        self.leaving: set[str] = set()  # pages that may go, and so take no room
         self._now = now
         self._limit = now.config[PAGE_CHARS]
         self._overflow = ""
@@ -31,11 +32,15 @@ class NewPages:
     def changes(self) -> dict[str, str | None]:
         return {**self.files, **self._shrunk}
 
+    def has(self, name: str) -> bool:
+        return self._is_taken(self._file(name))
+
     def holds(self, name: str, text: str) -> bool:
         return self._text(self._file(name)) == text
 
     def remove(self, name: str) -> None:
-        self._shrunk[self._file(name)] = None
+        if self._file(name) in self._now.page_files:
+            self._shrunk[self._file(name)] = None
 
     def put(self, name: str, text: str) -> tuple[str, bool]:
         """The page that has the text, and whether it is new. Long text continues in NAME-2."""
@@ -87,7 +92,7 @@ class NewPages:
 
     def _add(self, planned: dict[str, str]) -> None:
         limit = self._now.config[MAX_PAGES]
-        if len(self._now.page_files) + len(self.files) + len(planned) > limit:
+        if len(self._now.page_files) + len(self.files) + len(planned) > limit + len(self.leaving):
             raise PmemError(f"there is no room in {limit:,} pages; raise {MAX_PAGES.key}")
         self.files |= planned
 

@@ -1,7 +1,7 @@
 """What an importer finds, in one shape for every format."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
@@ -16,12 +16,12 @@ class Record(NamedTuple):
     source: str  # where it was found: a file, and after a colon its line
     entry: Entry
     long_form: str = ""  # the original, where flat details cannot hold it
-    lines: range = range(0)  # in a memory file that is converted in place
+    lines: Sequence[int] = ()  # in a memory file that is converted in place
     whole: Entry | None = None  # with all its details, where only length calls for `long_form`
-    other_ids: tuple[
-        str, ...
-    ] = ()  # under which an earlier import may have stored it, or its parts
-    earlier: Entry | None = None  # what an earlier release made of it, where that differs
+    other_ids: frozenset[str] = frozenset()  # under which an earlier release may have stored it
+    earlier: Entry | None = None  # what an earlier release made of it, where that is known
+    file_text: str = ""  # of its whole file, which shows whether such an entry has been edited
+    doubt: str = ""  # why a person should look at it
 
 
 class SourcePage(NamedTuple):
@@ -62,6 +62,11 @@ def made_entry(
         text, cut = f"{text[:cut].strip()} … {text[cut:]}", len(text[:cut].strip()) + 2
     lines = map(canonical_detail, filter(None, map(one_line, [text[cut:], *details])))
     return Entry(entry_id, date, status, kind, text[:cut].strip(), tuple(dict.fromkeys(lines)))
+
+
+def first_sentence(text: str) -> str:
+    ends = (match.end() for match in re.finditer(_SENTENCE_END, text[:_LONGEST_SENTENCE]))
+    return text[: next((end for end in ends if end > 20 and _is_closed(text[:end])), len(text))]
 
 
 def _sentence_end(text: str) -> int:

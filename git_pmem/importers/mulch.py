@@ -1,7 +1,7 @@
 """Mulch: `.mulch/expertise/DOMAIN.jsonl`, with retired records in `.mulch/archive/`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from pathlib import Path, PurePosixPath
@@ -13,14 +13,14 @@ from git_pmem.importers.files import (
     as_text,
     each_file,
     find_files,
-    json_object,
+    json_value,
     read_text,
     utc_date,
     with_label,
 )
 from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
 from git_pmem.importers.linked import Linked, resolved
-from git_pmem.importers.markdown.note import ORDER
+from git_pmem.importers.markdown.words import ORDER_WITHOUT_SPACES
 from git_pmem.memory.draft import stable_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.syntax.markdown import split_lines
@@ -40,8 +40,8 @@ _EXTENDS = (
 _SHELF_DAYS = 30  # of an observation, unless the store's config says otherwise
 # A convention often names its subject first, so an order may stand anywhere in it.
 _RULE_WORDINGS = (
-    ORDER.replace("[*_]*", r"\b", 1),
-    r"(?i)\b(should|shall|may not|forbidden|not allowed)\b",
+    ORDER_WITHOUT_SPACES,
+    r"(?i)\b(never|always|do not|don't|must|should|shall|may not|forbidden|not allowed)\b",
     r"(?i)(^|[.:;,—] )(use|prefer|avoid|keep)\s",
     r"^No\s",
 )
@@ -76,13 +76,12 @@ class _Raw(NamedTuple):
 
 
 def read_mulch(path: Path, _: Layer) -> Harvest:
-    folder, files = find_files(path, "**/*.jsonl", [".mulch"])
+    folder, files = find_files(path, "**/*.jsonl", [".mulch"], also="expertise/*.json")
 
     def read(name: str, text: str) -> Iterator[_Raw | Skipped]:
         is_archived = "archive" in (*PurePosixPath(name).parts, folder.name)
-        for number, line in enumerate(split_lines(text), start=1):
-            if line.strip() and not line.startswith("#"):
-                yield _raw(f"{name}:{number}", line, Path(name).stem, is_archived)
+        for number, fields in _json_values(text):
+            yield _raw(f"{name}:{number}", fields, Path(name).stem, is_archived)
 
     found = list(each_file(folder, files, read))
     store = _Store([each for each in found if isinstance(each, _Raw)], _config_text(folder))
@@ -90,9 +89,16 @@ def read_mulch(path: Path, _: Layer) -> Harvest:
     return Harvest("mulch", list(resolved(items)))
 
 
-def _raw(source: str, line: str, domain: str, is_archived: bool) -> _Raw | Skipped:
-    fields = json_object(line)
-    if fields is None:
+def _json_values(text: str) -> Iterable[tuple[int, Any]]:
+    """Those of one array, or else of the lines, each with its number."""
+    if isinstance(array := json_value(text) if text.lstrip()[:1] == "[" else None, list):
+        return enumerate(array, start=1)
+    lines = enumerate(split_lines(text), start=1)
+    return ((n, json_value(line)) for n, line in lines if line.strip() and line[0] != "#")
+
+
+def _raw(source: str, fields: Any, domain: str, is_archived: bool) -> _Raw | Skipped:
+    if not isinstance(fields, dict):
         return Skipped(source, "it is not a JSON object")
     if fields.keys() & {"entityType", "relationType"}:
         return Skipped(source, "it is in the format mcp-memory")

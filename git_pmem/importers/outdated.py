@@ -1,15 +1,106 @@
 """Entries that an earlier release imported, and that this one would import differently."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence, Set
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from git_pmem.errors import PmemError
+from git_pmem.importers.intake_pages import IMPORTED
 from git_pmem.importers.items import Record
 from git_pmem.importers.mulch import read_mulch
 from git_pmem.memory.capacity.library import fits_library
-from git_pmem.memory.layout import FILES
-from git_pmem.memory.text import count
+from git_pmem.memory.collection import Located
+from git_pmem.memory.labels import label_of
+from git_pmem.memory.layout import FILES, PAGES
+from git_pmem.memory.text import count, some_of
+from git_pmem.operations.history.versions import Past, Subject, pasts
 from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+# What an import adds to the words of its source.
+_OUR_WORDS = (
+    "path tag for from rules on and more code in its page a table of html proposed not decided "
+    "rejected chosen considered symptom cause tried change status superseded by"
+)
+
+
+ALREADY = "it is already imported"
+
+
+class EarlierImports:
+    """The entries that an earlier release made of a source's notes, which it cut up otherwise."""
+
+    def __init__(self, now: Snapshot, records: Sequence[Record], known: Set[str]) -> None:
+        """`known` has every id that is in the memory or waits in its pages."""
+        self._now = now
+        others = known - {record.entry.id for record in records}
+        self._ids = {r.other_ids: sorted(r.other_ids & others) for r in records}
+        self._claims = Counter(entry_id for r in records for entry_id in self._ids[r.other_ids])
+        self._edited: dict[str, str] = {}  # each id that must stay, with the one that was edited
+        for record in records:
+            ids = self._ids[record.other_ids]
+            if ids and not self._is_same(record):
+                for edited in (each for each in ids if not self._is_untouched(each, record)):
+                    self._edited |= dict.fromkeys(ids, edited)
+
+    def reason_to_skip(self, record: Record) -> str:
+        ids = self._ids[record.other_ids]
+        if ids and (self._is_same(record) or not all(e in self._now.catalogue for e in ids)):
+            return ALREADY
+        for edited in filter(None, map(self._edited.get, ids)):
+            stored = f"an earlier import stored it as {some_of(ids, 5)}"
+            changed = f"'{edited}' or its source has changed since"
+            return f"{stored}, and {changed}; forget those to import it anew"
+        return ""
+
+    def replaced_by(self, record: Record) -> list[Located]:
+        return [self._now.catalogue.require(each) for each in self._ids[record.other_ids]]
+
+    def pages_replaced_by(self, record: Record) -> list[str]:
+        """Those that the replaced entries point to, and that have only words of the source."""
+        names = (name for old in self.replaced_by(record) for name in old.entry.values("page"))
+        texts = {
+            name: self._now.text(f"{PAGES}/{name}.md")
+            for name in names
+            if name.startswith(IMPORTED)
+        }
+        return [name for name, text in texts.items() if _words(text) <= _words(record.file_text)]
+
+    def _is_same(self, record: Record) -> bool:
+        first, *others = self._ids[record.other_ids]
+        copies = self._now.catalogue.copies(first)
+        is_alone = not others and self._claims[first] == 1
+        return is_alone and bool(copies) and copies[0].entry.says_same_as(record.entry)
+
+    def _is_untouched(self, entry_id: str, record: Record) -> bool:
+        """It is not pinned, has no word that its source lacks, and has had no other version."""
+        copies = self._now.catalogue.copies(entry_id)
+        if len(copies) != 1:
+            return False
+        entry = copies[0].entry
+        if self._now.has_library and copies[0].file in FILES:
+            return False
+        texts = [entry.conclusion, *(d for d in entry.details if label_of(d) != "page")]
+        added = _words(f"{_OUR_WORDS} {record.source} {record.entry.text}")
+        if _words(" ".join(texts)) - added - _words(record.file_text):
+            return False
+        past = self._pasts.get(Subject(entry_id, True))
+        steps = [*past.local, *past.committed] if past else []
+        versions = (each for step in steps for each in (step.old, step.new) if each)
+        return all(version.entry == entry for version in versions)
+
+    @cached_property
+    def _pasts(self) -> dict[Subject, Past]:
+        return pasts(Workspace(self._now.layer.git.directory), self._now.layer)
+
+
+@lru_cache(8)
+def _words(text: str) -> frozenset[str]:
+    """Without numbers, since an import numbers the steps of a list."""
+    return frozenset(re.findall(r"[^\W\d_]+", text.lower()))
 
 
 def is_outdated(now: Snapshot, record: Record) -> bool:

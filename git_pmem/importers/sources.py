@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from git_pmem.memory.export.wording import is_generated, without_exports
 from git_pmem.memory.layout import OUR_BLOCK
 from git_pmem.memory.rule_files import AGENTS_BYTES
+from git_pmem.store.layer import Layer
 
+_INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
 _LOADED_BY_HOSTS = (
-    *("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules", ".cursor/rules", ".claude/rules"),
+    *_INSTRUCTIONS,
+    *(".cursor/rules", ".claude/rules", ".kiro/steering"),
     *(".github/copilot-instructions.md", ".github/instructions"),
 )
+_HOST_FOLDERS = {".cursor", ".claude", ".kiro", ".github", ".windsurf", ".clinerules", ".serena"}
+_RECORD_FOLDERS = {"adr", "adrs", "decisions", "solutions"}
 _NOTES = (
-    "docs/adr",
-    "doc/adr",
-    "docs/decisions",
-    "docs/architecture/decisions",
-    "adr",
-    "memory-bank",
+    *("docs/adr", "doc/adr", "docs/decisions", "docs/architecture/decisions", "adr"),
+    *("memory-bank", ".serena/memories", "docs/solutions"),
 )
+_LESSONS, _LESSON_FOLDERS = r"(?i)(?:lessons|learnings).*\.md", (".", "tasks", "docs", ".claude")
+_HOST_SETTINGS = (".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json")
+_MULCH_COMMAND = r"\b(?:mulch|ml) (?:prime|record|learn|search|query|sync)\b"
 _STORES = {".mulch": "mulch", ".memory-book": "memory-book"}
 _JSON_CUES = {
     "mcp-memory": r'"(?:entityType|relationType)"\s*:',
@@ -42,9 +46,37 @@ def find_sources(root: Path) -> Iterator[Source]:
     for name in ("memory.jsonl", "memory.json"):
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
             yield Source("mcp-memory", name)
-    for name in (*_NOTES, *_LOADED_BY_HOSTS):
+    files = (file for folder in _LESSON_FOLDERS for file in sorted((root / folder).glob("*.md")))
+    lessons = [f.relative_to(root).as_posix() for f in files if re.fullmatch(_LESSONS, f.name)]
+    for name in (*_NOTES, *lessons, *_LOADED_BY_HOSTS):
         if _has_notes(root / name):
             yield Source("markdown", name, name in _LOADED_BY_HOSTS)
+
+
+def files_sending_to_mulch(root: Path) -> list[str]:
+    """The instructions and hooks that tell agents to run it."""
+    places = (root / name for name in (*_LOADED_BY_HOSTS, *_HOST_SETTINGS))
+    files = (file for place in places for file in (place, *place.glob("*")) if file.is_file())
+    sending = (f for f in files if re.search(_MULCH_COMMAND, _start_of(f, 2 * AGENTS_BYTES)))
+    return [file.relative_to(root).as_posix() for file in sending]
+
+
+class Place(NamedTuple):
+    """What a file's folder says of it."""
+
+    package: str = ""  # the folder that a host applies its rules to, if that is not the root
+    is_among_records: bool = False  # where each file is one decision or solved problem
+
+
+def place_of(file: Path, layer: Layer) -> Place:
+    root, folder = Path(layer.git.directory), file.parent.resolve()
+    is_inside = folder.is_relative_to(root)
+    parts = folder.relative_to(root).parts if is_inside else folder.parts[-2:]
+    package = list(takewhile(lambda part: part not in _HOST_FOLDERS, parts))
+    is_for_hosts = len(package) < len(parts) or file.name.upper() in map(str.upper, _INSTRUCTIONS)
+    if not is_for_hosts:
+        return Place(is_among_records=not _RECORD_FOLDERS.isdisjoint(parts[-2:]))
+    return Place("/".join(package) if is_inside and layer.is_about_this_code else "")
 
 
 def _has_notes(path: Path) -> bool:

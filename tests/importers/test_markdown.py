@@ -26,7 +26,7 @@ SHAPES = {
                 "decision",
                 "active",
                 "2026-03-18",
-                ["**原因**：削峰", "path: a.py", "path: b.py"],
+                ["原因: 削峰", "path: a.py", "path: b.py"],
             )
         ],
     ),
@@ -182,7 +182,7 @@ def test_code_keeps_its_layout_in_a_page(repo):
     repo.put("CLAUDE.md", note)
     [item] = repo.json("import", "markdown", "CLAUDE.md", "--apply")["items"]
     assert repo.json("page", "read", item["page"])["text"] == note
-    assert repo.json("read")[0]["details"] == [f"page: {item['page']}"]
+    assert repo.json("read")[0]["details"] == ["tag: Build it", f"page: {item['page']}"]
 
 
 def test_notes_that_start_alike_get_ids_of_their_own(repo):

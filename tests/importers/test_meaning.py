@@ -22,11 +22,10 @@ def entries(text, name="AGENTS.md"):
         ("--- \nglobs: a/* \n--- \n- Be brief\n", ["For `a/*`: Be brief"]),
         ("# Job 7\n## Cost\n- An hour\n- Owner: [your name]\n", ["Job 7 / Cost: An hour"]),
         ("# 不做\n- 多语言\n", ["不做: 多语言"]),
-        ("## Style\n**Avoid**\n\n- Globals\n", ["Style: **Avoid**: Globals"]),
+        ("## Style\n**Avoid**\n\n- Globals\n", ["Style / Avoid: Globals"]),
         ("## What this is for\nIt files receipts.\n", ["What this is for: It files receipts."]),
         ("Before a commit, run:\n```sh\nmake\n```\n", ["Before a commit, run: `make`"]),
-        ("Use:\n```py\nif a:\n    b()\n```\n", ["Use: [code, in its page]"]),
-        ("- **Latency**:\n  - under 200 ms\n", ["**Latency**: under 200 ms"]),
+        ("- **Latency**:\n  - under 200 ms\n", ["Latency: under 200 ms"]),
         ("## Release\n1. Tag it\n2. Push it\n", ["Release: (1) Tag it; (2) Push it"]),
         ("Merge only if:\n- CI passes\n- two approve\n", ["Merge only if: CI passes; two approve"]),
         ("- Use the cache\n- Otherwise rebuild\n", ["Use the cache; Otherwise rebuild"]),
@@ -75,7 +74,7 @@ def test_a_record_s_status(status, start, expected):
     assert (entry.kind, entry.status) == expected
 
 
-def test_madr_gives_its_outcome_and_marks_the_other_options():
+def test_madr_gives_its_outcome_and_keeps_each_option_under_its_heading():
     text = (
         "# Queue\n\n## Considered Options\n\n* Kafka\n* A table\n\n## Decision Outcome\n\n"
         'Chosen option: "A table", because\n\n* it is there\n\n'
@@ -83,8 +82,11 @@ def test_madr_gives_its_outcome_and_marks_the_other_options():
     )
     [entry] = entries(text)
     assert entry.conclusion == 'Queue: Chosen option: "A table", because it is there'
-    marked = {"Not chosen: Kafka", "Chosen: A table", "Not chosen: Kafka: Good, because it scales"}
-    assert marked <= set(entry.details)
+    assert tuple(each for each in entry.details if "Outcome" not in each) == (
+        "Considered Options: Kafka",
+        "Considered Options: A table",
+        "Pros and Cons of the Options / Kafka: Good, because it scales",
+    )
     assert entries(text, "adr-template.md") == []
 
 
@@ -110,14 +112,6 @@ def test_a_memory_note_is_one_entry_and_its_index_is_none():
     assert entry.conclusion.startswith("Tests use a real database: Do not mock it.")
     assert "mocks hid a fault" in entry.text
     assert entries("- [db](db.md) - real database\n", "MEMORY.md") == []
-
-
-def test_notes_that_an_earlier_release_stored_apart_are_not_added_again(repo):
-    repo.put("a.md", "## Release\n- Push it\n")  # which has the id that each step once got
-    repo.pmem("import", "markdown", "a.md", "--apply")
-    repo.put("a.md", "## Release\n1. Tag it\n2. Push it\n\n## Build\n- Use make\n")
-    report = repo.json("import", "markdown", "a.md", "--apply")
-    assert [item["result"] for item in report["items"]] == ["skipped", "imported"]
 
 
 @pytest.mark.parametrize(

@@ -3,25 +3,70 @@
 import re
 from typing import NamedTuple
 
+from git_pmem.importers.markdown.outline import ROW, Piece
 from git_pmem.memory.braces import alternatives
 from git_pmem.memory.pages import split_front_matter
 from git_pmem.memory.paths import is_exclusion
 
 # Brackets are a list's, unless they are part of a name such as `[id]/` or `*.[ch]`.
-_PIECE = r"""\[[\w.-]+\](?=/)|(?<=[\w./*])\[[\w.!-]+\]|."""
-_SEPARATORS = frozenset(" \t,\"'[]")
+_PIECE = r"""(?s)\[[\w.-]+\](?=/)|(?<=[\w./*])\[[\w.!-]+\]|."""
+_SEPARATORS = frozenset(" \t\n,\"'[]")
+_GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
+_OF_A_RECORD = {"status", "date", "problem_type", "symptoms", "root_cause"}
+_LABELS = {
+    "status": "Status: ",
+    "superseded_by": "Status: Superseded by ",
+    "date": "Date: ",
+    "symptom": "Symptom: ",
+    "symptoms": "Symptom: ",
+    "tags": "Tags: ",
+}
+_EMPTY = ("", "null", "~", "[]")
 _MAX_GLOBS = 20
 
 
 class FrontMatter(NamedTuple):
-    fields: dict[str, str]
+    fields: dict[str, str]  # the items of a list are on lines of their own
     body: str
+
+    @property
+    def title(self) -> str:
+        return self.fields.get("description" if self.is_memory_note else "title", "")
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is that of one lesson, decision or solved problem."""
+        return self.is_memory_note or not self.fields.keys().isdisjoint(_OF_A_RECORD)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """What it says of the record, as labelled lines."""
+        pieces = []
+        for key, label in _LABELS.items():
+            value = self.fields.get(key, "")
+            quoted = re.findall(r"""[\[,] *(?:"([^"]*)"|'([^']*)'|([^,\]]+))""", value)
+            items = map("".join, quoted) if value.startswith("[") else value.split("\n")
+            texts = (item.strip("\"' ") for item in items)
+            pieces += [Piece(ROW, label + text, range(0)) for text in texts if text not in _EMPTY]
+        return pieces
+
+    def scope(self, package: str) -> tuple[str, ...]:
+        """The paths that its rules are for. A package's globs start from that package."""
+        if not package:
+            return self.globs
+        globs = [] if any(not is_exclusion(glob) for glob in self.globs) else [package]
+        for glob in self.globs:
+            mark, path = ("!", glob[1:]) if is_exclusion(glob) else ("", glob)
+            globs.append(f"{mark}{package}/{path.lstrip('/').removeprefix(f'{package}/')}")
+        return tuple(globs)
 
     @property
     def globs(self) -> tuple[str, ...]:
         """The files that its rules are for, or none if they are for all."""
-        given = " ".join(self.fields.get(key, "") for key in ("globs", "paths", "applyto"))
+        given = " ".join(self.fields.get(key, "") for key in _GLOB_KEYS)
         if self.fields.get("alwaysapply", "").lower() == "true":
+            return ()
+        if self.fields.get("inclusion", "").lower() == "always":
             return ()
         written = _split(given[:2_000])
         globs = [each for glob in written for each in alternatives(glob) if each]
@@ -56,7 +101,7 @@ def front_matter_of(text: str) -> FrontMatter:
             value = fields.setdefault((key[1] or key[2]).lower(), [])
             value.append(line[key.end() :].strip().lstrip(">|"))
         elif line.strip() != "---" and not line.lstrip().startswith("#"):
-            value.append(line.strip().removeprefix("- "))
+            value.append(re.sub("^- ", "\n", line.strip()))
     return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
 
 
@@ -72,4 +117,4 @@ def _split(given: str) -> list[str]:
             globs.append("")
         else:
             globs[-1] += piece
-    return [glob for glob in globs if glob not in ("", "null", "~")]
+    return [glob for glob in globs if glob not in _EMPTY]

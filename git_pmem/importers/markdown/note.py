@@ -1,48 +1,29 @@
-"""One free-form note as an entry: what its words say of its date, kind and status."""
+"""One note as an entry: its conclusion, its details, and its kind, status and date."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from git_pmem.importers.items import made_entry
+from git_pmem.importers.items import first_sentence, made_entry
+from git_pmem.importers.markdown import words
+from git_pmem.importers.markdown.shapes import BOX, REFERS_BACK
+from git_pmem.importers.markdown.statement import AND_MORE, Line, flat, statement_of
+from git_pmem.importers.markdown.words import DECISION, FIX, PREVENTION, RULE, bare, dated
 from git_pmem.memory.draft import stable_id
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.syntax.dates import DATE_PATTERN, iso_date
 from git_pmem.store.clock import today
 
-NUMBERED = re.compile(r"(?i)\[?(?:[a-z]{1,8}[- ]?|#|决策 ?)\d+\]?(?: *[:：.、—–-]|\] )|adr[- ]?\d")
-_DATE = re.compile(rf"[(\[（*]{{0,2}}(?<!\d)({DATE_PATTERN})[)\]）*]{{0,2}}")
-_LABEL = re.compile(r"[*_]{0,2}([^\W\d][\w ]{0,20}?)[*_]{0,2} ?[:：][*_]{0,2} *(.+)")
-_ROLES = {
-    "decision": "decision|decision outcome|decided|决定|决策|结论|決定|décision|решение",
-    "date": "date|日期|时间|日付|datum|fecha|дата",
-    "status": "status|状态|状態|статус",
-    "path": "files?|paths?|文件|路径",
-    "tag": "tags?|标签",
-    "why": "why|reason|rationale|context|consequences|原因|理由|背景|影响",
-}
-_KINDS = {
-    "constraint": r"\b(constraint|rule|convention|guideline)s?\b|约束|规则|规范|约定",
-    "task": r"\b(to-?do|tasks|backlog|next step)s?\b|\btask\W*$|任务(列表|清单)?$|待办",
-    "bug": r"\b(bug|known issue|gotcha|pitfall)s?\b|缺陷|已知问题|踩坑",
-    "decision": r"\b(decision|adr)s?\b|^d\d|决策|决定",
-}
-ORDER = r"(?i)[*_]*(never|always|do not|don't|must)\b|禁止|必须|不要|不得"
-_NEGATION = r"(?i)\b(never|not|don'?ts?|avoid|forbidden|anti-?patterns?)\b|禁止|不要|不得|避免"
-_RETIRED = (
-    r"(?:super[sc]eded|replaced|deprecated|obsolete|withdrawn"
-    r"|已?废弃|已?作废|[已被].{0,30}[取替]代)"
-)
-_REJECTED = r"(?:rejected|declined|已?否决|已?拒绝)"
-_PROPOSED = (
-    r"(?:propos(?:ed|al)|draft|pending|on hold|under (?:review|discussion)|提议|草案|待[定评])"
-)
-_OF_NOTES = r"(?i)\s*(?:decisions?|adrs?|rules?|notes?|entries|ideas?|的?(?:决策|规则|方案))?\W*$"
+_OUR_LABELS = {"symptom": "symptom", "cause": "cause", "tried": "tried", FIX: "change"}
+_BOOKKEEPING = ("status", "date", "people", "links", "path", "tag")
 _MERE_LABEL = r"(?i)\W*(?:(?:project )?(?:note|misc|memory|decision|task|rule|guide)s?|\S+\.md)\W*"
-_IS_PROPOSED = "Proposed, not decided: "
-_BOX = r"\[([ xX])\] +"
+_NOTES = r"\s*(?:decisions?|adrs?|rules?|notes?|entries|ideas?|的?(?:决策|规则|方案))"
+_RETIRING_HEADING = (
+    rf"(?i)\W*(?:(?:{words.RETIRED}|{words.REJECTED})(?:{_NOTES})?|{words.DEPRECATED}{_NOTES})\W*"
+)
+_REPLACED_BY = r"(?i)super[sc]eded by|(?:により|によって).{0,6}(?:置き?換|廃止)|被.{0,30}[取替]代"
+_IN_PART = r"(?i)\bpart|部分|一部"
+_OPTION = r"(?i)(?:option|方案|選択肢|案) ?[A-Z\d一二三](?![A-Za-z\d])"
 _HEADING_CHARS = 200
-_FINISHED = r"(?:done|fixed|resolved|closed|completed?|已完成|已修复|已解决)"
 
 
 class Context(NamedTuple):
@@ -53,130 +34,164 @@ class Context(NamedTuple):
     topics: tuple[str, ...] = ()
     title: str = ""  # of the file, where it governs the note
     globs: tuple[str, ...] = ()
-    has_boxes: bool = False  # whether the file ticks off its tasks
 
-    def under(self, title: str, *, is_topic: bool) -> "Context":
-        date, words = dated(title)
-        kind = next((k for k, cue in _KINDS.items() if re.search(cue, words.lower())), self.kind)
-        topics = (*self.topics, words) if is_topic and words else self.topics
+    def under(self, heading: str, *, is_topic: bool) -> "Context":
+        date, text = dated(heading)
+        topics = (*self.topics, text) if is_topic and text else self.topics
+        kind = words.kind_under(text) or self.kind
         return self._replace(kind=kind, date=date or self.date, topics=topics)
 
     @property
     def prefix(self) -> str:
         """Any heading may turn a line's sense, as `Out of scope` does, so all of them stay."""
-        headings = (each.rstrip(":： ")[:_HEADING_CHARS] for each in (self.title, *self.topics))
+        headings = (bare(each)[:_HEADING_CHARS] for each in (self.title, *self.topics))
         text = " / ".join(each for each in headings if each and not re.fullmatch(_MERE_LABEL, each))
         scope = f"For {', '.join(f'`{glob}`' for glob in self.globs)}" if self.globs else ""
         return "".join(f"{part}: " for part in (scope, text) if part)
 
 
 class Note(NamedTuple):
-    openings: list[str]  # of the pieces that it is made of, as they stand in the source
-    statement: str
-    lines: list[str]
-    is_headed: bool = False
+    title: str  # a record's heading, or a bullet's own text
+    lines: Sequence[Line]
+    is_record: bool = False
+    is_whole_file: bool = False
 
 
-def dated(text: str) -> tuple[str | None, str]:
-    """A date at either end of `text`, and the rest. An ambiguous one stays in the text."""
-    matches = list(_DATE.finditer(text))
-    for match in matches[:1] + matches[-1:]:
-        before, after = text[: match.start()], text[match.end() :]
-        with suppress(ValueError):
-            if not before.strip("*_ ") or not after.strip("*_ "):
-                return iso_date(match[1]), (before + after).strip(" :：—–-|·")
-    return None, text
+def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
+    """The entry, and why it may need a second look. Its conclusion is empty if it has only code."""
+    box = re.match(BOX, note.title)
+    date, title = dated(note.title[box.end() :] if box else note.title)
+    role, answer = _answer(note)
+    kind = "task" if box else _kind(note, context, title, role, answer)
+    statement = _statement(note, title, answer, kind)
+    if not role and words.is_order(statement.split("; ")[0]) and kind in ("fact", "bug"):
+        kind = "constraint"
+    standing, kind, status = _standing(note, context, title, kind)
+    if (box and box[1] != " ") or (kind == "bug" and role and status == "active"):
+        status = "done" if box else "resolved"
 
-
-def split_label(text: str) -> tuple[str, str]:
-    """The role of the text's label and its value, or else no role and the text."""
-    if match := _LABEL.fullmatch(text):
-        for role, spellings in _ROLES.items():
-            if re.fullmatch(spellings, match[1].lower()):
-                return role, match[2]
-    return "", text
-
-
-def without_decision(text: str) -> str:
-    role, value = split_label(text)
-    return value if role == "decision" else text
-
-
-def note_ids(note: Note, context: Context) -> list[str]:
-    """The first is its own. They ignore the details, so that an edited note is known again."""
-    ids = []
-    for scope, opening in [(context.globs, note.openings[0]), *(((), o) for o in note.openings)]:
-        key = "\n".join([context.date or "", *scope, *context.topics, opening])
-        ids.append(stable_id(dated(re.sub(f"^{_BOX}", "", opening))[1], key))
-    return list(dict.fromkeys(ids))
-
-
-def note_entry(note: Note, context: Context) -> Entry:
-    box = re.match(_BOX, note.statement)
-    date, statement = dated(note.statement[box.end() :] if box else note.statement)
-    is_order = re.match(ORDER, statement) or re.search(_NEGATION, " ".join(context.topics))
-    kind = "task" if box else "constraint" if is_order else context.kind
-    if kind == "task" and not box and not _lists_tasks(context):
-        kind = "fact"
-    details, states = [], list[str]()
-    for line in note.lines:
-        role, value = split_label(line)
-        if role == "date" and dated(value)[0] and not dated(value)[1]:
-            date = dated(value)[0]
-        elif role in ("path", "tag"):
-            details += [f"{role}: {each.strip('` ')}" for each in re.split("[,，、]", value)]
-        else:
-            details.append(line)
-        states += [value] * (role == "status")
-    remarks = re.findall(r"[(\[（]([^()\[\]（）]*)[)\]）]\W*$", note.openings[0][-80:])
-    states += remarks if note.is_headed and kind == "decision" else []
-    remarks += ["done"] * (kind == "task" and statement.lstrip("*").startswith(("✅", "✔")))
-    standing = _standing(statement, states, context)
-    if _says(_FINISHED + "(?![a-z])", [*states, *remarks, *_short(context.topics)]) or (
-        box and box[1] != " "
-    ):
-        status = {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
-    else:
-        status = "active"
-    if standing == _IS_PROPOSED and kind in ("decision", "constraint"):
-        kind = "fact"
-    elif standing == _IS_PROPOSED:
-        standing = None
-    elif standing is not None:
-        status = "superseded"
+    details = list(_details(note, statement, role))
     details += [f"path: {glob}" for glob in context.globs]
-    details += [f"tag: {topic}" for topic in context.topics]
-    fields = (date or context.date or today(), status, kind)
-    text = (standing or "") + context.prefix + statement
-    return made_entry(note_ids(note, context)[0], *fields, text, details)
+    details += [f"tag: {bare(topic)}" for topic in context.topics]
+    date = date or next(filter(None, map(_date_in, note.lines)), context.date or today())
+    opening = title or statement or "".join(context.topics[-1:])
+    entry_id = stable_id(opening, f"{context.date} {context.prefix}{opening}")
+    text = statement and standing + context.prefix + statement
+    return made_entry(entry_id, date, status, kind, text, details), _doubt(note, statement, role)
 
 
-def _lists_tasks(context: Context) -> bool:
-    """Where tasks have boxes, a line without one only describes, unless its heading says more."""
-    return not context.has_boxes or bool(
-        re.search(_KINDS["task"], "".join(context.topics[-1:]).lower())
-    )
+def _answer(note: Note) -> tuple[str, str]:
+    """Its decision, fix or rule. A lesson is kept for its rule, and a whole file for its fix."""
+    others = (FIX, RULE) if note.is_whole_file else (RULE, FIX)
+    for role in (DECISION, *others, PREVENTION):
+        lines = [line.below_its_role() for line in note.lines if line.role == role]
+        if answer := statement_of(lines):
+            return role, _with_option_named(answer, note)
+    return "", ""
 
 
-def _standing(statement: str, states: list[str], context: Context) -> str | None:
-    """None for what is in force, and otherwise the words that must go before it.
+def _with_option_named(answer: str, note: Note) -> str:
+    """`We take option B` says nothing without the list of options."""
+    option = re.search(_OPTION, answer)
+    if option is None or words.word_count(answer) > 8:
+        return answer
+    names = (text for line in note.lines for text in (*line.labels, line.text) if text != answer)
+    named = next((text for text in names if option[0].lower() in text[:20].lower()), None)
+    return f"{answer.rstrip('.。')} ({named[:_HEADING_CHARS]})" if named else answer
 
-    `Deprecated APIs` heads warnings that hold, and `~~old~~ new` has a part that does.
+
+def _statement(note: Note, title: str, answer: str, kind: str) -> str:
+    body = [line for line in note.lines if not _is_bookkeeping(line)]
+    if answer and not title and kind != "decision" and body and body[0].role not in words.ANSWERS:
+        title = first_sentence(statement_of(body[:1]))  # what went wrong
+    says_it = words.is_order(title) or (kind == "decision" and words.word_count(title) > 2)
+    if not answer and (not title or (note.is_record and not says_it)):
+        answer = statement_of([line for line in body if line.role != "symptom"] or body)
+    if answer:
+        return ": ".join(filter(None, (title.rstrip(":：.。 "), answer)))
+    is_mere_name = note.is_record and words.word_count(title) < 3 and not says_it
+    return "" if is_mere_name else title
+
+
+def _is_bookkeeping(line: Line) -> bool:
+    date, rest = dated(words.split_label(line.text)[1])
+    return line.role in _BOOKKEEPING or bool(date and not rest)
+
+
+def _kind(note: Note, context: Context, title: str, role: str, answer: str) -> str:
+    roles = {line.role for line in note.lines}
+    is_numbered = note.is_record and words.NUMBERED.match(title)
+    if role == DECISION or (note.is_record and {"status", "why"} <= roles):
+        return "decision"
+    if role == RULE:
+        is_order = words.is_order(title) or words.is_order(answer)
+        return "constraint" if is_order and not note.is_whole_file else "fact"
+    if role and roles & {"problem", "symptom", "cause"}:
+        return "bug"
+    return (is_numbered and words.kind_under(title.split()[0])) or context.kind
+
+
+def _standing(note: Note, context: Context, title: str, kind: str) -> tuple[str, str, str]:
+    """The words that must go before the conclusion, and the kind and status that go with them.
+
+    Only its own status counts: `Deprecated` may head warnings that hold.
     """
-    heads = (re.match(rf"(?i)\W*(?:{_RETIRED}|{_REJECTED})(.*)", topic) for topic in context.topics)
-    is_headed_so = any(head and re.match(_OF_NOTES, head[1]) for head in heads)
-    is_struck = re.fullmatch(r"~~[^~]+~~\W*(?:[(（].*[)）])?", statement)
-    if is_headed_so or is_struck or _says(_RETIRED, states):
-        return ""
-    if _says(_REJECTED, states):
-        return "Rejected: "
-    return _IS_PROPOSED if _says(_PROPOSED, states[:1]) else None
+    own = (line for line in note.lines if line.labels and words.role_of(line.labels[0]) == "status")
+    states = [re.sub(rf"~~[^~]*~~|^\[ \].*|^{BOX}", "", line.text) for line in own]
+    remarks = re.findall(r"^\W*\[([^\]]*)\]|[(\[（]([^()\[\]（）]*)[)\]）]\W*$", title[-200:])
+    remarks = ["".join(each) for each in remarks]
+    if note.is_record and kind == "decision":
+        states += remarks + [topic for topic in context.topics if words.word_count(topic) <= 2]
+    is_replaced = any(re.search(_REPLACED_BY, s) and not re.search(_IN_PART, s) for s in states)
+    is_headed_so = any(re.fullmatch(_RETIRING_HEADING, topic) for topic in context.topics)
+    is_struck = re.fullmatch(r"~~[^~]+~~\W*(?:[(（].*[)）])?", title)
+    if _says(words.REJECTED, states):
+        return "Rejected: ", kind, "superseded"
+    if (
+        is_replaced
+        or is_headed_so
+        or is_struck
+        or _says(f"{words.RETIRED}|{words.DEPRECATED}", states)
+    ):
+        return "", kind, "superseded"
+    if _says(words.PROPOSED, list(filter(None, states))[:1]) and kind in ("decision", "constraint"):
+        return "Proposed, not decided: ", "fact", "active"
+    short_topics = [topic for topic in context.topics if len(topic.split()) <= 2]
+    is_ticked = kind == "task" and title.lstrip("*").startswith(("✅", "✔"))
+    if is_ticked or _says(words.FINISHED, [*states, *remarks, *short_topics]):
+        return "", kind, {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
+    return "", kind, "active"
 
 
 def _says(pattern: str, states: list[str]) -> bool:
     """Only the first word counts: `Accepted (replaces the deprecated API)` is in force."""
-    return any(re.match(rf"(?i)[\W_]*{pattern}", state) for state in states)
+    return any(re.match(rf"(?i)[\W_]*(?:{pattern})", state) for state in states)
 
 
-def _short(topics: tuple[str, ...]) -> list[str]:
-    return [topic for topic in topics if len(topic.split()) <= 2]
+def _details(note: Note, statement: str, role: str) -> Iterator[str]:
+    for line in note.lines:
+        text = flat(line.piece, line.text)
+        is_said = line.role == role and text.rstrip(".。:： ") in statement
+        if is_said or _date_in(line):
+            continue
+        if line.role in ("path", "tag") and len(line.labels) == 1 and not line.piece.children:
+            yield from (f"{line.role}: {each.strip('` ')}" for each in re.split("[,，、]", text))
+        elif line.role in _OUR_LABELS:
+            yield f"{_OUR_LABELS[line.role]}: {line.below_its_role()}"
+        else:
+            yield str(line)
+
+
+def _date_in(line: Line) -> str | None:
+    date, rest = dated(line.text) if line.role == "date" else (None, "")
+    return None if rest else date
+
+
+def _doubt(note: Note, statement: str, role: str) -> str:
+    if note.is_whole_file and not role:
+        return "no decision, fix or rule was found in it"
+    if statement.endswith(AND_MORE):
+        return "its conclusion has only the start of a list"
+    if re.match(REFERS_BACK, statement) or words.word_count(statement) < 3:
+        return "its conclusion may not make sense alone"
+    return ""

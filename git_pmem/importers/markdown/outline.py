@@ -1,4 +1,4 @@
-"""Markdown as a tree of sections, each with its paragraphs, bullets and other blocks."""
+"""Markdown as a tree of sections, each with a tree of paragraphs, bullets, rows and code."""
 
 import re
 from collections.abc import Iterator
@@ -8,97 +8,143 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from git_pmem.errors import PmemError
+from git_pmem.importers.markdown.words import role_of, split_label
 from git_pmem.memory.syntax.markdown import unwrap
 
-TEXT, BULLET, VERBATIM = "text", "bullet", "verbatim"
-CODE = "[code, in its page]"
-_SHELLS = ("sh", "bash", "zsh", "shell", "console")  # whose lines each stand alone
-_SHORT_LINES, _SHORT_CODE = 4, 200
+TEXT, BULLET, ROW, CODE = "text", "bullet", "row", "code"
+_LINE_BY_LINE = ("sh", "bash", "zsh", "shell", "console", "text", "")  # kinds of code
+_INLINE_LINES, _INLINE_CHARS = 8, 300
 _MAX_LEVEL = 64  # two for each list
 _PASTED_SPACE = r"(?m)^( *(?:#{1,6}|[-*+]|\d{1,3}\.))[\xa0\u3000]"  # which would hide the marker
-_BEFORE_LABEL = r"\n(?=[*_]{0,2}[^\Wa-z\d]\w{0,15}[*_]{0,2}[:：])"  # such a line starts anew
+_BEFORE_LABEL = (
+    r"\n(?=[*_]{0,2}[^\Wa-z\d]\w{0,15}[*_]{0,2}[:：]|\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*))"
+    r"| [·|] (?=\**(?:Status|Date)\b)"
+)
 
 
 @dataclass
 class Piece:
     shape: str
-    texts: list[str]  # its own, then those of whatever is nested in it
+    text: str  # empty for code that does not fit in a line
     lines: range
-    has_code: bool  # or a table, or anything else that flat text cannot hold
-    phrases: list[str] = field(
-        default_factory=list
-    )  # the texts, with a few words for each code block
+    children: list["Piece"] = field(default_factory=list)
     number: str = ""  # in an ordered list
-    lead: str = ""  # what introduces its list
+
+    def walk(self) -> Iterator["Piece"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it only names what follows, as `**Drawbacks**` and `Drawbacks:` do."""
+        pattern = r"(\*\*|__)[^*]{1,60}(?<![.!。])\1[:：]?|[^.。`]{1,30}[:：]"
+        return re.fullmatch(pattern, self.text) is not None
 
 
 @dataclass
-class Chapter:
+class Section:
     title: str
     level: int
     heading: range
     pieces: list[Piece] = field(default_factory=list)
-    children: list["Chapter"] = field(default_factory=list)
+    children: list["Section"] = field(default_factory=list)
     end: int = 0
 
-    def walk(self) -> Iterator["Chapter"]:
+    def walk(self) -> Iterator["Section"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def outline_of(text: str) -> Chapter:
+def outline_of(text: str) -> Section:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 10}).enable("table")
-    tokens = parser.disable(["inline", "reference"]).parse(re.sub(_PASTED_SPACE, r"\1 ", text))
+    tokens = parser.disable("inline").parse(re.sub(_PASTED_SPACE, r"\1 ", text))
     for line, _ in (token.map for token in tokens if token.level > _MAX_LEVEL and token.map):
         message = f"lists or quotes go more than {_MAX_LEVEL // 2} deep at line {line + 1}"
         raise PmemError(message, "flatten them, and import again")  # the parser would drop them
-    path = [root := Chapter("", 0, range(0))]
+    path = [root := Section("", 0, range(0))]
     for node in SyntaxTreeNode(tokens).children:
         if node.type == "heading":
-            section = Chapter(" ".join(_texts(node)), int(node.tag[1]), _lines(node))
+            section = Section(" ".join(_texts(node)), int(node.tag[1]), _lines(node))
             path = [each for each in path if each.level < section.level]
             path[-1].children.append(section)
             path.append(section)
-        elif node.type.endswith("_list"):
-            path[-1].pieces += [_piece(BULLET, item) for item in node.children]
-        elif node.type != "hr" and not (node.type == "html_block" and "<!--" in node.content[:7]):
-            shape = TEXT if node.type in ("paragraph", "blockquote") else VERBATIM
-            path[-1].pieces.append(_piece(shape, node))
-        elif node.type != "hr":
-            continue  # a comment belongs to no note
+        elif pieces := _pieces(node):
+            path[-1].pieces += pieces
+        else:
+            continue
         for section in path:
             section.end = _lines(node).stop
     for section in root.walk():
-        section.pieces = [piece for piece in section.pieces if piece.texts or piece.has_code]
+        section.pieces = _nested(section.pieces)
     return root
 
 
-def _piece(shape: str, node: SyntaxTreeNode) -> Piece:
-    has_code = any(
-        each.type in ("fence", "code_block", "table", "html_block") for each in node.walk()
-    )
-    texts = [] if shape == VERBATIM else _texts(node)
-    number = node.info if node.type == "list_item" else ""
-    return Piece(
-        shape if texts else VERBATIM, texts, _lines(node), has_code, _phrases(node), number
-    )
-
-
-def _phrases(node: SyntaxTreeNode) -> list[str]:
-    if node.type in ("fence", "code_block"):
-        lines = [" ".join(line.split()) for line in node.content.split("\n") if line.strip()]
-        most = _SHORT_LINES if node.type == "fence" and node.info.strip() in _SHELLS else 1
-        is_short = 0 < len(lines) <= most and len("".join(lines)) <= _SHORT_CODE
-        is_plain = not re.search(r"`|(?m:^[ \t]+\S|[\\{(:]$)", node.content)
-        return [", ".join(f"`{line}`" for line in lines) if is_short and is_plain else CODE]
+def _pieces(node: SyntaxTreeNode) -> list[Piece]:
+    if node.type in ("paragraph", "heading"):
+        return [Piece(TEXT, text, _lines(node)) for text in _texts(node)]
+    if node.type in ("fence", "code_block", "html_block"):
+        is_comment = node.content.lstrip().startswith("<!--") and node.type == "html_block"
+        return [] if is_comment else [Piece(CODE, _inline_code(node), _lines(node))]
     if node.type == "table":
-        return [f"[a table of {', '.join(_texts(node.children[0]))}, in its page]"]
-    if node.type == "html_block":
-        return [] if node.content.lstrip().startswith("<!--") else ["[HTML, in its page]"]
-    return (
-        _texts(node) if node.type == "inline" else [p for c in node.children for p in _phrases(c)]
-    )
+        return [Piece(ROW, text, _lines(node)) for text in _rows(node)]
+    inner = [piece for child in node.children for piece in _pieces(child)]
+    if node.type != "list_item" or not inner or inner[0].shape != TEXT:
+        return inner
+    return [Piece(BULLET, inner[0].text, _lines(node), _nested(inner[1:]), node.info)]
+
+
+def _nested(pieces: list[Piece]) -> list[Piece]:
+    """A paragraph takes the list or the code below it, and a label takes all up to the next one."""
+    result: list[Piece] = []
+    for piece in pieces:
+        if result and _belongs_to(piece, result[-1]):
+            result[-1].children.append(piece)
+        else:
+            result.append(piece)
+    return result
+
+
+def _belongs_to(piece: Piece, above: Piece) -> bool:
+    if above.shape == BULLET:
+        is_bare = not above.children or above.children[0].lines.start >= above.lines.stop
+        is_heading = is_bare and above.is_label and piece.shape == BULLET and not piece.is_label
+        return is_heading or piece.shape == CODE
+    if above.shape != TEXT:
+        return False
+    if piece.shape == TEXT:
+        is_labelled = piece.is_label or role_of(split_label(piece.text)[0])
+        has_list = any(child.shape == BULLET for child in above.children)
+        return above.is_label and not is_labelled and not has_list
+    return not role_of(split_label(piece.text)[0]) or above.is_label or above.text[-1] in ":："
+
+
+def _rows(table: SyntaxTreeNode) -> list[str]:
+    """Each row as a line that names its columns."""
+    cells = (row.children for row in table.walk() if row.type == "tr")
+    head, *rows = [[" ".join(_texts(cell)) for cell in row] for row in cells]
+    if not rows:
+        return list(filter(None, [": ".join(head)]))
+    if len(head) == 2 and not (len(rows) == 1 and all(map(role_of, head))):
+        rows = [head, *rows] if role_of(head[0]) == "status" else rows
+        if any(role_of(row[0]) for row in rows) or not any(head):
+            return [": ".join(filter(None, row)) for row in rows if any(row)]
+    named = [
+        [f"{name}: {cell}".lstrip("#: ") for name, cell in zip(head, row, strict=True) if cell]
+        for row in rows
+    ]
+    return named[0] if len(rows) == 1 else [", ".join(row) for row in named if row]
+
+
+def _inline_code(node: SyntaxTreeNode) -> str:
+    lines = [" ".join(line.split()) for line in node.content.split("\n") if line.strip()]
+    most = _INLINE_LINES if node.info.strip() in _LINE_BY_LINE else 1
+    is_short = len(lines) <= most and len("".join(lines)) <= _INLINE_CHARS
+    has_layout = re.search(r"[`─│]|(?m:^[ \t]+\S|[\\{(:]$)", node.content)
+    if node.type == "html_block" or has_layout or not is_short:
+        return ""
+    return ", ".join(f"`{line}`" for line in lines)
 
 
 def _texts(node: SyntaxTreeNode) -> list[str]:

@@ -1,129 +1,188 @@
-"""Where one free-form note ends and the next begins."""
+"""Where one note ends and the next begins. When in doubt, text stays together."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from git_pmem.importers.markdown.decisions import role_of
-from git_pmem.importers.markdown.note import NUMBERED, ORDER, Context, dated, split_label
-from git_pmem.importers.markdown.outline import BULLET, TEXT, Chapter, Piece
-from git_pmem.importers.markdown.statement import is_label, is_open
+from git_pmem.importers.items import CONCLUSION_CHARS
+from git_pmem.importers.markdown.outline import BULLET, TEXT, Piece, Section
+from git_pmem.importers.markdown.statement import flat, is_open
+from git_pmem.importers.markdown.words import (
+    ANSWERS,
+    DECISION,
+    NUMBERED,
+    RULE,
+    dated,
+    is_banning,
+    is_order,
+    kind_under,
+    role_of,
+    split_label,
+    word_count,
+)
 
-_MAX_LEAD_CHARS = 300  # it is copied for each bullet
-_STEPS = (
-    r"(?i)\b(?:steps?|order|workflow|process|procedure|priorit\w+)\b|步骤|流程|顺序|优先级|手順"
-)
-_JOINTLY = (
-    r"(?i)\b(?:all|any|both|either|only|if|when|unless)\b|以下|下列|如下|同时|任一|全部|只|仅"
-)
-_REFERS_BACK = (
+BOX = r"\[([ xX])\] +"
+REFERS_BACK = (
     r"(?i)\W*(?:(?:it|they|these|those|that|otherwise|however|then|but|both|also|instead|except"
     r"|unless|if so|if not|this(?! (?:project|repo\w*|file|document|app\w*|service)))\b"
-    r"|否则|但|然后|这样|上述|以上)"
+    r"|否则|但|然后|这样|上述|以上|ただし|そのため|これ|それ|また)"
 )
+_STEPS = r"(?i)\b(?:steps?|order|workflow|process|procedure|priorit\w+)\b"
+_STEPS += "|步骤|流程|顺序|优先级|手順"
+_JOINTLY = r"(?i)\b(?:all|any|both|either|only|if|when|unless)\b|同时|任一|全部|只|仅|場合"
+_CHECKLIST = r"(?i)check ?list|criteria|definition of done|\b(?:before|every|each)\b"
+_CHECKLIST += "|检查清单|提交前|チェックリスト"
+_ADVICE = r"(?i)\W*(?:use|prefer|keep|run|write|add|put|name|follow|check|test|no|only)\b|使用|优先"
+_BOOKKEEPING = {"", "date", "people", "links", "path", "tag"}
+_SENTENCE_WORDS = 5
 
-Group = list[Piece]
 
-
-def is_one_note(section: Chapter, *, has_front_matter: bool) -> bool:
-    """Otherwise its heading is a topic, with a note in each bullet or paragraph."""
-    date, words = dated(section.title)
-    if not words:
+def is_record(section: Section) -> bool:
+    """A decision, a solved problem or a lesson, whose parts make sense only together."""
+    counts = Counter(_roles(section))
+    roles = counts.keys() - _BOOKKEEPING
+    if any(counts[role] > 1 for role in ANSWERS) and "status" not in roles and not section.children:
         return False
-    below = [each.title for each in section.walk()][1:]
-    if any(NUMBERED.match(title) or dated(title)[0] for title in below):
-        return False
-    if NUMBERED.match(words) or (date and section.level > 1):
+    # A guide may well have a part on its background and one on its rules, among many others.
+    is_a_guide = sum(not role_of(child.title) for child in section.children) > 2 * len(roles)
+    is_a_guide |= section.level < 2 and roles <= {RULE, "why"} and bool(section.children)
+    has_parts = len(roles) > 1 and (roles.intersection(ANSWERS) or {"status", "why"} <= roles)
+    if {DECISION, "status"} <= roles or (has_parts and not is_a_guide):
         return True
-    if any(role_of(part) in ("decision", "why") for part in list(section.walk())[1:]):
-        return True  # a decision record, with parts such as Context and Decision
-    if not section.pieces and not below:
-        return section.level > 1 and (len(words.split()) > 2 or bool(re.match(ORDER, words)))
-    if section.level < 2 and not re.match(ORDER, words):
-        return has_front_matter
-    if any(_is_task(piece) for piece in section.pieces):
+    date, title = dated(section.title)
+    if any(is_own_note(each) for child in section.children for each in child.walk()):
         return False
-    roles = [split_label(piece.texts[0])[0] for piece in section.pieces if piece.texts]
-    first = section.pieces[0] if roles and not below else None
-    has_prose = first and first.shape == TEXT and not first.texts[0].endswith((":", "："))
-    return bool(has_prose or (first and any(roles) and roles.count("decision") <= 1))
-
-
-def notes_among(pieces: list[Piece], context: Context) -> list[list[Group]]:
-    """Each note, as the groups of pieces that would mislead if they were parted."""
-    notes: list[list[Group]] = []
-    for group in _groups(_with_lead_ins(pieces)):
-        if notes and _continues(notes[-1], group[0], context):
-            notes[-1].append(group)
-        else:
-            notes.append([group])
-    return notes
-
-
-def _continues(note: list[Group], piece: Piece, context: Context) -> bool:
-    last, first = note[-1][-1], note[-1][0]
-    is_adjacent = piece.lines.start - last.lines.stop <= 1
-    if not is_adjacent or _is_task(piece) or _is_task(first):
+    if title and (NUMBERED.match(title) or (date and section.level > 1)):
+        return not any(re.match(BOX, piece.text) for piece in section.pieces)
+    if section.children or any(re.match(BOX, piece.text) for piece in section.pieces):
         return False
-    if piece.shape == BULLET and first.shape == BULLET and piece.lead == first.lead:
-        are_steps = piece.number and first.number and context.kind == "fact"
-        is_said_so = piece.number and re.search(
-            _STEPS, " ".join([*context.topics[-1:], piece.lead])
-        )
-        is_one_sentence = len(piece.lead.split()) > 3 or re.search(_JOINTLY, piece.lead)
-        return bool(are_steps or is_said_so or is_one_sentence or _refers_back(piece))
-    is_announced = last.shape == TEXT and (is_open(last.texts[-1]) or is_label(last.texts[-1]))
-    return is_announced or _refers_back(piece)
+    # A heading that states something, with prose that explains it.
+    has_prose = not any(piece.shape == BULLET for top in section.pieces[:1] for piece in top.walk())
+    is_statement = section.level > 1 and word_count(title) > _SENTENCE_WORDS
+    return (is_order(title) or is_statement) and has_prose
 
 
-def _refers_back(piece: Piece) -> bool:
-    return re.match(_REFERS_BACK, "".join(piece.texts[:1])) is not None
+def is_own_note(section: Section) -> bool:
+    """Whether it is a record, and no part of one."""
+    is_marked = NUMBERED.match(section.title) or dated(section.title)[0]
+    has_answer = any(role in ANSWERS for role in _roles(section))
+    return bool(is_marked or (has_answer and not role_of(section.title)))
 
 
-def _with_lead_ins(pieces: list[Piece]) -> list[Piece]:
-    """`Do not:` goes with each bullet of its list, which alone would say the opposite."""
-    result, lead = list[Piece](), None
+def _roles(section: Section) -> list[str]:
+    """Those of its parts and of its labelled lines."""
+    return [*(role_of(child.title) for child in section.children), *map(_role, section.pieces)]
+
+
+class Group(NamedTuple):
+    """The pieces of one note."""
+
+    pieces: list[Piece]
+    lead: Piece | None = None  # such as `Do not:`, which goes with each rule of its list
+    is_checklist: bool = False
+
+
+def notes_among(pieces: list[Piece], heading: str, kind: str) -> list[Group]:
+    """Rules that stand alone are a note each. All else under one heading is one note."""
+    pieces = list(_without_introductions(pieces))
+    if _is_checklist(pieces, heading):
+        return [Group(pieces, is_checklist=True)]
+    bullets = [piece for piece in pieces if piece.shape == BULLET]
+    is_split = not heading or _is_list_of_rules(bullets, heading, kind)
+    rest = last = Group([])
+    groups = [rest]
     for piece in pieces:
-        if lead and piece.shape == BULLET and piece.texts and not _is_task(piece):
-            start = result.pop().lines.start if result[-1] is lead else piece.lines.start
-            piece = replace(piece, lines=range(start, piece.lines.stop), lead=lead.texts[0])
-        elif piece.shape != BULLET:
-            text = piece.texts[0] if len(piece.texts) == 1 else ""
-            is_lead = ends_in_colon(text) or is_label(text)
-            lead = piece if is_lead and len(text) <= _MAX_LEAD_CHARS else None
-        result.append(piece)
-    return result
-
-
-def ends_in_colon(text: str) -> bool:
-    return text.rstrip("*_").endswith((":", "："))
-
-
-def _groups(pieces: list[Piece]) -> list[list[Piece]]:
-    """Code belongs to the note right before it, and so does `Why: …` after `Decision: …`."""
-    groups: list[list[Piece]] = []
-    for piece in pieces:
-        role = split_label(opening_of(piece))[0] if piece.texts else "code"
-        is_adjacent = groups and piece.lines.start - groups[-1][-1].lines.stop <= 1
-        lead = split_label(opening_of(groups[-1][0]))[0] if groups else ""
-        if (
-            is_adjacent
-            and role != "decision"
-            and (role or (lead == "decision" and _has_label(piece)))
-        ):
-            groups[-1].append(piece)
+        if led := _led_by(piece, heading, kind):
+            groups += led
+        elif last.pieces and _continues(last.pieces, piece):
+            last.pieces.append(piece)
+        elif _role(piece) not in _BOOKKEEPING or _stands_alone(piece, heading, is_split):
+            groups.append(last := Group([piece]))
         else:
-            groups.append([piece])
-    return groups
+            (last := rest).pieces.append(piece)
+    groups = [group for group in groups if group.pieces]
+    return sorted(groups, key=lambda group: group.pieces[0].lines.start)
 
 
-def opening_of(piece: Piece) -> str:
-    lead = [piece.lead] if ends_in_colon(piece.lead) else []
-    return " ".join([*lead, *piece.texts[:1]])
+def _without_introductions(pieces: list[Piece]) -> Iterator[Piece]:
+    """A list belongs to the paragraph above it only if that announces it."""
+    for piece in pieces:
+        has_list = piece.shape == TEXT and any(each.shape == BULLET for each in piece.children)
+        if has_list and not (piece.is_label or is_open(piece.text) or _role(piece)):
+            yield from (replace(piece, children=[]), *piece.children)
+        else:
+            yield piece
 
 
-def _has_label(piece: Piece) -> bool:
-    return ":" in piece.texts[0][:30] or "：" in piece.texts[0][:30]
+def _led_by(lead: Piece, heading: str, kind: str) -> list[Group]:
+    """The notes of the list below a lead-in, if that list is not one statement."""
+    bullets = [each for each in lead.children if each.shape == BULLET]
+    if lead.shape != TEXT or not bullets or _role(lead):
+        return []
+    is_one_sentence = re.search(_JOINTLY, lead.text) and not all(map(_is_marked, bullets))
+    heading, kind = f"{heading} {lead.text}", kind_under(lead.text) or kind
+    if is_one_sentence or not _is_list_of_rules(bullets, heading, kind):
+        return []
+    return [group._replace(lead=lead) for group in notes_among(lead.children, heading, kind)]
 
 
-def _is_task(piece: Piece) -> bool:
-    return piece.shape == BULLET and "".join(piece.texts[:1]).lower().startswith(("[ ]", "[x]"))
+def _is_checklist(pieces: list[Piece], heading: str) -> bool:
+    """One that is gone through again and again, so that nobody ticks it off."""
+    boxes = [box[1] for piece in pieces if (box := re.match(BOX, piece.text))]
+    is_named_so = re.search(_CHECKLIST, heading) and kind_under(heading) != "task"
+    return bool(is_named_so and boxes and set(boxes) == {" "})
+
+
+def _is_list_of_rules(bullets: list[Piece], heading: str, kind: str) -> bool:
+    """Steps are not, and nor is a short list of facts, such as tools or commands."""
+    if any(re.match(BOX, each.text) for each in bullets) or kind == "task" or is_banning(heading):
+        return True
+    marked = [each for each in bullets if _is_marked(each)]
+    is_numbered = any(each.number for each in bullets)
+    if is_numbered and (re.search(_STEPS, heading) or (kind == "fact" and not marked)):
+        return False
+    if kind == "fact" and sum(len(flat(each)) for each in bullets) <= CONCLUSION_CHARS:
+        return 2 * len(marked) > len(bullets)
+    sentences = [each for each in bullets if _is_marked(each) or _is_sentence(each.text, kind)]
+    return 2 * len(sentences) > len(bullets)
+
+
+def _is_marked(piece: Piece) -> bool:
+    """Whether it shows that it is a note: as an order or a task, or by a date or a fix."""
+    if is_order(piece.text) or re.match(BOX, piece.text) or dated(piece.text)[0]:
+        return True
+    return any(_role(child) in ANSWERS for child in piece.children)
+
+
+def _is_sentence(text: str, kind: str) -> bool:
+    label, colon, value = text.replace("：", ": ").partition(": ")
+    text = value if colon and word_count(label) <= 3 else text
+    has_full_stop = text.endswith((".", "。"))
+    if kind == "fact":
+        return word_count(text) >= (_SENTENCE_WORDS if has_full_stop else _SENTENCE_WORDS + 3)
+    return has_full_stop or word_count(text) > _SENTENCE_WORDS or bool(re.match(_ADVICE, text))
+
+
+def _stands_alone(piece: Piece, heading: str, is_split: bool) -> bool:
+    if piece.shape == BULLET:
+        is_step = piece.number and re.search(_STEPS, heading)
+        return is_split or (is_order(piece.text) and not is_step)
+    return piece.shape == TEXT and (not heading or is_order(piece.text[:12]))
+
+
+def _continues(note: list[Piece], piece: Piece) -> bool:
+    """`Why: …` stays with `Decision: …`, until a label comes a second time."""
+    if re.match(BOX, piece.text) or re.match(BOX, note[0].text):
+        return False
+    if role := _role(piece):
+        roles = list(map(_role, note))
+        return role not in roles and (role != DECISION or any(roles))
+    is_labelled = split_label(piece.text)[0] and _role(note[0]) in ANSWERS
+    is_announced = note[-1].shape == TEXT and not note[-1].children and is_open(note[-1].text)
+    return bool(is_labelled or is_announced or re.match(REFERS_BACK, piece.text))
+
+
+def _role(piece: Piece) -> str:
+    return role_of(piece.text if piece.is_label else split_label(piece.text)[0])

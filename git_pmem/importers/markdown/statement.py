@@ -1,38 +1,132 @@
-"""Making a whole statement of a note's first words."""
+"""A note's text as lines that each carry their labels, and one statement made of the first."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from git_pmem.importers.items import CONCLUSION_CHARS
-from git_pmem.importers.markdown.note import without_decision
+from git_pmem.importers.items import CONCLUSION_CHARS, first_sentence
+from git_pmem.importers.markdown.outline import CODE, TEXT, Piece, Section
+from git_pmem.importers.markdown.words import BLANK, NOTHING, bare, role_of, split_label, word_count
 
-_OPEN_END = (
-    r"(?i)(?:[:：,，、—–]|…|\.\.\.|\b(?:because|and|or|that|following)|因为|如下|包括)[*_\s]*$"
-)
-_LABEL = r"(\*\*|__)[^*]{1,80}\1|`[^`]+`|[\w/&-]{1,20}(?: [\w/&-]{1,20}){0,2}"
-_FULL_STOP = (".", "!", "?", "。", "！", "？", ";", "；")
+AND_MORE = " (and more)"
+_OPEN_END = r"(?i)(?:[:：,，、—–]|…|\.\.\.|\b(?:because|and|or|that)|因为|包括)[*_\s]*$"
+_ANNOUNCES = r"(?i)\b(?:the following|as follows|below)\b|以下|下記|次の|如下|下列"
+_FEW_WORDS = 4
+
+
+class Line(NamedTuple):
+    labels: tuple[str, ...]  # of the headings and lead-ins above it, and its own
+    text: str
+    piece: Piece
+
+    @property
+    def role(self) -> str:
+        return next(filter(None, map(role_of, self.labels)), "")
+
+    def below_its_role(self) -> "Line":
+        roles = list(map(role_of, self.labels))
+        return self._replace(labels=self.labels[roles.index(self.role) + 1 :])
+
+    def __str__(self) -> str:
+        """With all its labels, since details are dropped and sorted one by one."""
+        text = flat(self.piece, self.text)
+        return f"{' / '.join(self.labels)}: {text}" if self.labels and text else text
+
+
+def lines_of_section(section: Section, labels: tuple[str, ...] = ()) -> Iterator[Line]:
+    yield from lines_of(section.pieces, labels)
+    for child in section.children:
+        label, rest = split_label(bare(child.title))
+        if not role_of(label):
+            label, rest = bare(child.title), ""
+        if (rest and role_of(label) == "status") or not (
+            child.pieces or child.children
+        ):  # the heading itself says something
+            heading = Piece(TEXT, rest or label, child.heading)
+            yield Line((*labels, label) if rest else labels, heading.text, heading)
+        yield from lines_of_section(child, (*labels, *filter(None, (label, rest))))
+
+
+def lines_of(pieces: Iterable[Piece], labels: tuple[str, ...] = ()) -> Iterator[Line]:
+    for piece in pieces:
+        label, rest = split_label(piece.text)
+        if piece.is_label and piece.children:
+            yield from lines_of(piece.children, (*labels, bare(piece.text)))
+        elif role_of(label):
+            yield Line((*labels, label), rest, piece)
+        else:
+            yield Line(labels, piece.text, piece)
+
+
+def flat(piece: Piece, text: str | None = None, *, is_nested: bool = False) -> str:
+    """A piece and all below it, on one line."""
+    text = piece.text if text is None else text
+    below = "; ".join(filter(None, (flat(each, is_nested=True) for each in piece.children)))
+    if not below:
+        return text
+    text = text.rstrip(":： ")
+    return f"{text} ({below})" if is_nested else f"{text}: {below}".replace(":**: ", "**: ")
 
 
 def is_open(text: str) -> bool:
     """Whether it announces something that follows."""
-    return re.search(_OPEN_END, text[-30:]) is not None
+    return bool(re.search(_OPEN_END, text[-30:]) or re.search(_ANNOUNCES, text[-60:]))
 
 
-def is_label(text: str) -> bool:
-    return len(text) <= 90 and re.fullmatch(_LABEL, text) is not None
+def statement_of(lines: Sequence[Line]) -> str:
+    """The first line that says something, with the items that it needs and has room for."""
+    lines = [line for line in lines if _says_something(line)]
+    if not lines:
+        return ""
+    first, *later = lines
+    if first.piece.shape != TEXT or (first.labels and later and later[-1].labels != first.labels):
+        return _listed("", _items(lines))
+    text = ": ".join([*first.labels, first.text])
+    needs_more = is_open(text) or word_count(first.text) < _FEW_WORDS
+    if needs_more and any(child.text for child in first.piece.children):
+        return _listed(text, _items(list(lines_of(first.piece.children))))
+    if needs_more and later and not first.piece.children:
+        return _listed(text, _items(later))
+    if re.search(_OPEN_END, text[-30:]):  # what it announces is in the note's page
+        return re.sub(r"(?<=[.。] )[^.。]*$|(?<=。)[^。]*$|[:：,，、—– ]+$", "", text).strip()
+    return text
 
 
-def whole_statement(phrases: Sequence[str], *, is_list: bool = False) -> tuple[str, int]:
-    """The first phrase, with as many more as it needs and has room for; and how many that is."""
-    text, used = phrases[0], 1
-    if len(phrases) > 1 and is_label(text) and not is_open(text) and not is_list:
-        text += ":"
-    text = without_decision(text)
-    for phrase in phrases[1:]:
-        has_room = len(text) + len(phrase) <= CONCLUSION_CHARS
-        if not is_open(text) and not (is_list and has_room):
+def _says_something(line: Line) -> bool:
+    has_only_code = line.piece.children and not any(each.text for each in line.piece.children)
+    is_pointer = has_only_code and word_count(line.text) <= _FEW_WORDS and is_open(line.text)
+    is_empty = re.fullmatch(rf"{NOTHING}|{BLANK}|!\[.*\)|", line.text)
+    return not is_pointer and not is_empty
+
+
+def _items(lines: Sequence[Line]) -> list[str]:
+    """Under several labels, the first line of each says more than all lines of the first."""
+    has_parts = len({line.labels[:1] for line in lines}) > 2
+    items, labels = [], tuple[str, ...]()
+    for line in filter(_says_something, lines):
+        if has_parts and line.labels and line.labels[:1] == labels[:1]:
+            items.append("")
+            continue
+        text = first_sentence(line.text)
+        if line.piece.shape != CODE and (is_open(text) or word_count(text) < _FEW_WORDS):
+            text = flat(line.piece, line.text, is_nested=True)
+        if line.labels != labels and line.labels and word_count(line.labels[0]) > _FEW_WORDS + 1:
+            items.append(line.labels[0].rstrip(".。"))  # the heading says it
+            labels = line.labels
+            continue
+        number = f"({line.piece.number}) " if line.piece.number else ""
+        label = "".join(f"{each}: " for each in line.labels if line.labels != labels)
+        items.append(label + number + text.rstrip(".。;；,，:： "))
+        labels = line.labels
+    return items
+
+
+def _listed(lead: str, items: list[str]) -> str:
+    taken: list[str] = []
+    for item in filter(None, items):
+        if taken and len(lead + "; ".join([*taken, item])) > CONCLUSION_CHARS:
             break
-        gap = " " if is_open(text) or text.endswith(_FULL_STOP) else "; "
-        text, used, is_list = text + gap + phrase, used + 1, True
-    text = text.rstrip(":：,，、—– ")
-    return text + (" (and more)" if is_list and used < len(phrases) else ""), used
+        taken.append(item)
+    if lead and not re.search(_OPEN_END, lead[-30:]):
+        lead = lead.rstrip(".。") + ":"
+    return f"{lead} {'; '.join(taken)}".strip() + (AND_MORE if len(taken) < len(items) else "")

@@ -21,8 +21,9 @@ _KEYS = (*_TEXT_KEYS, "details", "add_details", "remove_details", "clear_details
 _ALIASES = {"in": "file", "detail": "details", "add_detail": "add_details", "paths": "path"}
 _ALIASES |= {"tags": "tag", "symbols": "symbol", "symptoms": "symptom"}
 _ALIASES |= {"remove_detail": "remove_details"}
-# So that the entries which `read`, `search` and `write` print as JSON can be written.
-_REPORTED_KEYS = ("line", "layer", "hash", "score", "reasons", "doubts", "action", "replaced")
+# So that the entries which `read`, `search`, `write` and `import` print as JSON can be written.
+_REPORTED_KEYS = {"line", "layer", "hash", "score", "reasons", "doubts", "action", "replaced"}
+_REPORTED_KEYS |= {"source", "unsure"}
 _DECODER = json.JSONDecoder()
 _NOT_SPACE = re.compile(r"\S")
 
@@ -110,6 +111,8 @@ def _json_objects(text: str, start: int) -> tuple[list[dict[str, object]], int]:
         value, end = _DECODER.raw_decode(text, start)
     except (ValueError, RecursionError) as cause:
         raise PmemError(f"it is not JSON ({getattr(cause, 'msg', 'too large')})", hint) from None
+    if isinstance(value, dict) and isinstance(value.get("entries"), list):
+        value = value["entries"]  # a report of `import` or `write`
     is_whole_input = isinstance(value, list) and not (text[:start] + text[end:]).strip()
     objects = value if is_whole_input else [value]
     if not all(isinstance(each, dict) for each in objects):

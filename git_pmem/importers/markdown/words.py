@@ -1,0 +1,123 @@
+"""What the words of a note say of it: the role of a label, an order, a status."""
+
+import re
+from contextlib import suppress
+from functools import lru_cache
+
+from git_pmem.memory.syntax.dates import DATE_PATTERN, iso_date
+
+DECISION, FIX, RULE, PREVENTION = ANSWERS = "decision", "fix", "rule", "prevention"
+_ROLES = {
+    DECISION: "decision(?: outcome| made)?|decided|proposal|chosen \\w+|决定|决策|結論|结论|決策"
+    "|決定(?:事項|内容)?|决策(?:内容|结果)|décision|entscheidung|decisi[oó]n|decisão|решение",
+    FIX: "(?:the |final |working |correct )?(?:fix(?:es)?|solutions?|resolution|workaround)"
+    "(?: applied)?|解[决決](?:方案|方法|办法|策)?|修[复復](?:方案|方法)?|修正|対処法?|対応|対策",
+    RULE: "(?:the |key )?(?:rule|lesson(?: learned)?|learning|takeaway|insight|guidance|correction)"
+    "|(?:what to )?do instead|规则|規則|教[训訓]|经验|正确做法|ルール|学び",
+    PREVENTION: "prevention(?: rule)?|how to (?:apply|avoid)|预防(?:措施)?|再発防止策?",
+    "symptom": "symptoms?|error(?: message)?s?|症[状狀]|(?:问题)?[现現]象|报错|事象|エラー",
+    "cause": "(?:root )?causes?|根因|根本原因",
+    "tried": "what (?:didn['’]t|did not) work|what we tried|tried|(?:failed )?attempts?"
+    "|试过的方法|試したこと",
+    "problem": "(?:the )?(?:problem(?: statement)?|issue|mistake|bug)|what (?:happened|went wrong)"
+    "|[问問][题題](?:描述)?|错误|課題|ミス|失敗",
+    "why": "why|reason|rationale|context(?: and problem statement)?|background|consequences"
+    "|(?:considered )?(?:options|alternatives)(?: considered)?|原因|理由|背景|影[响響]|后果|結果"
+    "|コンテキスト|文脈|選択肢|代替案|[备候]选方案|kontext|contexto|contexte|контекст",
+    "status": "status|状[态態]|狀態|ステータス|estado|statut|статус",
+    "date": "date|(?:last )?updated|日期|时间|日付|(?:最終)?更新日|datum|fecha|дата",
+    "people": "authors?|deciders?|decision[- ]makers?|作者|作成者|决策者|決定者",
+    "links": "references|sources|related(?: \\w+)?|see also|links"
+    "|(?:table of )?contents|参考.{0,2}|目次",
+    "path": "files?|paths?|文件|路径",
+    "tag": "tags?|标签",
+}
+_KINDS = {
+    "constraint": r"\b(constraint|rule|convention|guideline)s?\b|约束|规则|规范|约定|規約|ルール",
+    "task": r"\b(to-?do|tasks|backlog|next step)s?\b|\btask\W*$|任务(列表|清单)?$|待办",
+    "bug": r"\b(bug(?! fix)|known issue|gotcha|pitfall)s?\b|缺陷|已知问题|踩坑|既知の問題",
+    "decision": r"\b(decision|adr)s?\b|^d\d|决策|决定",
+}
+# 不要 is "do not" in Chinese, and "unneeded" in Japanese, which has kana.
+ORDER_WITHOUT_SPACES = (
+    r"禁止|禁用|[严嚴厳]禁|不得(?!不)|不[许許准]|不允[许許]|[切请請]勿|必[须須]|[务務]必|^(?!.*[ぁ-ヿ]).*不要"
+    r"|(?:^|[，。：])(?:不能|[别別](?![名的]))|必ず|[てで]は(?:いけ|なら|なり)|ない(?:こと|でください|で。)"
+    r"|[をはに][^、。]{0,15}(?<!存在)(?:使わ|書か|含め|入れ|[用更ト加]し)ない[。*]*$"
+)
+_ORDER = r"(?i)(?:^|[.:;—] )\W*(?:never|always|do not|don['’]t|avoid)\b(?!-)|\bmust\b"
+_BANNING_HEADING = r"(?i)\b(never|do not|must not|don['’]?ts?|avoid|forbidden|anti-?patterns?)\b"
+BLANK = r"[^\[\]`]{0,60}[:：]\W*\[[^\[\]]{4,}\]\W*"  # as in `Owner: [your name]`
+NOTHING = (
+    r"(?i)\W*(?:(?:currently )?(?:none|nothing|n/?a|tb[adc]|no (?:known|open|current) \w+"
+    r"|no (?:issues|bugs|blockers))(?: (?:yet|at present|currently|so far|for now|at this \w+"
+    r"|at the moment|known|\w+ed))*"
+    r"|(?:目前)?暂?[无無]|(?:特に|現在|現時点では)?(?:なし|ありません))\W*"
+)
+RETIRED = (
+    r"(?:super[sc]eded|replaced|withdrawn|已?作废|[已被].{0,30}[取替]代|置き?換え?(?:済|られ))"
+)
+DEPRECATED = r"(?:deprecated|obsolete|已?[废廢][弃棄止]|已?弃用|廃止|非推奨)"
+REJECTED = r"(?:rejected|declined|已?否决|已?拒绝|却下|棄却|不採用)"
+PROPOSED = r"(?:propos(?:ed|al)|draft|pending|on hold|under \w+|提[议案]|草[案稿]|待[定评]|検討中)"
+FINISHED = r"(?:done|fixed|resolved|closed|completed?|已完成|已修复|已解决|完了|解決済)(?![a-z])"
+
+NUMBERED = re.compile(r"(?i)\[?(?:[a-z]{1,8}[- ]?|#|决策 ?)\d+\]?(?: *[:：.、—–-]|\] )|adr[- ]?\d")
+_DATE = re.compile(rf"[(\[（*]{{0,2}}(?<!\d)({DATE_PATTERN})[)\]）*]{{0,2}}")
+_LABELLED = re.compile(r"[*_]{0,2}([^\W\d][\w '’]{0,24}?)[*_]{0,2} ?[:：][*_]{0,2} *(.+)")
+_WORD = r"`[^`]*`|[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*"
+_NUMBER = r"^(?:\d{1,3}(?:\.\d{1,3})*[.)、]|\d{1,3}(?:\.\d{1,3})+(?= )|[一二三四五六七八九十]+、) *"
+
+
+@lru_cache(4096)
+def role_of(label: str) -> str:
+    """That of a heading or a label. It may have a number, a symbol, or a second language."""
+    words = re.sub(r"^\W+", "", bare(label[:80]).lower())
+    names = [name.strip("*_ ") for name in re.split("[/&]", re.split("[(（:：]", words)[0])]
+    roles = (role for role, known in _ROLES.items() for name in names if re.fullmatch(known, name))
+    return next(roles, "")
+
+
+def split_label(text: str) -> tuple[str, str]:
+    """The label that a text starts with, if any, and the rest."""
+    match = _LABELLED.fullmatch(text)
+    return (match[1], match[2]) if match and match[2].strip("*_") else ("", text)
+
+
+def bare(heading: str) -> str:
+    """Without its number, its bold type and its colon."""
+    heading = re.sub(r"^(\*\*|__)([^*]*)\1(?=[:：]?$)", r"\2", heading)
+    return re.sub(_NUMBER, "", heading).rstrip(":： ")
+
+
+def dated(text: str) -> tuple[str | None, str]:
+    """A date at either end of `text`, and the rest. An ambiguous one stays in the text."""
+    matches = list(_DATE.finditer(text))
+    for match in matches[:1] + matches[-1:]:
+        before, after = text[: match.start()], text[match.end() :]
+        with suppress(ValueError):
+            if not before.strip("*_ ") or not after.strip("*_ "):
+                return iso_date(match[1]), (before + after).strip(" :：—–-|·")
+    return None, text
+
+
+def kind_under(heading: str) -> str | None:
+    if is_banning(heading):
+        return "constraint"
+    return next((kind for kind, cue in _KINDS.items() if re.search(cue, heading.lower())), None)
+
+
+def is_banning(heading: str) -> bool:
+    """Whether what stands below it is forbidden."""
+    return bool(re.search(_BANNING_HEADING, heading) or re.search("禁止|不要|不得|避免", heading))
+
+
+def is_order(text: str) -> bool:
+    """Whether it commands or forbids."""
+    return bool(re.search(_ORDER, text[:400]) or re.search(ORDER_WITHOUT_SPACES, text[:400]))
+
+
+def word_count(text: str) -> int:
+    """A piece of code counts as one word, and so do two Chinese or Japanese characters."""
+    return len(
+        re.findall(r"`[^`]*`|[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*", text)
+    )
