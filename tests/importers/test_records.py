@@ -71,10 +71,8 @@ def test_each_detail_keeps_its_label(consequences):
 
 def test_a_solved_problem_keeps_its_symptoms_beside_its_page():
     matter = '---\ntitle: No fonts\nsymptoms: ["cannot load, giving up"]\ntags: [ci]\n---\n'
-    parts = (
-        "## Symptoms\n- Empty PDF\n## What didn't work\n- A cache\n"
+    parts = "## Symptoms\n- Empty PDF\n## What didn't work\n- A cache\n"
     parts += "## Solution\nInstall DejaVu.\n"
-    )
     [record] = notes_in("fonts.md", f"{matter}{parts}\n```py\nif a:\n    b()\n```\n")
     assert record.entry[2:5] == ("resolved", "bug", "No fonts: Install DejaVu.")
     assert record.entry.values("symptom") == ["cannot load, giving up", "Empty PDF"]

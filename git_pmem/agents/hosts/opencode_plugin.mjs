@@ -181,4 +181,4 @@ export default (() => {
   }
 
   return { id: 'git-pmem', server: version1, setup: version2 }
-})()
+})();

@@ -84,7 +84,7 @@ def _answer(note: Note) -> tuple[str, str]:
     """Its decision, fix or rule. A lesson is kept for its rule, and a whole file for its fix."""
     others = (FIX, RULE) if note.is_whole_file else (RULE, FIX)
     for role in (DECISION, *others, PREVENTION):
-        lines = [line.below_its_role() for line in note.lines if line.role == role]
+        lines = [line.without_its_role() for line in note.lines if line.role == role]
         if answer := statement_of(lines):
             return role, _with_option_named(answer, note)
     return "", ""
@@ -177,7 +177,7 @@ def _details(note: Note, statement: str, role: str) -> Iterator[str]:
         if line.role in ("path", "tag") and len(line.labels) == 1 and not line.piece.children:
             yield from (f"{line.role}: {each.strip('` ')}" for each in re.split("[,，、]", text))
         elif line.role in _OUR_LABELS:
-            yield f"{_OUR_LABELS[line.role]}: {line.below_its_role()}"
+            yield f"{_OUR_LABELS[line.role]}: {line.without_its_role()}"
         else:
             yield str(line)
 

@@ -38,7 +38,7 @@ class Piece:
     @property
     def is_label(self) -> bool:
         """Whether it only names what follows, as `**Drawbacks**` and `Drawbacks:` do."""
-        pattern = r"(\*\*|__)[^*]{1,60}(?<![.!。])\1[:：]?|[^.。`]{1,30}[:：]"
+        pattern = r"(\*\*|__)[^*:：]{1,60}(?<![.!。])[:：]?\1[:：]?|[^.。`:：]{1,30}[:：]"
         return re.fullmatch(pattern, self.text) is not None
 
 

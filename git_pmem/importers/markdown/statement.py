@@ -23,9 +23,9 @@ class Line(NamedTuple):
     def role(self) -> str:
         return next(filter(None, map(role_of, self.labels)), "")
 
-    def below_its_role(self) -> "Line":
-        roles = list(map(role_of, self.labels))
-        return self._replace(labels=self.labels[roles.index(self.role) + 1 :])
+    def without_its_role(self) -> "Line":
+        place = list(map(role_of, self.labels)).index(self.role)
+        return self._replace(labels=self.labels[:place] + self.labels[place + 1 :])
 
     def __str__(self) -> str:
         """With all its labels, since details are dropped and sorted one by one."""
