@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.importers.intake_pages import IMPORTED, NewPages
+from git_pmem.importers.intake_pages import NewPages
 from git_pmem.importers.items import Harvest, InPlace, Record, Skipped, SourcePage
 from git_pmem.importers.outdated import ALREADY, EarlierImports, is_outdated
 from git_pmem.memory.capacity.library import fits_library
 from git_pmem.memory.collection import Card, Located, card_of, edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
-from git_pmem.memory.layout import DEFAULT_FILES, FILES
+from git_pmem.memory.layout import DEFAULT_FILES, FILES, IMPORTED
 from git_pmem.memory.pages import page_name
 from git_pmem.memory.prompt.briefing import headline
 from git_pmem.memory.prompt.priority import by_priority

@@ -6,15 +6,13 @@ from itertools import chain, count
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.collection import Located, edited_documents, located_in
-from git_pmem.memory.layout import PAGES
+from git_pmem.memory.layout import IMPORTED, PAGES
 from git_pmem.memory.pages import is_fixed, page_file, page_name
 from git_pmem.memory.syntax.document import BOM
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.store.gate.pages import char_limit
 from git_pmem.store.settings import MAX_PAGES, PAGE_CHARS
 from git_pmem.store.snapshot import Snapshot
-
-IMPORTED = "imported"
 
 
 class NewPages:

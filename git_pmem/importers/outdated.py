@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence, Set
 from functools import cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 
 from git_pmem.errors import PmemError
-from git_pmem.importers.intake_pages import IMPORTED
 from git_pmem.importers.items import Record
 from git_pmem.importers.mulch import read_mulch
 from git_pmem.memory.capacity.library import fits_library
 from git_pmem.memory.collection import Located
 from git_pmem.memory.labels import label_of
-from git_pmem.memory.layout import FILES, PAGES
+from git_pmem.memory.layout import FILES, IMPORTED, PAGES
 from git_pmem.memory.text import count, some_of
 from git_pmem.operations.history.versions import Past, Subject, pasts
 from git_pmem.store.settings import ENTRY_CHARS
@@ -28,6 +28,9 @@ _OUR_WORDS = (
 
 
 ALREADY = "it is already imported"
+_OF_ANOTHER_SOURCE = 0.5  # the share of an entry's words that a file lacks, if it never had it
+
+_Key = tuple[str, frozenset[str]]  # of a record, since several may start on one line
 
 
 class EarlierImports:
@@ -36,18 +39,17 @@ class EarlierImports:
     def __init__(self, now: Snapshot, records: Sequence[Record], known: Set[str]) -> None:
         """`known` has every id that is in the memory or waits in its pages."""
         self._now = now
-        others = known - {record.entry.id for record in records}
-        self._ids = {r.other_ids: sorted(r.other_ids & others) for r in records}
-        self._claims = Counter(entry_id for r in records for entry_id in self._ids[r.other_ids])
+        self._ids = self._earlier_ids(records, known - {record.entry.id for record in records})
+        self._claims = Counter(entry_id for ids in self._ids.values() for entry_id in ids)
         self._edited: dict[str, str] = {}  # each id that must stay, with the one that was edited
         for record in records:
-            ids = self._ids[record.other_ids]
+            ids = self._ids_of(record)
             if ids and not self._is_same(record):
                 for edited in (each for each in ids if not self._is_untouched(each, record)):
                     self._edited |= dict.fromkeys(ids, edited)
 
     def reason_to_skip(self, record: Record) -> str:
-        ids = self._ids[record.other_ids]
+        ids = self._ids_of(record)
         if ids and (self._is_same(record) or not all(e in self._now.catalogue for e in ids)):
             return ALREADY
         for edited in filter(None, map(self._edited.get, ids)):
@@ -57,7 +59,7 @@ class EarlierImports:
         return ""
 
     def replaced_by(self, record: Record) -> list[Located]:
-        return [self._now.catalogue.require(each) for each in self._ids[record.other_ids]]
+        return [self._now.catalogue.require(each) for each in self._ids_of(record)]
 
     def pages_replaced_by(self, record: Record) -> list[str]:
         """Those that the replaced entries point to, and that have only words of the source."""
@@ -69,8 +71,27 @@ class EarlierImports:
         }
         return [name for name, text in texts.items() if _words(text) <= _words(record.file_text)]
 
+    def _ids_of(self, record: Record) -> list[str]:
+        return self._ids.get((record.source, record.other_ids), [])
+
+    def _earlier_ids(self, records: Sequence[Record], known: Set[str]) -> dict[_Key, list[str]]:
+        """Notes with one heading got one id, then with a number. It goes to the likest file."""
+        claimants: dict[str, list[Record]] = {}
+        for record in records:
+            for entry_id in record.other_ids:
+                claimants.setdefault(entry_id, []).append(record)
+        found: dict[_Key, list[str]] = {}
+        for entry_id in sorted(known):
+            among = claimants.get(entry_id) or claimants.get(entry_id.rpartition("-")[0], [])
+            shares = [self._share_not_in(record, entry_id) for record in among]
+            least = min(shares, default=0)
+            if least < _OF_ANOTHER_SOURCE or self._has_other_versions(entry_id):
+                for record in compress(among, (share == least for share in shares)):
+                    found.setdefault((record.source, record.other_ids), []).append(entry_id)
+        return found
+
     def _is_same(self, record: Record) -> bool:
-        first, *others = self._ids[record.other_ids]
+        first, *others = self._ids_of(record)
         copies = self._now.catalogue.copies(first)
         is_alone = not others and self._claims[first] == 1
         return is_alone and bool(copies) and copies[0].entry.says_same_as(record.entry)
@@ -78,19 +99,23 @@ class EarlierImports:
     def _is_untouched(self, entry_id: str, record: Record) -> bool:
         """It is not pinned, has no word that its source lacks, and has had no other version."""
         copies = self._now.catalogue.copies(entry_id)
-        if len(copies) != 1:
+        if len(copies) != 1 or (self._now.has_library and copies[0].file in FILES):
             return False
-        entry = copies[0].entry
-        if self._now.has_library and copies[0].file in FILES:
-            return False
-        texts = [entry.conclusion, *(d for d in entry.details if label_of(d) != "page")]
-        added = _words(f"{_OUR_WORDS} {record.source} {record.entry.text}")
-        if _words(" ".join(texts)) - added - _words(record.file_text):
-            return False
-        past = self._pasts.get(Subject(entry_id, True))
-        steps = [*past.local, *past.committed] if past else []
-        versions = (each for step in steps for each in (step.old, step.new) if each)
-        return all(version.entry == entry for version in versions)
+        return not self._share_not_in(record, entry_id) and not self._has_other_versions(entry_id)
+
+    def _share_not_in(self, record: Record, entry_id: str) -> float:
+        """Of the entry's words, those that the record's file does not have."""
+        entries = [copy.entry for copy in self._now.catalogue.copies(entry_id)]
+        lines = (line for entry in entries for line in (entry.conclusion, *entry.details))
+        own = _words(" ".join(line for line in lines if label_of(line) != "page"))
+        added = _words(f"{_OUR_WORDS} {record.source.rpartition(':')[0]}")
+        return len(own - added - _words(record.file_text)) / max(len(own), 1)
+
+    def _has_other_versions(self, entry_id: str) -> bool:
+        past = self._pasts.get(Subject(entry_id, True), Past([], []))
+        steps = [*past.local, *past.committed]
+        versions = {each.entry for step in steps for each in step.change if each}
+        return len(versions | {copy.entry for copy in self._now.catalogue.copies(entry_id)}) > 1
 
     @cached_property
     def _pasts(self) -> dict[Subject, Past]:

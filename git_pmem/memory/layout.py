@@ -9,6 +9,7 @@ from git_pmem.memory.text import find_hidden, one_line
 FOLDER = ".ai"
 CONFIG = "config"
 PAGES = "pages"
+IMPORTED = "imported"  # the folder of pages that an import made
 LIBRARY = "library"
 SHARED = "shared"  # holds other repositories' memories, a folder for each
 FIXED_PAGES = ("brief", "handoff", "status", "plan", "design")

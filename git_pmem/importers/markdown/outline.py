@@ -115,8 +115,8 @@ def _belongs_to(piece: Piece, above: Piece) -> bool:
         return False
     if piece.shape == TEXT:
         is_labelled = piece.is_label or role_of(split_label(piece.text)[0])
-        has_list = any(child.shape == BULLET for child in above.children)
-        return above.is_label and not is_labelled and not has_list
+        is_complete = any(child.shape != TEXT for child in above.children[-1:])
+        return above.is_label and not is_labelled and not is_complete
     return not role_of(split_label(piece.text)[0]) or above.is_label or above.text[-1] in ":："
 
 

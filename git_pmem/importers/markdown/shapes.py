@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from git_pmem.importers.items import CONCLUSION_CHARS
-from git_pmem.importers.markdown.outline import BULLET, TEXT, Piece, Section
+from git_pmem.importers.markdown.outline import BULLET, CODE, TEXT, Piece, Section
 from git_pmem.importers.markdown.statement import flat, is_open
 from git_pmem.importers.markdown.words import (
     ANSWERS,
@@ -61,6 +61,7 @@ def is_record(section: Section) -> bool:
     # A heading that states something, with prose that explains it.
     has_prose = not any(piece.shape == BULLET for top in section.pieces[:1] for piece in top.walk())
     is_statement = section.level > 1 and word_count(title) > _SENTENCE_WORDS
+    is_statement &= not any(piece.shape == CODE for piece in section.pieces[:1])
     return (is_order(title) or is_statement) and has_prose
 
 

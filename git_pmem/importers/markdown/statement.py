@@ -75,11 +75,12 @@ def is_open(text: str) -> bool:
 
 def statement_of(lines: Sequence[Line]) -> str:
     """The first line that says something, with the items that it needs and has room for."""
-    lines = [line for line in lines if _says_something(line)]
+    lines = [line for line in lines if _says_something(line) or _is_telling(line.labels)]
     if not lines:
         return ""
     first, *later = lines
-    if first.piece.shape != TEXT or (first.labels and later and later[-1].labels != first.labels):
+    has_parts = first.labels and later and later[-1].labels != first.labels
+    if first.piece.shape != TEXT or has_parts or not _says_something(first):
         return _listed("", _items(lines))
     text = ": ".join([*first.labels, first.text])
     needs_more = is_open(text) or word_count(first.text) < _FEW_WORDS
@@ -99,20 +100,26 @@ def _says_something(line: Line) -> bool:
     return not is_pointer and not is_empty
 
 
+def _is_telling(labels: tuple[str, ...]) -> bool:
+    return bool(labels) and word_count(labels[0]) > _FEW_WORDS + 1
+
+
 def _items(lines: Sequence[Line]) -> list[str]:
     """Under several labels, the first line of each says more than all lines of the first."""
     has_parts = len({line.labels[:1] for line in lines}) > 2
     items, labels = [], tuple[str, ...]()
-    for line in filter(_says_something, lines):
+    for line in lines:
         if has_parts and line.labels and line.labels[:1] == labels[:1]:
             items.append("")
             continue
         text = first_sentence(line.text)
         if line.piece.shape != CODE and (is_open(text) or word_count(text) < _FEW_WORDS):
             text = flat(line.piece, line.text, is_nested=True)
-        if line.labels != labels and line.labels and word_count(line.labels[0]) > _FEW_WORDS + 1:
+        if line.labels != labels and _is_telling(line.labels):
             items.append(line.labels[0].rstrip(".。"))  # the heading says it
             labels = line.labels
+            continue
+        if not _says_something(line):
             continue
         number = f"({line.piece.number}) " if line.piece.number else ""
         label = "".join(f"{each}: " for each in line.labels if line.labels != labels)

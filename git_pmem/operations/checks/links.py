@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.layout import FOLDER, PAGES
+from git_pmem.memory.layout import FOLDER, IMPORTED, PAGES
 from git_pmem.memory.links import link_target
 from git_pmem.memory.pages import is_fixed, page_file, page_name
 from git_pmem.memory.rules.findings import Finding
@@ -25,7 +25,7 @@ def link_findings(
     """`others` are the layers that it may point into. `has_path` takes a path from the root."""
     linked: set[str] = set()
     findings = [*_from_pages(memory, has_path, linked), *_from_entries(memory, others, linked)]
-    unlinked = [file for file in memory.page_files if file not in linked and not is_fixed(file)]
+    unlinked = [file for file in _own_pages(memory) if file not in linked and not is_fixed(file)]
     if unlinked:
         from git_pmem.operations.lookup.summary import listed_pages  # costs a whole summary
 
@@ -37,10 +37,15 @@ def link_findings(
     return findings
 
 
+def _own_pages(memory: Snapshot) -> list[str]:
+    """An imported page is a copy, whose links start from the place of its source."""
+    return [file for file in memory.page_files if not file.startswith(f"{PAGES}/{IMPORTED}/")]
+
+
 def _from_pages(
     memory: Snapshot, has_path: Callable[[str], bool], linked: set[str]
 ) -> Iterator[Finding]:
-    for file in memory.page_files:
+    for file in _own_pages(memory):
         for line, address in _links(memory.text(file)):
             if (target := link_target(address, file)) is None:
                 continue
