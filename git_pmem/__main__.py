@@ -13,15 +13,24 @@ def main() -> None:
         os.execv(sys.executable, restart)
 
     gc.set_threshold(500_000)  # or it would run many times during the imports alone
-    _begin_with_library()
-    from git_pmem.cli.dispatch import dispatch
-
-    status = dispatch(sys.argv[1:])
+    _start_library_scan()
+    status = _run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)  # all is written and closed; tearing down modules would only add to the wait
 
 
-def _begin_with_library() -> None:
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
+        from git_pmem.agents.hook.main import run_hook
+
+        return run_hook(arguments[1:])
+    from git_pmem.cli.dispatch import dispatch
+
+    return dispatch(arguments)
+
+
+def _start_library_scan() -> None:
+    """A child process looks at the library's files while this one loads its modules."""
     from git_pmem.repo.discovery import find_root
     from git_pmem.store.stamps import begin_stamps
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import in_process
+
 ROOT = Path(__file__).parent.parent
 IS_WINDOWS = sys.platform == "win32"
 KILLED = 9 if IS_WINDOWS else -9  # the status after `os.kill(pid, 9)`
@@ -58,15 +60,20 @@ class Folder:
 
     def run(self, *command, status=0, stdin="", env=None, may_crash=False, **options):
         """`status` is the expected exit status; None accepts any."""
-        result = subprocess.run(
-            [str(word) for word in command],
-            cwd=self.path,
-            input=stdin.encode() if isinstance(stdin, str) else stdin,
-            capture_output=True,
-            env=os.environ | (env or {}),
-            timeout=600,
-            **options,
-        )
+        command = [str(word) for word in command]
+        stdin = stdin.encode() if isinstance(stdin, str) else stdin
+        if command[:2] == ["git", "pmem"] and in_process.can_run(command[2:], env, options):
+            result = in_process.run(command[2:], self.path, stdin)
+        else:
+            result = subprocess.run(
+                command,
+                cwd=self.path,
+                input=stdin,
+                capture_output=True,
+                env=os.environ | (env or {}),
+                timeout=600,
+                **options,
+            )
         result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
         result.output = result.stdout + result.stderr
         assert "Traceback" not in result.stderr, result.stderr

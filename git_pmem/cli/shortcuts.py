@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 def shortcut(arguments: list[str]) -> Callable[[], int] | None:
     match arguments:
-        case ["hook", *options] if not {"-h", "--help"} & set(options):
-            return lambda: _hook(options)
         case ["summary"] | ["summary", "--json"]:
             return lambda: _summary(as_json="--json" in arguments)
         case ["check", "--staged" | "--hook" as option]:
@@ -23,12 +21,6 @@ def shortcut(arguments: list[str]) -> Callable[[], int] | None:
         case ["write", entry_id, conclusion, *options] if _is_plain_write(arguments[1:]):
             return lambda: _write(entry_id, conclusion, options)
     return None
-
-
-def _hook(options: list[str]) -> int:
-    from git_pmem.agents.hook.main import run_hook
-
-    return run_hook(options)
 
 
 def _summary(*, as_json: bool) -> int:

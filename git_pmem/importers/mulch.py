@@ -1,5 +1,6 @@
 """Mulch: `.mulch/expertise/DOMAIN.jsonl`, with retired records in `.mulch/archive/`."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -91,8 +92,12 @@ def read_mulch(path: Path, _: Layer) -> Harvest:
 
 def _json_values(text: str) -> Iterable[tuple[int, Any]]:
     """Those of one array, or else of the lines, each with its number."""
-    if isinstance(array := json_value(text) if text.lstrip()[:1] == "[" else None, list):
-        return enumerate(array, start=1)
+    if re.match(r"\s*\[\s*\{", text):
+        try:
+            return enumerate(json.loads(text), start=1)
+        except (ValueError, RecursionError) as cause:
+            message = f"the JSON array cannot be read: {cause}"
+            raise PmemError(message, "mend it, or give one record a line") from None
     lines = enumerate(split_lines(text), start=1)
     return ((n, json_value(line)) for n, line in lines if line.strip() and line[0] != "#")
 

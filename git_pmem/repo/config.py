@@ -5,9 +5,13 @@ import re
 
 from git_pmem.repo.program import Git, records
 
+_AS_WE_WRITE_IT = r"\[pmem\]\n(?:\t[A-Za-z]+ = [a-z0-9]+\n)*"
+
 
 def parse_config(git: Git, text: str) -> dict[str, str]:
     """Lower-case keys and their last values. Includes are never followed."""
+    if re.fullmatch(_AS_WE_WRITE_IT, text):  # which spares every hook a process
+        return {f"pmem.{key.lower()}": value for key, value in re.findall(r"(\w+) = (\w+)", text)}
     question = ("config", "--file=-", "--no-includes", "--list", "-z")
     return _values(git.begin(*question, stdin=text.encode())())
 

@@ -135,6 +135,11 @@ class Snapshot:
 
         return self._stored.index if self._stored else Index(self.layer.folder, self.source, read)
 
+    @property
+    def is_partly_read(self) -> bool:
+        """Whether a hook has left part of the library for later events to index."""
+        return self.has_library and self.index.is_partial
+
     @cached_property
     def config(self) -> TeamConfig:
         return TeamConfig(self.layer.git, self.text(CONFIG), self.layer.kind.defaults)

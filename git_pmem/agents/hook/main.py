@@ -46,7 +46,9 @@ def run_hook(arguments: list[str]) -> int:
         output = answer(payload, options.get("--host"), part, options.get("--scope", ""))
         if output is not None:
             # PowerShell may decode what passes through it in another code page.
-            print(json.dumps(output, ensure_ascii=os.name == "nt"), flush=True)
+            reply = json.dumps(output, ensure_ascii=os.name == "nt") + "\n"
+            sys.stdout.buffer.write(reply.encode(errors="backslashreplace"))
+            sys.stdout.buffer.flush()
     except Exception as error:
         from git_pmem.store.state.failures import report_hook_error
 

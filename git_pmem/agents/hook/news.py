@@ -12,6 +12,7 @@ from git_pmem.store.snapshot import Snapshot, first_with
 
 _HEADING = "## Changed in the memory since this conversation began\n"
 NEWS_CHARS = 2_000
+_NEVER_SAVED = -1
 _REMOVALS_NAMED, _MOST_THAT_FIT = 5, 60
 
 Key = tuple[str, str]  # a layer's name, and an id
@@ -32,7 +33,10 @@ class News:
         }
         state.knowledge.known_checksum = entries_checksum(list(self._snapshots.values()))
         state.knowledge.baseline = state.knowledge.known_checksum if self._has_library else 0
-        if state.knowledge.baseline:
+        if any(snapshot.is_partly_read for snapshot in self._snapshots.values()):
+            # Without a saved baseline, the rest of the library will not pass for news.
+            state.knowledge.baseline, state.knowledge.known_checksum = _NEVER_SAVED, 0
+        elif state.knowledge.baseline:
             columns = {name: (s.catalogue.ids, s.catalogue.checksums) for name, s in layers}
             save_baseline(state.knowledge.baseline, columns)
 

@@ -12,7 +12,6 @@ from git_pmem.agents.hosts.host import Host
 from git_pmem.operations.lookup.told import Told
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer
-from git_pmem.store.state.machine import load_tools
 from git_pmem.store.state.notes import load_notes
 from git_pmem.store.state.places import hook_mark, touch
 from git_pmem.store.workspace import Workspace
@@ -25,9 +24,7 @@ def respond(event: Event, host: Host, part: int) -> str:
     workspace = Workspace(event.directory)
     snapshots = every_layer(workspace)
     has_memory = any(snapshot.is_started for snapshot in snapshots)
-    if not (
-        has_memory or is_known(event.session) or load_tools(workspace.root) or load_notes(None)
-    ):
+    if not has_memory and not _has_anything_else(event, workspace):
         return ""
     if host.name:
         touch(hook_mark(workspace.root, host.name))
@@ -35,6 +32,13 @@ def respond(event: Event, host: Host, part: int) -> str:
     if has_memory:
         use.note_text(workspace.project, event, text)
     return text
+
+
+def _has_anything_else(event: Event, workspace: Workspace) -> bool:
+    """Without a memory here, there may still be an earlier project's, a list of tools or notes."""
+    from git_pmem.store.state.machine import load_tools
+
+    return bool(is_known(event.session) or load_tools(workspace.root) or load_notes(None))
 
 
 def _text(

@@ -101,7 +101,7 @@ def front_matter_of(text: str) -> FrontMatter:
             value = fields.setdefault((key[1] or key[2]).lower(), [])
             value.append(line[key.end() :].strip().lstrip(">|"))
         elif line.strip() != "---" and not line.lstrip().startswith("#"):
-            value.append(re.sub("^- ", "\n", line.strip()))
+            value.append(re.sub(r"^-\s", "\n", line.strip()))
     return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
 
 

@@ -1,6 +1,6 @@
 """What an agent is told at the start."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -32,6 +32,7 @@ from git_pmem.store.snapshot import Snapshot, unhidden
 
 _QUOTED = ("brief", "handoff")
 _ROUNDS = 3
+_STILL_INDEXING = "part of the library is not indexed yet, and is not counted; search finds it"
 _QUOTE_CHARS, _ABOUT_CHARS, _HEAD_BYTES = 700, 120, 4096
 _SHARED_DIVISOR = 3  # shared memories together get a third as much as the project
 
@@ -124,7 +125,8 @@ def _section_of(
     section = led_by(section, [card for part in parts for card in part.lessons], max_chars)
     if not is_brief:
         return section
-    return shortened(section, library_chars, partial(waiting.standing_rules, _file_test(first)))
+    files = _files_among(waiting.names_in_rules(), first)
+    return shortened(section, library_chars, partial(waiting.standing_rules, files))
 
 
 def _own_section(part: _Part, waiting: Waiting, folder: str) -> Section:
@@ -139,6 +141,7 @@ def _own_section(part: _Part, waiting: Waiting, folder: str) -> Section:
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,
         library=_library(waiting, folder) if snapshot.has_library else None,
+        notice=_STILL_INDEXING if snapshot.is_partly_read else "",
     )
 
 
@@ -184,11 +187,12 @@ def _library(waiting: Waiting, folder: str) -> Library:
     return Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
 
 
-def _file_test(snapshot: Snapshot) -> Callable[[str], bool]:
-    """Tells `setup.py` from `console.log`. Git is asked only about a name with no folder."""
+def _files_among(names: set[str], snapshot: Snapshot) -> set[str]:
+    """Tell `setup.py` from `console.log`. Git is asked only about a name with no folder."""
     if snapshot.layer.is_everywhere:  # no file brings a global entry by its name
-        return lambda _: False
-    return lambda name: "/" in name or files_named(snapshot.layer.git, name) > 0
+        return set()
+    counts = files_named(snapshot.layer.git, (name for name in names if "/" not in name))
+    return {name for name in names if counts.get(name) != 0}
 
 
 def _soul(snapshot: Snapshot, max_chars: int | None) -> str:

@@ -60,10 +60,12 @@ def file_ties(
         if covers(new, path):
             links[new] = [*links.get(new, ()), *corpus.linked_to(old).get(old, ())]
     exact = links.pop(path, [])
+    naming = corpus.naming(set(endings(path)))
+    namesakes = files_named(git, (name for name in naming if "/" not in name))
     named = {
         name: [at for at in positions if corpus.layer(at) not in foreign_layers]
-        for name, positions in corpus.naming(set(endings(path))).items()
-        if "/" in name or files_named(git, name) <= FEW  # `index.ts` ties nothing
+        for name, positions in naming.items()
+        if namesakes.get(name, 0) <= FEW  # `index.ts` ties nothing
     }
     if links or named.keys() - {path}:
         links, named = _without_ignored(git, path, links, named)

@@ -7,6 +7,7 @@ are read that way, they are saved as a new batch.
 
 import marshal
 import os
+import time
 from collections.abc import Callable, Set
 from contextlib import suppress
 from functools import lru_cache
@@ -55,6 +56,7 @@ class Index:
         self.saved = [self._claim(unclaimed, *each) for each in loaded]
         self.loose = sorted(filter(is_library_file, unclaimed))  # the files to read
         self.strangers = sorted(unclaimed.keys() - self.loose)  # and those that are not ours
+        self.is_partial = False  # whether a hook ran out of time, and left files unread
         self._renew()
 
     def _load(self) -> list[_Loaded]:
@@ -102,10 +104,14 @@ class Index:
         names.sort()
         start = 0
         with progress.doing(lambda: f"indexing the library: {start:,} of {len(names):,}"):
-            while start < len(names):
+            while start < len(names) and not self.is_partial:
+                began = time.monotonic()
                 loose.difference_update(self._save(names[start : start + _BATCH_FILES]))
                 start += _BATCH_FILES
-        self.loose = sorted(loose)
+                next_would_end = 2 * time.monotonic() - began
+                is_late = next_would_end > progress.deadline.get(next_would_end)
+                self.is_partial = is_late and start < len(names)
+        self.loose = sorted(loose.difference(names[start:]))
 
     def _save(self, names: list[str]) -> list[str]:
         documents = self._read(names)

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import filterfalse
 
@@ -40,12 +40,17 @@ class Waiting:
         yield from self._merged((rank, False), self._near, are_wanted=False)
         yield from self._merged((rank, True), self._near, are_wanted=False)
 
-    def standing_rules(self, is_file: Callable[[str], bool]) -> Iterator[Card]:
-        """The constraints that cover the folder, and then those that no file would bring."""
+    def names_in_rules(self) -> set[str]:
+        """What looks like a file's name in the constraints that have no path."""
+        keys = (key for shelf in self._library for key in shelf.batch.queues)
+        return {key for key in keys if isinstance(key, str)}
+
+    def standing_rules(self, files: Set[str]) -> Iterator[Card]:
+        """The constraints that cover the folder, and then those that name none of `files`."""
         for card in self._merged((CONSTRAINTS, True), self._near, are_wanted=True):
             if any(covers(path, self._folder) for path in card.paths):
                 yield card
-        brought = [_rules_naming_files(shelf, is_file) for shelf in self._library]
+        brought = [_rules_naming(shelf, files) for shelf in self._library]
         yield from self._merged((CONSTRAINTS, False), brought, are_wanted=False)
 
     @cached_property
@@ -73,6 +78,5 @@ def _cards(shelf: Shelf, rows: Iterable[int]) -> Iterator[Card]:
     return (shelf.batch.card(row) for row in rows if row not in shelf.absent)
 
 
-def _rules_naming_files(shelf: Shelf, is_file: Callable[[str], bool]) -> set[int]:
-    queues = shelf.batch.queues.items()
-    return {row for key, rows in queues if isinstance(key, str) and is_file(key) for row in rows}
+def _rules_naming(shelf: Shelf, files: Set[str]) -> set[int]:
+    return {row for name in files for row in shelf.batch.queues.get(name, ())}

@@ -1,6 +1,5 @@
 """A bounded local trail of recalls and writes."""
 
-import json
 import os
 from contextlib import suppress
 from typing import Any
@@ -8,7 +7,8 @@ from typing import Any
 from git_pmem.store.clock import now
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import AUDIT
-from git_pmem.store.state.places import make_private_directory, repository_state
+from git_pmem.store.state import logs
+from git_pmem.store.state.places import repository_state
 
 _MAX_NAMES = 50
 _FILE_BYTES = 256 * 1024  # and one earlier file is kept
@@ -20,12 +20,8 @@ def record(layer: Layer, action: str, /, **facts: object) -> None:
         return
     event = {"time": now(), "action": action, **facts}
     earlier, path = _files(layer)
-    with suppress(OSError):
-        make_private_directory(os.path.dirname(path))
-        with open(path, "ab", buffering=0) as file:  # one append, so that writers never interleave
-            file.write(f"{json.dumps(event)}\n".encode())
-            is_full = file.tell() > _FILE_BYTES
-        if is_full:
+    if logs.append(path, event) > _FILE_BYTES:
+        with suppress(OSError):
             os.replace(path, earlier)
 
 
@@ -39,12 +35,10 @@ def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) ->
 
 def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
     """Newest first."""
-    events = []
+    events: list[dict[str, Any]] = []
     for path in _files(layer):
         with suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
-            for line in file:
-                with suppress(ValueError):  # cut short by a full disk
-                    events.append(json.loads(line))
+            events += logs.rows(file.read().splitlines())
     return [event for event in reversed(events) if action in (None, event["action"])]
 
 

@@ -3,12 +3,12 @@
 import json
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_pmem.store import durable
 from git_pmem.store.clock import now
 from git_pmem.store.lock import locked
-from git_pmem.store.state.facts import record_fact, recorded_fact
 from git_pmem.store.state.places import make_private_directory, repository_state, state_home
 
 
@@ -35,12 +35,20 @@ def update_notes(root: str | None, change: Callable[[list[Note]], list[Note]]) -
 
 
 def record_summarizer_failure(root: str, cause: str) -> None:
-    """An empty cause says that it has worked since."""
-    record_fact(root, "summarizer", answer=cause and f"at {now()}, {cause}")
+    """Keep why the summarizer failed. An empty cause says that it has worked since."""
+    with suppress(OSError):
+        make_private_directory(repository_state(root))
+        durable.replace(_failure_path(root), cause and f"at {now()}, {cause}")
 
 
 def summarizer_failure(root: str) -> str:
-    return str(recorded_fact(root, "summarizer") or "")
+    with suppress(OSError), open(_failure_path(root), encoding="utf-8") as file:
+        return file.read()
+    return ""
+
+
+def _failure_path(root: str) -> str:
+    return os.path.join(repository_state(root), "summarizer-failure")
 
 
 def _path(root: str | None) -> str:

@@ -1,0 +1,56 @@
+"""Running `git pmem` inside the test's own process, which spares the start of Python.
+
+Git itself still runs for real. So does every command where the process is what matters.
+"""
+
+import contextlib
+import contextvars
+import functools
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from unittest import mock
+
+from git_pmem.cli.dispatch import dispatch
+
+# Servers, hooks, and what git or a shell answers in our place.
+_OWN_PROCESS = {"hook", "mcp", "web", "complete", "--help"}
+_CACHED = type(functools.cache(len))
+
+
+def can_run(arguments, env, options):
+    """A test that sets the environment or the process's limits asks for a real process."""
+    if env is not None or options or _OWN_PROCESS.intersection(arguments[:1]):
+        return False
+    # The current folder and the streams belong to the whole process.
+    return threading.current_thread() is threading.main_thread()
+
+
+def run(arguments, folder, stdin):
+    _clear_caches()
+    with contextlib.ExitStack() as stack:
+        files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)]
+        files[0].write(stdin)
+        files[0].seek(0)
+        streams = [io.TextIOWrapper(file, encoding="utf-8", write_through=True) for file in files]
+        stack.enter_context(contextlib.chdir(folder))
+        stack.enter_context(mock.patch.dict(os.environ))
+        stack.enter_context(
+            mock.patch.multiple(sys, stdin=streams[0], stdout=streams[1], stderr=streams[2])
+        )
+        status = contextvars.copy_context().run(dispatch, arguments)
+        for file in files:
+            file.seek(0)
+        return subprocess.CompletedProcess(arguments, status, files[1].read(), files[2].read())
+
+
+def _clear_caches():
+    """A new process would remember nothing."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("git_pmem."):
+            for value in vars(module).values():
+                if isinstance(value, _CACHED):
+                    value.cache_clear()
