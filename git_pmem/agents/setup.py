@@ -120,11 +120,13 @@ def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:
     except PmemError as error:
         return Diagnosis(target, error.message, error.hint)
     for path in (path for path, edit in behind if not _has_any({path: edit})):
-        return Diagnosis(target, f"{path} lacks part of ours", command)
+        return Diagnosis(target, f"git pmem's configuration in {path} is incomplete", command)
     if host.needs_server and "tool" not in absent and not find_spec("mcp"):
         return Diagnosis(target, missing_extra("mcp").message, missing_extra("mcp").hint)
     state = "set up" + "".join(f" without the {name}" for name in absent)
-    return Diagnosis(target, state + f"; `{command}` upgrades it" * bool(behind))
+    if behind:
+        state += f"; `{command}` upgrades it"
+    return Diagnosis(target, state)
 
 
 def _has_any(edits: dict[Path, Edit]) -> bool:
@@ -175,9 +177,12 @@ def _save(texts: dict[Path, str | None], apply: bool) -> list[str]:
         if text is None:
             continue
         is_kept = bool(text) or path.is_symlink()
-        changes.append(
-            f"{'update' if path.exists() else 'create'} {path}" if is_kept else f"remove {path}"
-        )
+        if not is_kept:
+            changes.append(f"remove {path}")
+        elif path.exists():
+            changes.append(f"update {path}")
+        else:
+            changes.append(f"create {path}")
         files[path.resolve()] = text if is_kept else None
     with replacing(files if apply else {}):
         return changes

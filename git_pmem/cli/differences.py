@@ -7,7 +7,7 @@ from git_pmem.cli import output
 from git_pmem.memory.difference import Difference
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import some_of, visible
-from git_pmem.operations.checks.code import Touched
+from git_pmem.operations.checks.code import RelatedEntries
 from git_pmem.operations.history.diff import Comparison
 from git_pmem.operations.history.log import partial_history
 from git_pmem.store.workspace import Workspace
@@ -49,7 +49,7 @@ def as_markdown(comparison: Comparison) -> Iterator[str]:
     yield from (f"- {code(name)} ({change})" for name, change in comparison.pages.items())
 
 
-def related_as_markdown(touched: Touched) -> Iterator[str]:
+def related_as_markdown(touched: RelatedEntries) -> Iterator[str]:
     if touched.related:
         yield "\n### Entries that the changed code touches\n"
     for found, files in touched.related:

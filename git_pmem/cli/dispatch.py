@@ -61,13 +61,13 @@ def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
         hint = Workspace().layer(asked).addressed(hint)
     if not isinstance(error, UnknownIdError):
         return PmemError(error.message, hint)
-    from git_pmem.operations.editing.shared_ids import not_ours_to_change
+    from git_pmem.operations.editing.shared_ids import read_only_error
     from git_pmem.operations.history.elsewhere import other_meaning, other_owner
 
     if not (owner := other_owner(Workspace(), error.entry_id, asked)):
         return PmemError(error.message, other_meaning(Workspace(), error.entry_id) or hint)
     if owner.is_read_only and arguments[0] not in ("log", "read"):
-        return not_ours_to_change(error.entry_id, owner)
+        return read_only_error(error.entry_id, owner)
     how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
     lacks_flag = arguments[0] == "log" or (arguments[0] == "promote" and owner.is_everywhere)
     if lacks_flag or owner.is_read_only:

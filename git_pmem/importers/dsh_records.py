@@ -14,7 +14,7 @@ from git_pmem.importers.files import (
     utc_date,
     with_label,
 )
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
+from git_pmem.importers.items import Item, Record, Skipped, SourceContent, made_entry
 from git_pmem.importers.linked import Linked, resolved
 from git_pmem.memory.draft import stable_id
 from git_pmem.memory.paths import MAX_PATH_CHARS
@@ -37,13 +37,13 @@ _LIVE = ("active", "confirmed")
 _RETIRED = ("superseded", "corrected", "invalidated")
 
 
-def read_dsh_records(path: Path, layer: Layer) -> Harvest:
+def read_dsh_records(path: Path, layer: Layer) -> SourceContent:
     folder, files = find_files(path, "*.json", _INNER)
 
     def read(name: str, text: str) -> Iterator[Linked | Item]:
         yield _item(name, (json_object(text) or {}).get("record"), layer)
 
-    return Harvest("dsh-records", list(resolved(list(each_file(folder, files, read)))))
+    return SourceContent("dsh-records", list(resolved(list(each_file(folder, files, read)))))
 
 
 def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
@@ -72,7 +72,11 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
 
 def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
     is_fault = any(record.get(key) for key in ("symptoms", "root_cause", "failed_attempts"))
-    kind = "decision" if record.get("conclusion") == "decision" else "bug" if is_fault else "fact"
+    kind = "fact"
+    if record.get("conclusion") == "decision":
+        kind = "decision"
+    elif is_fault:
+        kind = "bug"
     status = as_text(record.get("status")).lower() or "active"
     if status in _RETIRED:
         return "superseded", kind

@@ -6,7 +6,7 @@ from pathlib import Path
 from git_pmem.errors import PmemError
 from git_pmem.importers.dsh_records import read_dsh_records
 from git_pmem.importers.files import NoFilesError
-from git_pmem.importers.items import Harvest
+from git_pmem.importers.items import SourceContent
 from git_pmem.importers.markdown.reader import read_markdown
 from git_pmem.importers.mcp_memory import read_mcp_memory
 from git_pmem.importers.memory_book import read_memory_book
@@ -17,7 +17,7 @@ from git_pmem.repo.discovery import find_root
 from git_pmem.repo.places import is_link
 from git_pmem.store.layer import Layer
 
-FORMATS: dict[str, Callable[[Path, Layer], Harvest]] = {
+FORMATS: dict[str, Callable[[Path, Layer], SourceContent]] = {
     "markdown": read_markdown,
     "mulch": read_mulch,
     "dsh-records": read_dsh_records,
@@ -26,7 +26,7 @@ FORMATS: dict[str, Callable[[Path, Layer], Harvest]] = {
 }
 
 
-def read_source(name: str, path: Path, layer: Layer) -> Harvest:
+def read_source(name: str, path: Path, layer: Layer) -> SourceContent:
     if not path.exists():
         raise PmemError(f"there is nothing at {path}", "check the path")
     _refuse_link_out_of_clone(path)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.intake_pages import NewPages
-from git_pmem.importers.items import Harvest, InPlace, Record, Skipped, SourcePage
+from git_pmem.importers.items import InPlace, Record, Skipped, SourceContent, SourcePage
 from git_pmem.importers.outdated import ALREADY, EarlierImports, is_outdated
 from git_pmem.memory.capacity.library import fits_library
 from git_pmem.memory.collection import Card, Located, card_of, edited_documents
@@ -23,7 +23,7 @@ from git_pmem.memory.syntax.head import mentioned_ids
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.progress import counted
-from git_pmem.search.similar import likenesses
+from git_pmem.search.similar import find_similar
 from git_pmem.store.gate.change import Change, Outcome, refuse_too_many
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
@@ -47,7 +47,9 @@ class ItemResult(NamedTuple):
     entry: Entry | None = None  # as it is stored
 
 
-def import_items(layer: Layer, source: Harvest, *, apply: bool) -> tuple[list[ItemResult], Outcome]:
+def import_items(
+    layer: Layer, source: SourceContent, *, apply: bool
+) -> tuple[list[ItemResult], Outcome]:
     results: list[ItemResult] = []
 
     def plan(now: Snapshot) -> Change:
@@ -72,7 +74,7 @@ def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
     if not new:
         return {}
     cards = (card_of(Located(entry, "", 0)) for entry in new)
-    alike = likenesses(bare(cards), bare(now.catalogue.cards))
+    alike = find_similar(bare(cards), bare(now.catalogue.cards))
     return {key: found.about(key) for key, found in alike.items()}
 
 
@@ -82,7 +84,7 @@ def _after_heading(conclusion: str) -> str:
 
 
 class _Import:
-    def __init__(self, now: Snapshot, source: Harvest) -> None:
+    def __init__(self, now: Snapshot, source: SourceContent) -> None:
         self._now, self._source, self._pages = now, source, NewPages(now)
         self._results: dict[int, ItemResult] = {}  # by position in the source
         self._added: dict[str, Placement] = {}
@@ -112,9 +114,9 @@ class _Import:
         reserved = measure("".join(entry.text for entry in to_come))
         for entry in by_priority(entries) + retired:
             position, record = records[entry.id]
-            usable = room if entry.status == "active" else room.less(reserved)
+            usable = room if entry.status == "active" else room.minus(reserved)
             try:
-                room = room.less(self._place(position, record, usable))
+                room = room.minus(self._place(position, record, usable))
             except PmemError as error:
                 self._skip(position, error.message)
 

@@ -44,7 +44,7 @@ class InPlace(NamedTuple):
     sections: list[tuple[range, range]]  # a heading's lines, and those that it heads
 
 
-class Harvest(NamedTuple):
+class SourceContent(NamedTuple):
     format: str
     items: list[Item]
     in_place: tuple[InPlace, ...] = ()

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from git_pmem.importers.files import as_list, as_text, each_file, find_files, json_object
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
+from git_pmem.importers.items import Item, Record, Skipped, SourceContent, made_entry
 from git_pmem.memory.draft import stable_id
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.store.clock import today
 from git_pmem.store.layer import Layer
 
 
-def read_mcp_memory(path: Path, _: Layer) -> Harvest:
-    return Harvest("mcp-memory", list(each_file(*find_files(path, "memory.json*"), _items)))
+def read_mcp_memory(path: Path, _: Layer) -> SourceContent:
+    return SourceContent("mcp-memory", list(each_file(*find_files(path, "memory.json*"), _items)))
 
 
 def _items(name: str, text: str) -> Iterator[Item]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from git_pmem.importers.files import each_file, find_files
-from git_pmem.importers.items import Harvest, Item, Skipped, SourcePage
+from git_pmem.importers.items import Item, Skipped, SourceContent, SourcePage
 from git_pmem.importers.markdown.reader import notes_in
 from git_pmem.store.layer import Layer
 
@@ -13,7 +13,7 @@ _FIXED = {"策划": "design", "计划": "plan", "状态": "status", "交接": "h
 _DECISIONS = "决策历史"
 
 
-def read_memory_book(path: Path, _: Layer) -> Harvest:
+def read_memory_book(path: Path, _: Layer) -> SourceContent:
     folder, files = find_files(path, "**/*.md", [".memory-book"])
     newest = {file.parent.name: file.name for file in sorted(files, key=_version)}
 
@@ -32,7 +32,7 @@ def read_memory_book(path: Path, _: Layer) -> Harvest:
         else:
             yield SourcePage(name, _FIXED.get(series) or _page_name(name), text)
 
-    return Harvest("memory-book", list(each_file(folder, files, read)))
+    return SourceContent("memory-book", list(each_file(folder, files, read)))
 
 
 def _page_name(name: str) -> str:

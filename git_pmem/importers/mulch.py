@@ -19,7 +19,7 @@ from git_pmem.importers.files import (
     utc_date,
     with_label,
 )
-from git_pmem.importers.items import Harvest, Item, Record, Skipped, made_entry
+from git_pmem.importers.items import Item, Record, Skipped, SourceContent, made_entry
 from git_pmem.importers.linked import Linked, resolved
 from git_pmem.importers.markdown.words import ORDER_WITHOUT_SPACES
 from git_pmem.memory.draft import stable_id
@@ -76,7 +76,7 @@ class _Raw(NamedTuple):
         return f"{self.domain}:{self.id}" + (f":{self.words[1]}" if is_nameless else "")
 
 
-def read_mulch(path: Path, _: Layer) -> Harvest:
+def read_mulch(path: Path, _: Layer) -> SourceContent:
     folder, files = find_files(path, "**/*.jsonl", [".mulch"], also="expertise/*.json")
 
     def read(name: str, text: str) -> Iterator[_Raw | Skipped]:
@@ -87,7 +87,7 @@ def read_mulch(path: Path, _: Layer) -> Harvest:
     found = list(each_file(folder, files, read))
     store = _Store([each for each in found if isinstance(each, _Raw)], _config_text(folder))
     items = [store.linked(each) if isinstance(each, _Raw) else each for each in found]
-    return Harvest("mulch", list(resolved(items)))
+    return SourceContent("mulch", list(resolved(items)))
 
 
 def _json_values(text: str) -> Iterable[tuple[int, Any]]:

@@ -34,23 +34,23 @@ _JSON_CUES = {
 _START_CHARS, _FILES_LOOKED_AT = 20_000, 200
 
 
-class Source(NamedTuple):
+class FoundSource(NamedTuple):
     format: str
     path: str  # from the root
     is_loaded_by_host: bool = False
 
 
-def find_sources(root: Path) -> Iterator[Source]:
+def find_sources(root: Path) -> Iterator[FoundSource]:
     """In the usual places of a repository."""
-    yield from (Source(form, name) for name, form in _STORES.items() if (root / name).is_dir())
+    yield from (FoundSource(form, name) for name, form in _STORES.items() if (root / name).is_dir())
     for name in ("memory.jsonl", "memory.json"):
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
-            yield Source("mcp-memory", name)
+            yield FoundSource("mcp-memory", name)
     files = (file for folder in _LESSON_FOLDERS for file in sorted((root / folder).glob("*.md")))
     lessons = [f.relative_to(root).as_posix() for f in files if re.fullmatch(_LESSONS, f.name)]
     for name in (*_NOTES, *lessons, *_LOADED_BY_HOSTS):
         if _has_notes(root / name):
-            yield Source("markdown", name, name in _LOADED_BY_HOSTS)
+            yield FoundSource("markdown", name, name in _LOADED_BY_HOSTS)
 
 
 def files_sending_to_mulch(root: Path) -> list[str]:

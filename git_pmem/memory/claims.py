@@ -33,7 +33,7 @@ def claims_of(entry: Entry) -> Claims:
     without_bans = tuple(each for each in entry.details if label_of(each) not in BAN_LABELS)
     return Claims(
         entry.conclusion,
-        grounds_of(entry),
+        evidence_of(entry),
         entry.is_verified,
         entry.kind == "constraint" and (entry.has_bans or not paths),
         [(each.path, each.place) for each in citations(entry)],
@@ -44,5 +44,5 @@ def claims_of(entry: Entry) -> Claims:
     )
 
 
-def grounds_of(entry: Entry) -> list[str]:
+def evidence_of(entry: Entry) -> list[str]:
     return sorted(entry.values("verified")) or [entry.conclusion]

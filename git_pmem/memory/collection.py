@@ -76,7 +76,11 @@ def _area(paths: Iterable[str], tags: tuple[str, ...]) -> str:
     parts = (fixed_part(path).split("/") for path in paths)
     folders = ("/".join((each[:-1] if "." in each[-1] else each)[:2]) for each in parts)
     counts = Counter(filter(None, folders))
-    return max(counts, key=counts.__getitem__) + "/" if counts else "#" + tags[0] if tags else ""
+    if counts:
+        return max(counts, key=counts.__getitem__) + "/"
+    if tags:
+        return "#" + tags[0]
+    return ""
 
 
 def located_in(documents: Mapping[str, Document]) -> list[Located]:

@@ -64,7 +64,10 @@ def memory_file(spelling: str) -> str:
     if path.startswith("/") or path[1:3] == ":/":  # as the global layer's files are shown
         _, is_in_library, rest = path.rpartition(f"/{LIBRARY}/")
         name = path.rpartition("/")[2]
-        path = name if name in FILES else f"{LIBRARY}/{rest}" if is_in_library else path
+        if name in FILES:
+            path = name
+        elif is_in_library:
+            path = f"{LIBRARY}/{rest}"
     path = path[len(FOLDER) + 1 :] if path.lower().startswith(f"{FOLDER}/") else path
     folder, slash, rest = path.partition("/")
     if folder.lower() == LIBRARY and _is_plain(path):
@@ -110,7 +113,7 @@ def _is_plain(name: str) -> bool:
     return is_plain and len(parts) <= MAX_DEPTH + 1 and is_fit_name(name)
 
 
-def too_large(size: int) -> UnreadableFileError:
+def too_large_error(size: int) -> UnreadableFileError:
     return UnreadableFileError(
         "too-large",
         f"the file has {size:,} bytes, and none over 8 MiB is read",
@@ -118,7 +121,7 @@ def too_large(size: int) -> UnreadableFileError:
     )
 
 
-def through_symlink() -> UnreadableFileError:
+def symlink_error() -> UnreadableFileError:
     return UnreadableFileError(
         "symlink",
         "the file or its folder is a symlink, and none is followed",
@@ -126,5 +129,5 @@ def through_symlink() -> UnreadableFileError:
     )
 
 
-def not_a_file() -> UnreadableFileError:
+def not_a_file_error() -> UnreadableFileError:
     return UnreadableFileError("unreadable", "this is not a regular file", "move it out of the way")

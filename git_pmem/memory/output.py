@@ -80,7 +80,7 @@ def error_lines(output: str, *, has_failed: bool = False) -> list[str]:
     return distinct
 
 
-def obstacles(output: str, *, has_failed: bool = False) -> dict[str, str]:
+def preventable_errors(output: str, *, has_failed: bool = False) -> dict[str, str]:
     """The `error_lines` that a lesson could prevent, each with the line as it was printed.
 
     A failing test belongs to the work in hand, and a wrapper's line names no cause.

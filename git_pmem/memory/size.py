@@ -12,7 +12,7 @@ class Size(NamedTuple):
     def fits(self, limit: "Size") -> bool:
         return self.chars <= limit.chars and self.bytes <= limit.bytes
 
-    def less(self, other: "Size") -> "Size":
+    def minus(self, other: "Size") -> "Size":
         return Size(self.chars - other.chars, self.bytes - other.bytes)
 
     def at_least(self, other: "Size") -> "Size":

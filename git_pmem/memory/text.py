@@ -37,7 +37,7 @@ def _spell_out(match: re.Match[str]) -> str:
     return f"<U+{ord(match[1]):04X}>" if match[1] else match[0]
 
 
-def inert(line: str) -> str:
+def escape(line: str) -> str:
     """One line for a prompt, which can neither start another nor close the host's wrapper."""
     return visible(line).replace("\n", " ").replace("</", "<\\/")
 

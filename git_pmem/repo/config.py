@@ -20,6 +20,14 @@ def user_config(git: Git, *scope: str) -> dict[str, str]:
     return _values(git.begin("config", *scope, "-z", "--get-regexp", r"^pmem\.")())
 
 
+def get_config(git: Git, scope: str, key: str) -> str | None:
+    return git.ask("config", scope, "--get", key)
+
+
+def remove_config_section(git: Git, scope: str, section: str) -> None:
+    git.run("config", scope, "--remove-section", section)
+
+
 def set_config(git: Git, scope: str, key: str, value: str | None) -> None:
     """None unsets the key."""
     if value is None:

@@ -5,7 +5,7 @@ from typing import Self
 
 import pygit2
 
-from git_pmem.memory.layout import FOLDER, MAX_DEPTH, MAX_FILE_BYTES, too_large
+from git_pmem.memory.layout import FOLDER, MAX_DEPTH, MAX_FILE_BYTES, too_large_error
 from git_pmem.repo.tracked import Blob, Objects
 
 
@@ -31,7 +31,7 @@ class Libgit2Objects(Objects):
     def blob(self, oid: str) -> bytes:
         _, size = self._repository.odb.read_header(oid)
         if size > MAX_FILE_BYTES:
-            raise too_large(size)
+            raise too_large_error(size)
         return self._repository[oid].read_raw()
 
     def close(self) -> None:

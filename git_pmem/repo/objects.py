@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES, MEMORY_NAMES, too_large
+from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES, MEMORY_NAMES, too_large_error
 from git_pmem.repo.discovery import find_root, git_directory
 from git_pmem.repo.program import Git, GitError, records
 from git_pmem.repo.tracked import UNMERGED, Blob, Objects, TrackedFiles
@@ -67,7 +67,7 @@ class ProgramObjects(Objects):
             self._reader.kill()  # the only way not to receive it
             self.close()
             self._reader = self._git.start("cat-file", "--batch")
-            raise too_large(size)
+            raise too_large_error(size)
         return replies.read(size + 1)[:-1]
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-from git_pmem.repo.program import Git
+from git_pmem.repo.program import Git, decode
 
 
 def merge_text(git: Git, base: str, ours: str, theirs: str, marker_size: int) -> tuple[str, bool]:
@@ -16,3 +16,13 @@ def merge_text(git: Git, base: str, ours: str, theirs: str, marker_size: int) ->
             arguments += ["-L", label, path]
         conflicts, output = git.run(*arguments, ok=range(128))
     return output.decode(), not conflicts
+
+
+def merge_files_as_text(
+    git: Git, base: str, ours: str, theirs: str, marker_size: int
+) -> tuple[str, bool]:
+    """Merge three files by their paths, as git would with no driver."""
+    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+    arguments = ("merge-file", "--stdout", f"--marker-size={marker_size}", *labels)
+    conflicts, output = git.run(*arguments, "--", ours, base, theirs, ok=range(128))
+    return decode(output), not conflicts

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.layout import FOLDER, Stamps, not_a_file, through_symlink
+from git_pmem.memory.layout import FOLDER, Stamps, not_a_file_error, symlink_error
 
 SYMLINK, SUBMODULE, UNMERGED = 0o120000, 0o160000, 0
 _REGULAR = (0o100644, 0o100755)
@@ -45,14 +45,14 @@ class TrackedFiles:
         for depth in range(len(parts)):  # depth 0 is `.ai` itself
             folder = self.items.get("/".join(parts[:depth]))
             if folder and folder.mode == SYMLINK:
-                raise through_symlink()
+                raise symlink_error()
         item = self.items.get(name)
         if item is None:
             return None
         if item.mode == UNMERGED:
             raise UnreadableFileError("unreadable", "the file is unmerged", "resolve and stage it")
         if not item.is_regular:
-            raise through_symlink() if item.mode == SYMLINK else not_a_file()
+            raise symlink_error() if item.mode == SYMLINK else not_a_file_error()
         content = self._read_blob(item.oid)
         return content if at_most < 0 else content[:at_most]
 

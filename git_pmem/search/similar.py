@@ -17,7 +17,7 @@ _QUANTITY = (
 )
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     other: str  # its id
     is_opposite: bool
 
@@ -32,7 +32,7 @@ class _Claim(NamedTuple):
     quantities: set[str]
 
 
-def likenesses(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, Likeness]:
+def find_similar(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, Similarity]:
     """For each live new card that has one, the known or earlier live card that is most like it.
 
     Two claims that are nearly the same share one of their rarer words, so only those are compared.
@@ -52,11 +52,11 @@ def likenesses(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, Lik
                 others.update(earlier.get(word, [])[-_COMPARED_BY_WORD:])
             earlier.setdefault(word, []).append(number)
         rivals = (n for n in others if cards[n].id != cards[number].id)
-        likeness, best = max(
+        similarity, best = max(
             ((_dice(claim.words, claims[n].words), n) for n in rivals), default=(0, 0)
         )
-        if likeness >= _NEARLY:
-            found[cards[number].id] = Likeness(cards[best].id, _are_opposed(claim, claims[best]))
+        if similarity >= _NEARLY:
+            found[cards[number].id] = Similarity(cards[best].id, _are_opposed(claim, claims[best]))
     return found
 
 

@@ -14,7 +14,7 @@ _BUSY_SECONDS = 3 if sys.platform == "win32" else 0
 Result = TypeVar("Result")
 
 
-def patiently(action: Callable[[], Result]) -> Result:
+def retry(action: Callable[[], Result]) -> Result:
     """Windows refuses to replace or remove an open file, and to open one that is being replaced."""
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
@@ -39,7 +39,7 @@ def flush(descriptor: int) -> None:
 def write_new(path: str, text: str, *, like: str | None = None) -> None:
     """Write and flush a fresh file, with the permissions of `like` if that exists."""
     with suppress(FileNotFoundError):
-        patiently(lambda: os.unlink(path))
+        retry(lambda: os.unlink(path))
     with open(path, "xb") as file:
         file.write(text.encode(errors="surrogateescape"))
         file.flush()
@@ -51,13 +51,13 @@ def write_new(path: str, text: str, *, like: str | None = None) -> None:
 def move(source: str, destination: str) -> None:
     folder = os.path.dirname(destination)
     os.makedirs(folder, exist_ok=True)
-    patiently(lambda: os.replace(source, destination))
+    retry(lambda: os.replace(source, destination))
     _flush_folder(folder)
 
 
 def remove(path: str) -> None:
     with suppress(FileNotFoundError):
-        patiently(lambda: os.unlink(path))
+        retry(lambda: os.unlink(path))
         _flush_folder(os.path.dirname(path))
 
 

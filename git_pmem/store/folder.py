@@ -9,12 +9,12 @@ from git_pmem.memory.layout import (
     MAX_DEPTH,
     MAX_FILE_BYTES,
     Stamps,
-    not_a_file,
-    through_symlink,
-    too_large,
+    not_a_file_error,
+    symlink_error,
+    too_large_error,
 )
 from git_pmem.repo.places import is_link
-from git_pmem.store.durable import NO_FOLLOW, patiently
+from git_pmem.store.durable import NO_FOLLOW, retry
 from git_pmem.store.stamps import is_older, take_stamps
 
 
@@ -43,12 +43,12 @@ class Folder:
         path = self.path
         for part in name.split("/"):
             if is_link(path):
-                raise through_symlink()
+                raise symlink_error()
             if os.path.basename(part) != part:  # on Windows, a backslash or a drive leads elsewhere
-                raise not_a_file()
+                raise not_a_file_error()
             path = os.path.join(path, part)
         if is_link(path):
-            raise through_symlink()
+            raise symlink_error()
         return path
 
     def read(self, name: str, at_most: int = -1) -> bytes | None:
@@ -56,9 +56,9 @@ class Folder:
         try:
             status = os.lstat(path)
             if not stat.S_ISREG(status.st_mode):
-                raise not_a_file()
+                raise not_a_file_error()
             if status.st_size > MAX_FILE_BYTES:
-                raise too_large(status.st_size)
+                raise too_large_error(status.st_size)
             with open(path, "rb", opener=_open_plain) as file:
                 return file.read(at_most)
         except (FileNotFoundError, NotADirectoryError):
@@ -129,4 +129,4 @@ class Subfolder:
 
 
 def _open_plain(path: str, flags: int) -> int:
-    return patiently(lambda: os.open(path, flags | NO_FOLLOW))
+    return retry(lambda: os.open(path, flags | NO_FOLLOW))

@@ -19,6 +19,7 @@ from typing import NamedTuple
 from git_pmem.errors import UnreadableFileError, warn
 from git_pmem.memory.layout import FOLDER, LOCAL, PENDING, is_guarded
 from git_pmem.progress import counted
+from git_pmem.repo.attributes import is_tracked
 from git_pmem.repo.discovery import find_root
 from git_pmem.store import durable
 from git_pmem.store.layer import Layer
@@ -176,7 +177,7 @@ class Journal:
         git = self._layer.git
         if not self._layer.is_committed or find_root(git.directory) is None:
             return False
-        return bool(git.text("ls-files", "--", f"{FOLDER}/{name}"))
+        return is_tracked(git, [f"{FOLDER}/{name}"])
 
     def _rename_earlier_records(self) -> None:
         for name in (each for each in self._folder.names(LOCAL) if each.endswith(".json")):

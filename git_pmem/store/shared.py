@@ -13,7 +13,11 @@ LIBRARY_OFF = Absence("the library is off", "run `git pmem init --library` to tu
 
 
 def shared_layer(
-    project: Layer, name: str, absence: Absence | None = None, *, has_own_folder: bool = False
+    project: Layer,
+    name: str,
+    absence: Absence | None = None,
+    *,
+    has_own_folder: bool = False,
 ) -> Layer:
     kind = shared_kind(name, has_own_folder=has_own_folder)
     return layer_of(kind, project.git, project.personal)._replace(absence=absence)

@@ -21,7 +21,7 @@ from git_pmem.memory.layout import (
     is_guarded,
     is_library_file,
     is_page,
-    through_symlink,
+    symlink_error,
 )
 from git_pmem.memory.rules.findings import ERROR, Finding
 from git_pmem.memory.syntax.document import Document
@@ -30,7 +30,7 @@ from git_pmem.memory.text import count
 from git_pmem.repo.discovery import is_sparse
 from git_pmem.repo.tracked import NO_FILES
 from git_pmem.store.catalogue.batch import Batch
-from git_pmem.store.catalogue.catalogue import Catalogue, Shelf
+from git_pmem.store.catalogue.catalogue import Catalogue, IndexSegment
 from git_pmem.store.folder import Source
 from git_pmem.store.layer import LAYERS, PROJECT, Layer
 from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, TEAM, Setting, Settings, TeamConfig
@@ -63,7 +63,7 @@ class Snapshot:
             from git_pmem.store.journal import Journal  # seldom needed
 
             texts, self.has_unfinished_write = Journal(layer).under_way()
-            self._hold(texts)
+            self._override(texts)
 
     def keep(self, names: Iterable[str]) -> None:
         """Go on answering with these files as they were read, though the disk will change."""
@@ -93,10 +93,10 @@ class Snapshot:
     @cached_property
     def page_files(self) -> list[str]:
         names = set(self.source.names(PAGES))
-        self._catch_up()
+        self._apply_concurrent_writes()
         names.update(self.texts)
         others = (name for name in names - self.texts.keys() if not is_page(name))
-        self._note_strangers(name for name in others if not self.source.is_link(name))
+        self._note_foreign_files(name for name in others if not self.source.is_link(name))
         return sorted(n for n in names if is_page(n) and self.texts.get(n, "") is not None)
 
     @cached_property
@@ -112,17 +112,21 @@ class Snapshot:
         return self.catalogue_of(FILES, with_library=self.has_library)
 
     def catalogue_of(self, files: Iterable[str], *, with_library: bool) -> Catalogue:
-        shelves = [Shelf.of(Batch({name: self.document(name) for name in files}))]
+        segments = [IndexSegment.of(Batch({name: self.document(name) for name in files}))]
         if with_library:
-            unsaved = self.index.loose
-            self._catch_up()  # after the library was listed
+            unsaved = self.index.unindexed
+            self._apply_concurrent_writes()  # after the library was listed
             changed = frozenset(filter(is_library_file, self._changed))
-            loose = filter(self.exists, sorted({*unsaved, *changed}))
-            shelves.append(Shelf.of(Batch({name: self.document(name) for name in loose})))
+            unindexed = filter(self.exists, sorted({*unsaved, *changed}))
+            segments.append(
+                IndexSegment.of(Batch({name: self.document(name) for name in unindexed}))
+            )
             replaced = {name for name in changed if name in self.index.stamps}
-            shelves += [Shelf.of(each.batch, each.outdated | replaced) for each in self.index.saved]
-            self._note_strangers(self.index.strangers)
-        return Catalogue(shelves, self.document)
+            segments += [
+                IndexSegment.of(each.batch, each.outdated | replaced) for each in self.index.saved
+            ]
+            self._note_foreign_files(self.index.foreign_files)
+        return Catalogue(segments, self.document)
 
     @cached_property
     def index(self) -> "Index":
@@ -204,7 +208,7 @@ class Snapshot:
             after.config = self.config
         return after
 
-    def _catch_up(self) -> None:
+    def _apply_concurrent_writes(self) -> None:
         """Call after a look at the disk, which is good only if no write has begun meanwhile."""
         if self._moment is None:
             return
@@ -213,9 +217,9 @@ class Snapshot:
             from git_pmem.store.journal import Journal  # seldom needed
 
             self._caught_up_to = latest
-            self._hold(Journal(self.layer).overwritten_since(self._moment))
+            self._override(Journal(self.layer).overwritten_since(self._moment))
 
-    def _hold(self, texts: Mapping[str, str | None]) -> None:
+    def _override(self, texts: Mapping[str, str | None]) -> None:
         """Answer with these in place of what is on disk, unless they have been read already."""
         for name, text in texts.items():
             self.texts.setdefault(name, text)
@@ -224,7 +228,7 @@ class Snapshot:
     def _load(self, name: str) -> None:
         try:
             content = self.source.read(name)
-            self._catch_up()
+            self._apply_concurrent_writes()
             if name in self.texts:
                 return
             text = None if content is None else content.decode()
@@ -239,7 +243,7 @@ class Snapshot:
             line = error.object.count(b"\n", 0, error.start) + 1
             self.unreadable[name] = Finding("not-utf8", name, line, "the file is not UTF-8")
 
-    def _note_strangers(self, names: Iterable[str]) -> None:
+    def _note_foreign_files(self, names: Iterable[str]) -> None:
         """Files in our folders that we do not read, though they may hold pages or entries."""
         for name in names:
             if any(part.startswith(".") for part in name.split("/")):
@@ -249,7 +253,7 @@ class Snapshot:
                 message = f"folders go more than {MAX_DEPTH} deep here, and are not read"
                 self.unreadable[name] = Finding("bad-name", name, 1, message)
             elif self.source.is_link(name):
-                self._note_unreadable(name, through_symlink())
+                self._note_unreadable(name, symlink_error())
             elif name.lower().endswith(".md") and not is_fit_name(name):
                 message = "the file's name is not one line of visible UTF-8 text, so it is not read"
                 self.unreadable[name] = Finding("bad-name", name, 1, message)
@@ -270,10 +274,10 @@ def not_checked_out(layer: Layer) -> list[Finding]:
 
 
 def every_layer(workspace: Workspace) -> list[Snapshot]:
-    return with_later_layers(workspace, Snapshot(workspace.project))
+    return with_lower_layers(workspace, Snapshot(workspace.project))
 
 
-def with_later_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
+def with_lower_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
     if first.layer.is_read_only:
         return [first]
     shared = shared_memories(first) if first.layer.kind is PROJECT else []
@@ -310,12 +314,12 @@ def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:
     return every_layer(workspace) if layer.kind is PROJECT else [Snapshot(layer)]
 
 
-def unhidden(snapshots: Sequence[Snapshot]) -> list[list[Shelf]]:
+def visible_segments(snapshots: Sequence[Snapshot]) -> list[list[IndexSegment]]:
     """Each layer's shelves, without the entries whose ids an earlier layer has."""
     return [
         [
-            shelf.less(each.catalogue for each in snapshots[:number])
-            for shelf in snapshot.catalogue.shelves
+            segment.excluding(each.catalogue for each in snapshots[:number])
+            for segment in snapshot.catalogue.segments
         ]
         for number, snapshot in enumerate(snapshots)
     ]

@@ -82,7 +82,8 @@ def _scan(root: str, folder: str, *, may_move: bool = False) -> dict[str, Stamp]
         try:
             names, folders, statuses = _listing(os.path.join(root, prefix), may_move)
         except FileNotFoundError:  # something went just now
-            prefixes += [prefix] * os.path.isdir(os.path.join(root, prefix))
+            if os.path.isdir(os.path.join(root, prefix)):
+                prefixes.append(prefix)
         else:
             stamps.update(zip(map(prefix.__add__, names), statuses, strict=True))
             folders = [prefix + name for name in folders if name[0] != "."]

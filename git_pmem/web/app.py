@@ -25,7 +25,7 @@ from git_pmem.web.background import Background
 from git_pmem.web.context import announce, status_for
 from git_pmem.web.guard import HEADERS, Guard
 from git_pmem.web.previews import UnconfirmedError
-from git_pmem.web.revisits import Revisits
+from git_pmem.web.revisits import RepeatedRequests
 from git_pmem.web.views import VIEWS
 
 _USUAL_PORTS = range(20_000, 30_000)  # below those that systems hand out themselves
@@ -35,7 +35,7 @@ def create_app(directory: str, token: str) -> Flask:
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=MAX_FILE_BYTES, MAX_FORM_MEMORY_SIZE=MAX_FILE_BYTES)
     app.extensions.update(background=Background(directory), notices={})
-    rendering.equip(app.jinja_env)
+    rendering.configure_templates(app.jinja_env)
     for views in VIEWS:
         app.register_blueprint(views)
 
@@ -44,7 +44,7 @@ def create_app(directory: str, token: str) -> Flask:
         g.started = time.monotonic()
         g.workspace = Workspace(directory)  # afresh, so that changed settings count
 
-    dispatch, revisits = app.dispatch_request, Revisits()
+    dispatch, revisits = app.dispatch_request, RepeatedRequests()
 
     def answer() -> Response:
         with collected_warnings() as warnings:

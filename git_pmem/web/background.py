@@ -27,7 +27,7 @@ Job = Callable[..., Any]  # takes the workspace first
 _RESUMED_SECONDS, _SLOW_SECONDS = 60, 2
 
 
-class Task(Generic[Result]):
+class BackgroundTask(Generic[Result]):
     def __init__(self, future: "Future[Result]") -> None:
         self.future, self.begun = future, time.monotonic()
         self.given_up_by: set[str] = set()  # views, which may come back for it
@@ -41,9 +41,9 @@ class Background:
     def __init__(self, directory: str) -> None:
         # A survey can take seconds each time, and so has a worker to itself.
         self._surveyor, self._other = _Worker(directory), _Worker(directory)
-        self._tasks: dict[object, Task[Any]] = {}
+        self._tasks: dict[object, BackgroundTask[Any]] = {}
         self._lock = threading.Lock()
-        self.slow_survey: Task[list[Item]] | None = None  # the last, if it took long
+        self.slow_survey: BackgroundTask[list[Item]] | None = None  # the last, if it took long
 
     @contextmanager
     def starting(self) -> Iterator[None]:
@@ -53,7 +53,9 @@ class Background:
         self.begin(survey, ())
         self.begin(removals, ())  # which leaves the history read, for every other view
 
-    def begin(self, job: Job, arguments: tuple[object, ...], resumed_by: str = "") -> Task[Any]:
+    def begin(
+        self, job: Job, arguments: tuple[object, ...], resumed_by: str = ""
+    ) -> BackgroundTask[Any]:
         """A view that comes back gets the task that it gave up on."""
         with self._lock:
             last = self._tasks.get((job, arguments))
@@ -63,12 +65,12 @@ class Background:
                 last.given_up_by.remove(resumed_by)
                 return last
             worker = self._surveyor if job is survey else self._other
-            task = self._tasks[job, arguments] = Task(worker.submit(job, arguments))
+            task = self._tasks[job, arguments] = BackgroundTask(worker.submit(job, arguments))
             if job is survey:
                 task.future.add_done_callback(lambda _: self._keep_if_slow(task))
             return task
 
-    def _keep_if_slow(self, task: Task[list[Item]]) -> None:
+    def _keep_if_slow(self, task: BackgroundTask[list[Item]]) -> None:
         is_slow = task.age > _SLOW_SECONDS and not task.future.exception()
         self.slow_survey = task if is_slow else None
 

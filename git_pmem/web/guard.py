@@ -34,8 +34,8 @@ class Guard:
         if not self._is_token(token):
             try:
                 return self._without_token(Request(environ), path)(environ, start_response)
-            except HTTPException as too_large:
-                return too_large(environ, start_response)
+            except HTTPException as too_large_error:
+                return too_large_error(environ, start_response)
         environ.update(SCRIPT_NAME=f"/{token}", PATH_INFO=f"/{path}")
         return self._application(environ, start_response)
 

@@ -45,7 +45,7 @@ class UnconfirmedError(StaleWriteError):
         self.preview = preview
 
 
-def carefully(save: Callable[[bool], _Result]) -> _Result:
+def with_confirmation(save: Callable[[bool], _Result]) -> _Result:
     """`save` takes whether to apply."""
     result = save(False)
     outcome = result.outcome if isinstance(result, WriteReport) else result

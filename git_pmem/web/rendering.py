@@ -30,7 +30,7 @@ from git_pmem.web.markdown import inline, markdown, plain
 from git_pmem.web.wording import for_a_form
 
 
-def equip(templates: Environment) -> None:
+def configure_templates(templates: Environment) -> None:
     templates.finalize = _as_text
     templates.filters.update(markdown=markdown, message=_message, label=label_of, counted=count)
     templates.filters.update(number="{:,}".format, outline=outline, page_name=page_name)

@@ -52,7 +52,7 @@ def _state() -> object:
     return state
 
 
-class Revisits:
+class RepeatedRequests:
     def __init__(self) -> None:
         self._copies: dict[str, tuple[bytes, int]] = {}
         self._posting = Lock()

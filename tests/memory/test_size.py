@@ -2,7 +2,7 @@ from git_pmem.memory.size import Size
 
 
 def test_characters_and_bytes_are_taken_away_apart():
-    assert Size(10, 30).less(Size(4, 12)) == Size(6, 18)
+    assert Size(10, 30).minus(Size(4, 12)) == Size(6, 18)
 
 
 def test_the_excess_names_only_the_limit_that_is_broken():

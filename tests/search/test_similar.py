@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from git_pmem.memory.collection import Located, card_of
 from git_pmem.memory.entry import Entry
-from git_pmem.search.similar import _NEARLY, _claim, _dice, likenesses
+from git_pmem.search.similar import _NEARLY, _claim, _dice, find_similar
 
 WORDS = "pool cache retry index queue token parser worker schema never".split()
 
@@ -22,7 +22,7 @@ def test_comparing_by_rare_words_finds_what_comparing_all_does(conclusions):
         if best[0] >= _NEARLY:
             expected[entry.id] = entries[best[1]].id
     for known in (0, len(cards) // 2):
-        found = likenesses(cards[known:], cards[:known])
-        assert {new: likeness.other for new, likeness in found.items()} == {
+        found = find_similar(cards[known:], cards[:known])
+        assert {new: similarity.other for new, similarity in found.items()} == {
             card.id: expected[card.id] for card in cards[known:] if card.id in expected
         }

@@ -7,7 +7,7 @@ import pytest
 
 from git_pmem.operations.review.queue import begin_reviews
 from git_pmem.store.state.audit import trail
-from git_pmem.store.state.sightings import add_sighting
+from git_pmem.store.state.sightings import record_error
 from git_pmem.store.state.use import note_told
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.app import create_app
@@ -153,7 +153,7 @@ def test_a_teammates_changes_wait_with_difference_and_author(repo):
 def test_a_recurring_error_asks_for_its_lesson_and_then_for_a_pin(repo):
     repo.pmem("init", "--library")
     for conversation in "abc":
-        add_sighting(str(repo.path), conversation * 8, {"0" * 8: ERROR})
+        record_error(str(repo.path), conversation * 8, {"0" * 8: ERROR})
     site = Site(repo)
     form = site.follow("Write the lesson")
     assert f"symptom: {ERROR}" in words(form)

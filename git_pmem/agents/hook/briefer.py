@@ -10,21 +10,21 @@ from git_pmem.agents.hook.news import News
 from git_pmem.agents.hook.whereabouts import home_checkout, is_same_repository
 from git_pmem.agents.hosts.event import Event
 from git_pmem.agents.hosts.host import HOOK_LIMIT, units
-from git_pmem.memory.text import checksum, inert
-from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
+from git_pmem.memory.text import checksum, escape
+from git_pmem.operations.lookup.hidden import hidden_entries_notice, hidden_private_ids
 from git_pmem.operations.lookup.told import Task
 from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories
 from git_pmem.store.state.notes import Note, load_notes, update_notes
 from git_pmem.store.workspace import Workspace, memory_root
 
 if TYPE_CHECKING:
-    from git_pmem.operations.lookup.telling import Teller
+    from git_pmem.operations.lookup.telling import Selector
 
 _VISIT_CHARS, _REQUEST_CHARS = 2_000, 400
 _USE_CWD = "To read or write the memory there, give the tool that folder as cwd."
 
 
-class Briefer:
+class HookOutput:
     """Collects one hook's output. What does not fit stays unseen, and comes next time."""
 
     def __init__(
@@ -44,7 +44,7 @@ class Briefer:
         self._visit(self._workspace.root)
         self._state.told.begin_turn()
         for root in dict.fromkeys([self._workspace.root, self._home]):
-            self._add_from(root, self._teller(root).at_prompt(prompt))
+            self._add_from(root, self._selector(root).at_prompt(prompt))
         self._add(self._news().tell(self._room))
         self._hiding()
         self._notes(session, self._workspace.root, "in this repository")
@@ -91,15 +91,16 @@ class Briefer:
         if root == home or root in told.visited or self._room < _VISIT_CHARS:
             return
         if is_same_repository(root, home):
-            text = inert(f"{root} is a worktree of this project. {_USE_CWD}") + "\n"
+            text = escape(f"{root} is a worktree of this project. {_USE_CWD}") + "\n"
         else:
             from git_pmem.operations.lookup.summary import summary  # seldom needed after the start
 
-            heading = inert(f"# Another repository's memory, which holds only in {root}") + "\n"
-            heading += inert(f"{_USE_CWD} For your own project's, give {home}") + "\n"
+            heading = escape(f"# Another repository's memory, which holds only in {root}") + "\n"
+            heading += escape(f"{_USE_CWD} For your own project's, give {home}") + "\n"
             text = summary(_team_memory(root), _VISIT_CHARS - len(heading)).text
             text = text and heading + text
-        told.visited += [root] * bool(text)
+        if text:
+            told.visited.append(root)
         self._add(text)
 
     def _recall_for_tool(self, root: str, event: Event, files: list[str]) -> None:
@@ -116,22 +117,22 @@ class Briefer:
                 output=event.own_output,
                 has_failed=event.has_failed,
             )
-        self._add_from(root, self._teller(root).after_tool(call))
+        self._add_from(root, self._selector(root).after_tool(call))
 
-    def _teller(self, root: str) -> "Teller":
-        from git_pmem.operations.lookup.telling import Teller  # the other events do without it
+    def _selector(self, root: str) -> "Selector":
+        from git_pmem.operations.lookup.telling import Selector  # the other events do without it
 
         state = self._state
         if root == self._workspace.root:
-            return Teller(self._snapshots, state.task, state.told, self._room)
+            return Selector(self._snapshots, state.task, state.told, self._room)
         # The task keeps the terms of one memory, so any other gets a copy.
         task = Task()
         vars(task).update(vars(state.task))
-        return Teller(_team_memory(root), task, state.told, self._room - len(root))
+        return Selector(_team_memory(root), task, state.told, self._room - len(root))
 
     def _add_from(self, root: str, text: str) -> None:
         if text and root != self._workspace.root:
-            text = inert(f"In {root}:") + "\n" + text
+            text = escape(f"In {root}:") + "\n" + text
         self._add(text)
 
     def _hiding(self) -> None:
@@ -139,7 +140,7 @@ class Briefer:
         hidden = hidden_private_ids(self._snapshots)
         if not hidden:
             return
-        notice, told = inert(hiding_notice(hidden)), self._state.told
+        notice, told = escape(hidden_entries_notice(hidden)), self._state.told
         is_told = checksum(notice) in told.shown or notice in "".join(told.start)
         if not is_told and len(notice) <= self._room:
             told.shown.append(checksum(notice))
@@ -148,7 +149,7 @@ class Briefer:
     def _notes(self, session: str, root: str | None, reach: str) -> None:
         lines = ""
         for note in reversed(load_notes(root)):
-            line = inert(f"- {note.time}: {note.text}") + "\n"
+            line = escape(f"- {note.time}: {note.text}") + "\n"
             is_new = note.conversation != session and checksum(line) not in self._state.told.shown
             if is_new and units(lines + line) <= 2 * self._room:
                 self._state.told.shown.append(checksum(line))

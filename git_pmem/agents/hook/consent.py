@@ -5,7 +5,7 @@ import os
 from git_pmem.agents.hook.conversation import Conversation, is_known, resumed
 from git_pmem.agents.hook.whereabouts import is_same_repository
 from git_pmem.agents.hosts.event import Event, real_path
-from git_pmem.memory.text import inert
+from git_pmem.memory.text import escape
 from git_pmem.repo.discovery import find_root
 
 _READING_ACTIONS = ("read", "get", "list", "search", "find", "audit", "page_read")
@@ -29,7 +29,7 @@ def question(event: Event) -> str:
         if not target or os.path.join(target, "").startswith(os.path.join(began_in, "")):
             continue
         if not any(is_same_repository(target, folder) for folder in [began_in, *worked_in]):
-            return inert(
+            return escape(
                 f"This changes the memory in {target}, where this conversation has not worked."
             )
     return ""

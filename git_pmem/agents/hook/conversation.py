@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from git_pmem.errors import PmemError
 from git_pmem.memory.text import checksum
 from git_pmem.operations.lookup.told import Task, Told
-from git_pmem.store.durable import patiently
+from git_pmem.store.durable import retry
 from git_pmem.store.lock import locked
 from git_pmem.store.state import cache
 from git_pmem.store.state.places import make_private_directory, state_home
@@ -100,7 +100,7 @@ def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
             with suppress(OSError):  # not flushed: a prompt must not wait for the disk
                 with open(f"{path}.tmp", "w", encoding="utf-8") as scratch:
                     scratch.write(json.dumps(conversation.fields()))
-                patiently(lambda: os.replace(f"{path}.tmp", path))
+                retry(lambda: os.replace(f"{path}.tmp", path))
 
 
 def save_baseline(number: int, columns: Baseline) -> None:
@@ -122,15 +122,13 @@ def load_baseline(number: int) -> Baseline | None:
 
 def prune() -> None:
     limits = {"days": _KEPT_DAYS, "at_most": _KEPT_CONVERSATIONS}
-    for path in cache.worn_out(_folder(), suffix=".json", **limits):
+    for path in cache.expired(_folder(), suffix=".json", **limits):
         cache.discard(path)
         cache.discard(f"{path}.lock")
 
 
 def _prune_baselines() -> None:
-    for path in cache.worn_out(
-        _folder(), days=_KEPT_DAYS, at_most=_KEPT_BASELINES, suffix=".known"
-    ):
+    for path in cache.expired(_folder(), days=_KEPT_DAYS, at_most=_KEPT_BASELINES, suffix=".known"):
         cache.discard(path)
 
 

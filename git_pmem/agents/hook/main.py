@@ -32,7 +32,7 @@ def run_hook(arguments: list[str]) -> int:
     if "PMEM_SUMMARIZING" in os.environ or sys.stdin is None or sys.stdin.isatty():
         return 0
     run = _Run()
-    _thread.start_new_thread(_give_up_in_time, (run,))
+    _thread.start_new_thread(_exit_at_deadline, (run,))
     try:
         words = [word for argument in arguments for word in argument.split("=")]
         options = dict(zip(words[::2], words[1::2], strict=False))
@@ -72,7 +72,7 @@ def _read_event() -> Json:
                     raise
 
 
-def _give_up_in_time(run: _Run) -> None:
+def _exit_at_deadline(run: _Run) -> None:
     time.sleep(waited := _INPUT_DEADLINE)
     if run.has_input:
         time.sleep(_DEADLINE - waited)

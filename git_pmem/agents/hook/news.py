@@ -5,9 +5,9 @@ from functools import cached_property
 
 from git_pmem.agents.hook.conversation import Conversation, load_baseline, save_baseline
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.prompt.briefing import Briefed, brief
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief
 from git_pmem.memory.prompt.priority import by_priority
-from git_pmem.memory.text import checksum, count_entries, inert
+from git_pmem.memory.text import checksum, count_entries, escape
 from git_pmem.store.snapshot import Snapshot, first_with
 
 _HEADING = "## Changed in the memory since this conversation began\n"
@@ -54,7 +54,7 @@ class News:
         fresh = [key for key, now in self._differing.items() if now and now not in shown]
         fresh = self._most_binding_first([key for key in fresh if not self._is_coarsened(key)])
         gone = sorted(key for key, now in self._differing.items() if now is None)
-        removals = "".join(inert(f"- [removed] {key[1]}") + "\n" for key in gone[:_REMOVALS_NAMED])
+        removals = "".join(escape(f"- [removed] {key[1]}") + "\n" for key in gone[:_REMOVALS_NAMED])
         if not fresh and not gone:
             if self._differing:
                 self.learn_all()
@@ -63,7 +63,7 @@ class News:
             return ""
 
         items = [
-            Briefed(entry, notes=self._snapshots[key[0]].layer.marks)
+            AnnotatedEntry(entry, notes=self._snapshots[key[0]].layer.marks)
             for key in fresh[:_MOST_THAT_FIT]
             if (entry := self._entry(key))
         ]

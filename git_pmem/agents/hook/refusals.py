@@ -9,7 +9,7 @@ from git_pmem.memory.layout import FIXED_PAGES
 from git_pmem.memory.rules.added import FileChange, added_violations
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.rules.forbidden import Bans, Violation
-from git_pmem.memory.text import clipped, inert
+from git_pmem.memory.text import clipped, escape
 from git_pmem.repo.attributes import is_ignored
 from git_pmem.repo.discovery import find_root
 from git_pmem.repo.program import Git
@@ -54,7 +54,7 @@ def _reason(violation: Violation) -> str:
     way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
     text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
     lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
-    return "\n".join(inert(redact(each)) for each in lines)
+    return "\n".join(escape(redact(each)) for each in lines)
 
 
 def _fixed_page(event: Event) -> str:

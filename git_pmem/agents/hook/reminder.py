@@ -88,8 +88,12 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
     if event.turn and turns.turn and event.turn != turns.turn:
         begin_turn(turns, event)
     has_changed, has_struggled = turns.has_changed_files, turns.has_struggled
-    state.pages.turns_since_handoff += has_changed and not turns.was_reminded
-    turns.quiet_turns = 0 if has_changed else turns.quiet_turns + turns.is_turn_open
+    if has_changed and not turns.was_reminded:
+        state.pages.turns_since_handoff += 1
+    if has_changed:
+        turns.quiet_turns = 0
+    elif turns.is_turn_open:
+        turns.quiet_turns += 1
     turns.has_changed_files = turns.has_struggled = turns.is_turn_open = False
     was_asked, turns.is_asked_to_remember = turns.is_asked_to_remember, False
     previous = turns.memory_checksum
@@ -97,7 +101,8 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
     if previous != turns.memory_checksum or turns.was_reminded:
         turns.unrecorded_turns, turns.quiet_turns, turns.is_aware = 0, 0, True
         return ""
-    turns.unrecorded_turns += has_changed
+    if has_changed:
+        turns.unrecorded_turns += 1
     if event.follows_reminder or not project.is_started:
         return ""
 

@@ -3,7 +3,7 @@
 import os
 
 from git_pmem.agents.hook import consent, reminder, use
-from git_pmem.agents.hook.briefer import Briefer
+from git_pmem.agents.hook.briefer import HookOutput
 from git_pmem.agents.hook.conversation import Conversation, is_known, prune, resumed
 from git_pmem.agents.hook.news import News
 from git_pmem.agents.hook.whereabouts import home_checkout
@@ -60,21 +60,21 @@ def _text(
         consent.note_work(state, event)
         start, max_bytes = [], host.max_bytes(event)
         if state.told.has_lost_start:
-            start = _start_anew(state, host, workspace, snapshots, max_bytes)
+            start = _rebuild_start(state, host, workspace, snapshots, max_bytes)
         if max_bytes is not None:
             max_bytes -= len("".join(start).encode(errors="replace"))
-        briefer = Briefer(workspace, snapshots, state, max_bytes)
+        briefer = HookOutput(workspace, snapshots, state, max_bytes)
         if event.kind == AFTER_TOOL:
             reminder.observe_tool(state, event)
             briefer.after_tool(event)
-        elif (prompt := _persons_prompt(event, host)) is not None:
+        elif (prompt := _user_prompt(event, host)) is not None:
             reminder.observe_prompt(state.turns, event, prompt)
             _keep_prompt(prompt, state, workspace)
             briefer.at_prompt(prompt, event.session)
         return "\n".join(filter(None, [*start, briefer.text]))
 
 
-def _persons_prompt(event: Event, host: Host) -> str | None:
+def _user_prompt(event: Event, host: Host) -> str | None:
     """None for the host's own traffic, and for our reminder, which some hand back as a prompt."""
     asked = host.asked(event).strip()
     is_traffic = asked.startswith(reminder.PREFIX) or (event.prompt.strip() and not asked)
@@ -89,7 +89,7 @@ def _start(event: Event, host: Host, workspace: Workspace, snapshots: list[Snaps
             state.load(Conversation().fields())
         if source == "compact" or (state.told.has_lost_start and not event.agent):
             _begin(state, workspace, snapshots)
-            return _start_anew(state, host, workspace, snapshots)
+            return _rebuild_start(state, host, workspace, snapshots)
         if not state.told.start:
             _begin(state, workspace, snapshots)
             _freeze_start(state, host, workspace, snapshots)
@@ -101,7 +101,7 @@ def _start(event: Event, host: Host, workspace: Workspace, snapshots: list[Snaps
     return state.told.start
 
 
-def _start_anew(
+def _rebuild_start(
     state: Conversation,
     host: Host,
     workspace: Workspace,

@@ -7,7 +7,7 @@ from git_pmem.agents.hosts import shell
 from git_pmem.agents.hosts.event import AFTER_TOOL, START, Event
 from git_pmem.memory.layout import FILES, is_library_file
 from git_pmem.memory.prompt.briefing import headline_ids
-from git_pmem.memory.text import inert
+from git_pmem.memory.text import escape
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state.use import READ, note_told, note_use
@@ -36,9 +36,9 @@ def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
         return ""
     if event.may_edit or event.uses_memory:
         return ""
-    from git_pmem.memory.output import obstacles
+    from git_pmem.memory.output import preventable_errors
 
-    found = obstacles(event.own_output, has_failed=event.has_failed)
+    found = preventable_errors(event.own_output, has_failed=event.has_failed)
     errors = {error: line for error, line in found.items() if not _is_from_looking(line)}
     if not errors:
         return ""
@@ -51,7 +51,7 @@ def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
         f"This error has come up in {error.conversations} conversations, and the memory has no "
         f"entry for it. Once you know the fix, write the lesson with this symptom: {error.text}"
     )
-    return inert(request) + "\n"
+    return escape(request) + "\n"
 
 
 def _is_from_looking(line: str) -> bool:

@@ -111,7 +111,8 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
     arguments: list[str] = []
     for token in [*re.findall(_TOKEN, script[:_MAX_CHARS]), ";"]:
         if token not in ";|&()`\n":
-            arguments += [_unquoted(token)] * (bool(arguments) or token not in _PASSES_ON)
+            if arguments or token not in _PASSES_ON:
+                arguments.append(_unquoted(token))
             continue
         following = dict(pairwise(arguments))
         if arguments and arguments[0].lower() in _CHANGES_FOLDER:

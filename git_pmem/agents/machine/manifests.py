@@ -65,7 +65,9 @@ def asked_version(root: str, name: str) -> str:
             (text_on_disk(root, file) or "").removeprefix("\ufeff") if name in tools.split() else ""
         )
         if match := re.search(before.replace("NAME", name) + _RANGE, text[:200_000], re.MULTILINE):
-            return ">=" * (file in _GIVE_A_MINIMUM) + match[1].strip()
+            if file in _GIVE_A_MINIMUM:
+                return ">=" + match[1].strip()
+            return match[1].strip()
     return ""
 
 

@@ -61,7 +61,7 @@ class Request:
         if given:
             self.place["cwd"] = given
         if self.action in ("write", "page_write") and self.layer.is_committed:
-            _mind_new_memory_outside_git(self.workspace, is_chosen=given is not None)
+            _check_new_memory_outside_git(self.workspace, is_chosen=given is not None)
         offset = self.take("offset") or "0"
         if not offset.isdecimal() or len(offset) > 9:
             raise UsageError("offset is not a whole number", "give the one from the last result")
@@ -112,7 +112,7 @@ class Request:
             )
 
 
-def _mind_new_memory_outside_git(workspace: Workspace, *, is_chosen: bool) -> None:
+def _check_new_memory_outside_git(workspace: Workspace, *, is_chosen: bool) -> None:
     """A host that was started above the repositories starts the server there too."""
     if workspace.is_checkout or Snapshot(workspace.project).is_started:
         return

@@ -16,18 +16,18 @@ from git_pmem.memory.pages import outline
 from git_pmem.memory.prompt.briefing import headline
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.rules.credentials import redact
-from git_pmem.memory.text import count, inert, visible
+from git_pmem.memory.text import count, escape, visible
 from git_pmem.operations.editing import pages
 from git_pmem.operations.editing.correct import correct
 from git_pmem.operations.editing.drafts import draft_from_fields
 from git_pmem.operations.editing.notes import notes_of, share_note
-from git_pmem.operations.editing.shared_ids import not_ours_to_change
+from git_pmem.operations.editing.shared_ids import read_only_error
 from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import WriteReport, write
 from git_pmem.operations.history.elsewhere import other_meaning, other_owner
 from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
-from git_pmem.store.snapshot import Snapshot, searched_layers, with_later_layers
+from git_pmem.store.snapshot import Snapshot, searched_layers, with_lower_layers
 from git_pmem.store.state.audit import trail
 from git_pmem.store.state.failures import explained
 from git_pmem.store.state.use import READ, note_use
@@ -50,7 +50,7 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
     except Exception as error:
         failure = explained("the tool", error)
         text, is_error = visible(f"error: {failure.message}\nhint: {failure.hint}"), True
-    text = "".join(inert(f"warning: {w.message}; {w.hint}") + "\n" for w in warnings) + text
+    text = "".join(escape(f"warning: {w.message}; {w.hint}") + "\n" for w in warnings) + text
     if len(text) > MAX_RESULT_CHARS:
         text = f"{text[:ROOM]}\n({len(text) - ROOM:,} more characters are left out.)"
     return text, is_error
@@ -82,7 +82,7 @@ def _answer(request: Request) -> str:
     except UnknownIdError as error:
         owner = other_owner(request.workspace, error.entry_id, request.layer.name)
         if owner and owner.is_read_only:
-            raise not_ours_to_change(error.entry_id, owner) from None
+            raise read_only_error(error.entry_id, owner) from None
         if owner:
             error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
         else:
@@ -116,7 +116,7 @@ def _forget(request: Request) -> str:
     if not found:
         hint = "retire it with correct, or write it as done or resolved; or ask the user"
         raise PmemError(f"'{entry_id}' is active, and only people forget an active entry", hint)
-    return inert(f"forgot {entry_id}, which said: {found[0].entry.conclusion}")
+    return escape(f"forgot {entry_id}, which said: {found[0].entry.conclusion}")
 
 
 def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> str:
@@ -131,7 +131,7 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
         for call in calls.get(remark, ()):
             arguments = json.dumps({**call, **request.place}, ensure_ascii=False)
             lines.append(f"  If that needs mending, call: {arguments}")
-    return "\n".join(map(inert, lines))
+    return "\n".join(map(escape, lines))
 
 
 def _read(request: Request) -> str:
@@ -139,7 +139,7 @@ def _read(request: Request) -> str:
     if request.action == "list" and not selection.ids:
         cards, marks = select_cards(snapshot, selection), dict[str, list[str]]()
     else:
-        found = read(with_later_layers(request.workspace, snapshot), selection)
+        found = read(with_lower_layers(request.workspace, snapshot), selection)
         if request.action == "read":
             note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
@@ -164,7 +164,9 @@ def _note(request: Request) -> str:
     request.finish()
     if text is None:
         notes = reversed(notes_of(request.layer))
-        return _paged([inert(f"{note.time}: {note.text}") + "\n" for note in notes], request.offset)
+        return _paged(
+            [escape(f"{note.time}: {note.text}") + "\n" for note in notes], request.offset
+        )
     share_note(request.layer, current_conversation() or f"tool-{os.getpid()}", text)
     return "shared"
 
@@ -172,7 +174,7 @@ def _note(request: Request) -> str:
 def _audit(request: Request) -> str:
     events = trail(request.workspace.project, request.take("query"))
     request.finish()
-    lines = [inert(json.dumps(event, ensure_ascii=False)) + "\n" for event in events]
+    lines = [escape(json.dumps(event, ensure_ascii=False)) + "\n" for event in events]
     return _paged(lines, request.offset)
 
 
@@ -189,7 +191,7 @@ def _whole(found: Iterable[Found | Passage]) -> list[str]:
     """A block for each entry, or several for one that is longer than a result."""
     blocks = []
     for each in found:
-        place = inert(f"  (in {each.file}; hash {each.hash})") + "\n"
+        place = escape(f"  (in {each.file}; hash {each.hash})") + "\n"
         text = each.in_full() + place
         blocks += [text[start : start + ROOM] for start in range(0, len(text), ROOM)]
     return blocks
@@ -207,11 +209,11 @@ def _read_page(request: Request) -> str:
     request.finish()
     if name is None:
         titles = (f"{page.name}: {outline(page.text).title}" for page in pages.list_pages(snapshot))
-        return _paged([inert(title) + "\n" for title in titles], request.offset)
+        return _paged([escape(title) + "\n" for title in titles], request.offset)
     page = pages.read_page(pages.owner_of_page(snapshot, name), name)
     text, end = visible(page.text.replace("\r\n", "\n")), request.offset + ROOM
     more = f"\n({len(text) - end:,} more characters left out: call again with offset {end}.)"
-    heading = inert(f"Page {' of '.join([page.name, *page.layer.marks])}; hash {page.hash}")
+    heading = escape(f"Page {' of '.join([page.name, *page.layer.marks])}; hash {page.hash}")
     return f"{heading}\n\n{text[request.offset : end]}" + (more if end < len(text) else "")
 
 
@@ -232,7 +234,7 @@ def _write_page(request: Request) -> str:
     else:
         save = pages.append_to_page if is_addition else pages.write_page
         page = save(request.layer, name, text or "", seen)
-    return inert(f"wrote the page {page.name}; hash {page.hash}")
+    return escape(f"wrote the page {page.name}; hash {page.hash}")
 
 
 def _paged(blocks: Sequence[str], offset: int, at_most: int | None = None, beyond: int = 0) -> str:

@@ -77,7 +77,9 @@ def _changed(text: str, value: Any, margin: str, indent: str) -> str:
             tail = space if "\n" in space else f"\n{margin}"
         members.append(_Member(name, lead, key, new))
     body = ",".join(each.lead + each.key + each.text + each.before_comma for each in members)
-    body += "," * (has_trailing_comma and bool(members)) + tail
+    if has_trailing_comma and members:
+        body += ","
+    body += tail
     return text[0] + (body if body.strip() else "") + text[-1]
 
 

@@ -13,7 +13,7 @@ _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
-class _Source(NamedTuple):
+class _JsonText(NamedTuple):
     """A value as it stands in the file."""
 
     text: str
@@ -26,12 +26,12 @@ def rewritten(text: str, value: dict[str, Any], root: Path | None) -> str:
     style = style_of(root, "settings.json")
     if indent := re.search(r"\n([ \t]+)", text):
         style = style._replace(indent=indent[1])
-    edited = _layout(value, _Source(text.strip() or "{}"), style, "", "", has_comma=False)
+    edited = _layout(value, _JsonText(text.strip() or "{}"), style, "", "", has_comma=False)
     return edited + "\n" if text.endswith("\n") or not text else edited
 
 
 def _layout(
-    value: Any, old: _Source | None, style: Style, margin: str, key: str, *, has_comma: bool
+    value: Any, old: _JsonText | None, style: Style, margin: str, key: str, *, has_comma: bool
 ) -> str:
     room = style.width - _width((margin + key).expandtabs(style.tab_width))
     was = json.loads(old.text) if old else None
@@ -54,9 +54,9 @@ def _layout(
 
 
 def _lines(
-    value: list[Any] | dict[str, Any], members: Sequence[_Source], style: Style, margin: str
+    value: list[Any] | dict[str, Any], members: Sequence[_JsonText], style: Style, margin: str
 ) -> list[str]:
-    rows: list[tuple[str, Any, _Source | None]] = []
+    rows: list[tuple[str, Any, _JsonText | None]] = []
     if isinstance(value, dict):
         by_key = {_DECODER.raw_decode(each.key)[0]: each for each in members if each.key}
         for name, item in value.items():
@@ -73,7 +73,7 @@ def _lines(
     return lines
 
 
-def _members(text: str) -> list[_Source]:
+def _members(text: str) -> list[_JsonText]:
     """Of an object or an array."""
     members, position, key, gap = [], 1, "", ""
     while (between := _BETWEEN.match(text, position)) and between.end() < len(text) - 1:
@@ -83,7 +83,7 @@ def _members(text: str) -> list[_Source]:
             key, gap = f"{token}: ", between[0]
             continue
         is_apart = (gap if key else between[0]).count("\n") > 1
-        members.append(_Source(token, True, key, is_apart))
+        members.append(_JsonText(token, True, key, is_apart))
         key = ""
     return members[:-1] + [last._replace(has_comma=False) for last in members[-1:]]
 

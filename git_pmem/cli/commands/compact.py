@@ -35,8 +35,10 @@ def run(apply: bool, layer_name: str | None, as_json: bool) -> None:
     elif coarsened:
         output.say(f"{'coarsened' if apply else 'would coarsen'} {coarsened_text(coarsened)}")
         output.say(size_change(outcome))
+    elif is_at_target:
+        output.say("nothing to compact: the memory is within its target")
     else:
-        output.say("nothing to compact" + ": the memory is within its target" * is_at_target)
+        output.say("nothing to compact")
     if coarsened:
         output.message("hint", library_advice(layer.flag))
     if not is_at_target:

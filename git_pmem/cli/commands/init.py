@@ -8,7 +8,7 @@ from git_pmem.cli.options import command, json_option, layer_option
 from git_pmem.importers.sources import find_sources
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.checks.check import import_hint
-from git_pmem.operations.editing.remarks import second_memory
+from git_pmem.operations.editing.remarks import second_memory_warnings
 from git_pmem.operations.setup.init import init
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -29,7 +29,7 @@ def run(library: bool, layer_name: str | None, as_json: bool) -> None:
     root = Path(layer.git.directory)
     files = init(layer, with_library=library)
     if is_new:
-        for remark in second_memory(layer):
+        for remark in second_memory_warnings(layer):
             output.message(*remark)
     if as_json:
         output.say_json({"files": files})
@@ -42,5 +42,7 @@ def run(library: bool, layer_name: str | None, as_json: bool) -> None:
     for form, path, is_loaded_by_host in find_sources(root) if layer.is_committed else ():
         place = "." if form == "mulch" else path
         command = f"git pmem import {form} {shell_word(os.path.relpath(root / place))}"
-        caution = ", but a host already loads it, so the agent would be told everything twice"
-        output.message("hint", f"`{command}` imports {path}{caution * is_loaded_by_host}")
+        hint = f"`{command}` imports {path}"
+        if is_loaded_by_host:
+            hint += ", but a host already loads it, so the agent would be told everything twice"
+        output.message("hint", hint)

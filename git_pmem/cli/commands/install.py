@@ -24,7 +24,11 @@ def run(
     """
     if no_hooks and no_tool:
         raise click.UsageError("--no-hooks with --no-tool leaves nothing; use `uninstall HOST`")
-    without = "hooks" if no_hooks else "tool" if no_tool else ""
+    without = ""
+    if no_hooks:
+        without = "hooks"
+    elif no_tool:
+        without = "tool"
     if without and not hosts:
         raise click.UsageError(f"--no-{without} needs a HOST")
     if hosts:

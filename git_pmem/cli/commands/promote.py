@@ -21,12 +21,13 @@ def run(
     entry_id: str, layer_name: str | None, folder: str | None, apply: bool, as_json: bool
 ) -> None:
     """Copy an entry to the global layer or another memory, or move a private one to the project."""
-    workspace, verbs = Workspace(), ("would copy", "copied")
+    workspace = Workspace()
+    verb = "copied" if apply else "would copy"
     if folder is not None:
         promotion = promote_to(workspace.layer(layer_name), entry_id, folder, apply=apply)
     elif layer_name:
         promotion = promote_private(workspace, entry_id, apply=apply)
-        verbs = ("would move", "moved")
+        verb = "moved" if apply else "would move"
     else:
         promotion = promote(workspace, entry_id, apply=apply)
     (found, action, _), replaced, outcome, _ = promotion
@@ -36,7 +37,7 @@ def run(
     elif action == "unchanged":
         output.say(f"{entry_id} is already in {found.file}")
     else:
-        output.say(f"{verbs[apply]} to {found.file}:")
+        output.say(f"{verb} to {found.file}:")
         output.say(found.entry.text.rstrip(), "green")
         if replaced:
             output.say(f"replacing:\n{replaced.text.rstrip()}", "red")

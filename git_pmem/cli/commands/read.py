@@ -4,7 +4,7 @@ from git_pmem.cli import options, output
 from git_pmem.cli.present import say_entries
 from git_pmem.memory.collection import Selection
 from git_pmem.operations.lookup.read import read
-from git_pmem.store.snapshot import with_later_layers
+from git_pmem.store.snapshot import with_lower_layers
 from git_pmem.store.state.use import READ, note_use
 from git_pmem.store.workspace import Workspace
 
@@ -40,7 +40,7 @@ def run(
     with options.chosen_snapshot(workspace, rev, layer_name) as snapshot:
         snapshots = [snapshot]
         if (ids or paths) and not rev:
-            snapshots = with_later_layers(workspace, snapshot)
+            snapshots = with_lower_layers(workspace, snapshot)
         linked = tuple(workspace.paths_asked_for(paths))
         found = read(snapshots, Selection(ids, kinds, statuses, file, query, paths=linked))
         skipped = snapshot.skipped()

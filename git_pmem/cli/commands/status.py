@@ -31,9 +31,11 @@ def _say_status(snapshot: Snapshot) -> None:
         row = _row(os.path.basename(file.file), file.chars, file.quota)
         output.say(f"{row}  {count_entries(file.entries)}")
     size = snapshot.core.size
-    colour = (
-        "green" if size.fits(limits.target) else "yellow" if size.fits(limits.ceiling) else "red"
-    )
+    colour = "red"
+    if size.fits(limits.target):
+        colour = "green"
+    elif size.fits(limits.ceiling):
+        colour = "yellow"
     total = _row("characters", report.chars, report.max_chars)
     output.say(f"{total}  {count_entries(len(snapshot.core.located))}", colour)
     output.say(_row("bytes", report.bytes, report.max_bytes), colour)

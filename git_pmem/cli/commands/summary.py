@@ -3,7 +3,7 @@ import click
 from git_pmem.cli import options, output
 from git_pmem.cli.shortcuts import print_summary
 from git_pmem.importers.outdated import reimport_advice
-from git_pmem.store.snapshot import with_later_layers
+from git_pmem.store.snapshot import with_lower_layers
 from git_pmem.store.workspace import Workspace
 
 
@@ -28,7 +28,7 @@ def run(
     """
     workspace = Workspace()
     with options.chosen_snapshot(workspace, rev, layer_name) as first:
-        snapshots = [first] if layer_name else with_later_layers(workspace, first)
+        snapshots = [first] if layer_name else with_lower_layers(workspace, first)
         status = print_summary(
             snapshots, workspace.folder, as_json=as_json, max_chars=max_chars, is_brief=is_brief
         )

@@ -148,7 +148,7 @@ class NoteFile:
             led = [replace(lead, children=group)] if lead else group
             lines = sorted({n for piece in led for each in piece.walk() for n in each.lines})
             source = f"{self._name}:{group[0].lines.start + 1}"
-            if reason := self._says_nothing(group, context):
+            if reason := self._reason_to_skip(group, context):
                 yield Skipped(source, reason)
                 continue
             earlier = [*above, *ids_of_pieces(led, section.title or self._name, context)]
@@ -160,7 +160,7 @@ class NoteFile:
             page = item.long_form and f"{title}\n{item.long_form}".lstrip("\n")
             yield item._replace(source=source, long_form=page)
 
-    def _says_nothing(self, group: list[Piece], context: Context) -> str:
+    def _reason_to_skip(self, group: list[Piece], context: Context) -> str:
         """The reason, if so."""
         lines = list(lines_of(group))
         texts = [each.text for line in lines for each in line.piece.walk()]

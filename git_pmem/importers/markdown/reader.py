@@ -7,7 +7,7 @@ from pathlib import Path
 
 from git_pmem.errors import PmemError
 from git_pmem.importers.files import each_file, find_files, read_text
-from git_pmem.importers.items import Harvest, InPlace, Item, Record, Skipped
+from git_pmem.importers.items import InPlace, Item, Record, Skipped, SourceContent
 from git_pmem.importers.markdown.note import Context
 from git_pmem.importers.markdown.note_file import NOWHERE, NoteFile
 from git_pmem.importers.markdown.words import (
@@ -22,7 +22,7 @@ from git_pmem.store.snapshot import Snapshot
 _FILE_KINDS = {"decisions": "decision", "tasks": "task", "todo": "task", "bugs": "bug"}
 
 
-def read_markdown(path: Path, layer: Layer) -> Harvest:
+def read_markdown(path: Path, layer: Layer) -> SourceContent:
     ours = Path(layer.folder.path).resolve()
     if path.resolve() == ours:
         return _in_place(layer, FILES)
@@ -30,7 +30,7 @@ def read_markdown(path: Path, layer: Layer) -> Harvest:
         return _in_place(layer, [path.name])
     if path.is_file():
         items = notes_in(path.name, read_text(path.resolve()), place=place_of(path, layer))
-        return Harvest("markdown", list(items))
+        return SourceContent("markdown", list(items))
     folder, files = find_files(path, "**/*.md", also="**/*.mdc")
     if any(ours in file.resolve().parents for file in files):
         hint = f"import {layer.display('')} by itself, and the other files apart from it"
@@ -42,20 +42,27 @@ def read_markdown(path: Path, layer: Layer) -> Harvest:
             return [Skipped(name, "it describes a folder of records; if not, import it by itself")]
         return notes_in(name, text, place=place_of(folder / name, layer))
 
-    return Harvest("markdown", list(each_file(folder, files, read)))
+    return SourceContent("markdown", list(each_file(folder, files, read)))
 
 
-def _in_place(layer: Layer, names: Sequence[str]) -> Harvest:
-    snapshot, items, places, others = Snapshot(layer), list[Item](), [], list[Item]()
+def _in_place(layer: Layer, names: Sequence[str]) -> SourceContent:
+    """Read the notes of some memory files, and of the others to leave room for them."""
+    snapshot = Snapshot(layer)
     texts = {name: snapshot.text(name) for name in FILES}
     snapshot.refuse(snapshot.unreadable.values())
+    items: list[Item] = []
+    others: list[Item] = []
+    places = []
     for name, text in texts.items():
-        with suppress(*([] if name in names else [PmemError])):
+        if name not in names:
+            with suppress(PmemError):
+                others += NoteFile(name, text, is_in_place=True).items(Context(_kind_of(name)))
+        elif text:
             notes = NoteFile(name, text, is_in_place=True)
-            (items if name in names else others).extend(notes.items(Context(_kind_of(name))))
-            places += [InPlace(name, text, notes.sections)] * (name in names and bool(text))
+            items += notes.items(Context(_kind_of(name)))
+            places.append(InPlace(name, text, notes.sections))
     to_come = tuple(item.entry for item in others if isinstance(item, Record))
-    return Harvest("markdown", items, tuple(places), to_come)
+    return SourceContent("markdown", items, tuple(places), to_come)
 
 
 def notes_in(

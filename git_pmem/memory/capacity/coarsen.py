@@ -47,7 +47,7 @@ def _without_lessons(
         old, new = located.entry, coarsened_entry(located.entry, schedule, today)
         if new != old and old.id not in spare and not size.fits(target):
             coarser[located] = new
-            size = size.less(measure(old.text).less(measure(new.text)))
+            size = size.minus(measure(old.text).minus(measure(new.text)))
     return coarser
 
 

@@ -63,7 +63,7 @@ def how_many_must_go(size: Size, limit: Size, entries: Iterable[Entry]) -> int:
     for entry in entries:
         if size.fits(limit):
             break
-        size, gone = size.less(measure(entry.text)), gone + 1
+        size, gone = size.minus(measure(entry.text)), gone + 1
     return gone
 
 

@@ -14,7 +14,7 @@ _MAX_IDS_NAMED = 8
 _CONCLUSION_CHARS = 100
 
 
-class Step(NamedTuple):
+class TidyStep(NamedTuple):
     action: str
     saves: int  # characters
     effect: str = ""  # what it costs
@@ -25,19 +25,21 @@ class Step(NamedTuple):
 
 def tidy_plan(
     core: Core, limits: Limits, today: str, *, flags: str = "", spare: Container[str] = ()
-) -> list[Step]:
+) -> list[TidyStep]:
     """Steps toward the target, the least lossy first. `flags` go into each command."""
     compact = compact_command(flags)
     leaving = to_move_out(core, limits.target, limits.entry_chars, spare)
     rest = core.edited(dict.fromkeys(leaving))
     if limits.has_library:
-        steps = [Step(compact, core.size.chars - rest.size.chars, "moves entries to the library")]
+        steps = [
+            TidyStep(compact, core.size.chars - rest.size.chars, "moves entries to the library")
+        ]
     else:
         effect = "loses nothing, and can take the place of every other step"
         action = f"git pmem init{flags} --library && {compact}"
-        steps = [Step(action, core.size.chars - rest.size.chars, effect)]
+        steps = [TidyStep(action, core.size.chars - rest.size.chars, effect)]
         rest = coarsen(core, limits.target, today, spare)
-        steps.append(Step(compact, core.size.chars - rest.size.chars, "drops old details"))
+        steps.append(TidyStep(compact, core.size.chars - rest.size.chars, "drops old details"))
 
     needed = _excess(rest.size, limits.target)
     entries = [entry for entry in rest.entries if entry.id not in spare]
@@ -46,7 +48,7 @@ def tidy_plan(
         saves = sum(len(entry.text) for entry in entries if entry.status == status)
         if needed > 0:
             action = f"git pmem forget{flags} --status {status} --apply"
-            steps.append(Step(action, saves, f"removes every {status} entry"))
+            steps.append(TidyStep(action, saves, f"removes every {status} entry"))
             needed -= saves
     if needed > 0:
         freed = _excess(rest.size, limits.target) - needed
@@ -64,16 +66,18 @@ def _excess(size: Size, limit: Size) -> int:
     return max(size.chars - limit.chars, size.chars - size.chars * limit.bytes // (size.bytes or 1))
 
 
-def _cut_prose(core: Core, needed: int) -> list[Step]:
+def _cut_prose(core: Core, needed: int) -> list[TidyStep]:
     """A step only where free-form text, not entries, is what fills the fullest file."""
     name = fullest_first(core)[0]
     prose = sum(len(block.text) for block in core.documents[name].blocks if not block.entry)
     if prose * 2 <= core.sizes[name].chars:
         return []
-    return [Step(f"shorten the free-form text in {name}", min(prose, needed), "no agent gets it")]
+    return [
+        TidyStep(f"shorten the free-form text in {name}", min(prose, needed), "no agent gets it")
+    ]
 
 
-def _forget_active(entries: list[Entry], needed: int, flags: str) -> list[Step]:
+def _forget_active(entries: list[Entry], needed: int, flags: str) -> list[TidyStep]:
     """Only to get under the ceiling, and never a constraint."""
     active = (e for e in entries if e.status == "active" and e.kind != "constraint")
     by_worth = sorted(active, key=lambda e: (e.is_protected, e.kind != "history", e.date, e.id))
@@ -86,4 +90,4 @@ def _forget_active(entries: list[Entry], needed: int, flags: str) -> list[Step]:
     lost = ", ".join(
         f'{entry.id} "{clipped(entry.conclusion, _CONCLUSION_CHARS)}"' for entry in chosen
     )
-    return [Step(f"git pmem forget{flags} {ids} --apply", saves, f"removes {lost}")]
+    return [TidyStep(f"git pmem forget{flags} {ids} --apply", saves, f"removes {lost}")]

@@ -9,12 +9,12 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import known_label, label_of
 from git_pmem.memory.syntax.document import BOM
 from git_pmem.memory.syntax.markdown import split_lines
-from git_pmem.memory.text import count, inert, shell_word
+from git_pmem.memory.text import count, escape, shell_word
 
 _BOOKKEEPING = ("evidence", "relates-to")  # imported commits, tickets and cross-references
 
 
-class Briefed(NamedTuple):
+class AnnotatedEntry(NamedTuple):
     entry: Entry
     doubts: Sequence[str] = ()  # why it may no longer be true
     notes: Sequence[str] = ()  # what else the code shows, and the memory that it comes from
@@ -42,7 +42,7 @@ class Briefing(NamedTuple):
     held: int  # how many of the items, from the first on
 
 
-def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
+def brief(heading: str, items: Sequence[AnnotatedEntry], max_chars: int) -> Briefing:
     """Conclusions go in first. Then the entries take turns to add a detail."""
     details = [_detail_lines(item.details) for item in items]
     heads = [_checked_headline(item) for item in items]
@@ -68,7 +68,7 @@ def brief(heading: str, items: Sequence[Briefed], max_chars: int) -> Briefing:
     return Briefing(heading + text if held else "", held)
 
 
-def _checked_headline(item: Briefed) -> str:
+def _checked_headline(item: AnnotatedEntry) -> str:
     marks = line_marks(item.doubts, item.notes)
     if item.untold:
         marks.append(f"+{count(item.untold, 'detail')}")
@@ -85,19 +85,19 @@ def in_full(entry: Entry, marks: Sequence[str] = ()) -> str:
 
 def _detail_lines(details: Sequence[str]) -> list[str]:
     details = sorted(details, key=lambda detail: -known_label(detail).urgency)
-    return [inert(f"  - {detail}") + "\n" for detail in details]
+    return [escape(f"  - {detail}") + "\n" for detail in details]
 
 
 def _left_out(entry: Entry, number: int) -> str:
     command = f"git pmem read {shell_word(entry.id)}"
-    return inert(f"  ({count(number, 'more detail')}: `{command}`)") + "\n" if number else ""
+    return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n" if number else ""
 
 
 def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: bool = False) -> str:
     kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
     kind += ", verified" if is_verified else ""
     ending = "".join(f" [{mark}]" for mark in marks)
-    return inert(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
+    return escape(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
 
 
 def headline_ids(text: str) -> list[str]:
@@ -115,10 +115,10 @@ def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | No
     """
     text, taken = quotable(text), max(min(max_chars, of_text or max_chars), 0)
     lines = (line.rstrip() for line in split_lines(text[:taken]))
-    body = "".join(f"> {inert(line)}\n" for line in lines if line)
+    body = "".join(f"> {escape(line)}\n" for line in lines if line)
     if len(text) <= taken and len(heading + body) <= max_chars:
         return heading + body if body else ""
-    ending = f"…\n(Cut short: {inert(rest)})\n"
+    ending = f"…\n(Cut short: {escape(rest)})\n"
     room = max_chars - len(heading + ending)
     return heading + body[:room].rstrip("\n> ") + ending if room > 2 else ""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from git_pmem.memory.collection import Card
 from git_pmem.memory.prompt.briefing import headline
 from git_pmem.memory.prompt.priority import RANKS, by_priority, near_paths, rank_of
-from git_pmem.memory.text import count, count_entries, inert
+from git_pmem.memory.text import count, count_entries, escape
 
 # Of the room, for each rank. What one leaves goes to the others, the most binding first.
 _SHARES = (0.4, 0.2, 0.2, 0.2, 0)
@@ -24,7 +24,7 @@ class Budget(NamedTuple):
     chars: int
     tokens: float
 
-    def less(self, text: str) -> "Budget":
+    def minus(self, text: str) -> "Budget":
         return Budget(self.chars - len(text), self.tokens - estimate_tokens(text))
 
     def share(self, part: float) -> "Budget":
@@ -78,7 +78,7 @@ def led_by(section: Section, cards: Iterable[Card], max_chars: int | None) -> Se
     """The section with these of its live entries first, as far as half its room holds them."""
     room, leading = section.budget.within(max_chars or section.budget.chars).share(0.5), []
     for card in cards:
-        if not (rest := room.less(section.line(card))).is_overdrawn:
+        if not (rest := room.minus(section.line(card))).is_overdrawn:
             room = rest
             leading.append(card)
     if not leading:
@@ -133,17 +133,17 @@ def _fill(section: Section, budget: Budget) -> Summary:
         if library:
             cards = by_priority([*cards, *chain.from_iterable(map(library.queue, RANKS))])
         whole = _written(section, rows := _rows(section, cards))
-        if not budget.less(whole.text).is_overdrawn:
+        if not budget.minus(whole.text).is_overdrawn:
             return whole
 
-    budget = budget.less(_frame(section))
+    budget = budget.minus(_frame(section))
     if budget.is_overdrawn:
         return Summary("", [], section.entries)
     if library:
         return _fill_by_shares(section, library, budget)
     kept = []
     for row in rows:
-        if not (rest := budget.less(row[1])).is_overdrawn:
+        if not (rest := budget.minus(row[1])).is_overdrawn:
             budget = rest
             kept.append(row)
     return _written(section, kept)
@@ -155,17 +155,19 @@ def _may_fit_whole(library: Library, budget: Budget) -> bool:
 
 def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary:
     """No kind of entry may crowd out the rest."""
-    has_map = not room.share(0.25).less("x" * _MAP_CHARS).is_overdrawn
-    room, pages = room.less("x" * _MAP_CHARS * has_map), ""
+    has_map = not room.share(0.25).minus("x" * _MAP_CHARS).is_overdrawn
+    if has_map:
+        room = room.minus("x" * _MAP_CHARS)
+    pages = ""
     page_lines = []
     for line in section.page_lines:
-        if not room.share(_PAGE_SHARE).less(pages + line).is_overdrawn:
+        if not room.share(_PAGE_SHARE).minus(pages + line).is_overdrawn:
             pages += line
             page_lines.append(line)
-    room = shared = room.less(pages)
+    room = shared = room.minus(pages)
 
     near = set(near_paths({path for card in section.core for path in card.paths}, library.folder))
-    core = sorted(section.core, key=lambda c: 2 * near.isdisjoint(c.paths) if c.paths else 1)
+    core = sorted(section.core, key=lambda card: _distance(card, near))
     queues = [
         _Queue(
             section, chain([card for card in core if rank_of(card) == rank], library.queue(rank))
@@ -173,15 +175,24 @@ def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary
         for rank in RANKS
     ]
     for queue, share in zip(queues, _SHARES, strict=True):
-        room = room.less(queue.take(shared.share(share), is_strict=True))
+        room = room.minus(queue.take(shared.share(share), is_strict=True))
     for queue in queues:
-        room = room.less(queue.take(room, is_strict=False))
+        room = room.minus(queue.take(room, is_strict=False))
 
     kept = [card for queue in queues for card in queue.taken]
     left_out = library.areas + Counter(card.area for card in section.core)
     left_out -= Counter(card.area for card in kept)
     rows = _rows(section._replace(page_lines=page_lines), kept)
     return _written(section, rows, _map(left_out, library.finished) if has_map else "")
+
+
+def _distance(card: Card, near: set[str]) -> int:
+    """Entries tied to the reader's folder come first, and those tied elsewhere last."""
+    if not card.paths:
+        return 1
+    if near.isdisjoint(card.paths):
+        return 2
+    return 0
 
 
 class _Queue:
@@ -200,12 +211,12 @@ class _Queue:
         """The lines that fit. Strictly, only one too long for all the room is passed over."""
         text, left, misses = "", room, 0
         for place, line in self._waiting():
-            if not (rest := left.less(line)).is_overdrawn:
+            if not (rest := left.minus(line)).is_overdrawn:
                 text, left = text + line, rest
                 self._places.add(place)
                 continue
             misses += 1
-            if misses > MISSES or (is_strict and not room.less(line).is_overdrawn):
+            if misses > MISSES or (is_strict and not room.minus(line).is_overdrawn):
                 break
         return text
 
@@ -223,7 +234,7 @@ def _map(areas: Counter[str], finished: int) -> str:
         parts = [f"{area[:_AREA_CHARS]} ({areas[area]:,})" for area in largest]
         other = areas.total() - sum(areas[area] for area in largest)
         parts += [f"{name} ({n:,})" for name, n in (("other", other), ("finished", finished)) if n]
-        line = inert(f"Left out, by folder or tag: {', '.join(parts)}.") + "\n"
+        line = escape(f"Left out, by folder or tag: {', '.join(parts)}.") + "\n"
         if estimate_tokens(line) <= _MAP_CHARS / 4:
             return line if parts else ""
         largest.pop()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.rules.file_lines import Block, blocks_of, readings
+from git_pmem.memory.rules.file_lines import LineBlock, blocks_of, readings
 from git_pmem.memory.rules.forbidden import Bans, Line, Violation
 
 _MAX_LINES, _MAX_CHARS = 200_000, 50_000_000  # that are held at once
@@ -145,7 +145,7 @@ def _earlier(changes: Iterable[FileChange], texts: set[str]) -> list[_Seen]:
 
 def _blocks_in_context(
     file: str, content: Content | None
-) -> Iterator[tuple[Block, list[str], int]]:
+) -> Iterator[tuple[LineBlock, list[str], int]]:
     """Each block, its lines with the few on either side, and where its own start among those."""
     blocks = blocks_of(file, content() if content else ())
     above: list[str] = []

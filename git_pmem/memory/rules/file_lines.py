@@ -25,12 +25,12 @@ _LEGACY_ENCODINGS = (
 _JSON_TOKEN = r'("(?:[^"\\]++|\\.)*+")(\s*:)?|\]'
 
 
-class Block(NamedTuple):
+class LineBlock(NamedTuple):
     numbers: Sequence[int]
     lines: list[str]
 
 
-def blocks_of(file: str, chunks: Iterable[bytes]) -> Iterator[Block]:
+def blocks_of(file: str, chunks: Iterable[bytes]) -> Iterator[LineBlock]:
     """A binary file has no lines, and a notebook has those of its cells."""
     blocks = _blocks(decoded(chunks))
     return _cell_sources(blocks) if file.lower().endswith(".ipynb") else blocks
@@ -79,21 +79,21 @@ def _encoding(sample: bytes) -> str | None:
     return None
 
 
-def _blocks(texts: Iterable[str]) -> Iterator[Block]:
+def _blocks(texts: Iterable[str]) -> Iterator[LineBlock]:
     number, unfinished = 1, ""
     for text in texts:
         *lines, unfinished = (unfinished + text).split("\n")
         if lines:
-            yield Block(range(number, number + len(lines)), lines)
+            yield LineBlock(range(number, number + len(lines)), lines)
             number += len(lines)
         if len(unfinished) > _MAX_LINE_CHARS:
-            yield Block([number], [unfinished])
+            yield LineBlock([number], [unfinished])
             unfinished = unfinished[-_OVERLAP:]
     if unfinished:
-        yield Block([number], [unfinished])
+        yield LineBlock([number], [unfinished])
 
 
-def _cell_sources(blocks: Iterable[Block]) -> Iterator[Block]:
+def _cell_sources(blocks: Iterable[LineBlock]) -> Iterator[LineBlock]:
     """Each line of a cell has the number of the line of JSON that holds it."""
     is_source = False
     for block in blocks:
@@ -108,7 +108,7 @@ def _cell_sources(blocks: Iterable[Block]) -> Iterator[Block]:
                     numbers += [number] * len(source)
                     lines += source
         if lines:
-            yield Block(numbers, lines)
+            yield LineBlock(numbers, lines)
 
 
 def _unescaped(string: str) -> str:

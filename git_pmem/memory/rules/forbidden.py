@@ -10,7 +10,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER
 from git_pmem.memory.paths import scope_of
 from git_pmem.memory.rule_files import is_rule_file
-from git_pmem.memory.rules.file_lines import Block
+from git_pmem.memory.rules.file_lines import LineBlock
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.rules.patterns import Matcher, PatternError, literal, matcher, translated
 from git_pmem.memory.text import clipped
@@ -51,11 +51,11 @@ def pattern_faults(entry: Entry) -> Iterator[str]:
 
 def violations(constraints: Sequence[Entry], lines: Iterable[Line]) -> list[Violation]:
     """Among these lines, be they old or new."""
-    by_file: dict[str, Block] = {}
+    by_file: dict[str, LineBlock] = {}
     numbers: dict[str, list[int]] = {}
     for file, number, text in lines:
         if file not in by_file:
-            by_file[file] = Block(numbers.setdefault(file, []), [])
+            by_file[file] = LineBlock(numbers.setdefault(file, []), [])
         numbers[file].append(number)
         by_file[file].lines.append(text.replace("\n", " "))
     bans = Bans(constraints)
@@ -81,7 +81,7 @@ class Bans:
             self._by_file[file] = [entry for entry, holds_for in self._scopes if holds_for(file)]
         return self._by_file[file]
 
-    def broken_in(self, file: str, block: Block) -> dict[int, list[Violation]]:
+    def broken_in(self, file: str, block: LineBlock) -> dict[int, list[Violation]]:
         """By the line's index in the block. A constraint counts once for a line."""
         # Bytes that were not UTF-8 become question marks, since the matcher takes only text.
         text = "\n".join(block.lines).encode(errors="replace").decode()

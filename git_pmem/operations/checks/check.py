@@ -6,7 +6,7 @@ from contextlib import closing
 from functools import cache, partial
 from typing import NamedTuple
 
-from git_pmem.memory.capacity.plan import Step, tidy_plan
+from git_pmem.memory.capacity.plan import TidyStep, tidy_plan
 from git_pmem.memory.layout import (
     CONFIG,
     FILES,
@@ -26,7 +26,7 @@ from git_pmem.memory.size import Limits, Size
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.markdown import split_lines, verbatim_spans
 from git_pmem.memory.text import count_entries, one_line, shell_word
-from git_pmem.operations.checks.code import Touched
+from git_pmem.operations.checks.code import RelatedEntries
 from git_pmem.operations.checks.links import is_known, link_findings
 from git_pmem.operations.checks.shared import hidden_by_accident, shared_in
 from git_pmem.operations.freshness.disk import Disk
@@ -48,10 +48,10 @@ _NOTE = r"(?m)^(?:[-*+] +(?!.*\[id=)\S|#{2,6} .+\s+[^\s#])"
 
 class Report(NamedTuple):
     findings: list[Finding]
-    plan: list[Step]  # where the memory is above its target
+    plan: list[TidyStep]  # where the memory is above its target
     size: Size
     limits: Limits
-    touched: Touched | None = None  # for a pull request
+    touched: RelatedEntries | None = None  # for a pull request
     old: list[Finding] | None = None  # where only new findings are listed, those of the base
 
     def with_findings(self, findings: Iterable[Finding]) -> "Report":
@@ -165,7 +165,9 @@ def _own_findings(snapshot: Snapshot, shared: Sequence[Snapshot]) -> Iterator[Fi
     is_there = partial(is_known, [snapshot, *shared])
     yield from rules.dangling_links(catalogue.cards_with_successors(), is_there)
     yield from (_with_way_to_convert(snapshot, finding) for finding in catalogue.findings())
-    library = snapshot.index.stamps.keys() - snapshot.index.strangers if limits.has_library else ()
+    library = (
+        snapshot.index.stamps.keys() - snapshot.index.foreign_files if limits.has_library else ()
+    )
     yield from rules.check_names([*snapshot.page_files, *sorted(library)])
     yield from rules.check_text(CONFIG, snapshot.text(CONFIG))
     if limits.has_library:
@@ -190,8 +192,10 @@ def _with_way_to_convert(snapshot: Snapshot, finding: Finding) -> Finding:
 
 
 def unfinished_write(disk: Snapshot) -> list[Finding]:
+    if not disk.has_unfinished_write:
+        return []
     message = "a write was cut off: readers see all of it, but the files have only a part"
-    return [Finding("unfinished-write", PENDING, 1, message)] * disk.has_unfinished_write
+    return [Finding("unfinished-write", PENDING, 1, message)]
 
 
 def missing_paths(catalogue: Catalogue, exists: Callable[[str], bool]) -> Iterator[Finding]:

@@ -38,7 +38,7 @@ class Related(NamedTuple):
         )
 
 
-class Touched(NamedTuple):
+class RelatedEntries(NamedTuple):
     related: Sequence[Related] = ()
     left_out: int = 0
 
@@ -79,7 +79,7 @@ def findings_of(violations: Sequence[Violation]) -> list[Finding]:
 
 def touched_entries(
     git: Git, memory: Snapshot, changed: Mapping[str, str], at_most: int, kinds: Sequence[str] = ()
-) -> Touched:
+) -> RelatedEntries:
     """The live entries that are tied to these files or their changed lines, the closest first."""
     scorer = Scorer([memory])
     corpus = scorer.corpus
@@ -100,12 +100,12 @@ def touched_entries(
         }
         if found := scorer.found(position):
             related.append(Related(found, sorted(strengths, key=lambda file: -strengths[file])))
-    return Touched(related, len(tied[at_most:]))
+    return RelatedEntries(related, len(tied[at_most:]))
 
 
-def touched_between(git: Git, memory: Snapshot, old: str | None, new: str) -> Touched:
+def touched_between(git: Git, memory: Snapshot, old: str | None, new: str) -> RelatedEntries:
     if not memory.catalogue.ids:
-        return Touched()
+        return RelatedEntries()
     files = sorted(changed_files(git, old, new))
     files = [file for file in files if not file.path.startswith(f"{FOLDER}/")][:_MAX_FILES]
     texts = changed_text(git, old, new, files)
@@ -113,9 +113,9 @@ def touched_between(git: Git, memory: Snapshot, old: str | None, new: str) -> To
     return touched_entries(git, memory, changed, _MAX_RELATED)
 
 
-def touched_by_commits(workspace: Workspace, old: str | None, new: str | None) -> Touched:
+def touched_by_commits(workspace: Workspace, old: str | None, new: str | None) -> RelatedEntries:
     if new is None:
-        return Touched()
+        return RelatedEntries()
     with project_at(workspace, new) as memory:
         return touched_between(workspace.git_here, memory, old, new)
 

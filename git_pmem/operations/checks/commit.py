@@ -29,7 +29,7 @@ from git_pmem.memory.text import count, count_entries, some_of
 from git_pmem.operations.checks import check
 from git_pmem.operations.checks.check import Report
 from git_pmem.operations.checks.code import (
-    Touched,
+    RelatedEntries,
     findings_of,
     forbidden_lines,
     forbidden_on_branch,
@@ -50,7 +50,9 @@ _NOTES = 3
 
 class CommitCheck(NamedTuple):
     report: Report | None  # None where there is nothing to say
-    touched: Touched = Touched()  # the constraints and bugs that the changed files have
+    touched: RelatedEntries = (
+        RelatedEntries()
+    )  # the constraints and bugs that the changed files have
 
 
 def check_staged(workspace: Workspace) -> Report:
@@ -156,7 +158,7 @@ class _Commit:
                 self.after.catalogue, lambda path: not leaves(path) or disk.has(path)
             )
 
-    def touched(self) -> Touched:
+    def touched(self) -> RelatedEntries:
         git, changed = self._workspace.git, dict.fromkeys(self._paths, "")
         return touched_entries(git, self.after, changed, _NOTES, kinds=("constraint", "bug"))
 

@@ -79,7 +79,12 @@ class MergedFiles:
         for name in (listings[1].keys() | listings[2].keys()) - set(self._renames.values()):
             places = (at for _, at in self._places(name))
             base, ours, theirs = (each.get(at) for each, at in zip(listings, places, strict=True))
-            stamp = theirs if base == ours else ours if theirs in (base, ours) else _BOTH_CHANGED
+            if base == ours:
+                stamp = theirs
+            elif theirs in (base, ours):
+                stamp = ours
+            else:
+                stamp = _BOTH_CHANGED
             if stamp is not None:
                 stamps[name] = stamp
         return Stamps(stamps, lambda name: stamps[name] != _BOTH_CHANGED)
@@ -89,8 +94,12 @@ class MergedFiles:
         for name in filter(holds_entries, [*FILES, *self._changed_by_both]):
             versions = [version or b"" for version in self._versions(name)]
             texts = [each.decode(errors="replace") for each in versions if isinstance(each, bytes)]
-            if len(set(texts)) == 3 and not self._as_text(texts[0], texts[1], texts[2], 7)[1]:
-                yield from [name] * merge(texts[0], texts[1], texts[2], self._as_text).is_clean
+            if len(set(texts)) < 3:
+                continue
+            base, ours, theirs = texts
+            _, is_clean_as_text = self._as_text(base, ours, theirs, 7)
+            if not is_clean_as_text and merge(base, ours, theirs, self._as_text).is_clean:
+                yield name
 
     @cached_property
     def _changed_by_both(self) -> list[str]:

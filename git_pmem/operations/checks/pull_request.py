@@ -33,7 +33,7 @@ from git_pmem.repo.history import commits_touching, merge_bases, merges_between
 from git_pmem.repo.objects import find_commit, open_objects, require_commit
 from git_pmem.repo.program import Git
 from git_pmem.repo.tracked import Blob, Objects
-from git_pmem.search.similar import likenesses
+from git_pmem.search.similar import find_similar
 from git_pmem.store.folder import Source
 from git_pmem.store.settings import FORMAT_VERSION, SETTINGS, TEAM
 from git_pmem.store.snapshot import Snapshot, enforced_constraints
@@ -110,8 +110,8 @@ def _similar_entries(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
         return
     cards = {card.id: card for card in after.catalogue.cards}
     known = (card for card in cards.values() if card.id not in added)
-    for entry_id, likeness in likenesses((cards[each] for each in added), known).items():
-        message = f"{likeness.about(entry_id)}, which says: {cards[likeness.other].conclusion}"
+    for entry_id, similarity in find_similar((cards[each] for each in added), known).items():
+        message = f"{similarity.about(entry_id)}, which says: {cards[similarity.other].conclusion}"
         yield Finding("similar-entry", added[entry_id].file, added[entry_id].line, message)
 
 

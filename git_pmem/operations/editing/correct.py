@@ -10,7 +10,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.merging import Merge
 from git_pmem.operations.editing.remarks import WARNING, Advice, Remark
-from git_pmem.operations.editing.shared_ids import not_ours_to_change, shared_beside
+from git_pmem.operations.editing.shared_ids import read_only_error, shared_beside
 from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported, written
 from git_pmem.operations.freshness.assess import assess
 from git_pmem.operations.freshness.assessment import MISSING
@@ -140,7 +140,7 @@ def _replacement(now: Snapshot, entry_id: str, by: str, merge: bool) -> str:
         raise PmemError("an entry cannot replace itself", "update it with `git pmem write`")
     owner = first_with([now, *shared_beside(now)], by) or now
     if merge and owner is not now:
-        raise not_ours_to_change(by, owner.layer)
+        raise read_only_error(by, owner.layer)
     _require_live(owner.catalogue, by)  # which also rules out a cycle
     return by
 

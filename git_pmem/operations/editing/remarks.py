@@ -13,7 +13,7 @@ from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count, shell_word, some_of
 from git_pmem.operations.editing.work_reports import is_work_report
 from git_pmem.operations.freshness.disk import missing_path_finder
-from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
+from git_pmem.operations.lookup.hidden import hidden_entries_notice, hidden_private_ids
 from git_pmem.repo.attributes import ignore_rules
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.gate.change import Outcome
@@ -82,11 +82,11 @@ def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
         verb = "moved" if is_applied else "would move"
         remarks.append(Remark(NOTE, f"{verb} to the library: {some_of(moved)}"))
     if not outcome.before.is_started and outcome.texts:
-        remarks += second_memory(outcome.after.layer)
+        remarks += second_memory_warnings(outcome.after.layer)
     return remarks + ignored_files(outcome)
 
 
-def second_memory(layer: Layer) -> list[Remark]:
+def second_memory_warnings(layer: Layer) -> list[Remark]:
     """For a layer that is being started."""
     root = layer.git.directory
     if not layer.is_committed or not (other := related_memory(root)):
@@ -123,7 +123,7 @@ def _hiding(written: Snapshot, ids: Sequence[str]) -> list[Remark]:
     workspace = Workspace(written.layer.git.directory)
     other = workspace.layer(PRIVATE.name) if written.layer.is_committed else workspace.project
     hidden = sorted(set(ids).intersection(hidden_private_ids([written, Snapshot(other)])))
-    return [Remark(WARNING, hiding_notice(hidden))] if hidden else []
+    return [Remark(WARNING, hidden_entries_notice(hidden))] if hidden else []
 
 
 def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
@@ -186,16 +186,16 @@ def _repeats(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> I
     added, flag = [new for old, new in pairs if old is None], outcome.after.layer.flag
     if not added:
         return
-    from git_pmem.search.similar import likenesses  # an update never needs the stemmer
+    from git_pmem.search.similar import find_similar  # an update never needs the stemmer
 
     retired = {new.id for _, new in pairs if not new.is_live}
     known = [card for card in _worded_like(outcome.before, added) if card.id not in retired]
     cards = (card_of(Located(entry, "", 0)) for entry in added)
-    for new, likeness in likenesses(cards, known).items():
-        update = f'git pmem write{flag} {shell_word(likeness.other)} "…"'
+    for new, similarity in find_similar(cards, known).items():
+        update = f'git pmem write{flag} {shell_word(similarity.other)} "…"'
         forget = f"git pmem forget{flag} --id {shell_word(new)} --apply"
         hint = f"to keep one, update it with `{update}` and run `{forget}`"
-        yield Remark(NOTE, likeness.about(new), hint)
+        yield Remark(NOTE, similarity.about(new), hint)
 
 
 def _worded_like(snapshot: Snapshot, entries: Sequence[Entry]) -> list[Card]:

@@ -24,7 +24,7 @@ def is_override(entry: Entry, shared: Layer) -> bool:
     return any(shared.name in (name, f"shared/{name}") for name in names)
 
 
-def not_ours_to_change(entry_id: str, shared: Layer) -> PmemError:
+def read_only_error(entry_id: str, shared: Layer) -> PmemError:
     message = f"the entry '{entry_id}' belongs to {shared.name}, which is read-only here"
     detail = shell_word(f"{OVERRIDES}: {shared.name}")
     override = f"write your own conclusion under its id, with the detail {detail}"

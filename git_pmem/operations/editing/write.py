@@ -15,7 +15,7 @@ from git_pmem.memory.text import count_entries, one_line, shell_word
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.editing.remarks import Advice, Remark, entry_remarks, side_effects
 from git_pmem.operations.editing.reuse import on_reused_id
-from git_pmem.operations.editing.shared_ids import is_override, not_ours_to_change, shared_beside
+from git_pmem.operations.editing.shared_ids import is_override, read_only_error, shared_beside
 from git_pmem.operations.lookup.read import Found
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
@@ -124,7 +124,8 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
     for draft in drafts:
         admit_text(draft.id, "the id")  # before any message quotes it
         stored, earlier = now.catalogue.find(draft.id), wanted.get(draft.id)
-        current = earlier.entry if earlier else stored.entry if stored else None
+        latest = earlier or stored
+        current = latest.entry if latest else None
         if current is None and (owner := first_with(shared, draft.id)):
             _require_override(now, draft, owner)
         check_hash(draft, current)
@@ -145,7 +146,7 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
 def _require_override(now: Snapshot, draft: Draft, owner: Snapshot) -> None:
     can_hide = now.layer.kind is PROJECT and draft.conclusion is not None
     if not (can_hide and is_override(revise(None, draft, today()), owner.layer)):
-        raise not_ours_to_change(draft.id, owner.layer)
+        raise read_only_error(draft.id, owner.layer)
 
 
 def written(outcome: Outcome, entry_id: str) -> Written:

@@ -26,7 +26,7 @@ from git_pmem.operations.freshness.gone import find_what_is_gone
 from git_pmem.operations.freshness.names import NameFinder
 from git_pmem.operations.freshness.origins import OriginFinder
 from git_pmem.operations.freshness.renames import Renames
-from git_pmem.operations.freshness.subject import Subject
+from git_pmem.operations.freshness.subject import EntryCheck
 from git_pmem.operations.freshness.timeline import Timeline
 from git_pmem.repo.attributes import ignore_rules, is_converted
 from git_pmem.store.layer import Layer
@@ -84,23 +84,25 @@ class _Assessor:
         self._baselines = Baselines(checkout, layer)
         self._ignored: set[str] = set()
 
-    def subject_of(self, located: Located) -> Subject:
+    def subject_of(self, located: Located) -> EntryCheck:
         entry = located.entry
         origins = partial(
             self._origins.of, entry.id, located.file, checksum(entry.text), lambda: entry
         )
-        return Subject(entry.id, claims_of(entry), origins)
+        return EntryCheck(entry.id, claims_of(entry), origins)
 
     def subject(
         self, entry_id: str, file: str, version: int, entry: Callable[[], Entry]
-    ) -> Subject:
+    ) -> EntryCheck:
         key = "claims", entry_id, version
         claims = Claims._make(
             self._checkout.lasting.remember(key, lambda: tuple(claims_of(entry())))
         )
-        return Subject(entry_id, claims, partial(self._origins.of, entry_id, file, version, entry))
+        return EntryCheck(
+            entry_id, claims, partial(self._origins.of, entry_id, file, version, entry)
+        )
 
-    def run(self, subjects: list[Subject]) -> list[Assessment]:
+    def run(self, subjects: list[EntryCheck]) -> list[Assessment]:
         if not self._layer.is_about_this_code:
             return [Assessment([], each.claims.is_verified) for each in subjects]
         if self._with_touched and not self._checkout.at_head.get("prefetched"):
@@ -116,7 +118,7 @@ class _Assessor:
         find_what_is_gone(NameFinder(self._checkout), subjects)
         return [subject.assessment() for subject in subjects]
 
-    def _note_ignored(self, subjects: list[Subject]) -> None:
+    def _note_ignored(self, subjects: list[EntryCheck]) -> None:
         """Other checkouts may well have a file that git ignores."""
         paths = {path for subject in subjects for path, _ in subject.claims.cited}
         absent = sorted(path for path in paths if not self._checkout.disk.has(path))
@@ -124,7 +126,7 @@ class _Assessor:
             with suppress(PmemError):
                 self._ignored.update(ignore_rules(self._checkout.git, absent))
 
-    def _prefetch(self, subjects: list[Subject]) -> None:
+    def _prefetch(self, subjects: list[EntryCheck]) -> None:
         with suppress(PmemError):  # each entry will then meet it, and be unchecked
             origins = [
                 o for s in subjects if s.claims.citations for o in s.origins.citations.values()
@@ -136,7 +138,7 @@ class _Assessor:
                 for commit in (origin.commit, self._checkout.head)
             )
 
-    def _check_citation(self, subject: Subject, citation: Citation) -> None:
+    def _check_citation(self, subject: EntryCheck, citation: Citation) -> None:
         now = citation
         if not self._checkout.has(citation.path):
             now = citation._replace(path=self._renames.destination(citation.path))
@@ -155,7 +157,7 @@ class _Assessor:
             if self._with_touched and self._has_changed(subject, citation, now):
                 subject.signs.append(Sign(TOUCHED, citation))
 
-    def _compare(self, subject: Subject, citation: Citation, now: Citation) -> Citation:
+    def _compare(self, subject: EntryCheck, citation: Citation, now: Citation) -> Citation:
         """Notes what has become of the cited content, and returns where that is."""
         checkout, origin = self._checkout, subject.origins.citations[str(citation)]
         then = self._baselines.lines(subject.id, subject.claims.grounds, citation, origin)
@@ -181,14 +183,14 @@ class _Assessor:
             subject.signs.append(Sign(AGED, citation))
         return now
 
-    def _has_changed(self, subject: Subject, citation: Citation, now: Citation) -> bool:
+    def _has_changed(self, subject: EntryCheck, citation: Citation, now: Citation) -> bool:
         origin = subject.origins.citations[str(citation)]
         if not origin.commit:
             return False
         paths = origin.citation.path, now.path
         return self._checkout.has_changed(origin.commit, *paths, subject.claims.excluded)
 
-    def _check_conclusion(self, subject: Subject) -> None:
+    def _check_conclusion(self, subject: EntryCheck) -> None:
         """Evidence was given for the conclusion as it then stood."""
         claims = subject.claims
         if claims.is_verified:

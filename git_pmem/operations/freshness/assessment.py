@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from git_pmem.memory.citations import Citation, CitedLines
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.prompt.briefing import Briefed, line_marks
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, line_marks
 
 MOVED = "moved"  # a file or cited lines, which are otherwise as they were
 TOUCHED = "touched"  # a linked file changed, which says nothing against the entry
@@ -52,10 +52,12 @@ class Assessment(NamedTuple):
         """What follows the conclusion in the entry's line."""
         return line_marks(self._said(*STALE), self._said(MOVED, UNCHECKED))
 
-    def briefed(self, entry: Entry, *, is_whole: bool) -> Briefed:
+    def annotated(self, entry: Entry, *, is_whole: bool) -> AnnotatedEntry:
         """As an agent is told. With all its code gone, an entry gets one line at most."""
         doubts, notes = self._said(*STALE), self._said(MOVED, UNCHECKED)
-        return Briefed(entry, doubts, notes, is_whole and not self.is_all_gone, self.is_verified)
+        return AnnotatedEntry(
+            entry, doubts, notes, is_whole and not self.is_all_gone, self.is_verified
+        )
 
     def _said(self, *kinds: str) -> list[str]:
         return list(dict.fromkeys(map(str, self.of(*kinds))))[:_MAX_MARKS]

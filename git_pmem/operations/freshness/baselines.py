@@ -6,19 +6,19 @@ from contextlib import closing
 
 from git_pmem.errors import UnreadableFileError
 from git_pmem.memory.citations import Citation, CitedLines, citations, cited_lines, renamed_citation
-from git_pmem.memory.claims import grounds_of
+from git_pmem.memory.claims import evidence_of
 from git_pmem.memory.entry import Entry
 from git_pmem.operations.freshness.checkout import Checkout, UnknownError
 from git_pmem.operations.freshness.origins import Origin, vouches_alike
 from git_pmem.repo import code, walk
 from git_pmem.store.layer import Layer
-from git_pmem.store.state.records import Record, Records
+from git_pmem.store.state.records import WriteRecord, WriteRecords
 
 
 class Baselines:
     def __init__(self, checkout: Checkout, layer: Layer) -> None:
         self._checkout, self._is_committed = checkout, layer.is_committed
-        self._records = Records(checkout.root, layer.name)
+        self._records = WriteRecords(checkout.root, layer.name)
 
     def conclusion(self, entry_id: str, grounds: Sequence[str], origin: Origin) -> str:
         """What the entry said when its newest evidence was given."""
@@ -45,11 +45,11 @@ class Baselines:
 
     def record(self, old: Entry | None, new: Entry) -> None:
         """Notes the code behind each citation that a write adds or renews."""
-        checkout, grounds = self._checkout, grounds_of(new)
+        checkout, grounds = self._checkout, evidence_of(new)
 
-        def now(citation: str, lines: CitedLines | None) -> Record:
+        def now(citation: str, lines: CitedLines | None) -> WriteRecord:
             moment = checkout.root, checkout.head, time.time()
-            return Record(citation, grounds, new.conclusion, lines, *moment)
+            return WriteRecord(citation, grounds, new.conclusion, lines, *moment)
 
         is_renewed = old is None or not vouches_alike(old, new)
         records = [now("", None)] if is_renewed and new.is_verified else []
@@ -74,7 +74,7 @@ class Baselines:
 
     def _recorded(
         self, entry_id: str, citation: str, grounds: Sequence[str], origin: Origin
-    ) -> list[Record]:
+    ) -> list[WriteRecord]:
         """Those of the write that led to the commit, and not of a like write on another branch."""
         records = [
             record
@@ -85,7 +85,7 @@ class Baselines:
             return [record for record in records if self._led_to(record, origin)]
         return [r for r in records if r.checkout == self._checkout.root or not self._is_committed]
 
-    def _led_to(self, record: Record, origin: Origin) -> bool:
+    def _led_to(self, record: WriteRecord, origin: Origin) -> bool:
         if record.time >= origin.time + 1 or record.head == origin.commit:
             return False
         return not record.head or self._checkout.lasting.remember(

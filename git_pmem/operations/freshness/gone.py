@@ -12,10 +12,10 @@ from git_pmem.memory.citations import symbol_word
 from git_pmem.operations.freshness.assessment import GONE, MOVED, Sign
 from git_pmem.operations.freshness.names import NameFinder
 from git_pmem.operations.freshness.origins import Origin
-from git_pmem.operations.freshness.subject import Subject
+from git_pmem.operations.freshness.subject import EntryCheck
 
 
-def find_what_is_gone(finder: NameFinder, subjects: Sequence[Subject]) -> None:
+def find_what_is_gone(finder: NameFinder, subjects: Sequence[EntryCheck]) -> None:
     """Adds a sign to each subject for each name that is gone."""
     seen = finder.seen_again(name for each in subjects for name in each.claims.names)
     unseen = {each: _not_in_own_files(finder, each, each.claims.names - seen) for each in subjects}
@@ -39,7 +39,7 @@ def find_what_is_gone(finder: NameFinder, subjects: Sequence[Subject]) -> None:
         subject.has_something_left = not unseen[subject] <= finder.absent
 
 
-def _not_in_own_files(finder: NameFinder, subject: Subject, names: set[str]) -> set[str]:
+def _not_in_own_files(finder: NameFinder, subject: EntryCheck, names: set[str]) -> set[str]:
     """The files that an entry links to count even if they are no code."""
     moved = {sign.citation: sign.now for sign in subject.signs if sign.kind == MOVED}
     for citation in subject.claims.citations if names else ():
@@ -47,7 +47,7 @@ def _not_in_own_files(finder: NameFinder, subject: Subject, names: set[str]) -> 
     return names
 
 
-def _may_be_gone(finder: NameFinder, subject: Subject, names: set[str]) -> set[str]:
+def _may_be_gone(finder: NameFinder, subject: EntryCheck, names: set[str]) -> set[str]:
     mentioned = names - subject.claims.symbol_words
     with suppress(PmemError):
         if mentioned and (commit := subject.origins.statement.commit):
@@ -55,7 +55,7 @@ def _may_be_gone(finder: NameFinder, subject: Subject, names: set[str]) -> set[s
     return set()
 
 
-def _note_lost_mentions(finder: NameFinder, mentions: dict[Subject, set[str]]) -> None:
+def _note_lost_mentions(finder: NameFinder, mentions: dict[EntryCheck, set[str]]) -> None:
     by_origin: dict[Origin, set[str]] = {}
     for subject, names in mentions.items():
         if absent := names & finder.absent:

@@ -16,7 +16,7 @@ from git_pmem.memory.layout import FILES, FOLDER
 from git_pmem.memory.paths import fixed_part, split_path
 from git_pmem.memory.syntax.versions import VersionReader
 from git_pmem.operations.freshness.checkout import Checkout, UnknownError, require_time
-from git_pmem.operations.freshness.timeline import Edit, Timeline
+from git_pmem.operations.freshness.timeline import FileEdit, Timeline
 
 
 class Origin(NamedTuple):
@@ -38,7 +38,7 @@ class Origins(NamedTuple):
 class _Version(NamedTuple):
     entry: Entry
     file: str
-    edit: Edit | None  # None for the working tree
+    edit: FileEdit | None  # None for the working tree
 
 
 class OriginFinder:

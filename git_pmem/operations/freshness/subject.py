@@ -18,7 +18,7 @@ from git_pmem.operations.freshness.checkout import UnknownError
 from git_pmem.operations.freshness.origins import Origins
 
 
-class Subject:
+class EntryCheck:
     def __init__(self, entry_id: str, claims: Claims, find_origins: Callable[[], Origins]) -> None:
         self.id, self.claims, self._find_origins = entry_id, claims, find_origins
         self.signs: list[Sign] = []

@@ -18,7 +18,7 @@ from git_pmem.store.state.places import checkout_cache
 _Summary = tuple[int, list[tuple[str, tuple[str, ...], str]], list[str]]
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """What one commit did to one file of entries."""
 
     age: int  # how many commits are newer
@@ -43,12 +43,12 @@ class Timeline:
         named = ((path.removeprefix(f"{FOLDER}/"), blob) for path, blob in found)
         return {name: blob for name, blob in named if holds_entries(name)}
 
-    def edit_that_made(self, file: str, blob: str, older_than: int = -1) -> Edit | None:
+    def edit_that_made(self, file: str, blob: str, older_than: int = -1) -> FileEdit | None:
         """The newest that gave the file this content."""
         edits = self._edits_by_result.get((file, blob), [])
         return next((edit for edit in edits if edit.age > older_than), next(iter(edits), None))
 
-    def edits_in(self, commit: str) -> list[Edit]:
+    def edits_in(self, commit: str) -> list[FileEdit]:
         return self._edits[commit]
 
     @cached_property
@@ -61,16 +61,16 @@ class Timeline:
         return found
 
     @cached_property
-    def _edits(self) -> dict[str, list[Edit]]:
+    def _edits(self) -> dict[str, list[FileEdit]]:
         return {
-            commit: [Edit(age, commit, time, *each) for each in files]
+            commit: [FileEdit(age, commit, time, *each) for each in files]
             for age, (commit, (time, files, _)) in enumerate(self._summaries.items())
             if files
         }
 
     @cached_property
-    def _edits_by_result(self) -> dict[tuple[str, str], list[Edit]]:
-        found: dict[tuple[str, str], list[Edit]] = {}
+    def _edits_by_result(self) -> dict[tuple[str, str], list[FileEdit]]:
+        found: dict[tuple[str, str], list[FileEdit]] = {}
         for edits in self._edits.values():
             for edit in edits:
                 found.setdefault((edit.file, edit.after), []).append(edit)

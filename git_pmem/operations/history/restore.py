@@ -33,7 +33,7 @@ from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
-class Source(NamedTuple):
+class RestoreSource(NamedTuple):
     """What to restore from."""
 
     version: Version
@@ -42,16 +42,16 @@ class Source(NamedTuple):
     past: Past = Past([], [])  # where to look for lost details
 
 
-def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Source:
+def source_for(workspace: Workspace, layer_name: str | None, name: str) -> RestoreSource:
     """All that is known of the entry with this id, or else of the page with this name."""
     layer = workspace.layer(layer_name)
     known, now = pasts(workspace, layer), Snapshot(layer)
     files = [*(each.name for each in known if not each.is_entry), *now.page_files]
     for subject in _meanings(name, files):
         if past := known.get(subject):
-            return Source(past.last_version(), past=past)
+            return RestoreSource(past.last_version(), past=past)
         if version := _stored(now, subject):
-            return Source(version)
+            return RestoreSource(version)
     advice = f"run `git pmem read{layer.flag}`"  # only committed memory has a log
     if workspace.is_checkout and layer.is_committed:
         advice = partial_history(workspace) or "run `git pmem log`"
@@ -59,23 +59,25 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Sourc
     raise unknown_id(name, names, advice)
 
 
-def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> Source:
+def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> RestoreSource:
     with project_at(workspace, revision) as then:
         for subject in _meanings(name, then.page_files):
             if version := _stored(then, subject):
-                return Source(version, is_chosen=True, is_exact=is_exact)
+                return RestoreSource(version, is_chosen=True, is_exact=is_exact)
     hint = f"run `git pmem log {shell_word(name)}` or `page log` for the commits that have it"
     raise PmemError(f"{revision} has no entry '{name}', and no such page", hint)
 
 
-def source_with(workspace: Workspace, layer_name: str, subject: Subject, its_hash: str) -> Source:
+def source_with(
+    workspace: Workspace, layer_name: str, subject: Subject, its_hash: str
+) -> RestoreSource:
     for step in past_of(workspace, layer_name, subject).steps():
         if found := [each for each in (step.new, step.old) if each and each.hash == its_hash]:
-            return Source(found[0], is_chosen=True, is_exact=True)
+            return RestoreSource(found[0], is_chosen=True, is_exact=True)
     raise PmemError("that version is no longer kept", "choose another from the history")
 
 
-def restore(layer: Layer, source: Source, *, apply: bool) -> Outcome:
+def restore(layer: Layer, source: RestoreSource, *, apply: bool) -> Outcome:
     """The date stays as it was: restoring does not make an entry any more recently true."""
     newest = source.version
 
@@ -112,7 +114,9 @@ def _can_file_in(now: Snapshot, file: str) -> bool:
 
 
 def _meanings(name: str, files: list[str]) -> list[Subject]:
-    meanings = [Subject(name, True), *[Subject(SOUL, False)] * (name.lower() == SOUL.lower())]
+    meanings = [Subject(name, is_entry=True)]
+    if name.lower() == SOUL.lower():
+        meanings.append(Subject(SOUL, is_entry=False))
     for spelling in (name, name.removeprefix(f"{PAGES}/")):
         with suppress(PmemError):  # no page could have that name
             meanings.append(Subject(page_file(spelling, files), False))
@@ -127,7 +131,7 @@ def _stored(state: Snapshot, subject: Subject) -> Version | None:
     return Version(subject.name, text) if text else None
 
 
-def _revised(current: Entry, earlier: Entry, source: Source) -> Entry:
+def _revised(current: Entry, earlier: Entry, source: RestoreSource) -> Entry:
     """What restoring makes of an entry that is still there."""
     if not source.is_chosen:
         return _with_details(current, _fuller_versions(source.past, current))

@@ -4,7 +4,7 @@ from git_pmem.memory.collection import located_in
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.text import shell_word
 from git_pmem.operations.history.log import events
-from git_pmem.operations.lookup.read import Found, Hit, Passage, Past
+from git_pmem.operations.lookup.read import Found, HistoryMatch, Hit, Passage
 from git_pmem.operations.lookup.search import AnyHit, Extra
 from git_pmem.repo.objects import open_objects
 from git_pmem.search.ranking import Text, entry_text
@@ -27,7 +27,9 @@ def searchable_history(workspace: Workspace, now: Snapshot) -> list[Extra]:
             source = (
                 f" --from {commit.id[:12]}" if not current or current.says_same_as(entry) else ""
             )
-            past = Past(commit.id, f"git pmem restore {shell_word(entry.id)}{source} --apply")
+            past = HistoryMatch(
+                commit.id, f"git pmem restore {shell_word(entry.id)}{source} --apply"
+            )
             text = Text("", "\n".join(lost)) if entry.id in seen else entry_text(entry)
             corpus.append((Hit(Found(version, now.layer), past=past), text))
         seen.setdefault(entry.id, set()).update(entry.details)

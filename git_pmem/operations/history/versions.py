@@ -132,11 +132,11 @@ def pasts(workspace: Workspace, layer: Layer) -> dict[Subject, Past]:
     for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
         for step in steps:
             found.setdefault(step.latest.subject, Past([], []))[source].append(step)
-    kept = {subject: _less_withdrawn(past) for subject, past in found.items()}
+    kept = {subject: _without_undone_promotions(past) for subject, past in found.items()}
     return {subject: past for subject, past in kept.items() if past.local or past.committed}
 
 
-def _less_withdrawn(past: Past) -> Past:
+def _without_undone_promotions(past: Past) -> Past:
     """An entry whose promotion was undone belongs to the layer that it came from."""
     withdrawn = [step for step in past.local if not step.new and step.is_local(f"undo {PROMOTE}")]
     if not withdrawn:

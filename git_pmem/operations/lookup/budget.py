@@ -10,7 +10,7 @@ from git_pmem.operations.lookup.summary import budget_of, summary
 from git_pmem.store.snapshot import Snapshot
 
 
-class Spending(NamedTuple):
+class BudgetUse(NamedTuple):
     used: Budget
     budget: Budget
     held: Counter[str]  # live entries, by kind
@@ -18,13 +18,13 @@ class Spending(NamedTuple):
     areas: Counter[str]  # those left out, by folder or tag
 
 
-class Division(NamedTuple):
+class StartTextSplit(NamedTuple):
     text: str
     held: list[Card]
     left_out: list[Card]
 
 
-def division(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Division:
+def split_by_start_text(snapshots: Sequence[Snapshot], chosen: Snapshot) -> StartTextSplit:
     """The live entries of one of the layers. One that an earlier layer hides is in neither list."""
     told = summary(snapshots, is_brief=True, only_layer=chosen.layer.name)
     earlier = snapshots[: snapshots.index(chosen)]
@@ -39,12 +39,12 @@ def division(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Division:
             held.append(card)
         else:
             left_out.append(card)
-    return Division(told.text, held, left_out)
+    return StartTextSplit(told.text, held, left_out)
 
 
-def spending(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Spending:
-    text, held, left_out = division(snapshots, chosen)
-    return Spending(
+def budget_use(snapshots: Sequence[Snapshot], chosen: Snapshot) -> BudgetUse:
+    text, held, left_out = split_by_start_text(snapshots, chosen)
+    return BudgetUse(
         Budget(len(text), round(estimate_tokens(text))),
         budget_of(chosen, snapshots[0]),
         Counter(card.kind for card in held),

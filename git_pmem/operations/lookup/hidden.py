@@ -14,6 +14,6 @@ def hidden_private_ids(snapshots: Sequence[Snapshot]) -> list[str]:
     return sorted({entry_id for entry_id in own if first_with(team, entry_id)})
 
 
-def hiding_notice(ids: list[str]) -> str:
+def hidden_entries_notice(ids: list[str]) -> str:
     text = f"the project has entries that hide private ones of the same id ({len(ids):,}): "
     return text + f"{some_of(ids, 3)}; see `git pmem read --private`, and write yours under new ids"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from git_pmem.memory.collection import Card, Selection, card_of
 from git_pmem.memory.layout import FILES, LIBRARY
 from git_pmem.memory.paths import is_left_out, overlapping
-from git_pmem.operations.lookup.budget import division
+from git_pmem.operations.lookup.budget import split_by_start_text
 from git_pmem.operations.lookup.read import Found, Passage
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot
@@ -63,17 +63,19 @@ def choices(snapshots: Sequence[Snapshot]) -> Choices:
     cards = [card for each in snapshots for card in each.catalogue.cards]
     folders = Counter(card.area for card in cards if card.area.endswith("/"))
     tags = Counter(tag for card in cards for tag in card.tags)
-    shelves = {card.file.rpartition("/")[0] for card in cards} - {"", LIBRARY}
+    subfolders = {card.file.rpartition("/")[0] for card in cards} - {"", LIBRARY}
     folder_names, tag_names = (
         sorted(dict(each.most_common(_SUGGESTED))) for each in (folders, tags)
     )
-    return Choices(folder_names, tag_names, [CORE, *FILES, LIBRARY, *sorted(shelves)[:_SUGGESTED]])
+    return Choices(
+        folder_names, tag_names, [CORE, *FILES, LIBRARY, *sorted(subfolders)[:_SUGGESTED]]
+    )
 
 
 def _cards(snapshots: Sequence[Snapshot], chosen: Snapshot, part: str) -> Sequence[Card]:
     if not part:
         return chosen.catalogue.cards
-    divided = division(snapshots, chosen)
+    divided = split_by_start_text(snapshots, chosen)
     return divided.held if part == HELD else divided.left_out
 
 

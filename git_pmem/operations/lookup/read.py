@@ -7,7 +7,7 @@ from git_pmem.memory.collection import Card, Located, Selection, card_of, unknow
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import reading_order
 from git_pmem.memory.prompt.briefing import in_full
-from git_pmem.memory.text import inert
+from git_pmem.memory.text import escape
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 
@@ -54,7 +54,7 @@ class Passage(NamedTuple):
         marks = "".join(f" [{mark}]" for mark in self.layer.marks)
         lines = [f"- [page] {self.page}: {self.title}{marks}"]
         lines += [f"  - {line}" for line in self.lines]
-        return "".join(inert(line) + "\n" for line in lines)
+        return "".join(escape(line) + "\n" for line in lines)
 
     def as_json(self) -> dict[str, object]:
         """With an entry's keys, so that programs can treat all results alike."""
@@ -69,7 +69,7 @@ def _place_json(found: Found | Passage) -> dict[str, object]:
 Result = TypeVar("Result", bound=Found | Passage, covariant=True)
 
 
-class Past(NamedTuple):
+class HistoryMatch(NamedTuple):
     commit: str
     restore: str  # the command
 
@@ -78,7 +78,7 @@ class Hit(NamedTuple, Generic[Result]):
     found: Result
     score: float = 0
     reasons: Sequence[str] = ()
-    past: Past | None = None  # for what only git still has
+    past: HistoryMatch | None = None  # for what only git still has
     doubts: Sequence[str] | None = None  # where it was checked against the code
 
     def as_json(self) -> dict[str, object]:

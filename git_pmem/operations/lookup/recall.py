@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.mentions import mentions
-from git_pmem.memory.prompt.briefing import Briefed, brief
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief
 from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.operations.lookup.ties import symbol_ties
@@ -28,7 +28,7 @@ class Choice(NamedTuple):
     is_whole: bool = True
 
 
-class Recollection(NamedTuple):
+class RecallResult(NamedTuple):
     text: str = ""
     hits: Sequence[Hit[Found]] = ()
     choices: Sequence[Choice] = ()  # one for each hit
@@ -40,11 +40,11 @@ def recall(
     paths: Sequence[str] = (),
     *,
     is_audited: bool = True,
-) -> Recollection:
+) -> RecallResult:
     """The answer to a person's question. `snapshots` starts with the project's."""
     scorer, config = Scorer(snapshots), snapshots[0].config
     best = islice(relevant(scorer, scorer.rank(prompt), prompt, paths), config[RECALL_ENTRIES])
-    given = put_into_words(scorer, list(map(Choice, best)), config[RECALL_CHARS])
+    given = format_recall(scorer, list(map(Choice, best)), config[RECALL_CHARS])
     if is_audited and scorer.corpus and (prompt or given.text):
         record_recall(snapshots[0], scorer, given)
     return given
@@ -73,7 +73,7 @@ def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position
             yield position
 
 
-def put_into_words(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> Recollection:
+def format_recall(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> RecallResult:
     """As many as fit, from the first on, each checked against the code."""
     chosen: list[tuple[Choice, Hit[Found]]] = []
     room = max_chars
@@ -85,14 +85,14 @@ def put_into_words(scorer: Scorer, choices: Iterable[Choice], max_chars: int) ->
             break
     items = _checked(chosen)
     text, held = brief(HEADING, items, max_chars - len(_advice(items)))
-    return Recollection(
+    return RecallResult(
         text + _advice(items[:held]),
         [hit._replace(doubts=i.doubts) for (_, hit), i in zip(chosen[:held], items, strict=False)],
         [choice for choice, _ in chosen[:held]],
     )
 
 
-def record_recall(project: Snapshot, scorer: Scorer, given: Recollection) -> None:
+def record_recall(project: Snapshot, scorer: Scorer, given: RecallResult) -> None:
     """Notes in the audit trail why each entry was told, and which came next.
 
     Only terms that the memory has too are kept, and only from entries that hold no secret.
@@ -122,8 +122,8 @@ def record_recall(project: Snapshot, scorer: Scorer, given: Recollection) -> Non
     audit.record(project.layer, "recall", **facts)
 
 
-def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[Briefed]:
-    items = [Briefed(hit.found.entry, is_whole=choice.is_whole) for choice, hit in chosen]
+def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[AnnotatedEntry]:
+    items = [AnnotatedEntry(hit.found.entry, is_whole=choice.is_whole) for choice, hit in chosen]
     by_layer: dict[str, list[int]] = {}
     for number, (_, hit) in enumerate(chosen):
         entry = hit.found.entry
@@ -135,14 +135,16 @@ def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[Briefed]:
         found = [chosen[number][1].found for number in numbers]
         assessments = assess(found[0].layer, [each.located for each in found])
         for number, assessment in zip(numbers, assessments, strict=True):
-            items[number] = assessment.briefed(items[number].entry, is_whole=items[number].is_whole)
+            items[number] = assessment.annotated(
+                items[number].entry, is_whole=items[number].is_whole
+            )
     return [
         item._replace(notes=[*item.notes, *hit.found.layer.marks])
         for item, (_, hit) in zip(items, chosen, strict=True)
     ]
 
 
-def _advice(items: Sequence[Briefed]) -> str:
+def _advice(items: Sequence[AnnotatedEntry]) -> str:
     advice = ""
     if any(item.untold for item in items):
         advice += _FOR_LINES

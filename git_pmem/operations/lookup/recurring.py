@@ -7,7 +7,7 @@ from git_pmem.memory.text import checksum
 from git_pmem.store.settings import AUDIT
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state.memo import Memo
-from git_pmem.store.state.sightings import add_sighting, sightings
+from git_pmem.store.state.sightings import record_error, sightings
 from git_pmem.store.state.use import conversation_key
 
 _CONVERSATIONS = 3  # from which an error recurs
@@ -43,7 +43,7 @@ def lessons_for_start(snapshots: Sequence[Snapshot]) -> list[str]:
 def note_failure(
     snapshots: Sequence[Snapshot], session: str, errors: Mapping[str, str], *, may_ask: bool
 ) -> RecurringError | None:
-    """Notes what `obstacles` found in one output. Gives the error whose lesson to ask for."""
+    """Notes what `preventable_errors` found in one output. Gives the error whose lesson to ask for."""
     layer, conversation = snapshots[0].layer, conversation_key(session)
     if not errors or not layer.personal()[AUDIT]:
         return None
@@ -52,7 +52,7 @@ def note_failure(
     seen = sightings(root, lines)
     new = [d for d in lines if d not in seen or conversation not in seen[d].conversations]
     if new:
-        add_sighting(root, conversation, dict.fromkeys(new, ""))
+        record_error(root, conversation, dict.fromkeys(new, ""))
         if all(d in seen and seen[d].text for d in new):
             for digest in new:
                 seen[digest].conversations.add(conversation)
@@ -68,7 +68,7 @@ def note_failure(
     from git_pmem.memory.rules.credentials import redact
 
     texts = {digest: as_symptom(redact(lines[digest])) for digest in open_ones}
-    add_sighting(root, conversation, texts, is_answered=may_ask)
+    record_error(root, conversation, texts, is_answered=may_ask)
     if not may_ask or len(open_ones) < len(recurring):  # another line of it had the response
         return None
     if any(_answers(snapshots, list(texts.values())).values()):
@@ -81,8 +81,8 @@ def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
     """An id for each error, or an empty one. They are kept until any entry changes."""
     if not texts:
         return {}
-    shelves = [shelf for snapshot in snapshots for shelf in snapshot.catalogue.shelves]
-    state = repr([(list(shelf.batch.checksums), sorted(shelf.absent)) for shelf in shelves])
+    segments = [segment for snapshot in snapshots for segment in snapshot.catalogue.segments]
+    state = repr([(list(segment.batch.checksums), sorted(segment.absent)) for segment in segments])
     memo = Memo(snapshots[0].layer.git.directory, "answers", f"{checksum(state):08x}")
     known: dict[str, str] = memo.get("ids") or {}
     if missing := [text for text in texts if text not in known]:

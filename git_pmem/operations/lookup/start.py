@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from git_pmem.memory.prompt.sections import Summary
-from git_pmem.memory.text import inert
+from git_pmem.memory.text import escape
 from git_pmem.operations.lookup.machine import machine_text
 from git_pmem.operations.lookup.summary import summary
 from git_pmem.store.snapshot import Snapshot
@@ -35,7 +35,7 @@ def start_text(
     """The brief summary, followed by this machine's tools and the rules."""
     rules = ""
     if any(each.is_started and not each.layer.is_everywhere for each in snapshots):
-        rules = RULES + "".join(inert(f"- {rule}") + "\n" for rule in extra_rules)
+        rules = RULES + "".join(escape(f"- {rule}") + "\n" for rule in extra_rules)
     machine = machine_text(load_tools(snapshots[0].layer.git.directory))
     rest = "\n".join(filter(None, (machine, rules)))
     told = summary(snapshots, max_chars and max_chars - len(rest) - 1, folder, is_brief=True)

@@ -13,13 +13,13 @@ from git_pmem.memory.prompt.briefing import quoted
 from git_pmem.memory.prompt.sections import Budget, Library, Section, Summary, led_by, summarize
 from git_pmem.memory.prompt.shortlist import shortened
 from git_pmem.memory.syntax.parser import CONFLICT_START
-from git_pmem.memory.text import clipped, inert, some_of
+from git_pmem.memory.text import clipped, escape, some_of
 from git_pmem.operations.freshness.lines import CheckedLines
 from git_pmem.operations.lookup.file_names import files_named
-from git_pmem.operations.lookup.hidden import hidden_private_ids, hiding_notice
+from git_pmem.operations.lookup.hidden import hidden_entries_notice, hidden_private_ids
 from git_pmem.operations.lookup.recurring import lessons_for_start
-from git_pmem.store.catalogue.catalogue import Shelf
-from git_pmem.store.catalogue.waiting import Waiting
+from git_pmem.store.catalogue.catalogue import IndexSegment
+from git_pmem.store.catalogue.waiting import SummaryQueue
 from git_pmem.store.layer import PRIVATE
 from git_pmem.store.settings import (
     LIBRARY_CHARS,
@@ -28,7 +28,7 @@ from git_pmem.store.settings import (
     SUMMARY_CHARS,
     SUMMARY_TOKENS,
 )
-from git_pmem.store.snapshot import Snapshot, unhidden
+from git_pmem.store.snapshot import Snapshot, visible_segments
 
 _QUOTED = ("brief", "handoff")
 _ROUNDS = 3
@@ -41,7 +41,7 @@ class _Part(NamedTuple):
     """What one layer brings to a summary."""
 
     snapshot: Snapshot
-    visible: list[Shelf]
+    visible: list[IndexSegment]
     line: CheckedLines
     lessons: list[Card]
 
@@ -61,7 +61,7 @@ def summary(
     lines = [CheckedLines(snapshot, is_start_text=is_brief) for snapshot in snapshots]
     lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
     groups: dict[str, list[_Part]] = {}
-    for part in map(_Part, snapshots, unhidden(snapshots), lines, lessons):
+    for part in map(_Part, snapshots, visible_segments(snapshots), lines, lessons):
         groups.setdefault(_section_name(part.snapshot.layer.name), []).append(part)
     hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
@@ -75,7 +75,7 @@ def summary(
                 continue
             section = _section_of(snapshots[0], parts, folder, max_chars, is_brief=is_brief)
             if hidden and name == PRIVATE.name:
-                section = section._replace(notice=inert(hiding_notice(hidden)))
+                section = section._replace(notice=escape(hidden_entries_notice(hidden)))
             sections.append(section)
         return summarize(sections, max_chars and max_chars - len(soul))
 
@@ -94,7 +94,7 @@ def listed_pages(snapshot: Snapshot) -> set[str]:
     lines = summary([snapshot], is_brief=True).text.split("\n")
     names = (line.removeprefix("- [page] ") for line in lines if line.startswith("- [page] "))
     listed = {name.partition(":")[0] for name in names}
-    return {file for file in snapshot.page_files if inert(page_name(file)) in listed}
+    return {file for file in snapshot.page_files if escape(page_name(file)) in listed}
 
 
 def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:
@@ -115,7 +115,7 @@ def _section_of(
     project: Snapshot, parts: Sequence[_Part], folder: str, max_chars: int | None, *, is_brief: bool
 ) -> Section:
     first = parts[0].snapshot
-    waiting = Waiting([part.visible for part in parts], folder)
+    waiting = SummaryQueue([part.visible for part in parts], folder)
     if first.layer.is_read_only:
         section = _shared_section(project, parts, waiting, folder)
         library_chars = project.config[LIBRARY_CHARS] // _SHARED_DIVISOR
@@ -129,7 +129,7 @@ def _section_of(
     return shortened(section, library_chars, partial(waiting.standing_rules, files))
 
 
-def _own_section(part: _Part, waiting: Waiting, folder: str) -> Section:
+def _own_section(part: _Part, waiting: SummaryQueue, folder: str) -> Section:
     snapshot = part.snapshot
     return Section(
         snapshot.layer.name,
@@ -146,7 +146,7 @@ def _own_section(part: _Part, waiting: Waiting, folder: str) -> Section:
 
 
 def _shared_section(
-    project: Snapshot, parts: Sequence[_Part], waiting: Waiting, folder: str
+    project: Snapshot, parts: Sequence[_Part], waiting: SummaryQueue, folder: str
 ) -> Section:
     """The project's settings bound it, however many memories there are and whatever theirs say."""
 
@@ -157,7 +157,7 @@ def _shared_section(
     notice = ""
     if faults and project.has_library:
         messages = [clipped(finding.message, _ABOUT_CHARS) for finding in faults]
-        notice = inert(f"{some_of(messages, 2)}; `git pmem check` says what to do")
+        notice = escape(f"{some_of(messages, 2)}; `git pmem check` says what to do")
     return Section(
         SHARED,
         waiting.core(),
@@ -183,7 +183,7 @@ def _own_budget(snapshot: Snapshot) -> Budget:
     return Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS])
 
 
-def _library(waiting: Waiting, folder: str) -> Library:
+def _library(waiting: SummaryQueue, folder: str) -> Library:
     return Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
 
 
@@ -221,7 +221,7 @@ def _page_line(name: str, head: str, room: int, snapshot: Snapshot) -> str:
             return quote
     about = " — ".join(filter(None, outline(head)))
     about = clipped(about, _ABOUT_CHARS)
-    return inert(f"- [page] {name}: {about}".removesuffix(": ")) + "\n"
+    return escape(f"- [page] {name}: {about}".removesuffix(": ")) + "\n"
 
 
 def _head(snapshot: Snapshot, file: str) -> str:

@@ -5,12 +5,12 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.output import error_lines, symptom_lines
-from git_pmem.memory.text import checksum, count, inert, shell_word
+from git_pmem.memory.text import checksum, count, escape, shell_word
 from git_pmem.operations.lookup.recall import (
     Choice,
-    Recollection,
+    RecallResult,
     best_lessons,
-    put_into_words,
+    format_recall,
     record_recall,
     relevant,
 )
@@ -41,7 +41,7 @@ class ToolCall(NamedTuple):
     is_search: bool = False
 
 
-class Teller:
+class Selector:
     """Chooses for one event, and notes in `task` and `told` what it learned and gave."""
 
     def __init__(self, snapshots: Sequence[Snapshot], task: Task, told: Told, room: int) -> None:
@@ -154,9 +154,9 @@ class Teller:
     def _is_short(self, position: Position) -> bool:
         return self._corpus.detail_chars(position) <= _SHORT_DETAILS
 
-    def _give(self, choices: Iterable[Choice]) -> Recollection:
+    def _give(self, choices: Iterable[Choice]) -> RecallResult:
         room = min(self._room, self._project.config[RECALL_CHARS])
-        given = put_into_words(self._scorer, self._new(choices), room)
+        given = format_recall(self._scorer, self._new(choices), room)
         for position, is_whole in given.choices:
             self._told.lessons[self._lesson(position)] = self._corpus.card(position).id
             if is_whole:
@@ -190,7 +190,7 @@ class Teller:
             return ""
         options = " ".join(f"--path {shell_word(path)}" for path in paths)
         command = f"git pmem read --kind constraint --status active {options}"
-        return inert(f"(Left out: {count(untold, 'more constraint')}. Run `{command}`.)") + "\n"
+        return escape(f"(Left out: {count(untold, 'more constraint')}. Run `{command}`.)") + "\n"
 
 
 def answer_to(snapshots: Sequence[Snapshot], error: str) -> str:

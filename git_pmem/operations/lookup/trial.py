@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
-from git_pmem.operations.lookup.recall import Choice, put_into_words, relevant
+from git_pmem.operations.lookup.recall import Choice, format_recall, relevant
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES
 from git_pmem.store.snapshot import every_layer
@@ -34,7 +34,7 @@ def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
     scorer, config = Scorer(snapshots), snapshots[0].config
     at_most = config[RECALL_ENTRIES]
     best = list(islice(relevant(scorer, scorer.rank(prompt), prompt, paths), at_most + _RUNNERS_UP))
-    text, hits, _ = put_into_words(scorer, map(Choice, best[:at_most]), config[RECALL_CHARS])
+    text, hits, _ = format_recall(scorer, map(Choice, best[:at_most]), config[RECALL_CHARS])
     rows = [
         Candidate(hit.found.entry, hit.found.layer.name, hit.score, hit.reasons, hit.doubts or ())
         for hit in [*hits, *filter(None, map(scorer.hit, best[len(hits) :]))]

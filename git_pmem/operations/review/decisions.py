@@ -13,14 +13,14 @@ from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import LAYER_NAMES, Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import audit
-from git_pmem.store.state.reviewed import Step, add_step, load_steps, withdraw_step
+from git_pmem.store.state.reviewed import ReviewStep, add_step, load_steps, withdraw_step
 from git_pmem.store.state.use import CONFIRMED, withdraw_use
 from git_pmem.store.workspace import Workspace
 
 
 def mark_as_seen(layer: Layer, root: str, action: str, ids: list[str], marks: list[int]) -> None:
     """A decision that changes no entry."""
-    add_step(root, Step(" ".join([action, *ids]), time.time_ns(), marks, is_write=False))
+    add_step(root, ReviewStep(" ".join([action, *ids]), time.time_ns(), marks, is_write=False))
     audit.record_write(layer, action, ids, [])
 
 
@@ -32,11 +32,14 @@ def settle(root: str, report: WriteReport, marks: Iterable[int], *, confirms: bo
     record = newest_write(found.layer)
     if record and report.outcome.texts:
         add_step(
-            root, Step(record.description, record.time, seen, is_write=True, confirmed=confirmed)
+            root,
+            ReviewStep(record.description, record.time, seen, is_write=True, confirmed=confirmed),
         )
     else:
         description = f"{'confirm' if confirms else 'save'} {found.entry.id}"
-        add_step(root, Step(description, time.time_ns(), seen, is_write=False, confirmed=confirmed))
+        add_step(
+            root, ReviewStep(description, time.time_ns(), seen, is_write=False, confirmed=confirmed)
+        )
 
 
 def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
@@ -48,7 +51,7 @@ def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
     return reported(outcome, [entry_id], is_applied=apply)
 
 
-def last_marking(workspace: Workspace) -> Step | None:
+def last_marking(workspace: Workspace) -> ReviewStep | None:
     """The newest decision that changed no entry, unless a write came after it."""
     markings = [step for step in load_steps(workspace.root) if not step.is_write]
     if not markings:
@@ -59,7 +62,7 @@ def last_marking(workspace: Workspace) -> Step | None:
     return markings[-1]
 
 
-def undo_marking(workspace: Workspace, step: Step) -> None:
+def undo_marking(workspace: Workspace, step: ReviewStep) -> None:
     withdraw_step(workspace.root, step.time)
     if step.confirmed:
         withdraw_use(workspace.project, CONFIRMED, [step.confirmed])

@@ -20,7 +20,7 @@ from git_pmem.operations.review.outdated import find_outdated
 from git_pmem.operations.review.teammates import says_the_same, teammates_changes
 from git_pmem.operations.review.use import use_items, within_the_week
 from git_pmem.repo.objects import find_commit
-from git_pmem.search.similar import likenesses
+from git_pmem.search.similar import find_similar
 from git_pmem.store.clock import today
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.state.reviewed import Start, add_reviewed, load_reviewed, load_start, save_start
@@ -41,7 +41,7 @@ def survey(workspace: Workspace) -> list[Item]:
         if live and snapshot.layer.is_about_this_code:
             found = find_outdated(snapshot)
             items += [Item(STALE, name, (each.id,), (sums[each.id],), 0, each) for each in found]
-        for newer, (older, is_opposite) in reversed(likenesses(live).items()):
+        for newer, (older, is_opposite) in reversed(find_similar(live).items()):
             both = marks[newer], marks[older]
             mark = checksum(repr(sorted(both)))
             pairs.append(Item(ALIKE, name, (newer, older), both, mark, None, is_opposite))

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from git_pmem.errors import PmemError, warn
-from git_pmem.repo.config import set_config
+from git_pmem.repo.config import get_config, set_config
 from git_pmem.repo.places import find_program
 from git_pmem.repo.program import Git
 
@@ -48,7 +48,7 @@ def uninstall_aliases(git: Git, scope: str, users: Iterable[str], *, apply: bool
     if not (present := _users(git, scope)):
         return []
     if rest := sorted(set(present).difference(users)):
-        script = _HEADING.sub("", _value(git, scope, KEY) or "", count=1)
+        script = _HEADING.sub("", get_config(git, scope, KEY) or "", count=1)
         return _change(git, scope, {KEY: _heading(" ".join(rest)) + script}, apply)
     return _change(git, scope, {_FAILED_KEY: None, KEY: None}, apply)
 
@@ -75,13 +75,9 @@ def _launcher() -> str | None:
     return None
 
 
-def _value(git: Git, scope: str, key: str) -> str | None:
-    return git.ask("config", scope, "--get", key)
-
-
 def _users(git: Git, scope: str) -> list[str] | None:
     """None where the alias is the user's own."""
-    value = _value(git, scope, KEY)
+    value = get_config(git, scope, KEY)
     if value is None:
         return []
     if heading := _HEADING.match(value):
@@ -91,7 +87,7 @@ def _users(git: Git, scope: str) -> list[str] | None:
 
 def _change(git: Git, scope: str, wanted: Mapping[str, str | None], apply: bool) -> list[str]:
     """All else works without the aliases, so a config that is read-only stops nothing."""
-    changed = {key: value for key, value in wanted.items() if _value(git, scope, key) != value}
+    changed = {key: value for key, value in wanted.items() if get_config(git, scope, key) != value}
     place = f"{scope.removeprefix('--')} git config"
     try:
         if apply:

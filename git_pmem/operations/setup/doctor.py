@@ -75,11 +75,12 @@ def _layer(subject: str, layer: Layer) -> Diagnosis:
     while not os.path.lexists(existing):
         existing = os.path.dirname(existing)
     if not os.path.isdir(existing) or not os.access(existing, os.W_OK):
-        fix = (
-            "git pmem config --global globalDir FOLDER"
-            if layer.is_everywhere
-            else f"chmod u+w {shell_word(FOLDER if layer.is_committed else existing)}"
-        )
+        if layer.is_everywhere:
+            fix = "git pmem config --global globalDir FOLDER"
+        elif layer.is_committed:
+            fix = f"chmod u+w {FOLDER}"
+        else:
+            fix = f"chmod u+w {shell_word(existing)}"
         return Diagnosis(subject, f"{existing} is not a folder that you can write to", fix)
     report = judge(Snapshot(layer))
     for finding in report.findings:

@@ -120,7 +120,9 @@ def text_of(path: Path) -> str:
 
 
 def _line(is_shared: bool = False) -> str:
-    condition = f"{HAS_ASKED} && " * is_shared + "command -v git-pmem >/dev/null"
+    condition = "command -v git-pmem >/dev/null"
+    if is_shared:
+        condition = f"{HAS_ASKED} && {condition}"
     return f"if {condition}; then git-pmem check --hook || exit; fi"
 
 

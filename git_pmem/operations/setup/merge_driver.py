@@ -3,8 +3,9 @@
 import os
 
 from git_pmem.operations.setup.aliases import IS_INSTALLED, REMEDY
-from git_pmem.repo.config import set_config
-from git_pmem.repo.program import Git, decode
+from git_pmem.repo.config import get_config, remove_config_section, set_config
+from git_pmem.repo.program import Git
+from git_pmem.repo.text_merge import merge_files_as_text
 from git_pmem.store import durable
 from git_pmem.store.workspace import Workspace
 
@@ -50,23 +51,21 @@ def run_driver(git: Git, base: str, ours: str, theirs: str, marker_size: int) ->
     except Exception:  # whatever it was, a text merge keeps both sides
         if os.stat(ours).st_ino != before:  # it no longer holds our side alone
             raise
-    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
-    arguments = ("merge-file", "--stdout", f"--marker-size={marker_size}", *labels)
-    conflicts, text = git.run(*arguments, "--", ours, base, theirs, ok=range(128))
-    durable.replace(ours, decode(text))
-    return not conflicts
+    text, is_clean = merge_files_as_text(git, base, ours, theirs, marker_size)
+    durable.replace(ours, text)
+    return is_clean
 
 
 def stop_merge(ours: str) -> bool:
     """Remove git's scratch copy of our side, which aborts the merge. No other file is removed."""
     is_scratch = os.path.basename(ours).startswith(".merge_file_")
     if is_scratch:
-        durable.patiently(lambda: os.unlink(ours))
+        durable.retry(lambda: os.unlink(ours))
     return is_scratch
 
 
 def registered_driver(workspace: Workspace) -> str | None:
-    return workspace.git.ask("config", "--local", "--get", KEY)
+    return get_config(workspace.git, "--local", KEY)
 
 
 def install_driver(workspace: Workspace, *, apply: bool = True) -> list[str]:
@@ -81,5 +80,5 @@ def uninstall_driver(workspace: Workspace, *, apply: bool = True) -> list[str]:
     if registered_driver(workspace) is None:
         return []
     if apply:
-        workspace.git.run("config", "--local", "--remove-section", KEY.rpartition(".")[0])
+        remove_config_section(workspace.git, "--local", KEY.rpartition(".")[0])
     return [f"unset {KEY} in git config"]

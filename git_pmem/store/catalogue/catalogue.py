@@ -19,7 +19,7 @@ from git_pmem.store.catalogue.batch import Batch
 Value = TypeVar("Value")
 
 
-class Shelf(NamedTuple):
+class IndexSegment(NamedTuple):
     """A batch, less the files that have changed since."""
 
     batch: Batch
@@ -27,11 +27,11 @@ class Shelf(NamedTuple):
     absent: Set[int]  # their rows
 
     @classmethod
-    def of(cls, batch: Batch, outdated: Set[str] = frozenset()) -> "Shelf":
+    def of(cls, batch: Batch, outdated: Set[str] = frozenset()) -> "IndexSegment":
         rows = enumerate(batch.files if outdated else ())
         return cls(batch, outdated, {row for row, file in rows if file in outdated})
 
-    def less(self, above: Iterable["Catalogue"]) -> "Shelf":
+    def excluding(self, above: Iterable["Catalogue"]) -> "IndexSegment":
         """Without the entries that those catalogues hide."""
         rows = (r for other in above for r, each in enumerate(self.batch.ids) if each in other)
         return self._replace(absent={*self.absent, *rows})
@@ -49,8 +49,10 @@ class Shelf(NamedTuple):
 
 
 class Catalogue:
-    def __init__(self, shelves: list[Shelf], document_of: Callable[[str], Document]) -> None:
-        self.shelves = shelves  # the core first
+    def __init__(
+        self, segments: list[IndexSegment], document_of: Callable[[str], Document]
+    ) -> None:
+        self.segments = segments  # the core first
         self._document_of = document_of
         self._opened: dict[str, dict[str, list[Located]]] = {}  # by file, and then by id
 
@@ -74,17 +76,17 @@ class Catalogue:
     @cached_property
     def cards(self) -> list[Card]:
         """In reading order."""
-        return self._cards(lambda shelf: range(len(shelf.batch.ids)))
+        return self._cards(lambda segment: range(len(segment.batch.ids)))
 
     def cards_tied_to(self, paths: Collection[str]) -> list[Card]:
-        return self._cards(lambda shelf: shelf.rows_tied_to(paths))
+        return self._cards(lambda segment: segment.rows_tied_to(paths))
 
     def cards_with_successors(self) -> list[Card]:
-        return self._cards(lambda shelf: shelf.batch.superseded)
+        return self._cards(lambda segment: segment.batch.superseded)
 
     def pointers(self) -> Iterator[tuple[Card, list[str], list[str]]]:
         """Each entry that points to pages or to other entries, with their names and ids."""
-        for batch, _, absent in self.shelves:
+        for batch, _, absent in self.segments:
             for row, (pages, entries) in batch.pointers.items():
                 if row not in absent:
                     yield batch.card(row), pages, entries
@@ -98,19 +100,19 @@ class Catalogue:
     def enforced(self) -> list[Entry]:
         """The constraints that forbid something."""
         rows = (
-            (s.batch, row) for s in self.shelves for row in s.batch.enforced if row not in s.absent
+            (s.batch, row) for s in self.segments for row in s.batch.enforced if row not in s.absent
         )
         return sorted(located.entry for batch, row in rows if (located := self.at(batch, row)))
 
     def tied_paths(self) -> set[str]:
         """It may have a few more, of entries that have changed."""
-        return {path for shelf in self.shelves for path in shelf.batch.paths}
+        return {path for segment in self.segments for path in segment.batch.paths}
 
     @cached_property
     def problems(self) -> list[tuple[str, Problem]]:
         found = [
             (file, Problem(*fields))
-            for batch, outdated, _ in self.shelves
+            for batch, outdated, _ in self.segments
             for file, fields in batch.problems
             if file not in outdated
         ]
@@ -127,12 +129,12 @@ class Catalogue:
 
     def findings(self) -> Iterator[Finding]:
         """Those that each file has alone."""
-        for batch, outdated, _ in self.shelves:
+        for batch, outdated, _ in self.segments:
             yield from (f for f in map(Finding._make, batch.findings) if f.file not in outdated)
 
     def library_sizes(self) -> Iterator[tuple[str, int]]:
         """The characters in each file."""
-        for batch, outdated, _ in self.shelves:
+        for batch, outdated, _ in self.segments:
             yield from (
                 (file, chars)
                 for file, chars in batch.sizes.items()
@@ -196,13 +198,13 @@ class Catalogue:
     def _files_of(self, entry_id: str) -> set[str]:
         return {
             batch.files[row]
-            for batch, _, absent in self.shelves
+            for batch, _, absent in self.segments
             for row in batch.rows_of(entry_id)
             if row not in absent
         }
 
-    def _cards(self, rows_in: Callable[[Shelf], Iterable[int]]) -> list[Card]:
-        core, *library = (shelf.cards(sorted(rows_in(shelf))) for shelf in self.shelves)
+    def _cards(self, rows_in: Callable[[IndexSegment], Iterable[int]]) -> list[Card]:
+        core, *library = (segment.cards(sorted(rows_in(segment))) for segment in self.segments)
         return core + sorted(chain.from_iterable(library), key=attrgetter("file"))
 
     def _in_file(self, file: str) -> dict[str, list[Located]]:
@@ -216,4 +218,4 @@ class Catalogue:
         return next(iter(self.copies(entry_id)), None)
 
     def _column(self, of: Callable[[Batch], list[Value]]) -> list[Value]:
-        return list(chain.from_iterable(each.present(of(each.batch)) for each in self.shelves))
+        return list(chain.from_iterable(each.present(of(each.batch)) for each in self.segments))

@@ -21,7 +21,7 @@ Position = int
 Phrases = list[tuple[Position, list[str]]]  # each with its entry and its terms
 
 
-class _Segment:
+class _Span:
     """One batch's entries, less those that are skipped."""
 
     def __init__(self, batch: Batch, layer: int, start: Position, skipped: set[int]) -> None:
@@ -38,28 +38,31 @@ class Corpus:
     def __init__(self, catalogues: Sequence[Catalogue], *, live_only: bool) -> None:
         """`live_only` leaves out what no agent gets: retired, hidden and doubled entries."""
         self._catalogues = catalogues
-        self._segments: list[_Segment] = []
+        self._spans: list[_Span] = []
         self._end = 0
         for layer, catalogue in enumerate(catalogues):
-            for shelf in catalogue.shelves:
-                skipped = set(shelf.absent)
+            for segment in catalogue.segments:
+                skipped = set(segment.absent)
                 if live_only:
-                    skipped = {*shelf.less(catalogues[:layer]).absent, *shelf.batch.retired}
-                self._segments.append(_Segment(shelf.batch, layer, self._end, skipped))
-                self._end += len(shelf.batch.ids)
+                    skipped = {
+                        *segment.excluding(catalogues[:layer]).absent,
+                        *segment.batch.retired,
+                    }
+                self._spans.append(_Span(segment.batch, layer, self._end, skipped))
+                self._end += len(segment.batch.ids)
             if live_only:
                 self._skip_later_copies(layer)
-        self._starts = [segment.start for segment in self._segments]
+        self._starts = [span.start for span in self._spans]
 
     def __len__(self) -> int:
-        return self._end - sum(len(segment.skipped) for segment in self._segments)
+        return self._end - sum(len(span.skipped) for span in self._spans)
 
     @property
     def parts(self) -> "list[Part]":
         """What a `Ranking` takes. It numbers the texts as this corpus numbers its entries."""
         from git_pmem.search.ranking import Part  # looking up ties needs no stemmer
 
-        return [Part(segment.batch, segment.skipped) for segment in self._segments]
+        return [Part(span.batch, span.skipped) for span in self._spans]
 
     def positions(self) -> list[Position]:
         return self._collect(lambda batch: range(len(batch.ids)))
@@ -74,28 +77,28 @@ class Corpus:
     def linked_to(self, path: str, unwanted: Sequence[str] = ()) -> dict[str, list[Position]]:
         """The entries of each `path` link that covers this path, or lies below it."""
         found: dict[str, list[Position]] = {}
-        for segment in self._segments:
-            batch = segment.batch
+        for span in self._spans:
+            batch = span.batch
             for link in overlapping(batch.paths, [path], unwanted):
                 excluding = (r for r, each in batch.exclusions.items() if is_left_out(path, each))
                 rows = set(batch.paths[link]).difference(excluding)
-                found.setdefault(link, []).extend(segment.positions(rows))
+                found.setdefault(link, []).extend(span.positions(rows))
         return found
 
     def with_symbols(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Position]]:
         """The entries of each wanted `symbol` link."""
         found: dict[str, list[Position]] = {}
-        for segment in self._segments:
-            for name in filter(is_wanted, segment.batch.symbols):
-                found.setdefault(name, []).extend(segment.positions(segment.batch.symbols[name]))
+        for span in self._spans:
+            for name in filter(is_wanted, span.batch.symbols):
+                found.setdefault(name, []).extend(span.positions(span.batch.symbols[name]))
         return found
 
     def naming(self, names: Set[str]) -> dict[str, list[Position]]:
         """The entries whose text names each of these files or identifiers."""
         found: dict[str, list[Position]] = {}
-        for segment in self._segments:
-            for name, rows in segment.batch.mentioning(names).items():
-                found.setdefault(name, []).extend(segment.positions(rows))
+        for span in self._spans:
+            for name, rows in span.batch.mentioning(names).items():
+                found.setdefault(name, []).extend(span.positions(rows))
         return found
 
     def symptoms(self) -> Phrases:
@@ -113,56 +116,56 @@ class Corpus:
                 yield from sorted(alike, key=self.reading_order)
 
     def reading_order(self, position: Position) -> tuple[int, tuple[int, str, int]]:
-        segment, row = self._place(position)
-        return segment.layer, reading_order(segment.batch.files[row], row)
+        span, row = self._place(position)
+        return span.layer, reading_order(span.batch.files[row], row)
 
     def layer(self, position: Position) -> int:
         """The number of the entry's catalogue."""
         return self._place(position)[0].layer
 
     def card(self, position: Position) -> Card:
-        segment, row = self._place(position)
-        return segment.batch.card(row)
+        span, row = self._place(position)
+        return span.batch.card(row)
 
     def checksum(self, position: Position) -> int:
-        segment, row = self._place(position)
-        return segment.batch.checksums[row]
+        span, row = self._place(position)
+        return span.batch.checksums[row]
 
     def file_count(self, position: Position) -> int:
-        segment, row = self._place(position)
-        return segment.batch.file_counts[row]
+        span, row = self._place(position)
+        return span.batch.file_counts[row]
 
     def detail_chars(self, position: Position) -> int:
-        segment, row = self._place(position)
-        return segment.batch.detail_chars[row]
+        span, row = self._place(position)
+        return span.batch.detail_chars[row]
 
     def located(self, position: Position) -> Located | None:
         """Opens the entry's file. None if someone has just changed that."""
-        segment, row = self._place(position)
-        return self._catalogues[segment.layer].at(segment.batch, row)
+        span, row = self._place(position)
+        return self._catalogues[span.layer].at(span.batch, row)
 
     @property
     def end(self) -> Position:
         """The position that a text after the last entry would have."""
         return self._end
 
-    def _place(self, position: Position) -> tuple[_Segment, int]:
-        segment = self._segments[bisect_right(self._starts, position) - 1]
-        return segment, position - segment.start
+    def _place(self, position: Position) -> tuple[_Span, int]:
+        span = self._spans[bisect_right(self._starts, position) - 1]
+        return span, position - span.start
 
     def _precedence(self, position: Position) -> tuple[int, int]:
-        segment, row = self._place(position)
-        return segment.batch.ranks[row], -segment.batch.dates[row]
+        span, row = self._place(position)
+        return span.batch.ranks[row], -span.batch.dates[row]
 
     def _collect(self, rows_in: Callable[[Batch], Iterable[int]]) -> list[Position]:
-        return [at for each in self._segments for at in each.positions(rows_in(each.batch))]
+        return [at for each in self._spans for at in each.positions(rows_in(each.batch))]
 
     def _phrases(self, phrases_in: Callable[[Batch], Phrases]) -> Phrases:
         return [
-            (segment.start + row, terms)
-            for segment in self._segments
-            for row, terms in phrases_in(segment.batch)
-            if row not in segment.skipped
+            (span.start + row, terms)
+            for span in self._spans
+            for row, terms in phrases_in(span.batch)
+            if row not in span.skipped
         ]
 
     def _skip_later_copies(self, layer: int) -> None:
@@ -170,7 +173,7 @@ class Corpus:
         cards = self._catalogues[layer].cards_sharing_ids()
         later = {card for card in cards if firsts.setdefault(card.id, card) != card}
         doubled = {card.id for card in later}
-        for segment in self._segments:
-            if segment.layer == layer:
-                rows = (row for entry_id in doubled for row in segment.batch.rows_of(entry_id))
-                segment.skipped.update(row for row in rows if segment.batch.card(row) in later)
+        for span in self._spans:
+            if span.layer == layer:
+                rows = (row for entry_id in doubled for row in span.batch.rows_of(entry_id))
+                span.skipped.update(row for row in rows if span.batch.card(row) in later)

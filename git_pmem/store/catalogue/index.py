@@ -54,8 +54,10 @@ class Index:
 
         unclaimed = dict(self.stamps)
         self.saved = [self._claim(unclaimed, *each) for each in loaded]
-        self.loose = sorted(filter(is_library_file, unclaimed))  # the files to read
-        self.strangers = sorted(unclaimed.keys() - self.loose)  # and those that are not ours
+        self.unindexed = sorted(filter(is_library_file, unclaimed))  # the files to read
+        self.foreign_files = sorted(
+            unclaimed.keys() - self.unindexed
+        )  # and those that are not ours
         self.is_partial = False  # whether a hook ran out of time, and left files unread
         self._renew()
 
@@ -88,9 +90,9 @@ class Index:
         return Saved(batch, names, outdated, path)
 
     def _renew(self) -> None:
-        if len(self.loose) < WORTH_SAVING:
+        if len(self.unindexed) < WORTH_SAVING:
             return
-        names = list(filter(self._can_be_kept, self.loose))
+        names = list(filter(self._can_be_kept, self.unindexed))
         if len(names) < WORTH_SAVING or not self._prepare_directory():
             return
         # Small batches are taken in as they are outgrown, which keeps their number logarithmic.
@@ -100,18 +102,18 @@ class Index:
                 names += [name for name in saved.names if name not in saved.outdated]
                 self.saved.remove(saved)
                 cache.discard(saved.path)
-        loose = {*self.loose, *names}
+        unindexed = {*self.unindexed, *names}
         names.sort()
         start = 0
         with progress.doing(lambda: f"indexing the library: {start:,} of {len(names):,}"):
             while start < len(names) and not self.is_partial:
                 began = time.monotonic()
-                loose.difference_update(self._save(names[start : start + _BATCH_FILES]))
+                unindexed.difference_update(self._save(names[start : start + _BATCH_FILES]))
                 start += _BATCH_FILES
                 next_would_end = 2 * time.monotonic() - began
                 is_late = next_would_end > progress.deadline.get(next_would_end)
                 self.is_partial = is_late and start < len(names)
-        self.loose = sorted(loose.difference(names[start:]))
+        self.unindexed = sorted(unindexed.difference(names[start:]))
 
     def _save(self, names: list[str]) -> list[str]:
         documents = self._read(names)

@@ -9,15 +9,15 @@ from itertools import filterfalse
 from git_pmem.memory.collection import Card
 from git_pmem.memory.paths import covers
 from git_pmem.memory.prompt.priority import CONSTRAINTS, FINISHED, Queue, near_paths, recency
-from git_pmem.store.catalogue.catalogue import Shelf
+from git_pmem.store.catalogue.catalogue import IndexSegment
 
 
-class Waiting:
+class SummaryQueue:
     """A library's card is unpacked only when its turn comes. `folder` is where the reader works."""
 
-    def __init__(self, layers: Sequence[Sequence[Shelf]], folder: str) -> None:
-        self._cores = [shelves[0] for shelves in layers]
-        self._library = [shelf for shelves in layers for shelf in shelves[1:]]
+    def __init__(self, layers: Sequence[Sequence[IndexSegment]], folder: str) -> None:
+        self._cores = [segments[0] for segments in layers]
+        self._library = [segment for segments in layers for segment in segments[1:]]
         self._folder = folder
 
     def core(self) -> list[Card]:
@@ -32,7 +32,7 @@ class Waiting:
         return +areas
 
     def finished(self) -> int:
-        return sum(len({*_rows(shelf, FINISHED)} - shelf.absent) for shelf in self._library)
+        return sum(len({*_rows(segment, FINISHED)} - segment.absent) for segment in self._library)
 
     def of_rank(self, rank: int) -> Iterator[Card]:
         """Tied to the folder; untied; and tied elsewhere, which arrive with their files."""
@@ -42,7 +42,7 @@ class Waiting:
 
     def names_in_rules(self) -> set[str]:
         """What looks like a file's name in the constraints that have no path."""
-        keys = (key for shelf in self._library for key in shelf.batch.queues)
+        keys = (key for segment in self._library for key in segment.batch.queues)
         return {key for key in keys if isinstance(key, str)}
 
     def standing_rules(self, files: Set[str]) -> Iterator[Card]:
@@ -50,33 +50,33 @@ class Waiting:
         for card in self._merged((CONSTRAINTS, True), self._near, are_wanted=True):
             if any(covers(path, self._folder) for path in card.paths):
                 yield card
-        brought = [_rules_naming(shelf, files) for shelf in self._library]
+        brought = [_rules_naming(segment, files) for segment in self._library]
         yield from self._merged((CONSTRAINTS, False), brought, are_wanted=False)
 
     @cached_property
     def _near(self) -> list[set[int]]:
         return [
-            shelf.rows_tied_to(near_paths(shelf.batch.paths, self._folder))
-            for shelf in self._library
+            segment.rows_tied_to(near_paths(segment.batch.paths, self._folder))
+            for segment in self._library
         ]
 
     def _merged(self, queue: Queue, marked: list[set[int]], *, are_wanted: bool) -> Iterator[Card]:
         """Only the rows that are marked for each shelf, or only the others. The newest first."""
         choose = filter if are_wanted else filterfalse
         queues = [
-            _cards(shelf, choose(rows.__contains__, _rows(shelf, queue)))
-            for shelf, rows in zip(self._library, marked, strict=True)
+            _cards(segment, choose(rows.__contains__, _rows(segment, queue)))
+            for segment, rows in zip(self._library, marked, strict=True)
         ]
         return heapq.merge(*queues, key=recency)
 
 
-def _rows(shelf: Shelf, queue: Queue) -> Sequence[int]:
-    return shelf.batch.queues.get(queue, ())
+def _rows(segment: IndexSegment, queue: Queue) -> Sequence[int]:
+    return segment.batch.queues.get(queue, ())
 
 
-def _cards(shelf: Shelf, rows: Iterable[int]) -> Iterator[Card]:
-    return (shelf.batch.card(row) for row in rows if row not in shelf.absent)
+def _cards(segment: IndexSegment, rows: Iterable[int]) -> Iterator[Card]:
+    return (segment.batch.card(row) for row in rows if row not in segment.absent)
 
 
-def _rules_naming(shelf: Shelf, files: Set[str]) -> set[int]:
-    return {row for name in files for row in shelf.batch.queues.get(name, ())}
+def _rules_naming(segment: IndexSegment, files: Set[str]) -> set[int]:
+    return {row for name in files for row in segment.batch.queues.get(name, ())}

@@ -89,7 +89,7 @@ def decide(before: Snapshot, change: Change) -> Outcome:
         proposed.refuse(f for f in proposed.config.findings if f.message not in known)
         admit_entries(*([each.entry for each in _entries(s, texts)] for s in (before, proposed)))
         _admit_to_library(before, proposed, list(filter(is_library_file, texts)))
-    core = _fitted(before, proposed, change)
+    core = _fit_under_ceiling(before, proposed, change)
 
     for name, document in core.documents.items():
         if document.text != (texts.get(name, before.texts[name]) or ""):
@@ -97,7 +97,7 @@ def decide(before: Snapshot, change: Change) -> Outcome:
     changed = [name for name, text in texts.items() if text != before.texts[name]]
     documents = {**change.documents, **core.documents}
     after = before.with_changes({name: texts[name] for name in changed}, documents)
-    texts = {name: texts[name] for name in _in_safe_order(changed, before, after)}
+    texts = {name: texts[name] for name in _in_crash_safe_order(changed, before, after)}
     return Outcome(before, after, texts, lost_details(proposed.core, core))
 
 
@@ -152,7 +152,7 @@ def _admit_to_library(before: Snapshot, after: Snapshot, files: list[str]) -> No
         after.refuse(too_many_entries(after))
 
 
-def _fitted(before: Snapshot, proposed: Snapshot, change: Change) -> Core:
+def _fit_under_ceiling(before: Snapshot, proposed: Snapshot, change: Change) -> Core:
     core, limits, flag = proposed.core, proposed.config.limits, before.layer.flag
     allowed = limits.ceiling.at_least(before.core.size).at_least(change.back_to or Size(0, 0))
     if core.size.fits(allowed):
@@ -179,7 +179,7 @@ def _fitted(before: Snapshot, proposed: Snapshot, change: Change) -> Core:
     )
 
 
-def _in_safe_order(names: list[str], before: Snapshot, after: Snapshot) -> list[str]:
+def _in_crash_safe_order(names: list[str], before: Snapshot, after: Snapshot) -> list[str]:
     """Shrinking files go first, to keep to the ceiling, but an entry arrives before it leaves."""
     new_files = {located.entry.id: located.file for located in _entries(after, names)}
 

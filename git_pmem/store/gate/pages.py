@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.layout import PAGES, is_page, through_symlink
+from git_pmem.memory.layout import PAGES, is_page, symlink_error
 from git_pmem.memory.pages import is_fixed, page_name
 from git_pmem.memory.rules.admission import admit_text
 from git_pmem.memory.rules.findings import Finding
@@ -50,7 +50,7 @@ def check_pages(snapshot: Snapshot) -> Iterator[Finding]:
         yield from check_text(file, snapshot.text(file))
     for name in snapshot.source.names(PAGES):
         if not is_page(name) and snapshot.source.is_link(name):  # it may stand for a folder
-            yield Finding("symlink", name, 1, through_symlink().message, through_symlink().hint)
+            yield Finding("symlink", name, 1, symlink_error().message, symlink_error().hint)
 
 
 def refuse_member(file: str) -> None:

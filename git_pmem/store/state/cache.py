@@ -54,7 +54,7 @@ def make_folder(path: str) -> None:
         import shutil  # once for each checkout
 
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        for old in worn_out(os.path.dirname(path), days=30, at_most=150):
+        for old in expired(os.path.dirname(path), days=30, at_most=150):
             shutil.rmtree(old, ignore_errors=True)
         os.makedirs(path, exist_ok=True)
 
@@ -64,7 +64,7 @@ def discard(path: str) -> None:
         os.unlink(path)
 
 
-def worn_out(folder: str, *, days: int, at_most: int, suffix: str = "") -> list[str]:
+def expired(folder: str, *, days: int, at_most: int, suffix: str = "") -> list[str]:
     """What in the folder is too old, or past the newest `at_most`."""
     with suppress(OSError), os.scandir(folder) as children:
         ages = sorted(

@@ -79,7 +79,7 @@ def _save(source: str, what: str, frames: list[str]) -> str:
 
 
 def _prune() -> None:
-    for path in cache.worn_out(_folder(), days=_KEPT_DAYS, at_most=_KEPT_REPORTS):
+    for path in cache.expired(_folder(), days=_KEPT_DAYS, at_most=_KEPT_REPORTS):
         cache.discard(path)
 
 

@@ -17,7 +17,7 @@ from git_pmem.store.state.places import make_private_directory, repository_state
 _KEPT_DAYS, _KEPT_ENTRIES, _KEPT_FOR_AN_ENTRY = 365, 20_000, 100
 
 
-class Record(NamedTuple):
+class WriteRecord(NamedTuple):
     citation: str  # empty for the conclusion
     grounds: list[str]  # the entry's evidence, or else its conclusion
     conclusion: str
@@ -27,21 +27,21 @@ class Record(NamedTuple):
     time: float
 
 
-class Records:
+class WriteRecords:
     """Those of one layer."""
 
     def __init__(self, root: str, layer: str) -> None:
         self._folder = os.path.join(repository_state(root), "records")
         self._layer = layer
 
-    def of(self, entry_id: str) -> list[Record]:
+    def of(self, entry_id: str) -> list[WriteRecord]:
         """The oldest first."""
         with suppress(OSError, ValueError, TypeError, KeyError), open(self._path(entry_id)) as file:
-            records = (Record(*fields) for fields in json.load(file)[entry_id])
+            records = (WriteRecord(*fields) for fields in json.load(file)[entry_id])
             return [each._replace(lines=each.lines and CitedLines(*each.lines)) for each in records]
         return []
 
-    def add(self, entry_id: str, new: list[Record]) -> None:
+    def add(self, entry_id: str, new: list[WriteRecord]) -> None:
         records = [*self.of(entry_id), *new][-max(_KEPT_FOR_AN_ENTRY, len(new)) :]
         path = self._path(entry_id)
         with suppress(OSError):  # then git's history serves, once there is a commit
@@ -50,7 +50,7 @@ class Records:
                 json.dump({entry_id: records}, file)
             os.replace(f"{path}.tmp", path)
         if path.endswith("00"):  # now and then
-            for old in cache.worn_out(self._folder, days=_KEPT_DAYS, at_most=_KEPT_ENTRIES):
+            for old in cache.expired(self._folder, days=_KEPT_DAYS, at_most=_KEPT_ENTRIES):
                 cache.discard(old)
 
     def _path(self, entry_id: str) -> str:

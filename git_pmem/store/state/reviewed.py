@@ -13,7 +13,7 @@ _MARKS, _STEPS, _START = "reviewed.json", "review-steps.json", "review-start.jso
 _KEPT_STEPS = 200
 
 
-class Step(NamedTuple):
+class ReviewStep(NamedTuple):
     """One decision, kept so that it can be undone."""
 
     description: str
@@ -42,22 +42,22 @@ def add_reviewed(root: str, marks: Iterable[int]) -> None:
     _save(root, _MARKS, [*(load_reviewed(root) or set()).union(marks)])
 
 
-def load_steps(root: str) -> list[Step]:
+def load_steps(root: str) -> list[ReviewStep]:
     """The oldest first."""
     try:
-        return [Step(*row) for row in _load(root, _STEPS)]
+        return [ReviewStep(*row) for row in _load(root, _STEPS)]
     except TypeError:
         return []
 
 
-def add_step(root: str, step: Step) -> None:
+def add_step(root: str, step: ReviewStep) -> None:
     added = sorted(set(step.marks) - (load_reviewed(root) or set()))
     if added:
         _save(root, _STEPS, [*load_steps(root), step._replace(marks=added)][-_KEPT_STEPS:])
         add_reviewed(root, added)
 
 
-def withdraw_step(root: str, time: int) -> list[Step]:
+def withdraw_step(root: str, time: int) -> list[ReviewStep]:
     """What the step of that time marked as seen waits again. Returns what was withdrawn."""
     steps = load_steps(root)
     marks = {mark for step in steps if step.time == time for mark in step.marks}

@@ -13,7 +13,7 @@ from git_pmem.store.state.places import repository_state
 _FILE_BYTES = 64 * 1024  # and one earlier file is kept, so an error that has stopped fades
 
 
-class Sightings:
+class ErrorHistory:
     """Those of one error."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class Sightings:
         self.text = ""
 
 
-def add_sighting(
+def record_error(
     root: str, conversation: str, errors: Mapping[str, str], *, is_answered: bool = False
 ) -> None:
     """`errors` has each digest's text, or an empty one."""
@@ -34,7 +34,7 @@ def add_sighting(
                 os.replace(path, earlier)
 
 
-def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, Sightings]:
+def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, ErrorHistory]:
     """By digest. Asking for a few spares parsing the rest."""
     lines: list[bytes] = []
     for path in _files(root):
@@ -43,7 +43,7 @@ def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, Sigh
     if digests is not None:
         wanted = [digest.encode() for digest in digests]
         lines = list(dict.fromkeys(line for each in wanted for line in lines if each in line))
-    found: dict[str, Sightings] = defaultdict(Sightings)
+    found: dict[str, ErrorHistory] = defaultdict(ErrorHistory)
     for row in logs.rows(lines):
         with suppress(KeyError, TypeError, AttributeError):
             for digest, text in row["errors"].items():

@@ -25,7 +25,7 @@ from git_pmem.web.context import (
     status_for,
     workspace,
 )
-from git_pmem.web.previews import UnconfirmedError, carefully, report_write
+from git_pmem.web.previews import UnconfirmedError, report_write, with_confirmation
 from git_pmem.web.revisits import keep_copy
 
 views = Blueprint("entry", __name__)
@@ -102,7 +102,7 @@ def save() -> ResponseReturnValue:
         return write(layer(), [draft], action=action, apply=apply)
 
     try:
-        return _after(carefully(run), confirms=confirms)
+        return _after(with_confirmation(run), confirms=confirms)
     except PmemError as error:
         form, is_new, theirs = request.form.to_dict(), field("hash") == ABSENT, None
         if isinstance(error, StaleWriteError) and not isinstance(error, UnconfirmedError):
@@ -124,7 +124,9 @@ def correct_entry() -> ResponseReturnValue:
     arguments = field("id"), field("verdict"), field("reason"), field("by").strip() or None
     seen = Draft(field("id"), if_hash=field("hash"))
     try:
-        return _after(carefully(lambda apply: correct(layer(), *arguments, seen, apply=apply)))
+        return _after(
+            with_confirmation(lambda apply: correct(layer(), *arguments, seen, apply=apply))
+        )
     except UnconfirmedError:
         raise
     except PmemError as error:

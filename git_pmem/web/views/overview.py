@@ -3,7 +3,7 @@ from flask import Blueprint, render_template
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.operations.checks.check import check_working_tree
 from git_pmem.operations.history.growth import growth
-from git_pmem.operations.lookup.budget import spending
+from git_pmem.operations.lookup.budget import budget_use
 from git_pmem.operations.lookup.status import status
 from git_pmem.web.context import begin, layer, snapshot, snapshots, span
 from git_pmem.web.views.review import begin_queue
@@ -19,7 +19,7 @@ def show() -> str:
     return render_template(
         "overview.html",
         status=status(snapshot()),
-        spending=spending(snapshots(), snapshot()),
+        budget_use=budget_use(snapshots(), snapshot()),
         queue=queue(),
         report=report(),
         samples=samples(),

@@ -23,7 +23,7 @@ from git_pmem.web.context import (
     status_for,
     workspace,
 )
-from git_pmem.web.previews import UnconfirmedError, carefully
+from git_pmem.web.previews import UnconfirmedError, with_confirmation
 from git_pmem.web.revisits import keep_copy
 
 views = Blueprint("pages", __name__)
@@ -92,7 +92,9 @@ def save() -> ResponseReturnValue:
         stored = _stored(_state())
         text = field("text").replace("\n", "\r\n" if stored and "\r\n" in stored.text else "\n")
         if field("soul"):
-            carefully(lambda apply: pages.write_soul(_state().layer, text, seen, apply=apply))
+            with_confirmation(
+                lambda apply: pages.write_soul(_state().layer, text, seen, apply=apply)
+            )
         else:
             name = pages.write_page(layer(), name, text, seen).name
     except PmemError as error:

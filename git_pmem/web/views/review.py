@@ -24,7 +24,7 @@ from git_pmem.web.context import (
     span,
     workspace,
 )
-from git_pmem.web.previews import Preview, carefully, marks_in, report_write
+from git_pmem.web.previews import Preview, marks_in, report_write, with_confirmation
 
 views = Blueprint("review", __name__)
 _SURVEY_SERVES_SECONDS = 600
@@ -109,7 +109,7 @@ def decide() -> ResponseReturnValue:
             return render_template("confirm.html", title="Merge", subject=subject, preview=preview)
         report = _write(action, apply=True)
     else:
-        report = carefully(lambda apply: _write(action, apply=apply))
+        report = with_confirmation(lambda apply: _write(action, apply=apply))
     report_write(report, _WRITTEN[action], confirms=action == "confirm")
     return redirect(back(), 303)
 

@@ -6,7 +6,7 @@ import pytest
 
 from git_pmem.agents.hook.main import answer
 from git_pmem.agents.mcp.tool import call_tool
-from git_pmem.memory.output import obstacles
+from git_pmem.memory.output import preventable_errors
 from git_pmem.operations.lookup.summary import summary
 from git_pmem.operations.lookup.usage import usage
 from git_pmem.store.snapshot import every_layer
@@ -113,12 +113,12 @@ def test_writers_at_once_lose_nothing_and_the_log_is_folded(library, home, monke
     ],
 )
 def test_failing_tests_and_wrappers_are_no_obstacles(output):
-    assert obstacles(output, has_failed=True) == {}
-    assert list(obstacles(f"{ERROR}\n{output}", has_failed=True)) == [ERROR]
+    assert preventable_errors(output, has_failed=True) == {}
+    assert list(preventable_errors(f"{ERROR}\n{output}", has_failed=True)) == [ERROR]
 
 
 def test_an_error_may_say_passed():
-    assert obstacles("Error: invalid option passed to the linker", has_failed=True)
+    assert preventable_errors("Error: invalid option passed to the linker", has_failed=True)
 
 
 @pytest.mark.parametrize("secret", ["password=hunter2", "postgres://bob:hunter2secret@db/app"])

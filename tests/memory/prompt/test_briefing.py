@@ -1,5 +1,5 @@
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.prompt.briefing import Briefed, brief, in_full, quoted
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief, in_full, quoted
 from git_pmem.memory.prompt.priority import near_paths
 from git_pmem.memory.prompt.sections import Budget, estimate_tokens
 
@@ -10,13 +10,13 @@ HEAD = "- [bug] pool (2026-01-05): It runs dry\n"
 def test_a_briefing_with_room_has_every_detail_and_dead_ends_first():
     whole = f"{HEAD}  - tried: more\n  - {'x' * 200}\n"
     assert in_full(POOL) == whole
-    assert brief("# H\n", [Briefed(POOL)], 1000) == ("# H\n" + whole, 1)
+    assert brief("# H\n", [AnnotatedEntry(POOL)], 1000) == ("# H\n" + whole, 1)
 
 
 def test_a_briefing_without_room_says_what_it_left_out():
     text = f"# H\n{HEAD}  - tried: more\n  (1 more detail: `git pmem read pool`)\n"
-    assert brief("# H\n", [Briefed(POOL)], 150) == (text, 1)
-    assert brief("# H\n", [Briefed(POOL)], 30) == ("", 0)
+    assert brief("# H\n", [AnnotatedEntry(POOL)], 150) == (text, 1)
+    assert brief("# H\n", [AnnotatedEntry(POOL)], 30) == ("", 0)
 
 
 def test_quoted_text_is_whole_or_cut_to_its_budget():

@@ -155,4 +155,4 @@ def test_a_file_that_may_still_change_unnoticed_is_not_indexed(library, monkeypa
     monkeypatch.setattr(stamps, "_TICK_NS", 3600 * 10**9)
     monkeypatch.setattr(stamps, "_COARSE_TICK_NS", 3600 * 10**9)
     index = Snapshot(Workspace(library.path).project).index
-    assert (index.saved, len(index.loose)) == ([], 30)
+    assert (index.saved, len(index.unindexed)) == ([], 30)
