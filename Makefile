@@ -6,13 +6,16 @@ unexport PYTHONDONTWRITEBYTECODE
 
 HOSTS ?= .tools/hosts
 
-.PHONY: demo test test-hosts lint docs bench
+.PHONY: demo test test-slow test-hosts lint docs bench
 
 demo: $(VENV)/.installed
 	sh scripts/demo.sh
 
 test: $(VENV)/.developing
-	$(VENV)/bin/pytest --numprocesses=auto
+	$(VENV)/bin/pytest --numprocesses=auto -m "not slow"
+
+test-slow: $(VENV)/.developing
+	$(VENV)/bin/pytest --numprocesses=auto -m slow
 
 # The hosts get a network of their own, with nothing in it but the fake model server.
 test-hosts: $(VENV)/.developing

@@ -54,7 +54,10 @@ def related_as_markdown(touched: RelatedEntries) -> Iterator[str]:
         yield "\n### Entries that the changed code touches\n"
     for found, files in touched.related:
         entry = found.entry
-        kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
+        if entry.status == "active":
+            kind = entry.kind
+        else:
+            kind = f"{entry.kind}, {entry.status}"
         yield f"- {code(entry.id)} ({kind}): {code(entry.conclusion)}"
         yield f"  - {some_of(list(map(code, files)), 3)}"
     if touched.left_out:

@@ -32,7 +32,10 @@ def say_written(report: WriteReport, as_json: bool) -> None:
 def written_json(report: WriteReport) -> dict[str, object]:
     entries = []
     for found, action, old in report.written:
-        replaced = old.conclusion if old and old.conclusion != found.entry.conclusion else None
+        if old and old.conclusion != found.entry.conclusion:
+            replaced = old.conclusion
+        else:
+            replaced = None
         entries.append({**found.as_json(), "action": action, "replaced": replaced})
     return {"entries": entries, **outcome_json(report.outcome)}
 

@@ -34,9 +34,10 @@ def _draw(is_over: threading.Event) -> None:
     width = 0
     while not is_over.wait(_EVERY_SECONDS):
         seconds = time.monotonic() - _STARTED
-        for describe in _works[-1:] if seconds >= _AFTER_SECONDS else ():
-            line = f"{describe()} ({seconds:.0f} s)"
-            width = max(width, len(line))
-            print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+        if seconds >= _AFTER_SECONDS:
+            for describe in _works[-1:]:
+                line = f"{describe()} ({seconds:.0f} s)"
+                width = max(width, len(line))
+                print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
     if width:
         print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)

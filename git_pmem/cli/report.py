@@ -96,9 +96,10 @@ def _by_severity(findings: list[Finding]) -> dict[str, int]:
 def report_json(report: Report, ok: bool) -> dict[str, object]:
     keys = ("rule", "severity", "file", "line", "message", "hint")
     touched = report.touched
-    related = (
-        [{**found.as_json(), "files": files} for found, files in touched.related] if touched else []
-    )
+    if touched:
+        related = [{**found.as_json(), "files": files} for found, files in touched.related]
+    else:
+        related = []
     return {
         **({"related": related, "related_omitted": touched.left_out} if touched else {}),
         **({} if report.old is None else {"old": _by_severity(report.old)}),

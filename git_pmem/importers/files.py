@@ -41,7 +41,10 @@ def each_file(
 ) -> Iterator[Parsed | Skipped]:
     """`read` gets each file's name and text. A file that cannot be read is one skipped item."""
     for file in files:
-        name = file.relative_to(folder).as_posix() if file.is_relative_to(folder) else file.name
+        if file.is_relative_to(folder):
+            name = file.relative_to(folder).as_posix()
+        else:
+            name = file.name
         try:
             if not file.resolve().is_relative_to(folder.resolve()):
                 raise PmemError(f"{file.name} is behind a link that leads out of the folder")

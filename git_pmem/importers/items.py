@@ -79,7 +79,9 @@ def _sentence_end(text: str) -> int:
     ]
     enough = next((end for end in ends if end >= _SUBSTANCE), len(text))
     shorter = [end for end in ends if 20 < end < _SUBSTANCE]
-    return shorter[-1] if shorter and enough > 2 * CONCLUSION_CHARS else enough
+    if shorter and enough > 2 * CONCLUSION_CHARS:
+        return shorter[-1]
+    return enough
 
 
 def _is_closed(text: str) -> bool:

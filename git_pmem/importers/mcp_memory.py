@@ -44,4 +44,6 @@ def _statements(fields: dict[str, Any]) -> list[tuple[str, list[str]]]:
     subject = f"{name} ({sort})" if sort else name
     observed = [f"{subject}: {as_text(each)}" for each in as_list(fields.get("observations"))]
     bare = [f"{name} is of the type {sort}"] if sort else []
-    return [(text, [name]) for text in observed or bare] if name else []
+    if name:
+        return [(text, [name]) for text in observed or bare]
+    return []

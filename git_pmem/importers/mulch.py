@@ -182,7 +182,9 @@ class _Store:
             if key := self._key_of(match[0], raw):
                 return self._ids[key]
             key = self._key_of(match[2], raw)
-            return match[0].replace(match[2], self._ids[key]) if key else match[0]
+            if key:
+                return match[0].replace(match[2], self._ids[key])
+            return match[0]
 
         return re.sub(_REFERENCE, ours, text) if "mx-" in text else text
 

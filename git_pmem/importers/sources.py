@@ -93,7 +93,9 @@ def without_our_block(text: str) -> str:
     text = without_exports(text)
     before, _, rest = text.partition(OUR_BLOCK[0])
     ours, is_closed, after = rest.partition(OUR_BLOCK[1])
-    return before + "\n" * ours.count("\n") + after if is_closed else text
+    if is_closed:
+        return before + "\n" * ours.count("\n") + after
+    return text
 
 
 def format_of_file(path: Path) -> str | None:

@@ -25,7 +25,9 @@ class Citation(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        return self.place.rpartition("::")[2] if self.place.startswith("::") else ""
+        if self.place.startswith("::"):
+            return self.place.rpartition("::")[2]
+        return ""
 
     def __str__(self) -> str:
         return self.path + self.place
@@ -109,9 +111,9 @@ def guess_new_range(then: CitedLines, cited: range, text: str) -> range | None:
         lines[guess.stop - 1 : guess.stop],
     )
     is_between = (above, below) == (before, after) and any(line.strip() for line in before + after)
-    return (
-        guess if is_between and any(now) and now[:1] != [line.strip() for line in after] else None
-    )
+    if is_between and any(now) and now[:1] != [line.strip() for line in after]:
+        return guess
+    return None
 
 
 def _likeliest_range(then: CitedLines, cited: range, lines: list[str]) -> range:

@@ -55,7 +55,9 @@ class Card(NamedTuple):
         """What the copies of one conclusion share, whatever their case and punctuation."""
         text = _wording(self.conclusion)
         # A conclusion as short as a title leaves the lesson to the details.
-        return text if len(text.encode(errors="replace")) > _TITLE_BYTES else f"{self.id} {text}"
+        if len(text.encode(errors="replace")) > _TITLE_BYTES:
+            return text
+        return f"{self.id} {text}"
 
 
 @lru_cache(1024)  # a summary asks several times for each entry that it looks at
@@ -166,7 +168,9 @@ def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:
     close = difflib.get_close_matches(typed.casefold(), by_folded, n=3)
     close = close or [folded for folded in by_folded if typed.casefold() in folded][:3]
     names = " or ".join(f"'{by_folded[folded]}'" for folded in close)
-    return f"did you mean {names}? If not, {otherwise}" if close else otherwise
+    if close:
+        return f"did you mean {names}? If not, {otherwise}"
+    return otherwise
 
 
 class Selection(NamedTuple):

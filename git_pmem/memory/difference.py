@@ -29,7 +29,9 @@ class Difference(NamedTuple):
     def change(self) -> str:
         if self.old is None or self.new is None:
             return "added" if self.new else "removed"
-        return "retired" if self.old.entry.is_live and not self.new.entry.is_live else "changed"
+        if self.old.entry.is_live and not self.new.entry.is_live:
+            return "retired"
+        return "changed"
 
     @property
     def particulars(self) -> list[str]:

@@ -107,4 +107,6 @@ def _as_meant(detail: str) -> str:
     if not detail.endswith("`"):
         return detail
     plain = detail.replace(": `", ": ", 1)[:-1]
-    return plain if as_stored(plain) == detail and plain == plain.strip() else detail
+    if as_stored(plain) == detail and plain == plain.strip():
+        return plain
+    return detail

@@ -68,7 +68,8 @@ def memory_file(spelling: str) -> str:
             path = name
         elif is_in_library:
             path = f"{LIBRARY}/{rest}"
-    path = path[len(FOLDER) + 1 :] if path.lower().startswith(f"{FOLDER}/") else path
+    if path.lower().startswith(f"{FOLDER}/"):
+        path = path[len(FOLDER) + 1 :]
     folder, slash, rest = path.partition("/")
     if folder.lower() == LIBRARY and _is_plain(path):
         return LIBRARY + slash + rest

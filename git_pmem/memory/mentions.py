@@ -59,7 +59,10 @@ def is_trap(entry: Entry) -> bool:
 
 def quoted_phrases(entry: Entry) -> list[str]:
     """What a bug or a symptom puts in quotes, which is often an error message."""
-    text = prose_of(entry) if entry.kind == "bug" else "\n".join(entry.values("symptom"))
+    if entry.kind == "bug":
+        text = prose_of(entry)
+    else:
+        text = "\n".join(entry.values("symptom"))
     quotes = re.findall(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""", text)
     return [quote for groups in quotes for quote in groups if _is_phrase(quote)]
 

@@ -67,7 +67,10 @@ def outline(text: str) -> Outline:
     """From the front matter, or else the first heading and the first line of text."""
     fields, body = split_front_matter(text)
     lines = [line.strip() for line in body[:4000].split("\n") if line.strip()]
-    title = lines[0].lstrip("#").strip() if lines and lines[0].startswith("#") else ""
+    if lines and lines[0].startswith("#"):
+        title = lines[0].lstrip("#").strip()
+    else:
+        title = ""
     first = next((line for line in lines if not line.startswith(("#", "```", "<!--"))), "")
     return Outline(fields.get("title") or title, fields.get("summary") or first.lstrip("> "))
 

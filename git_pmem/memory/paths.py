@@ -156,12 +156,17 @@ class FileSet:
     def covered_by(self, pattern: str) -> Iterator[str]:
         """In order."""
         first, *others = map(self._covered_by, readings(pattern))
-        return iter(sorted(set(first).union(*others))) if others else first
+        if others:
+            return iter(sorted(set(first).union(*others)))
+        return first
 
     def _covered_by(self, pattern: str) -> Iterator[str]:
         if pattern == "." or not _has_wildcard(pattern):
             start = bisect_left(self._files, pattern) if pattern != "." else 0
-            end = bisect_left(self._files, f"{pattern}0") if pattern != "." else len(self._files)
+            if pattern != ".":
+                end = bisect_left(self._files, f"{pattern}0")
+            else:
+                end = len(self._files)
             numbers: Iterable[int] = range(start, end)  # `0` is what follows `/`
         else:
             pieces = [piece for piece in pattern.split("/") if piece.strip("*")]

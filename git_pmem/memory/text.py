@@ -55,7 +55,9 @@ def shell_word(text: str) -> str:
 
 
 def clipped(text: str, max_chars: int) -> str:
-    return text if len(text) <= max_chars else text[: max_chars - 1] + "…"
+    if len(text) <= max_chars:
+        return text
+    return text[: max_chars - 1] + "…"
 
 
 def checksum(text: str) -> int:

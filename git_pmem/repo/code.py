@@ -37,7 +37,9 @@ def decoded_source(content: bytes) -> str:
     from git_pmem.memory.rules.file_lines import decoded  # a hook seldom needs it
 
     text = "".join(decoded([content])) or decode(content)
-    return re.sub(_EXPANDED_ID, "$Id$", text) if "$Id: " in text else text
+    if "$Id: " in text:
+        return re.sub(_EXPANDED_ID, "$Id$", text)
+    return text
 
 
 def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:

@@ -82,4 +82,6 @@ def _place_of(line: re.Match[str], after: str) -> int:
 
 def file_that_sets(git: Git, scope: str, key: str) -> str | None:
     origin = records(git.ask("config", scope, "--show-origin", "-z", "--get", key))
-    return os.path.join(git.directory, origin[0].removeprefix("file:")) if origin else None
+    if origin:
+        return os.path.join(git.directory, origin[0].removeprefix("file:"))
+    return None

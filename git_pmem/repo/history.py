@@ -103,7 +103,9 @@ def is_shallow(git: Git) -> bool:
 def _literal(paths: Collection[str]) -> list[str]:
     """Past what a command line can hold, no limit: the callers match the paths again."""
     is_unlimited = "." in paths or sum(map(len, paths)) > 20_000
-    return [] if is_unlimited else [f":(top,literal){path}" for path in paths]
+    if is_unlimited:
+        return []
+    return [f":(top,literal){path}" for path in paths]
 
 
 def parse_raw(listing: str) -> Iterator[Commit]:

@@ -113,7 +113,9 @@ def commits_before_push(git: Git, tip: str) -> list[str] | None:
     known = [commit[1:] for commit in listed if commit.startswith("-")]
     if not listed:
         return None
-    return git.text("merge-base", "--independent", *known).split() if known else []
+    if known:
+        return git.text("merge-base", "--independent", *known).split()
+    return []
 
 
 def pushed_commits(git: Git, tip: str) -> dict[str, list[str]]:

@@ -66,7 +66,9 @@ class TrackedFiles:
 
     def pinned_commit(self, name: str) -> str | None:
         item = self.items.get(name)
-        return item.oid if item and item.mode == SUBMODULE else None
+        if item and item.mode == SUBMODULE:
+            return item.oid
+        return None
 
     def is_link(self, name: str) -> bool:
         return name in self.items and self.items[name].mode == SYMLINK

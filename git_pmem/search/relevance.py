@@ -52,7 +52,9 @@ def _command(prompt: str) -> set[str]:
     """The verb of a prompt such as "run it again", whose subject is earlier in the conversation."""
     verb, _, rest = prompt.strip().lower().partition(" ")
     following = rest.partition(" ")[0].rstrip(".,!?")
-    return set(terms(verb)) if following in ("it", "them", "this", "that", "me") else set()
+    if following in ("it", "them", "this", "that", "me"):
+        return set(terms(verb))
+    return set()
 
 
 def _identifiers(prompt: str) -> set[str]:

@@ -23,7 +23,10 @@ def terms(text: str) -> list[str]:
         from git_pmem.search.letters import folded
 
         text = folded(text)
-    words = _WORD.findall(text) if text.isascii() else re.findall(_FOLDED_WORD, text)
+    if text.isascii():
+        words = _WORD.findall(text)
+    else:
+        words = re.findall(_FOLDED_WORD, text)
     return [term for word in words for term in _word_terms(word)]
 
 
@@ -35,7 +38,9 @@ def query_terms(text: str) -> list[str]:
     """Without grammar. A lone character counts only if its script has nothing longer here."""
     found = list(dict.fromkeys(terms(without_grammar(text))))
     is_lone = sum(map(is_character, found)) == sum(_is_unspaced(term[0]) for term in found)
-    return found if is_lone else [term for term in found if not is_character(term)]
+    if is_lone:
+        return found
+    return [term for term in found if not is_character(term)]
 
 
 def possible_names(text: str) -> list[str]:

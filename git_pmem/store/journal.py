@@ -138,7 +138,9 @@ class Journal:
 
     def _pending(self) -> Write | None:
         record = self._load(PENDING)
-        return record if record and record.origin == self._origin() else None
+        if record and record.origin == self._origin():
+            return record
+        return None
 
     def _is_since(self, name: str, moment: int) -> bool:
         return moment <= self._folder.modified(name) <= time.time_ns()
@@ -189,7 +191,9 @@ class Journal:
         with suppress(OSError):
             status = os.lstat(os.path.join(self._folder.path, name))
             # On Windows, `st_ctime` is when a file of that name was created.
-            return status.st_mtime_ns if sys.platform == "win32" else status.st_ctime_ns
+            if sys.platform == "win32":
+                return status.st_mtime_ns
+            return status.st_ctime_ns
         return 0
 
     def _clear_scratch(self) -> None:
@@ -222,7 +226,10 @@ class Journal:
             durable.remove(os.path.join(self._folder.path, record.undoes))
         if record.undoes:
             self._discard(_UNDONE)
-        path = self._folder.locate(_UNDONE) if record.undoes else self._next_name(_UNDO)
+        if record.undoes:
+            path = self._folder.locate(_UNDONE)
+        else:
+            path = self._next_name(_UNDO)
         durable.move(self._folder.locate(PENDING), path)
 
     def _discard(self, name: str) -> None:

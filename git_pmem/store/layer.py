@@ -107,7 +107,9 @@ class Layer(NamedTuple):
         """On one line, whatever the name."""
         place = self.kind.place
         path = f"{place}/{name}" if place else os.path.join(self.folder.path, name)
-        return path if path.isprintable() else visible(path).replace("\n", "<U+000A>")
+        if path.isprintable():
+            return path
+        return visible(path).replace("\n", "<U+000A>")
 
 
 def _global_directory(_: str, personal: Personal) -> str:

@@ -113,7 +113,9 @@ def reminding(text: str) -> str:
 
 def spelled(value: object) -> str:
     """A value as git config has it."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 MAX_CHARS = Setting("maxChars", positive, 24_000, "Ceiling of the core, in characters.")
@@ -209,7 +211,10 @@ class TeamConfig(Settings):
     def limits(self) -> Limits:
         ceiling = self[MAX_CHARS]
         in_step = ceiling * TARGET_CHARS.default // MAX_CHARS.default
-        target = min(self[TARGET_CHARS], ceiling) if self.is_set(TARGET_CHARS) else in_step
+        if self.is_set(TARGET_CHARS):
+            target = min(self[TARGET_CHARS], ceiling)
+        else:
+            target = in_step
         return Limits(Size(ceiling, self[MAX_BYTES]), target, self[ENTRY_CHARS], self[HAS_LIBRARY])
 
     def line_of(self, key: str) -> int:

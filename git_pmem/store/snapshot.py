@@ -137,7 +137,9 @@ class Snapshot:
             documents = {name: scratch.document(name) for name in names}
             return {name: documents[name] for name in names if scratch.texts.get(name) is not None}
 
-        return self._stored.index if self._stored else Index(self.layer.folder, self.source, read)
+        if self._stored:
+            return self._stored.index
+        return Index(self.layer.folder, self.source, read)
 
     @property
     def is_partly_read(self) -> bool:
@@ -151,7 +153,9 @@ class Snapshot:
     def settings_for(self, setting: Setting[Any]) -> Settings:
         """Those that decide it: a person's own come before the team's."""
         is_own = setting.scope == PERSONAL and self.layer.personal().is_set(setting)
-        return self.layer.personal() if is_own or TEAM not in setting.scopes else self.config
+        if is_own or TEAM not in setting.scopes:
+            return self.layer.personal()
+        return self.config
 
     def skipped(self) -> list[Finding]:
         """What a reader has to pass over."""
@@ -311,7 +315,9 @@ def enforced_constraints(snapshots: Sequence[Snapshot]) -> list[Entry]:
 
 def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:
     """All of them from the project, and any other alone."""
-    return every_layer(workspace) if layer.kind is PROJECT else [Snapshot(layer)]
+    if layer.kind is PROJECT:
+        return every_layer(workspace)
+    return [Snapshot(layer)]
 
 
 def visible_segments(snapshots: Sequence[Snapshot]) -> list[list[IndexSegment]]:

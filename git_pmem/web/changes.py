@@ -30,7 +30,9 @@ def changed_lines(old: str | None, new: str | None, context: int = _CONTEXT_LINE
 
 
 def _lines(text: str | None) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+    if text:
+        return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+    return []
 
 
 def _replaced(old: list[str], new: list[str]) -> Iterator[Line]:

@@ -48,7 +48,9 @@ def configure_templates(templates: Environment) -> None:
 def _as_text(value: object) -> object:
     """Every value passes here before it is escaped. Form fields use `|e` to stay exact."""
     is_plain = isinstance(value, str) and not isinstance(value, Markup)
-    return visible(str(value).replace("\r\n", "\n")) if is_plain else value
+    if is_plain:
+        return visible(str(value).replace("\r\n", "\n"))
+    return value
 
 
 def _entry_url(entry_id: str) -> str | None:

@@ -64,7 +64,9 @@ class RepeatedRequests:
                 return self._once(lambda: self._as_copy(answer()))
         if "copy" not in request.args:
             response = answer()
-            return self._as_copy(response) if g.get("keeps_copy") else response
+            if g.get("keeps_copy"):
+                return self._as_copy(response)
+            return response
         if copy := self._copies.get(request.args["copy"]):
             return Response(*copy, headers=KEEPS_TYPING)
         return redirect(here(copy=None), 303)

@@ -6,6 +6,8 @@ import pytest
 
 from tests.support import ROOT, Folder, entry
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_built_wheel_works_outside_the_checkout(repo, tmp_path, pip_environment, without_pmem):
     repo.run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT)

@@ -1,7 +1,11 @@
 import json
 import sys
 
+import pytest
+
 from tests.support import ROOT, Folder, new_repository
+
+pytestmark = pytest.mark.slow
 
 RECORDS = [
     {

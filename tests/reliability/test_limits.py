@@ -8,6 +8,8 @@ import pytest
 from tests.reliability.fuzz import TARGETS, seconds_for
 from tests.support import Folder, entry
 
+pytestmark = pytest.mark.slow
+
 HUGE = {
     "an 8 MiB line": lambda: "x" * (2**23 - 1),
     "an 8 MiB entry": lambda: entry("a", "word 记 " * 900_000),

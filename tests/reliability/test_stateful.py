@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -16,6 +17,8 @@ from git_pmem.store.gate.transaction import undo
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, new_repository
+
+pytestmark = pytest.mark.slow
 
 CEILING = 900
 ids, texts = st.sampled_from("abcdefgh"), st.text("x记", min_size=1, max_size=40)

@@ -1,6 +1,10 @@
 import json
 
+import pytest
+
 from tests.support import entry
+
+pytestmark = pytest.mark.slow
 
 
 def test_add_and_edit(repo, tab):

@@ -8,6 +8,8 @@ from tests.support import entry, filler
 from tests.web.browser import Tab
 from tests.web.client import hidden, send, serving, words
 
+pytestmark = pytest.mark.slow
+
 SOUL = ".config/git-pmem/SOUL.md"
 
 

@@ -10,6 +10,8 @@ from tests.support import days_ago, entry
 from tests.web.browser import Tab, launch
 from tests.web.client import serving
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def display():

@@ -163,11 +163,14 @@ class HookOutput:
         def claimed(notes: list[Note]) -> list[Note]:
             own = next((note for note in reversed(notes) if event.mentions(note.text)), None)
             rest = [note for note in notes if note is not own and note.conversation != owner]
-            return [*rest, own._replace(conversation=owner)] if own else notes
+            if own:
+                return [*rest, own._replace(conversation=owner)]
+            return notes
 
-        for root in (self._workspace.root, None) if event.mentions("note") else ():
-            if load_notes(root):
-                update_notes(root, claimed)
+        if event.mentions("note"):
+            for root in (self._workspace.root, None):
+                if load_notes(root):
+                    update_notes(root, claimed)
 
 
 def _team_memory(root: str) -> list[Snapshot]:

@@ -113,7 +113,9 @@ def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "")
 def _refusal(host: Host, event: Event) -> Json | None:
     from git_pmem.agents.hook.refusals import refusal
 
-    return host.refusal(event, reason) if (reason := refusal(event)) else None
+    if reason := refusal(event):
+        return host.refusal(event, reason)
+    return None
 
 
 def _question(host: Host, event: Event) -> Json | None:
@@ -127,4 +129,6 @@ def _question(host: Host, event: Event) -> Json | None:
 def _redirection(host: Host, event: Event) -> Json | None:
     from git_pmem.agents.hook.whereabouts import root_for_tool
 
-    return host.redirection(event, root) if (root := root_for_tool(event)) else None
+    if root := root_for_tool(event):
+        return host.redirection(event, root)
+    return None

@@ -72,4 +72,6 @@ def _fixed_page(event: Event) -> str:
     elif event.changes_files:
         pattern = rf"(?im)[/\\]\.ai[/\\]pages[/\\]{_FIXED}\.md$"
         found = re.search(pattern, "\n".join(event.touched_files()))
-    return "{0.message}: {0.hint}".format(lead_only(found[1])) if found else ""
+    if found:
+        return "{0.message}: {0.hint}".format(lead_only(found[1]))
+    return ""

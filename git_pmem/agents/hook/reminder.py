@@ -128,7 +128,9 @@ def _due(
         if not due and state.turns.quiet_turns >= _QUIET_TURNS:
             state.turns.quiet_turns = 0
             return [_AFTER_QUIET]
-    return [*due, _WAY_OUT] if due and mode != "off" else []
+    if due and mode != "off":
+        return [*due, _WAY_OUT]
+    return []
 
 
 def _memory_checksum(snapshots: list[Snapshot]) -> int:

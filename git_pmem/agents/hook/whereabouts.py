@@ -16,7 +16,9 @@ def is_same_repository(one: str, other: str) -> bool:
 
 def home_checkout(here: str, began_in: str) -> str:
     """That of the conversation's own project: the worktree, if it works in one."""
-    return here if is_same_repository(here, began_in) or not os.path.isdir(began_in) else began_in
+    if is_same_repository(here, began_in) or not os.path.isdir(began_in):
+        return here
+    return began_in
 
 
 def root_for_tool(event: Event) -> str:
@@ -33,4 +35,6 @@ def root_for_tool(event: Event) -> str:
     ours, theirs = (Snapshot(Workspace(root).project) for root in (home, here))
     entry_id = str(event.arguments.get("id"))
     is_of_home = entry_id in ours.catalogue and entry_id not in theirs.catalogue
-    return here if theirs.is_started and not is_of_home else ""
+    if theirs.is_started and not is_of_home:
+        return here
+    return ""

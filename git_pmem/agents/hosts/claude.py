@@ -54,10 +54,14 @@ class Claude(Host):
             "PostToolUseFailure": [{"hooks": hook}],
             "Stop": [{"hooks": hook}],
         }
-        folder = root / ".claude" if root else parts.home("CLAUDE_CONFIG_DIR", ".claude")
-        servers = (
-            root / ".mcp.json" if root else parts.home("CLAUDE_CONFIG_DIR", "") / ".claude.json"
-        )
+        if root:
+            folder = root / ".claude"
+        else:
+            folder = parts.home("CLAUDE_CONFIG_DIR", ".claude")
+        if root:
+            servers = root / ".mcp.json"
+        else:
+            servers = parts.home("CLAUDE_CONFIG_DIR", "") / ".claude.json"
         settings = folder / "settings.json"
         edit = partial(edits.json_settings, root, is_strict=True)
         tool = {

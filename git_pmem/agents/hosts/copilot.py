@@ -72,7 +72,10 @@ class Copilot(Host):
         from git_pmem.agents.wiring.flat_hooks import flat_hooks
         from git_pmem.agents.wiring.shared_server import shared_server
 
-        hook = parts.hook(self.name) if root else parts.hook(self.name, "--scope", "user")
+        if root:
+            hook = parts.hook(self.name)
+        else:
+            hook = parts.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {
             "SessionStart": parts.at_start(hook, "additionalContext"),
             "PreToolUse": hook | {"matcher": "Edit|Write|Bash|pmem-.*"},

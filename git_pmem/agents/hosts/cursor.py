@@ -76,7 +76,10 @@ class Cursor(Host):
         from git_pmem.agents.wiring import edits, parts
         from git_pmem.agents.wiring.flat_hooks import flat_hooks
 
-        hook = parts.hook(self.name) if root else parts.hook(self.name, "--scope", "user")
+        if root:
+            hook = parts.hook(self.name)
+        else:
+            hook = parts.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {"preToolUse": hook | {"matcher": "Write|Shell"}}
         hooks["sessionStart"] = parts.at_start(hook, "additional_context")
         server = parts.server(type="stdio")

@@ -81,7 +81,9 @@ def _patch_row(row: str, rows: list[str]) -> "Edit":
         if others := [each for each in present(text) if each != row]:
             return with_rows(text, others) if row in present(text) else text
         rest = marked_block(_BEGIN, "", _END).remove(text)
-        return rest + "[]\n" if rest.strip() and rest != text and not _first_content(rest) else rest
+        if rest.strip() and rest != text and not _first_content(rest):
+            return rest + "[]\n"
+        return rest
 
     return Edit(lambda text: with_rows(text, [*present(text), row]), remove)
 

@@ -87,9 +87,9 @@ class Event:
             filter(None, (_text(self.arguments.get(key)) for key in _FOLDER_ARGUMENTS)), ""
         )
         directory = real_path(self.directory, given) or self.directory
-        return (
-            shell.folder_of("apply_patch", self.command, directory) if self._is_patch else directory
-        )
+        if self._is_patch:
+            return shell.folder_of("apply_patch", self.command, directory)
+        return directory
 
     @property
     def _is_patch(self) -> bool:
@@ -123,7 +123,9 @@ class Event:
     @cached_property
     def code(self) -> str:
         """What a tool call searches for, runs or edits."""
-        return "" if self.uses_memory else self._texts(*_CODE_ARGUMENTS, *_WRITTEN_ARGUMENTS)
+        if self.uses_memory:
+            return ""
+        return self._texts(*_CODE_ARGUMENTS, *_WRITTEN_ARGUMENTS)
 
     @property
     def searches(self) -> bool:
@@ -158,7 +160,9 @@ class Event:
         if not self.command or self.may_edit:
             return self.output if self.has_failed else ""
         if shell.only_displays(self.command):
-            return shell.complaints(self.command, self.output) if self.has_failed else ""
+            if self.has_failed:
+                return shell.complaints(self.command, self.output)
+            return ""
         return self.output
 
     @property
@@ -193,4 +197,6 @@ def real_path(directory: str, name: str) -> str:
 
 
 def _text(value: object) -> str:
-    return value[:_MAX_TEXT].encode(errors="replace").decode() if isinstance(value, str) else ""
+    if isinstance(value, str):
+        return value[:_MAX_TEXT].encode(errors="replace").decode()
+    return ""

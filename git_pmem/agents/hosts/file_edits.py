@@ -107,7 +107,9 @@ def _replaced_cell(path: str, arguments: dict[str, Any]) -> Iterator[bytes]:
 
 def _piece(path: str, text: str) -> str:
     """Some lines of a file. Those of a notebook's JSON are taken to be from a cell."""
-    return f'"source": [{text}]' if path.lower().endswith(".ipynb") else text
+    if path.lower().endswith(".ipynb"):
+        return f'"source": [{text}]'
+    return text
 
 
 def _cell(source: str) -> str:

@@ -55,7 +55,9 @@ class Host:
 
     def asked(self, event: Event) -> str:
         """The person's part of a prompt."""
-        return re.sub(self.own_traffic, "", event.prompt) if self.own_traffic else event.prompt
+        if self.own_traffic:
+            return re.sub(self.own_traffic, "", event.prompt)
+        return event.prompt
 
     def extra_rules(self, root: str) -> list[str]:
         return []

@@ -14,7 +14,9 @@ def answering_host(named: Host, payload: Json, part: int, scope: str) -> Host | 
     is_home = root and sender.hook_file(root) == sender.hook_file(None)  # dotfiles in git
     if part > 1 or (root and not is_home and _has_hooks(sender, root)):
         return None
-    return None if scope != "user" and _has_hooks(sender, None) else sender
+    if scope != "user" and _has_hooks(sender, None):
+        return None
+    return sender
 
 
 def _has_hooks(host: Host, root: str | None) -> bool:

@@ -86,7 +86,9 @@ def _displays(arguments: list[str]) -> bool:
 
 
 def _program(arguments: list[str]) -> str:
-    return os.path.basename(arguments[0]).lower().removesuffix(".exe") if arguments else ""
+    if arguments:
+        return os.path.basename(arguments[0]).lower().removesuffix(".exe")
+    return ""
 
 
 def named_files(command: str, directory: str) -> Iterator[str]:

@@ -61,9 +61,10 @@ def wanted_tools(root: str) -> list[str]:
 
 def asked_version(root: str, name: str) -> str:
     for tools, file, before in _ASKED:
-        text = (
-            (text_on_disk(root, file) or "").removeprefix("\ufeff") if name in tools.split() else ""
-        )
+        if name in tools.split():
+            text = (text_on_disk(root, file) or "").removeprefix("\ufeff")
+        else:
+            text = ""
         if match := re.search(before.replace("NAME", name) + _RANGE, text[:200_000], re.MULTILINE):
             if file in _GIVE_A_MINIMUM:
                 return ">=" + match[1].strip()

@@ -74,7 +74,9 @@ def _version(command: list[str], environment: dict[str, str]) -> str:
             return ""
         output.seek(0)
         match = re.search(rb"\d{1,6}(?:\.\d{1,6}){1,3}|(?<=version \")\d{1,3}", output.read(4_000))
-    return match[0].decode() if match and not status else ""
+    if match and not status:
+        return match[0].decode()
+    return ""
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

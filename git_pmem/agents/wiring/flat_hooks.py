@@ -36,4 +36,6 @@ def _is_ours(hook: object) -> bool:
 
 
 def _others(hooks: Any) -> Any:
-    return [hook for hook in hooks if not _is_ours(hook)] if isinstance(hooks, list) else hooks
+    if isinstance(hooks, list):
+        return [hook for hook in hooks if not _is_ours(hook)]
+    return hooks

@@ -119,4 +119,6 @@ def _joined(comments: str, space: str, margin: str) -> str:
     """A line comment must end before anything else follows."""
     found = re.findall(_COMMENT, comments)
     is_open = found and found[-1].startswith("//") and not space.lstrip(" \t\r").startswith("\n")
-    return f"{comments}\n{margin}{space.lstrip()}" if is_open else comments + space
+    if is_open:
+        return f"{comments}\n{margin}{space.lstrip()}"
+    return comments + space

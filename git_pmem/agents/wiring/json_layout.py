@@ -27,7 +27,9 @@ def rewritten(text: str, value: dict[str, Any], root: Path | None) -> str:
     if indent := re.search(r"\n([ \t]+)", text):
         style = style._replace(indent=indent[1])
     edited = _layout(value, _JsonText(text.strip() or "{}"), style, "", "", has_comma=False)
-    return edited + "\n" if text.endswith("\n") or not text else edited
+    if text.endswith("\n") or not text:
+        return edited + "\n"
+    return edited
 
 
 def _layout(

@@ -36,7 +36,9 @@ class Wiring(NamedTuple):
         """Adding it takes that part out."""
         edits = reversed(self.parts.get(part, {}).items())
         removals = {path: Edit(edit.remove, edit.remove) for path, edit in edits}
-        return self._replace(hooks=removals) if part == "hooks" else self._replace(tool=removals)
+        if part == "hooks":
+            return self._replace(hooks=removals)
+        return self._replace(tool=removals)
 
 
 def hook(host: str, *options: str, timeout: int = 10, **more: Any) -> dict[str, Any]:

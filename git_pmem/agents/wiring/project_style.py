@@ -27,7 +27,9 @@ def style_of(root: Path | None, name: str) -> Style:
 
     def number(option: str, default: int) -> int:
         value = options.get(option, "")
-        return int(value) if re.fullmatch("[1-9][0-9]{0,2}", value) else default
+        if re.fullmatch("[1-9][0-9]{0,2}", value):
+            return int(value)
+        return default
 
     tab_width = number("tabWidth", 2)
     indent = "\t" if options.get("useTabs") in ("true", "tab") else " " * tab_width
@@ -56,4 +58,6 @@ def _editorconfig(root: Path, name: str) -> dict[str, str]:
 
 def _text(path: Path) -> str:
     is_plain = path.is_file() and not path.is_symlink()
-    return path.read_text(encoding="utf-8", errors="replace") if is_plain else ""
+    if is_plain:
+        return path.read_text(encoding="utf-8", errors="replace")
+    return ""

@@ -96,12 +96,13 @@ def front_matter_of(text: str) -> FrontMatter:
     whole = text.replace("\r\n", "\n")
     fields: dict[str, list[str]] = {}
     value: list[str] = []
-    for line in whole[: len(whole) - len(body)].split("\n") if known else ():
-        if key := re.match(r"\s*([\w-]+):(?:\s|$)|([\w-]+):", line):
-            value = fields.setdefault((key[1] or key[2]).lower(), [])
-            value.append(line[key.end() :].strip().lstrip(">|"))
-        elif line.strip() != "---" and not line.lstrip().startswith("#"):
-            value.append(re.sub(r"^-\s", "\n", line.strip()))
+    if known:
+        for line in whole[: len(whole) - len(body)].split("\n"):
+            if key := re.match(r"\s*([\w-]+):(?:\s|$)|([\w-]+):", line):
+                value = fields.setdefault((key[1] or key[2]).lower(), [])
+                value.append(line[key.end() :].strip().lstrip(">|"))
+            elif line.strip() != "---" and not line.lstrip().startswith("#"):
+                value.append(re.sub(r"^-\s", "\n", line.strip()))
     return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
 
 

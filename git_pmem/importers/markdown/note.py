@@ -37,7 +37,10 @@ class Context(NamedTuple):
 
     def under(self, heading: str, *, is_topic: bool) -> "Context":
         date, text = dated(heading)
-        topics = (*self.topics, text) if is_topic and text else self.topics
+        if is_topic and text:
+            topics = (*self.topics, text)
+        else:
+            topics = self.topics
         kind = words.kind_under(text) or self.kind
         return self._replace(kind=kind, date=date or self.date, topics=topics)
 
@@ -97,7 +100,9 @@ def _with_option_named(answer: str, note: Note) -> str:
         return answer
     names = (text for line in note.lines for text in (*line.labels, line.text) if text != answer)
     named = next((text for text in names if option[0].lower() in text[:20].lower()), None)
-    return f"{answer.rstrip('.。')} ({named[:_HEADING_CHARS]})" if named else answer
+    if named:
+        return f"{answer.rstrip('.。')} ({named[:_HEADING_CHARS]})"
+    return answer
 
 
 def _statement(note: Note, title: str, answer: str, kind: str) -> str:
@@ -125,7 +130,9 @@ def _kind(note: Note, context: Context, title: str, role: str, answer: str) -> s
         return "decision"
     if role == RULE:
         is_order = words.is_order(title) or words.is_order(answer)
-        return "constraint" if is_order and not note.is_whole_file else "fact"
+        if is_order and not note.is_whole_file:
+            return "constraint"
+        return "fact"
     if role and roles & {"problem", "symptom", "cause"}:
         return "bug"
     return (is_numbered and words.kind_under(title.split()[0])) or context.kind

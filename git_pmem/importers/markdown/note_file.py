@@ -127,7 +127,10 @@ class NoteFile:
             return
         above = [*above, *ids_of_heading(section, outer)] if section.title else above
         context = outer.under(section.title, is_topic=section.level > 1)
-        own = context._replace(title=dated(section.title)[1]) if section.level == 1 else context
+        if section.level == 1:
+            own = context._replace(title=dated(section.title)[1])
+        else:
+            own = context
         pieces = section.pieces
         if self._is_in_place and section.level <= 1:
             pieces, own = self._after_introduction(pieces), context

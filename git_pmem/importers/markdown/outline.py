@@ -86,7 +86,9 @@ def _pieces(node: SyntaxTreeNode) -> list[Piece]:
         return [Piece(TEXT, text, _lines(node)) for text in _texts(node)]
     if node.type in ("fence", "code_block", "html_block"):
         is_comment = node.content.lstrip().startswith("<!--") and node.type == "html_block"
-        return [] if is_comment else [Piece(CODE, _inline_code(node), _lines(node))]
+        if is_comment:
+            return []
+        return [Piece(CODE, _inline_code(node), _lines(node))]
     if node.type == "table":
         return [Piece(ROW, text, _lines(node)) for text in _rows(node)]
     inner = [piece for child in node.children for piece in _pieces(child)]
@@ -134,7 +136,9 @@ def _rows(table: SyntaxTreeNode) -> list[str]:
         [f"{name}: {cell}".lstrip("#: ") for name, cell in zip(head, row, strict=True) if cell]
         for row in rows
     ]
-    return named[0] if len(rows) == 1 else [", ".join(row) for row in named if row]
+    if len(rows) == 1:
+        return named[0]
+    return [", ".join(row) for row in named if row]
 
 
 def _inline_code(node: SyntaxTreeNode) -> str:

@@ -30,7 +30,9 @@ class Line(NamedTuple):
     def __str__(self) -> str:
         """With all its labels, since details are dropped and sorted one by one."""
         text = flat(self.piece, self.text)
-        return f"{' / '.join(self.labels)}: {text}" if self.labels and text else text
+        if self.labels and text:
+            return f"{' / '.join(self.labels)}: {text}"
+        return text
 
 
 def lines_of_section(section: Section, labels: tuple[str, ...] = ()) -> Iterator[Line]:
@@ -65,7 +67,9 @@ def flat(piece: Piece, text: str | None = None, *, is_nested: bool = False) -> s
     if not below:
         return text
     text = text.rstrip(":： ")
-    return f"{text} ({below})" if is_nested else f"{text}: {below}".replace(":**: ", "**: ")
+    if is_nested:
+        return f"{text} ({below})"
+    return f"{text}: {below}".replace(":**: ", "**: ")
 
 
 def is_open(text: str) -> bool:

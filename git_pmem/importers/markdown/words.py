@@ -80,7 +80,9 @@ def role_of(label: str) -> str:
 def split_label(text: str) -> tuple[str, str]:
     """The label that a text starts with, if any, and the rest."""
     match = _LABELLED.fullmatch(text)
-    return (match[1], match[2]) if match and match[2].strip("*_") else ("", text)
+    if match and match[2].strip("*_"):
+        return (match[1], match[2])
+    return ("", text)
 
 
 def bare(heading: str) -> str:

@@ -12,7 +12,7 @@ from git_pmem.memory.labels import label_of
 from git_pmem.memory.paths import excluded_paths, tied_paths
 from git_pmem.memory.rule_files import AGENTS_FILE, RULES_BLOCK, RuleFolder
 from git_pmem.memory.rules.credentials import redact
-from git_pmem.memory.rules.file_lines import Block
+from git_pmem.memory.rules.file_lines import LineBlock
 from git_pmem.memory.rules.forbidden import Bans
 from git_pmem.memory.syntax.block import without_block
 from git_pmem.memory.syntax.document import BOM
@@ -42,7 +42,7 @@ def rule_text(entry: Entry, *, is_whole: bool) -> str:
 def excused(rule: str, bans: Bans) -> str:
     """A rule quotes what it forbids, which must not stop the commit of AGENTS.md."""
     lines = rule.removesuffix("\n").split("\n")
-    broken = bans.broken_in(AGENTS_FILE, Block(list(range(len(lines))), list(lines)))
+    broken = bans.broken_in(AGENTS_FILE, LineBlock(list(range(len(lines))), list(lines)))
     for index, violations in broken.items():
         lines[index] += "".join(f" (pmem:allow {each.constraint.id})" for each in violations)
     return "".join(line + "\n" for line in lines)

@@ -82,4 +82,6 @@ def _settle(*blocks: Block | None, newline: str) -> str | Clash:
         return ""
     as_typed = [block.text for block in blocks[1:] if block and block.entry == entry]
     as_typed.sort(key=lambda text: (text == base, text))
-    return as_typed[0] if as_typed else render(entry, newline, indent_of(base))
+    if as_typed:
+        return as_typed[0]
+    return render(entry, newline, indent_of(base))

@@ -25,11 +25,12 @@ class AnnotatedEntry(NamedTuple):
     def details(self) -> list[str]:
         """Those to tell. A stale entry's evidence no longer vouches for it."""
         details = []
-        for detail in self.entry.details if self.is_whole else ():
-            if self.doubts and label_of(detail) == "verified":
-                details.append(f"earlier evidence: {detail.partition(': ')[2]}")
-            elif label_of(detail) not in _BOOKKEEPING:
-                details.append(detail)
+        if self.is_whole:
+            for detail in self.entry.details:
+                if self.doubts and label_of(detail) == "verified":
+                    details.append(f"earlier evidence: {detail.partition(': ')[2]}")
+                elif label_of(detail) not in _BOOKKEEPING:
+                    details.append(detail)
         return details
 
     @property
@@ -90,11 +91,16 @@ def _detail_lines(details: Sequence[str]) -> list[str]:
 
 def _left_out(entry: Entry, number: int) -> str:
     command = f"git pmem read {shell_word(entry.id)}"
-    return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n" if number else ""
+    if number:
+        return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n"
+    return ""
 
 
 def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: bool = False) -> str:
-    kind = entry.kind if entry.status == "active" else f"{entry.kind}, {entry.status}"
+    if entry.status == "active":
+        kind = entry.kind
+    else:
+        kind = f"{entry.kind}, {entry.status}"
     kind += ", verified" if is_verified else ""
     ending = "".join(f" [{mark}]" for mark in marks)
     return escape(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
@@ -120,7 +126,9 @@ def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | No
         return heading + body if body else ""
     ending = f"…\n(Cut short: {escape(rest)})\n"
     room = max_chars - len(heading + ending)
-    return heading + body[:room].rstrip("\n> ") + ending if room > 2 else ""
+    if room > 2:
+        return heading + body[:room].rstrip("\n> ") + ending
+    return ""
 
 
 def quotable(text: str) -> str:

@@ -22,7 +22,9 @@ def by_priority(entries: Iterable[Ranked]) -> list[Ranked]:
 
 
 def rank_of(entry: Entry | Card) -> int:
-    return _ACTIVE_RANKS[entry.kind] if entry.status == "active" else RANKS[-1]
+    if entry.status == "active":
+        return _ACTIVE_RANKS[entry.kind]
+    return RANKS[-1]
 
 
 def recency(entry: Entry | Card) -> tuple[int, str, str]:
@@ -30,7 +32,9 @@ def recency(entry: Entry | Card) -> tuple[int, str, str]:
 
 
 def queue_of(card: Card) -> Queue:
-    return (rank_of(card), bool(card.paths)) if card.status == "active" else FINISHED
+    if card.status == "active":
+        return (rank_of(card), bool(card.paths))
+    return FINISHED
 
 
 def near_paths(tied: Iterable[str], folder: str) -> list[str]:

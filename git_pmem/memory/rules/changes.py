@@ -85,7 +85,10 @@ def misplaced_edits(ours: Changes, theirs: Changes, merged: Changes) -> dict[str
         }
         for entry_id in sorted(one.keys() & merged.keys() - other.keys()) if edited else ():
             meant, result = one[entry_id].new, merged[entry_id].new
-            changes = _detail_changes(meant.entry, result.entry) if meant and result else set()
+            if meant and result:
+                changes = _detail_changes(meant.entry, result.entry)
+            else:
+                changes = set()
             if result and (strays := changes & edited.keys()):
                 source = edited[min(strays)]
                 message = f"git merged an edit of '{source}' into '{entry_id}', another entry"

@@ -146,7 +146,9 @@ _LOCAL_HOST = (
 
 def find_credential(line: str) -> str | None:
     """What kind of credential the line holds. Never the value."""
-    return None if ALLOW_MARKER in line else next(_kinds_in(line), None)
+    if ALLOW_MARKER in line:
+        return None
+    return next(_kinds_in(line), None)
 
 
 def may_hold_credential(text: str) -> bool:

@@ -33,7 +33,9 @@ class LineBlock(NamedTuple):
 def blocks_of(file: str, chunks: Iterable[bytes]) -> Iterator[LineBlock]:
     """A binary file has no lines, and a notebook has those of its cells."""
     blocks = _blocks(decoded(chunks))
-    return _cell_sources(blocks) if file.lower().endswith(".ipynb") else blocks
+    if file.lower().endswith(".ipynb"):
+        return _cell_sources(blocks)
+    return blocks
 
 
 def decoded(chunks: Iterable[bytes]) -> Iterator[str]:

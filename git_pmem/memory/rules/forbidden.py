@@ -161,7 +161,9 @@ def _compiled(pattern: str) -> _Search | str:
 
 
 def _unquoted(value: str) -> str:
-    return value[1:-1] if len(value) > 2 and value[0] == value[-1] == "`" else value
+    if len(value) > 2 and value[0] == value[-1] == "`":
+        return value[1:-1]
+    return value
 
 
 def _is_excused(text: str, entry_id: str) -> bool:

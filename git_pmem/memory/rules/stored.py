@@ -53,15 +53,17 @@ def check_text(name: str, text: str) -> Iterator[Finding]:
 
 def check_names(names: Collection[str]) -> Iterator[Finding]:
     listing = "\n".join(names)
-    for name in names if may_hold_credential(listing) else ():
-        if credential := find_credential(name):
-            yield Finding("credential", name, 1, f"the file's name seems to hold {credential}")
+    if may_hold_credential(listing):
+        for name in names:
+            if credential := find_credential(name):
+                yield Finding("credential", name, 1, f"the file's name seems to hold {credential}")
     folded = unicodedata.normalize("NFC", listing).casefold().split("\n")
     firsts: dict[str, str] = {}
-    for name, key in zip(names, folded, strict=True) if len({*folded}) < len(names) else ():
-        if (first := firsts.setdefault(key, name)) != name:
-            message = f"its name differs from {first} only in case or Unicode form"
-            yield Finding("name-clash", name, 1, message)
+    if len({*folded}) < len(names):
+        for name, key in zip(names, folded, strict=True):
+            if (first := firsts.setdefault(key, name)) != name:
+                message = f"its name differs from {first} only in case or Unicode form"
+                yield Finding("name-clash", name, 1, message)
 
 
 def _free_form(name: str, document: Document) -> Iterator[Finding]:
@@ -69,7 +71,9 @@ def _free_form(name: str, document: Document) -> Iterator[Finding]:
         if document.text.strip():
             yield Finding("free-form", name, 1, "this file holds no entry, so no agent gets it")
         return
-    lines = () if any(p.hidden_ids for p in document.problems) else _prose_lines(document)
+    if any(p.hidden_ids for p in document.problems):
+        return
+    lines = _prose_lines(document)
     if bullets := [number for number, line in lines if bullet_text(line) and not line[0].isspace()]:
         message = f"no agent gets {count(len(bullets), 'plain bullet')} in this file"
         yield Finding("free-form", name, bullets[0], message)
@@ -123,5 +127,8 @@ def duplicate_ids(cards: Sequence[Card]) -> Iterator[Finding]:
             continue
         message = f"the id '{copy.id}' is already used at {first.file}:{first.line}"
         forget = f"git pmem forget --id {shell_word(copy.id)} --in {shell_word(copy.file)} --apply"
-        remedy = "delete it in an editor" if copy.file == first.file else f"run `{forget}`"
+        if copy.file == first.file:
+            remedy = "delete it in an editor"
+        else:
+            remedy = f"run `{forget}`"
         yield Finding("duplicate-id", copy.file, copy.line, message, f"rename one, or {remedy}")

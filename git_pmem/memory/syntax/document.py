@@ -47,4 +47,6 @@ class Document(NamedTuple):
     @property
     def newline(self) -> str:
         first_line, ending, _ = self.text.partition("\n")
-        return "\r\n" if ending and first_line.endswith("\r") else "\n"
+        if ending and first_line.endswith("\r"):
+            return "\r\n"
+        return "\n"

@@ -64,7 +64,9 @@ def is_escaped(head: str) -> bool:
 
 
 def unescape(text: str) -> str:
-    return re.sub(r"\\([\[\]_*<>#`\\])", r"\1", text) if "\\" in text else text
+    if "\\" in text:
+        return re.sub(r"\\([\[\]_*<>#`\\])", r"\1", text)
+    return text
 
 
 def _read_hand_typed(text: str) -> Entry:

@@ -26,7 +26,10 @@ def parse(text: str) -> Document:
 
 def first_conflict(text: str) -> int | None:
     """The number of its first line."""
-    problems = parse(text).problems if CONFLICT_START in text or CONFLICT_END in text else ()
+    if CONFLICT_START in text or CONFLICT_END in text:
+        problems = parse(text).problems
+    else:
+        problems = ()
     return next((each.line for each in problems if each.rule == "conflict-markers"), None)
 
 
@@ -63,12 +66,13 @@ class _Parser:
 
     def _read_verbatim(self, index: int) -> int:
         span = self._verbatim[index]
-        for start in range(index, span.end) if self._conflict_ends else ():
-            if (
-                is_conflict_marker(self._lines[start], CONFLICT_START)
-                and start < self._conflict_ends[0]
-            ):
-                return max(span.end, self._read_conflict(start))  # git puts them in code too
+        if self._conflict_ends:
+            for start in range(index, span.end):
+                if (
+                    is_conflict_marker(self._lines[start], CONFLICT_START)
+                    and start < self._conflict_ends[0]
+                ):
+                    return max(span.end, self._read_conflict(start))  # git puts them in code too
         if not span.is_closed:
             what = "comment" if span.opener == "<!--" else "code fence"
             message = f"this {what} is never closed, so it hides the rest of the file"

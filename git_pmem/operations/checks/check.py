@@ -138,7 +138,10 @@ def in_project(findings: Iterable[Finding]) -> list[Finding]:
 def report_with_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Report:
     core, limits = snapshot.core, snapshot.config.limits
     is_roomy = core.size.fits(limits.target)
-    plan = [] if is_roomy else tidy_plan(core, limits, today(), flags=snapshot.layer.flag)
+    if is_roomy:
+        plan = []
+    else:
+        plan = tidy_plan(core, limits, today(), flags=snapshot.layer.flag)
     plan = [step._replace(action=redact(step.action), effect=redact(step.effect)) for step in plan]
     return report_of(snapshot, findings)._replace(plan=plan)
 
@@ -165,10 +168,10 @@ def _own_findings(snapshot: Snapshot, shared: Sequence[Snapshot]) -> Iterator[Fi
     is_there = partial(is_known, [snapshot, *shared])
     yield from rules.dangling_links(catalogue.cards_with_successors(), is_there)
     yield from (_with_way_to_convert(snapshot, finding) for finding in catalogue.findings())
-    library = (
-        snapshot.index.stamps.keys() - snapshot.index.foreign_files if limits.has_library else ()
-    )
-    yield from rules.check_names([*snapshot.page_files, *sorted(library)])
+    names = list(snapshot.page_files)
+    if limits.has_library:
+        names += sorted(snapshot.index.stamps.keys() - snapshot.index.foreign_files)
+    yield from rules.check_names(names)
     yield from rules.check_text(CONFIG, snapshot.text(CONFIG))
     if limits.has_library:
         yield from rules.long_library_files(catalogue.library_sizes(), limits.entry_chars)

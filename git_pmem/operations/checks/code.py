@@ -32,7 +32,10 @@ class Related(NamedTuple):
     @property
     def finding(self) -> Finding:
         entry = self.found.entry
-        kind = entry.kind if entry.status == "active" else f"{entry.status} {entry.kind}"
+        if entry.status == "active":
+            kind = entry.kind
+        else:
+            kind = f"{entry.status} {entry.kind}"
         return Finding(
             "related-entry", self.files[0], 1, f"the {kind} '{entry.id}': {entry.conclusion}"
         )

@@ -78,7 +78,10 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
         else:  # only a forbidden line can stop it: our side's memory stays as it was
             findings += commit.broken_ties()
             findings += check.in_project(f for each in commit.shared for f in each.skipped())
-            report = check.report_of(commit.after, findings) if findings or forbidden else None
+            if findings or forbidden:
+                report = check.report_of(commit.after, findings)
+            else:
+                report = None
         return CommitCheck(report and report.with_findings(forbidden), commit.touched())
 
 
@@ -111,9 +114,10 @@ class _Commit:
         self._unstaged = begin_unstaged_files(git, LIBRARY_PATH) if has_library else list
         self._staged = objects.staged()
         self._tip = head = find_commit(git, "HEAD")
-        self._differing = (
-            objects.before_staging(head) if head else dict.fromkeys(self._staged.items)
-        )
+        if head:
+            self._differing = objects.before_staging(head)
+        else:
+            self._differing = dict.fromkeys(self._staged.items)
         self._head = self._staged.with_items(self._differing)
         self.before = Snapshot(workspace.project, self._head)
         self.after = Snapshot(workspace.project, self._staged)
@@ -147,7 +151,9 @@ class _Commit:
     @cached_property
     def _paths(self) -> list[str]:
         """What the commit changes, where there are entries that could be tied to it."""
-        return staged_paths(self._workspace.git) if self.after.catalogue.ids else []
+        if self.after.catalogue.ids:
+            return staged_paths(self._workspace.git)
+        return []
 
     def broken_ties(self) -> Iterator[Finding]:
         """The tied paths that this commit deletes or renames."""
@@ -165,12 +171,14 @@ class _Commit:
     def left_behind(self) -> Iterator[Finding]:
         """Entries that leave a file in this commit, and whose new file stays out of it."""
         gone = [old for old, new in self.changes.values() if old and not new]
-        for old in gone if gone and self.disk.has_library else ():
-            for copy in self.disk.catalogue.copies(old.entry.id)[:1]:
-                if copy.file != old.file:
-                    message = f"this commit takes '{old.entry.id}' out of {old.file}, and would "
-                    message += "lose it: its move to this file is not staged"
-                    yield Finding("unstaged-move", copy.file, copy.line, message)
+        if not gone or not self.disk.has_library:
+            return
+        for old in gone:
+            copies = self.disk.catalogue.copies(old.entry.id)
+            if copies and copies[0].file != old.file:
+                message = f"this commit takes '{old.entry.id}' out of {old.file}, and would "
+                message += "lose it: its move to this file is not staged"
+                yield Finding("unstaged-move", copies[0].file, copies[0].line, message)
 
     def unstaged(self) -> Iterator[Finding]:
         """New files are untracked, so `git commit -a` leaves them behind."""

@@ -35,7 +35,11 @@ def merge_files(git: Git, base: str, ours: str, theirs: str, marker_size: int) -
 def foresee_merge(git: Git, objects: Objects, ours: str, theirs: str) -> "MergedFiles":
     """Where there are several common ancestors, they are merged first, as git does."""
     first, *others = common_ancestors(git, ours, theirs) or [""]
-    base = foresee_merge(git, objects, first, others[0]) if others else objects.files(first or None)
+    base: Source
+    if others:
+        base = foresee_merge(git, objects, first, others[0])
+    else:
+        base = objects.files(first or None)
     return MergedFiles(git, base, objects.files(ours), objects.files(theirs))
 
 
@@ -117,9 +121,10 @@ class MergedFiles:
         for mover, (moved, other) in zip(self.sides, (sides, sides[::-1]), strict=True):
             left = [n for n in base.keys() - moved.keys() if other.get(n, base[n]) != base[n]]
             by_ids = {_ids(self.base, name): name for name in left}
-            for name in sorted(moved.keys() - base.keys() - other.keys()) if left else ():
-                if (ids := _ids(mover, name)) and ids in by_ids:
-                    renames[name] = by_ids.pop(ids)
+            if left:
+                for name in sorted(moved.keys() - base.keys() - other.keys()):
+                    if (ids := _ids(mover, name)) and ids in by_ids:
+                        renames[name] = by_ids.pop(ids)
         return renames
 
     def _places(self, name: str) -> list[tuple[Source, str]]:

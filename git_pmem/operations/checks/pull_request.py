@@ -133,7 +133,10 @@ def _past_credentials(git: Git, objects: Objects, target: str, tip: str) -> Iter
 def _credentials(objects: Objects, item: Blob | None) -> dict[str, str]:
     """What each line holds that has one."""
     with suppress(UnreadableFileError):
-        text = objects.blob(item.oid).decode(errors="replace") if item and item.is_regular else ""
+        if item and item.is_regular:
+            text = objects.blob(item.oid).decode(errors="replace")
+        else:
+            text = ""
         lines = text.splitlines() if may_hold_credential(text) else ()
         return {line: kind for line in lines if (kind := find_credential(line))}
     return {}
@@ -164,7 +167,9 @@ def _misplaced_earlier(
 
 def _with_merge_remedy(finding: Finding) -> Finding:
     is_conflict = finding.rule == "conflict-markers"
-    return finding._replace(remedy=_CONFLICT_REMEDY) if is_conflict else finding
+    if is_conflict:
+        return finding._replace(remedy=_CONFLICT_REMEDY)
+    return finding
 
 
 def _raised_limits(before: Snapshot, after: Snapshot) -> Iterator[Finding]:

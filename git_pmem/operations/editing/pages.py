@@ -79,7 +79,9 @@ def patch_page(layer: Layer, name: str, old: str, new: str, if_hash: str | None)
 
 def append_to_page(layer: Layer, name: str, more: str, if_hash: str | None) -> Page:
     def extended(text: str) -> str:
-        return text + more if not text or text.endswith("\n") else f"{text}\n{more}"
+        if not text or text.endswith("\n"):
+            return text + more
+        return f"{text}\n{more}"
 
     return _revise(layer, name, if_hash, extended, may_create=True)
 
@@ -95,7 +97,9 @@ def remove_page(layer: Layer, name: str, *, apply: bool) -> tuple[Page, Outcome]
 
 
 def read_soul(snapshot: Snapshot) -> Page | None:
-    return _readable(snapshot, SOUL) if snapshot.exists(SOUL) else None
+    if snapshot.exists(SOUL):
+        return _readable(snapshot, SOUL)
+    return None
 
 
 def write_soul(layer: Layer, text: str, if_hash: str | None, *, apply: bool) -> Outcome:
@@ -144,7 +148,10 @@ def _check_hash(page: Page, if_hash: str | None) -> None:
     """Nobody overwrites what they have not read."""
     if if_hash is not None and if_hash.strip().lower() in (FORCE, page.hash):
         return
-    fault = "has changed since that hash was read" if if_hash else "exists, and no hash was given"
+    if if_hash:
+        fault = "has changed since that hash was read"
+    else:
+        fault = "exists, and no hash was given"
     command = f"git pmem page read{page.layer.flag} {shell_word(page.name)} --json"
     raise StaleWriteError(
         f"the page '{page.name}' {fault}",

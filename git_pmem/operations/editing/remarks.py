@@ -106,7 +106,9 @@ def ignored_files(outcome: Outcome) -> list[Remark]:
         return []
     rules = ignore_rules(layer.git, paths)
     text = f"no commit will have {some_of(list(rules), 3)}, which git ignores"
-    return [Remark(WARNING, f"{text} by the rule at {min(rules.values())}")] if rules else []
+    if rules:
+        return [Remark(WARNING, f"{text} by the rule at {min(rules.values())}")]
+    return []
 
 
 def library_advice(flag: str) -> str:
@@ -121,9 +123,14 @@ def _hiding(written: Snapshot, ids: Sequence[str]) -> list[Remark]:
     if written.layer.is_everywhere:
         return []
     workspace = Workspace(written.layer.git.directory)
-    other = workspace.layer(PRIVATE.name) if written.layer.is_committed else workspace.project
+    if written.layer.is_committed:
+        other = workspace.layer(PRIVATE.name)
+    else:
+        other = workspace.project
     hidden = sorted(set(ids).intersection(hidden_private_ids([written, Snapshot(other)])))
-    return [Remark(WARNING, hidden_entries_notice(hidden))] if hidden else []
+    if hidden:
+        return [Remark(WARNING, hidden_entries_notice(hidden))]
+    return []
 
 
 def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:

@@ -41,7 +41,9 @@ class Baselines:
         if not any(recorded):
             self._require_history(origin)
         committed = self._in_commit(origin.commit, then)
-        return committed if committed in recorded or not any(recorded) else recorded[-1]
+        if committed in recorded or not any(recorded):
+            return committed
+        return recorded[-1]
 
     def record(self, old: Entry | None, new: Entry) -> None:
         """Notes the code behind each citation that a write adds or renews."""

@@ -42,8 +42,9 @@ def find_what_is_gone(finder: NameFinder, subjects: Sequence[EntryCheck]) -> Non
 def _not_in_own_files(finder: NameFinder, subject: EntryCheck, names: set[str]) -> set[str]:
     """The files that an entry links to count even if they are no code."""
     moved = {sign.citation: sign.now for sign in subject.signs if sign.kind == MOVED}
-    for citation in subject.claims.citations if names else ():
-        names = names - finder.words_in_document((moved.get(citation) or citation).path, names)
+    if names:
+        for citation in subject.claims.citations:
+            names = names - finder.words_in_document((moved.get(citation) or citation).path, names)
     return names
 
 

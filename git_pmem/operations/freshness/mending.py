@@ -47,7 +47,10 @@ def new_place(sign: Sign, root: str) -> Citation:
     assert sign.citation
     assert sign.now
     text, cited = source_text(root, sign.now.path), sign.citation.lines
-    lines = guess_new_range(sign.then, cited, text) if sign.then and cited and text else None
+    if sign.then and cited and text:
+        lines = guess_new_range(sign.then, cited, text)
+    else:
+        lines = None
     if lines == cited:
         return sign.now
     return sign.now._replace(place=spelled_lines(lines) if lines else "")

@@ -41,7 +41,9 @@ class NameFinder:
 
     def words_in_document(self, file: str, names: Set[str]) -> set[str]:
         """For a file that `search` passes over."""
-        return set() if code.is_code(file) else self._words_in_file(file, _words(names))
+        if code.is_code(file):
+            return set()
+        return self._words_in_file(file, _words(names))
 
     def search(self, names: Set[str]) -> None:
         """Looks through the working tree, for `absent`."""
@@ -104,9 +106,9 @@ class NameFinder:
 
     def _words_in_file(self, file: str, words: Set[str]) -> set[str]:
         with suppress(OSError):
-            return (
-                _words_in(code.chunks_on_disk(self._checkout.root, file), words) if words else set()
-            )
+            if words:
+                return _words_in(code.chunks_on_disk(self._checkout.root, file), words)
+            return set()
         return set()
 
     def _absent_names_in(self, path: str, blob: str) -> set[str]:

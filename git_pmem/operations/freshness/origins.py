@@ -81,7 +81,10 @@ class OriginFinder:
             return _origin(version, version.entry.conclusion)
 
         cited = {str(each): self._cited_since(now, each, before) for each in citations(now.entry)}
-        evidence = oldest(_has_the_evidence) if now.entry.is_verified else _origin(now, "")
+        if now.entry.is_verified:
+            evidence = oldest(_has_the_evidence)
+        else:
+            evidence = _origin(now, "")
         return Origins(oldest(_says_as_much), evidence, cited)
 
     def _cited_since(
@@ -186,4 +189,6 @@ def _says_as_much(older: Entry, newer: Entry) -> bool:
 
 def _origin(version: _Version, text: str) -> Origin:
     edit = version.edit
-    return Origin(edit.commit, edit.time, text) if edit else Origin("", 0, text)
+    if edit:
+        return Origin(edit.commit, edit.time, text)
+    return Origin("", 0, text)

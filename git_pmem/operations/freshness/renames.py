@@ -18,7 +18,9 @@ class Renames:
     def destination(self, path: str) -> str:
         """Of a path that is gone. Empty if it was deleted, or never there."""
         found = self.last_place(path)
-        return found if found and self._checkout.has(found) else ""
+        if found and self._checkout.has(found):
+            return found
+        return ""
 
     def last_place(self, path: str) -> str:
         """As git has it, whatever is on the disk."""

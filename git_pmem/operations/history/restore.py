@@ -84,9 +84,10 @@ def restore(layer: Layer, source: RestoreSource, *, apply: bool) -> Outcome:
     def plan(now: Snapshot) -> Change:
         if newest.entry is None:
             is_wanted = source.is_chosen or not now.exists(newest.file)
-            file = (
-                page_file(page_name(newest.file), now.page_files) if newest.file != SOUL else SOUL
-            )
+            if newest.file != SOUL:
+                file = page_file(page_name(newest.file), now.page_files)
+            else:
+                file = SOUL
             return Change(files={file: newest.text} if is_wanted else {})
         current = now.catalogue.find(newest.entry.id)
         if current is None:

@@ -24,9 +24,10 @@ def searchable_history(workspace: Workspace, now: Snapshot) -> list[Extra]:
         lost = [d for d in entry.details if d not in seen.get(entry.id, ()) and not is_link(d)]
         if lost or entry.id not in seen:
             # `--from` would also take back a later conclusion.
-            source = (
-                f" --from {commit.id[:12]}" if not current or current.says_same_as(entry) else ""
-            )
+            if not current or current.says_same_as(entry):
+                source = f" --from {commit.id[:12]}"
+            else:
+                source = ""
             past = HistoryMatch(
                 commit.id, f"git pmem restore {shell_word(entry.id)}{source} --apply"
             )

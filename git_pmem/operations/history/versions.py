@@ -43,7 +43,9 @@ class Version(NamedTuple):
 
     @property
     def hash(self) -> str:
-        return self.entry.hash if self.entry else blob_id(self.text.encode())
+        if self.entry:
+            return self.entry.hash
+        return blob_id(self.text.encode())
 
 
 class Step(NamedTuple):
@@ -175,7 +177,9 @@ def removals(workspace: Workspace) -> list[Removal]:
 
 def stored_entries(now: Snapshot) -> Catalogue:
     """With those of a library that is turned off, whose files are still there."""
-    return now.catalogue if now.has_library else now.catalogue_of(FILES, with_library=True)
+    if now.has_library:
+        return now.catalogue
+    return now.catalogue_of(FILES, with_library=True)
 
 
 def local_steps(record: Write) -> Iterator[Step]:
@@ -191,7 +195,9 @@ def local_steps(record: Write) -> Iterator[Step]:
 
 @lru_cache(50_000)  # each record has much the same files as the one before
 def _entries(file: str, text: str | None) -> list[Located]:
-    return located_in({file: parse(text)}) if text and holds_entries(file) else []
+    if text and holds_entries(file):
+        return located_in({file: parse(text)})
+    return []
 
 
 @cached_by_tip
@@ -210,7 +216,9 @@ def _page_steps(workspace: Workspace, tip: str) -> Iterator[Step]:
         def version(file: str, blob: Blob | None) -> Version | None:
             try:
                 is_text = blob and blob.is_regular and is_page(file)
-                return Version(file, objects.blob(blob.oid).decode()) if blob and is_text else None
+                if blob and is_text:
+                    return Version(file, objects.blob(blob.oid).decode())
+                return None
             except (UnreadableFileError, UnicodeDecodeError):
                 return None  # as every reader saw it then
 

@@ -98,4 +98,6 @@ def _test(
     if filters.summary:
         wanted = {(card.id, card.file) for cards in by_layer.values() for card in cards}
         tests.append(lambda card: (card.id, card.file) in wanted)
-    return (lambda card: all(test(card) for test in tests)) if tests else None
+    if tests:
+        return lambda card: all(test(card) for test in tests)
+    return None

@@ -43,7 +43,7 @@ def lessons_for_start(snapshots: Sequence[Snapshot]) -> list[str]:
 def note_failure(
     snapshots: Sequence[Snapshot], session: str, errors: Mapping[str, str], *, may_ask: bool
 ) -> RecurringError | None:
-    """Notes what `preventable_errors` found in one output. Gives the error whose lesson to ask for."""
+    """Record the errors of one output, and return the one whose lesson should be asked for."""
     layer, conversation = snapshots[0].layer, conversation_key(session)
     if not errors or not layer.personal()[AUDIT]:
         return None

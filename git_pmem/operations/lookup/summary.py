@@ -227,5 +227,7 @@ def _page_line(name: str, head: str, room: int, snapshot: Snapshot) -> str:
 def _head(snapshot: Snapshot, file: str) -> str:
     with suppress(UnreadableFileError):  # the name alone is listed, and `check` says why
         head = (snapshot.source.read(file, _HEAD_BYTES) or b"").decode(errors="replace")
-        return snapshot.text(file)[:_HEAD_BYTES] if CONFLICT_START in head else head
+        if CONFLICT_START in head:
+            return snapshot.text(file)[:_HEAD_BYTES]
+        return head
     return ""

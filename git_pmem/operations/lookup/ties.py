@@ -108,9 +108,10 @@ def identifier_ties(corpus: Corpus, code: str) -> Ties:
     """The entries whose text names an identifier of the code that few others name."""
     found = []
     for name, positions in sorted(corpus.naming(identifiers(code)).items()):
-        for at in positions if len(positions) <= FEW else ():
-            is_subject = name in corpus.card(at).conclusion
-            found.append({at: Tie(1 / len(positions), f"names: {name}", is_subject)})
+        if len(positions) <= FEW:
+            for at in positions:
+                is_subject = name in corpus.card(at).conclusion
+                found.append({at: Tie(1 / len(positions), f"names: {name}", is_subject)})
     ties = closest(found)
     if len(ties) <= FEW:
         return ties

@@ -92,7 +92,10 @@ def _layer(subject: str, layer: Layer) -> Diagnosis:
 
 def _shared(memory: Snapshot) -> Diagnosis:
     for finding in shared_faults(memory):
-        fix = finding.hint.split("`")[1] if finding.hint.startswith("run `") else finding.hint
+        if finding.hint.startswith("run `"):
+            fix = finding.hint.split("`")[1]
+        else:
+            fix = finding.hint
         return Diagnosis("shared memory", finding.message, fix)
     entries = count_entries(len(memory.catalogue.ids))
     return Diagnosis("shared memory", f"{memory.layer.name} has {entries}")
@@ -134,7 +137,9 @@ def _rule_that_keeps_it_out(workspace: Workspace) -> str:
     if _is_link(workspace.project):
         return ""
     rule = attributes.rule_naming(workspace.git, FOLDER, FILE_PATHS[0])
-    return rule if rule and not attributes.is_tracked(workspace.git, FILE_PATHS) else ""
+    if rule and not attributes.is_tracked(workspace.git, FILE_PATHS):
+        return rule
+    return ""
 
 
 def _entry_paths(workspace: Workspace) -> list[str]:

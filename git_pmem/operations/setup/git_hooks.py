@@ -98,11 +98,15 @@ class Hook:
             return self._own_fault(script)
         if not way_in:
             is_checked = _runs(self.path) and stops_on_our_check(script)
-            return None if is_checked else (f"{self.path} does not run git pmem", _INSTALL)
+            if is_checked:
+                return None
+            return (f"{self.path} does not run git pmem", _INSTALL)
         legacy = Path(f"{self.path}{_LEGACY}")
         if not way_in.calls_us and not (_is_ours(legacy) and _runs(legacy)):
             return f"{way_in.file} does not run git pmem", way_in.advice
-        return None if _runs(self.path) else (f"{self.path} does not run", self._activation)
+        if _runs(self.path):
+            return None
+        return (f"{self.path} does not run", self._activation)
 
     def _own_fault(self, script: str) -> tuple[str, str] | None:
         if not _runs(self.path):
@@ -210,7 +214,9 @@ def find_hooks(workspace: Workspace) -> Iterator[Hook]:
 def lines_to_reach(folder: PurePath) -> list[str]:
     """PATH splits at every colon, so a drive is written as the shell of Git for Windows has it."""
     name = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
-    return [] if ":" in name else [f'PATH="$PATH":{shlex.quote(name)}']
+    if ":" in name:
+        return []
+    return [f'PATH="$PATH":{shlex.quote(name)}']
 
 
 def _is_ours(hook: Path) -> bool:

@@ -116,7 +116,9 @@ def stops_on_our_check(script: str, *, exits_on_error: bool = False) -> bool:
 
 
 def text_of(path: Path) -> str:
-    return path.read_bytes().decode(errors="surrogateescape") if path.is_file() else ""
+    if path.is_file():
+        return path.read_bytes().decode(errors="surrogateescape")
+    return ""
 
 
 def _line(is_shared: bool = False) -> str:

@@ -83,7 +83,10 @@ def _wanted(new: str | Path | None, old: _File | None, mode: int | None) -> _Fil
 def _read(path: Path) -> _File | None:
     if not os.path.lexists(path):
         return None
-    content = os.fsencode(os.readlink(path)) if path.is_symlink() else path.read_bytes()
+    if path.is_symlink():
+        content = os.fsencode(os.readlink(path))
+    else:
+        content = path.read_bytes()
     return _File(content, path.lstat().st_mode)
 
 

@@ -73,4 +73,6 @@ _WORDS = frozenset(folded(" ".join(LANGUAGES.values())).casefold().split())
 
 
 def unless_grammar(word: str) -> str:
-    return " " if folded(word).casefold().strip(". ") in _WORDS else word
+    if folded(word).casefold().strip(". ") in _WORDS:
+        return " "
+    return word

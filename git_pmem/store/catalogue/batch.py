@@ -175,11 +175,16 @@ class Batch:
 
     def rows_of(self, entry_id: str) -> list[int]:
         row = self._last_rows.get(entry_id)
-        return [] if row is None else [*self._earlier_rows.get(entry_id, ()), row]
+        if row is None:
+            return []
+        return [*self._earlier_rows.get(entry_id, ()), row]
 
     @cached_property
     def lengths(self) -> list[int]:
-        return marshal.loads(self.packed["lengths"]) if self.packed else self._texts.lengths
+        if self.packed:
+            lengths: list[int] = marshal.loads(self.packed["lengths"])
+            return lengths
+        return self._texts.lengths
 
     def occurrences(self, wanted: Set[str]) -> Mapping[str, "Occurrences"]:
         if not self.packed:

@@ -82,11 +82,12 @@ class Index:
         batch: Batch,
     ) -> Saved:
         now, outdated = list(map(unclaimed.pop, names, repeat(None))), set()
-        for name, old, new in zip(names, stamps, now, strict=True) if now != stamps else ():
-            if old != new:
-                outdated.add(name)
-                if new is not None:
-                    unclaimed[name] = new
+        if now != stamps:
+            for name, old, new in zip(names, stamps, now, strict=True):
+                if old != new:
+                    outdated.add(name)
+                    if new is not None:
+                        unclaimed[name] = new
         return Saved(batch, names, outdated, path)
 
     def _renew(self) -> None:

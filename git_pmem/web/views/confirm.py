@@ -24,7 +24,7 @@ from git_pmem.operations.review.decisions import last_marking, undo_marking
 from git_pmem.operations.review.queue import survey
 from git_pmem.store.gate.change import Outcome
 from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT
-from git_pmem.store.state.reviewed import Step
+from git_pmem.store.state.reviewed import ReviewStep
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
 from git_pmem.web.previews import Preview
 
@@ -74,13 +74,18 @@ def _restore() -> Action | None:
     if source is None:
         return None
     name, is_entry = source.version.subject
-    page = url_for("pages.show", name=page_name(name), layer=layer().name)
+    if is_entry:
+        afterwards = _entry(layer().name)
+    elif name == SOUL:
+        afterwards = url_for("pages.index")
+    else:
+        afterwards = url_for("pages.show", name=page_name(name), layer=layer().name)
     return Action(
         "Restore",
         name,
         f"Restored: '{name}'.",
         lambda apply: [restore(layer(), source, apply=apply)],
-        _entry(layer().name) if is_entry else url_for("pages.index") if name == SOUL else page,
+        afterwards,
     )
 
 
@@ -138,7 +143,7 @@ def _follow() -> Action | None:
     )
 
 
-def _undo_marking(step: Step) -> Action:
+def _undo_marking(step: ReviewStep) -> Action:
     def run(apply: bool) -> list[Outcome]:
         if apply:
             undo_marking(workspace(), step)

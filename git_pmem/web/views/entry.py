@@ -34,7 +34,10 @@ views = Blueprint("entry", __name__)
 @views.get("/entry")
 def show(error: PmemError | None = None) -> ResponseReturnValue:
     entry_id, copies = field("id").strip(), _copies(snapshot())
-    assessments = begin(assess_id, layer().name, entry_id, is_needed=True) if copies else dict
+    if copies:
+        assessments = begin(assess_id, layer().name, entry_id, is_needed=True)
+    else:
+        assessments = dict
     past = begin(past_of, layer().name, Subject(entry_id, True), is_needed=not copies)
     names = layer_names()
     owners = [each.layer.name for each in snapshots() if entry_id in each.catalogue]
@@ -135,7 +138,9 @@ def correct_entry() -> ResponseReturnValue:
 
 def _outdated() -> Outdated | None:
     """For a form that was opened from the review queue."""
-    return outdated_entry(snapshot(), field("id").strip()) if field("review") else None
+    if field("review"):
+        return outdated_entry(snapshot(), field("id").strip())
+    return None
 
 
 def _copies(state: Snapshot) -> list[Found]:

@@ -105,13 +105,19 @@ def save() -> ResponseReturnValue:
                 form["hash"] = theirs.hash if theirs else ""
         return _form(form, is_new=not seen, error=error, theirs=theirs), status_for(error)
     announce("Saved SOUL.md." if field("soul") else f"Saved the page {name}.")
-    there = url_for(".index") if field("soul") else url_for(".show", name=name, layer=layer().name)
+    if field("soul"):
+        there = url_for(".index")
+    else:
+        there = url_for(".show", name=name, layer=layer().name)
     return redirect(there, 303)
 
 
 def _form(form: dict[str, str], **shown: object) -> str:
     state = _state()
-    limit = state.config[SOUL_CHARS] if field("soul") else char_limit(state, field("name"))
+    if field("soul"):
+        limit = state.config[SOUL_CHARS]
+    else:
+        limit = char_limit(state, field("name"))
     return render_template("page_form.html", form=form, limit=limit, **shown)
 
 

@@ -58,7 +58,9 @@ def begin_queue() -> Callable[[], Queue]:
         if last and last.age < _SURVEY_SERVES_SECONDS:
             stand_in = Queue(standing(last.future.result()), last.age)
         surveyed = fresh()
-        return stand_in if surveyed is None else Queue(standing(surveyed), 0)
+        if surveyed is None:
+            return stand_in
+        return Queue(standing(surveyed), 0)
 
     return queue
 

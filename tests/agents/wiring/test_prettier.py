@@ -4,6 +4,8 @@ import pytest
 
 from tests.node_tools import require
 
+pytestmark = pytest.mark.slow
+
 HOSTS = ["claude", "codex", "gemini", "qwen", "opencode", "agents-md"]
 SETTINGS = {
     "permissions": {"allow": ["Bash(make test)", "Read(文档/**)", "Bash(npm run lint:*)"]},

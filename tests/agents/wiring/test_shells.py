@@ -10,6 +10,8 @@ import pytest
 from git_pmem.agents.wiring import parts
 from tests.support import ROOT, entry
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",

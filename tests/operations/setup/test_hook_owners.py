@@ -7,6 +7,8 @@ import pytest
 from tests.node_tools import require
 from tests.support import ROOT, entry, new_repository
 
+pytestmark = pytest.mark.slow
+
 BAD = entry("a", status="open")
 THEIRS = "#!/bin/sh\necho theirs ran\nexit 0\n"
 

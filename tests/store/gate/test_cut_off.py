@@ -10,6 +10,8 @@ import pytest
 
 from tests.support import KILLED, Folder, entry, filler, new_repository
 
+pytestmark = pytest.mark.slow
+
 FAULTY = Path(__file__).with_name("faulty_pmem.py")
 
 
