@@ -30,7 +30,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _start_library_scan() -> None:
-    """A child process looks at the library's files while this one loads its modules."""
+    """Start a child process that scans the library's files while this one loads its modules."""
     from git_pmem.repo.discovery import find_root
     from git_pmem.store.stamps import begin_stamps
 

@@ -49,7 +49,7 @@ _heard: ContextVar[list[PmemError]] = ContextVar("heard")
 
 
 def warn(message: str, hint: str = "") -> None:
-    """For what befell an operation on its way, whether or not that then succeeds."""
+    """Record a warning, which the user sees whether or not the operation succeeds."""
     _heard.get([]).append(PmemError(message, hint))
 
 

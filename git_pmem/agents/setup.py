@@ -29,7 +29,10 @@ _APPROVAL = (
 def install_hosts(
     workspace: Workspace, hosts: Sequence[str], *, user: bool, apply: bool, without: str = ""
 ) -> Setup:
-    """The part named by `without`, "hooks" or "tool", is taken out if it was installed."""
+    """Add our hooks and server to the hosts' settings.
+
+    The part named by `without`, "hooks" or "tool", is taken out if it was installed.
+    """
     wirings = [_wiring(workspace, host, user, without) for host in hosts]
     root = None if user else Path(workspace.root)
     edits = _together(wirings)
@@ -78,7 +81,7 @@ def _by_config_scope(
 
 
 def _together(wirings: list[Wiring]) -> list[tuple[Path, Edit]]:
-    """Several hosts may edit one file."""
+    """Combine the hosts' edits by file, since several hosts may edit one."""
     edits: dict[Path, Edit] = {}
     for path, edit in (item for wiring in wirings for item in wiring.files.items()):
         edits[path] = edits[path].then(edit) if path in edits else edit
@@ -134,7 +137,7 @@ def _has_any(edits: dict[Path, Edit]) -> bool:
 
 
 def _is_behind(path: Path, add: Callable[[str], str]) -> bool:
-    """Layout alone does not count."""
+    """Whether installing again would change the file in more than its layout."""
     if (new := _edited(path, add)) is None:
         return False
     old = path.read_bytes().decode() if path.exists() else ""

@@ -65,7 +65,7 @@ def related_as_markdown(touched: RelatedEntries) -> Iterator[str]:
 
 
 def code(text: str) -> str:
-    """A code span: the one place where a forge makes no link, mention or markup of text."""
+    """Put text in a code span, where a forge makes no link, mention or markup of it."""
     text = visible(redact(text)).replace("\n", " ")
     ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if "`" in text else ""

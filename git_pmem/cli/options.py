@@ -39,7 +39,7 @@ class Command(click.Command):
 
 
 def refuse_contradictions(context: click.Context, given: Iterable[click.Parameter]) -> None:
-    """Two options that set one thing, or that exclude each other, would leave one unheeded."""
+    """Refuse two options that set the same thing or exclude each other."""
     options = [each for each in dict.fromkeys(given) if isinstance(each, click.Option)]
     for one, other in combinations(options, 2):
         flags = one.opts[0], other.opts[0]
@@ -48,7 +48,7 @@ def refuse_contradictions(context: click.Context, given: Iterable[click.Paramete
 
 
 class _IdArgument(click.Argument):
-    """Where --id gives its value, it leaves its place to the next argument."""
+    """An argument that is skipped when --id gives its value."""
 
     def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
         if ctx.meta.get(_ID_OPTION) is None:
@@ -102,7 +102,7 @@ def complete_id(context: click.Context, _: click.Parameter, prefix: str) -> list
 
 
 def id_parameter(description: str, *, required: bool = True) -> Decorator:
-    """One id, as an argument or with --id."""
+    """Add one id to a command, as an argument or with --id."""
     shared: dict[str, Any] = {"shell_complete": complete_id}
     argument = click.argument(
         "entry_id",
@@ -119,7 +119,7 @@ def id_parameter(description: str, *, required: bool = True) -> Decorator:
 
 
 def ids_parameters(function: Callable[..., None]) -> Callable[..., None]:
-    """Any number, as the arguments `ids` and with --id as `more_ids`."""
+    """Add any number of ids to a command, as the arguments `ids` and with --id as `more_ids`."""
     shared: dict[str, Any] = {"shell_complete": complete_id}
     argument = click.argument("ids", metavar="[ID]...", nargs=-1, help="With this id.", **shared)
     option = click.option(
@@ -152,7 +152,7 @@ def limit_option(default: int) -> Decorator:
 
 
 def layer_option(function: Callable[..., None], *, hidden: bool = False) -> Callable[..., None]:
-    """A flag for each layer but the project's."""
+    """Add a flag for each layer but the project's."""
     for name in LAYER_NAMES[:0:-1]:
         text = f"Use the {name} layer."
         function = click.option(
@@ -162,7 +162,7 @@ def layer_option(function: Callable[..., None], *, hidden: bool = False) -> Call
 
 
 def readable_layer_option(function: Callable[..., None]) -> Callable[..., None]:
-    """The layers' flags, and --shared, for a command that only reads."""
+    """Add the layers' flags and --shared, to a command that only reads."""
 
     @wraps(function)
     def with_layer(*, shared: str | None, layer_name: str | None, **others: object) -> None:

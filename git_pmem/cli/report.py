@@ -30,7 +30,7 @@ def judge_commit() -> Report | None:
 def say_report(
     report: Report | None, form: str = "text", *, strict: bool = False, in_hook: bool = False
 ) -> int:
-    """Returns the exit status."""
+    """Print a report in the chosen form, and return the exit status."""
     if report is None:
         return 0
     ok = report.passes(strict=strict)
@@ -117,7 +117,10 @@ def annotation(finding: Finding) -> str:
 
 
 def _log_line(finding: Finding) -> str:
-    """A runner obeys `::` at the start of a line and `##[` anywhere, so neither may be there."""
+    """Format a finding for the log of a CI step.
+
+    A runner obeys `::` at the start of a line and `##[` anywhere, so neither may be there.
+    """
     text = f"{finding.place}: {finding.message} [{finding.rule}]; hint: {finding.hint}"
     return f"{finding.severity}: " + visible(text).replace("\n", " ").replace("##[", "## [")
 

@@ -39,7 +39,10 @@ def find_files(
 def each_file(
     folder: Path, files: Iterable[Path], read: Callable[[str, str], Iterable[Parsed]]
 ) -> Iterator[Parsed | Skipped]:
-    """`read` gets each file's name and text. A file that cannot be read is one skipped item."""
+    """Call `read` with each file's name and text.
+
+    A file that cannot be read is reported as skipped.
+    """
     for file in files:
         if file.is_relative_to(folder):
             name = file.relative_to(folder).as_posix()
@@ -67,7 +70,7 @@ def read_text(file: Path) -> str:
 
 
 def json_value(text: str) -> Any:
-    """None if it is not JSON."""
+    """Parse JSON, or return None if the text is not JSON."""
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
@@ -101,7 +104,10 @@ def with_label(label: str, value: Any) -> list[str]:
 
 
 def utc_date(moment: Any) -> str:
-    """From ISO 8601, epoch milliseconds or a typed date. Raises ValueError for anything else."""
+    """Return the UTC date of an ISO 8601 time, epoch milliseconds or a typed date.
+
+    Raises ValueError for anything else.
+    """
     if moment in (None, ""):
         return today()
     try:

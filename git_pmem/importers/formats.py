@@ -49,7 +49,10 @@ def _wrong_format(path: Path, named: str, seeming: str | None) -> PmemError:
 
 
 def _refuse_link_out_of_clone(path: Path) -> None:
-    """A clone is untrusted: its link could have a private file copied into what is committed."""
+    """Refuse a path that leads out of its repository through a symlink.
+
+    A clone is untrusted: its link could have a private file copied into what is committed.
+    """
     for part in (path.absolute(), *path.absolute().parents):
         root = is_link(part) and find_root(str(part.parent.resolve()))
         target = part.resolve()

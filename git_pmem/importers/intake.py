@@ -66,7 +66,10 @@ def import_items(
 
 
 def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
-    """Notes share their headings, so those are not compared."""
+    """Say, by id, which new entries nearly repeat or may oppose another.
+
+    Notes share their headings, so those are not compared.
+    """
 
     def bare(cards: Iterable[Card]) -> list[Card]:
         return [card._replace(conclusion=_after_heading(card.conclusion)) for card in cards]
@@ -137,7 +140,7 @@ class _Import:
         return change, [self._results[position] for position in sorted(self._results)]
 
     def _take_back_overflow(self) -> None:
-        """What once went to a page for lack of room comes back as it stands there."""
+        """Add to the import the entries that an earlier one put in pages for lack of room."""
         waiting = {
             located.entry.id: Record(f"{page_name(located.file)}:{located.line}", located.entry)
             for located in self._pages.overflow_entries(self._source.format)
@@ -151,7 +154,7 @@ class _Import:
         self._items += waiting.values()  # such as notes that were converted in place
 
     def _screen(self) -> dict[str, tuple[int, Record]]:
-        """Settle all but the entries that need room."""
+        """Skip, update or page each item that needs no room, and return the others by id."""
         records: dict[str, tuple[int, Record]] = {}
         for position, item in enumerate(counted(self._items, "checking notes")):
             try:
@@ -224,7 +227,7 @@ class _Import:
         return Size(*(limit - n - _SEPARATORS for limit, n in zip(target, used, strict=True)))
 
     def _place(self, position: int, record: Record, room: Size) -> Size:
-        """Returns the room that it takes."""
+        """Decide where a record goes, and return the room that it takes in the core."""
         replaces = [copy.entry.id for copy in self._replaced_by(record)]
         if not record.entry.conclusion:  # it is all code
             self._take_page(
@@ -315,7 +318,10 @@ def _admit_lines(lines: Iterable[str]) -> None:
 
 
 def _remainder(place: InPlace, records: list[Record]) -> str:
-    """A heading goes too, once all that it headed has gone."""
+    """Return a memory file's text without the notes that were converted.
+
+    A heading goes too, once all that it headed has gone.
+    """
     lines = split_lines(place.text.removeprefix(BOM))
     gone = {number for r in records if _file_of(r) == place.file for number in r.lines}
     for heading, body in reversed(place.sections):

@@ -41,7 +41,10 @@ class NewPages:
             self._shrunk[self._file(name)] = None
 
     def put(self, name: str, text: str) -> tuple[str, bool]:
-        """The page that has the text, and whether it is new. Long text continues in NAME-2."""
+        """Plan a page with this text.
+
+        Return its name, and whether it is new. Long text continues in NAME-2.
+        """
         parts = list(_parts(text, self._limit))
         aside = f"{IMPORTED}/{name}"
         for stem in chain([name, aside], (f"{aside}~{number}" for number in count(2))):
@@ -74,7 +77,10 @@ class NewPages:
         return map(self._now.text, files)
 
     def overflow_entries(self, stem: str) -> list[Located]:
-        """An entry too long for one page goes on in the next, and so stays where it is."""
+        """Return the entries that wait in overflow pages.
+
+        An entry too long for one page goes on in the next, and so stays where it is.
+        """
         pattern, heading = rf"{PAGES}/{IMPORTED}/{stem}-(\d+)\.md", _overflow_heading(stem)
         numbered = (re.fullmatch(pattern, file) for file in self._now.page_files)
         files = [match[0] for match in sorted(filter(None, numbered), key=lambda m: int(m[1]))]

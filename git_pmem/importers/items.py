@@ -54,7 +54,10 @@ class SourceContent(NamedTuple):
 def made_entry(
     entry_id: str, date: str, status: str, kind: str, text: str, details: Iterable[str] = ()
 ) -> Entry:
-    """A long `text` is split after a sentence, and the rest becomes the first detail."""
+    """Build an entry from imported text.
+
+    A long `text` is split after a sentence, and the rest becomes the first detail.
+    """
     text = one_line(text)
     cut = _sentence_end(text) if len(text) > CONCLUSION_CHARS else len(text)
     if cut > _LONGEST_SENTENCE:
@@ -70,7 +73,9 @@ def first_sentence(text: str) -> str:
 
 
 def _sentence_end(text: str) -> int:
-    """The first that leaves some substance, and stands in no brackets, quotes or code."""
+    """Find where to cut a long text: the first sentence end that leaves enough before it, and is
+    outside brackets, quotes and code.
+    """
     start = text[: _LONGEST_SENTENCE + 1]
     ends = [
         match.end()

@@ -35,7 +35,7 @@ def _items(name: str, text: str) -> Iterator[Item]:
 
 
 def _statements(fields: dict[str, Any]) -> list[tuple[str, list[str]]]:
-    """One for each observation, so that a later import adds only the new ones."""
+    """Make a statement of each observation, so that a later import adds only the new ones."""
     name, sort, start, verb, end = (
         as_text(fields.get(key)) for key in ("name", "entityType", "from", "relationType", "to")
     )

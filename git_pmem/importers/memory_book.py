@@ -43,5 +43,8 @@ def _page_name(name: str) -> str:
 
 
 def _version(file: Path) -> list[int]:
-    """`20260318-1200-10` comes after `20260318-1200-2`, and that after `20260318-1200`."""
+    """Return a key that sorts files by version.
+
+    `20260318-1200-10` comes after `20260318-1200-2`, and that after `20260318-1200`.
+    """
     return [int(digits) for digits in re.findall(r"[0-9]+", file.stem)]

@@ -91,7 +91,7 @@ def read_mulch(path: Path, _: Layer) -> SourceContent:
 
 
 def _json_values(text: str) -> Iterable[tuple[int, Any]]:
-    """Those of one array, or else of the lines, each with its number."""
+    """Return the values of a JSON array or of JSON Lines, each with its number."""
     if re.match(r"\s*\[\s*\{", text):
         try:
             return enumerate(json.loads(text), start=1)
@@ -190,7 +190,10 @@ class _Store:
 
 
 def _is_rule(raw: _Raw, entry: Entry) -> bool:
-    """Most conventions only describe the code, and an agent is told to obey a constraint."""
+    """Whether a convention is worded as a rule.
+
+    Most conventions only describe the code, and an agent is told to obey a constraint.
+    """
     if as_text(raw.fields.get("classification")).lower() != "foundational":
         return False
     conclusion = entry.conclusion.replace("’", "'")

@@ -62,7 +62,7 @@ class EarlierImports:
         return [self._now.catalogue.require(each) for each in self._ids_of(record)]
 
     def pages_replaced_by(self, record: Record) -> list[str]:
-        """Those that the replaced entries point to, and that have only words of the source."""
+        """Return the pages that the replaced entries point to, unless someone has added to them."""
         names = (name for old in self.replaced_by(record) for name in old.entry.values("page"))
         texts = {
             name: self._now.text(f"{PAGES}/{name}.md")
@@ -75,7 +75,11 @@ class EarlierImports:
         return self._ids.get((record.source, record.other_ids), [])
 
     def _earlier_ids(self, records: Sequence[Record], known: Set[str]) -> dict[_Key, list[str]]:
-        """Notes with one heading got one id, then with a number. It goes to the likest file."""
+        """Find the earlier entries of each record.
+
+        Notes with the same heading shared an id, with a number added, so such an id goes to the
+        file that has most of its words.
+        """
         claimants: dict[str, list[Record]] = {}
         for record in records:
             for entry_id in record.other_ids:
@@ -97,14 +101,17 @@ class EarlierImports:
         return is_alone and bool(copies) and copies[0].entry.says_same_as(record.entry)
 
     def _is_untouched(self, entry_id: str, record: Record) -> bool:
-        """It is not pinned, has no word that its source lacks, and has had no other version."""
+        """Whether an entry is still as it was imported.
+
+        It is not pinned, has no word that its source lacks, and has had no other version.
+        """
         copies = self._now.catalogue.copies(entry_id)
         if len(copies) != 1 or (self._now.has_library and copies[0].file in FILES):
             return False
         return not self._share_not_in(record, entry_id) and not self._has_other_versions(entry_id)
 
     def _share_not_in(self, record: Record, entry_id: str) -> float:
-        """Of the entry's words, those that the record's file does not have."""
+        """Return the share of an entry's words that the record's file does not have."""
         entries = [copy.entry for copy in self._now.catalogue.copies(entry_id)]
         lines = (line for entry in entries for line in (entry.conclusion, *entry.details))
         own = _words(" ".join(line for line in lines if label_of(line) != "page"))
@@ -124,7 +131,10 @@ class EarlierImports:
 
 @lru_cache(8)
 def _words(text: str) -> frozenset[str]:
-    """Without numbers, since an import numbers the steps of a list."""
+    """Return the words of a text.
+
+    Numbers are left out, since an import numbers the steps of a list.
+    """
     return frozenset(re.findall(r"[^\W\d_]+", text.lower()))
 
 
@@ -141,7 +151,7 @@ def is_outdated(now: Snapshot, record: Record) -> bool:
 
 
 def reimport_advice(project: Snapshot) -> str:
-    """Empty unless importing the repository's own Mulch store again would update entries."""
+    """Return a hint if importing the repository's Mulch store again would update entries."""
     store = Path(project.layer.git.directory, ".mulch")
     if not store.is_dir():
         return ""

@@ -41,7 +41,7 @@ class FoundSource(NamedTuple):
 
 
 def find_sources(root: Path) -> Iterator[FoundSource]:
-    """In the usual places of a repository."""
+    """Yield the sources that stand in the usual places of a repository."""
     yield from (FoundSource(form, name) for name, form in _STORES.items() if (root / name).is_dir())
     for name in ("memory.jsonl", "memory.json"):
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
@@ -89,7 +89,7 @@ def _has_notes(path: Path) -> bool:
 
 
 def without_our_block(text: str) -> str:
-    """Our instructions and exported rules are no notes. Every other line keeps its number."""
+    """Blank out our own instructions and exported rules. Every other line keeps its number."""
     text = without_exports(text)
     before, _, rest = text.partition(OUR_BLOCK[0])
     ours, is_closed, after = rest.partition(OUR_BLOCK[1])
@@ -99,7 +99,7 @@ def without_our_block(text: str) -> str:
 
 
 def format_of_file(path: Path) -> str | None:
-    """None for JSON that shows no sign of its kind."""
+    """Guess a file's format. None for JSON that shows no sign of its kind."""
     start = _start_of(path)
     is_json = path.suffix.lower() in (".json", ".jsonl") or re.match(r'\s*(?:\[\s*)?\{\s*"', start)
     if not is_json or (

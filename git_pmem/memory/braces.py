@@ -8,7 +8,7 @@ MAX_ALTERNATIVES = 256
 
 @lru_cache(1024)
 def alternatives(pattern: str) -> tuple[str, ...]:
-    """What it spells out to. With no choice in it, or with too many, that is itself alone."""
+    """Expand the braces of a pattern. One with no choice, or with too many, stays as it is."""
     done: list[str] = []
     waiting = [pattern]
     while waiting:

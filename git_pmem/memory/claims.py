@@ -10,7 +10,7 @@ from git_pmem.memory.paths import excluded_paths, tied_paths
 
 
 class Claims(NamedTuple):
-    """Only plain values, so that they can be kept in the cache."""
+    """What an entry says about the code. It has only plain values, so that it can be cached."""
 
     conclusion: str
     grounds: list[str]  # what its citations were made for: the evidence, or else the conclusion

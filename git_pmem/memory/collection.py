@@ -118,7 +118,7 @@ def edited_documents(
 
 
 class Core:
-    """Immutable: an edit gives a new Core."""
+    """The entries of the five files. It is immutable: an edit gives a new Core."""
 
     def __init__(self, documents: Mapping[str, Document]) -> None:
         self.documents = dict(documents)
@@ -134,7 +134,10 @@ class Core:
 
     @property
     def movable(self) -> list[Located]:
-        """Not those that share an id, nor those that would leave code or loose text behind."""
+        """Return the entries that can move to the library.
+
+        One that shares an id, or has text attached, cannot.
+        """
         copies = Counter(located.entry.id for located in self.located)
         return [
             located
@@ -174,7 +177,10 @@ def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:
 
 
 class Selection(NamedTuple):
-    """Every criterion that is given must match; within one, any of its values."""
+    """Criteria for choosing entries.
+
+    Every criterion that is given must match; within one, any of its values.
+    """
 
     ids: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
@@ -195,7 +201,7 @@ class Selection(NamedTuple):
         )
 
     def may_match(self, entry: Entry | Card, file: str) -> bool:
-        """By all but the query, which needs the details."""
+        """Whether an entry meets all criteria but the query, which needs its details."""
         return (
             (not self.ids or entry.id in self.ids)
             and (not self.kinds or entry.kind in self.kinds)

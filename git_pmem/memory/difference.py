@@ -57,7 +57,10 @@ def differences(old: Mapping[str, Located], new: Mapping[str, Located]) -> Itera
 
 
 def differences_by_copy(old: Iterable[Located], new: Iterable[Located]) -> Iterator[Difference]:
-    """Where an id stands twice, each copy that came or went has its own."""
+    """Yield the differences between two lists of entries.
+
+    Where an id stands twice, each copy has its own.
+    """
     had, has = (Counter(each._replace(line=NO_LINE) for each in state) for state in (old, new))
     by_id: dict[str, tuple[list[Located], list[Located]]] = {}
     for side, versions in enumerate((had - has, has - had)):

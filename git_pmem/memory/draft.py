@@ -34,7 +34,7 @@ _SYNONYMS = {
 
 
 class Draft(NamedTuple):
-    """A field left as None keeps the value that the entry has."""
+    """A request to write one entry. A field left as None keeps the value that the entry has."""
 
     id: str
     conclusion: str | None = None
@@ -78,7 +78,7 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
 
 
 def stable_id(title: str, key: str) -> str:
-    """Readable by its words, in any script; unique and stable by a digest of `key`."""
+    """Make an id from the title's words, in any script, and a digest of `key`."""
     slug = ""
     for word in re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", title[:200]).lower()):
         width = _SLUG_CHARS if word.isascii() else _SLUG_CHARS // 2
@@ -89,7 +89,10 @@ def stable_id(title: str, key: str) -> str:
 
 
 def labelled(label: str, values: Iterable[str]) -> tuple[str, ...]:
-    """A ban keeps its spaces for now, so that the write can say that they go."""
+    """Make a detail with this label of each value.
+
+    A ban keeps its spaces for now, so that the write can say that they go.
+    """
     details = tuple(
         f"{label}: {value if label in BAN_LABELS else one_line(value)}" for value in values
     )
@@ -133,7 +136,10 @@ def _valid_id(entry_id: str) -> str:
 
 
 def _without(entry: Entry, unwanted: tuple[str, ...]) -> tuple[str, ...]:
-    """Each is a whole detail, or the value of just one."""
+    """Return the entry's details without the unwanted ones.
+
+    Each is given whole, or by its value if only one has that.
+    """
     gone = set()
     for text in _cleaned(unwanted):
         by_value = [d for d in entry.details if label_of(d) and d.partition(": ")[2] == text]
@@ -160,7 +166,7 @@ def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
 
 
 def _without_bullet(detail: str) -> str:
-    """A labelled line pasted from a list keeps its label. In other text a dash may be meant."""
+    """Remove the list marker from a pasted, labelled line. In other text a dash may be meant."""
     match = re.fullmatch(r"(?:[-*+•]|\d{1,9}[.)]) +(.+)", one_line(detail))
     if match and label_of(canonical_detail(match[1])) in LABELS:
         return match[1]

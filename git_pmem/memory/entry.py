@@ -51,7 +51,7 @@ class Entry(NamedTuple):
 
     @property
     def plain_text(self) -> str:
-        """With no link in backticks, as format 1 wrote it."""
+        """The entry's text with no link in backticks, as format 1 wrote it."""
         return "".join([f"{self.lines[0]}\n", *(f"  - {detail}\n" for detail in self.details)])
 
     @property
@@ -59,7 +59,7 @@ class Entry(NamedTuple):
         return blob_id(self.plain_text.encode())
 
     def says_same_as(self, other: "Entry") -> bool:
-        """Apart from date and details."""
+        """Whether two entries are equal apart from their dates and details."""
         return self._replace(date=other.date, details=other.details) == other
 
     def values(self, label: str) -> list[str]:

@@ -63,14 +63,17 @@ _MARKUP = r"\b_|_\b|~|\\"
 
 
 def label_of(detail: str) -> str | None:
-    """Known to us or not."""
+    """Return a detail's label, whether we know it or not."""
     label, separator, _ = detail.partition(": ")
     is_word = label.isascii() and label[:1].isalpha() and label.replace("-", "").isalpha()
     return label if separator and is_word else None
 
 
 def known_label(detail: str) -> Label:
-    """What even looks like a label, as another release's might, has no worth and so is kept."""
+    """Return how a detail's label is treated.
+
+    An unknown label may be a later release's, so coarsening keeps it.
+    """
     name, separator, _ = detail.partition(": ")
     if not separator or not name.isascii() or not name.replace("-", "_").isidentifier():
         return PLAIN
@@ -95,7 +98,10 @@ def canonical_detail(detail: str) -> str:
 
 
 def as_stored(detail: str) -> str:
-    """A name that Markdown would take for markup goes in backticks, which formatters respect."""
+    """Return a detail as it is written to a file.
+
+    A name that Markdown would take for markup goes in backticks, which formatters respect.
+    """
     if not detail.startswith(_NAMING):
         return detail
     label, _, name = detail.partition(": ")

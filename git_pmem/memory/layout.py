@@ -81,7 +81,7 @@ def memory_file(spelling: str) -> str:
 
 
 def is_guarded(name: str) -> bool:
-    """Whether we read and write this path in a layer. Other files are none of our business."""
+    """Whether we read and write this path in a layer."""
     return holds_entries(name) or name in (CONFIG, SOUL) or is_page(name)
 
 
@@ -98,17 +98,20 @@ def is_page(name: str) -> bool:
 
 
 def reading_order(file: str, line: int) -> tuple[int, str, int]:
-    """The core, and then the library by name."""
+    """Return a key that sorts the core first, and then the library by name."""
     return (FILES.index(file) if file in QUOTAS else len(FILES)), file, line
 
 
 def is_fit_name(name: str) -> bool:
-    """A name that is not one line of visible text could not be shown, linked or reviewed."""
+    """Whether a name is one line of visible text, so that it can be shown, linked and reviewed."""
     return name.isprintable() or not (find_hidden(name) or one_line(name) != name)
 
 
 def _is_plain(name: str) -> bool:
-    """Editors keep hidden files beside ours. On Windows, `C:x` would leave the folder."""
+    """Whether a path has no hidden part and stays inside its folder.
+
+    On Windows, `C:x` would leave it.
+    """
     parts = name.replace("\\", "/").split("/")
     is_plain = all(part and part[0] != "." and part[1:2] != ":" for part in parts)
     return is_plain and len(parts) <= MAX_DEPTH + 1 and is_fit_name(name)

@@ -17,7 +17,9 @@ class Pointers(NamedTuple):
 
 
 def pointers(entry: Entry) -> Pointers:
-    """Its details `page` and `relates-to`, and the pages whose files its text names."""
+    """Return what an entry points to: by its details `page` and `relates-to`, and by naming a
+    page's file.
+    """
     pages = [page_name(name.strip("`").removeprefix(f"{FOLDER}/")) for name in entry.values("page")]
     if f"{PAGES}/" in entry.text:
         pages += re.findall(_PAGE_IN_TEXT, entry.text)

@@ -29,7 +29,7 @@ def prose_of(entry: Entry) -> str:
 
 
 def named_files(text: str) -> set[str]:
-    """Paths, ends of paths and bare names. Much else looks like one, and matches no file."""
+    """Find what looks like a path or a file's name in the text. Much of it will match no file."""
     found = re.findall(_FILE, text[:MAX_SCANNED_CHARS])
     found += re.findall(_WELL_KNOWN_FILE, text[:MAX_SCANNED_CHARS]) if "file" in text else []
     return {name.removeprefix("./").lstrip("[") for name in found}
@@ -47,7 +47,10 @@ def endings(path: str) -> list[str]:
 
 
 def mentions(entry: Entry) -> set[str]:
-    """An identifier never has a dot or a slash, so one set holds both."""
+    """Return the files and identifiers that an entry's text names.
+
+    An identifier never has a dot or a slash, so one set holds both.
+    """
     text = prose_of(entry)
     return named_files(text) | identifiers(text)
 

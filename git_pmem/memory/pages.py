@@ -53,7 +53,9 @@ def by_importance(files: Collection[str]) -> list[str]:
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """Plain `key: value` lines between two `---`, which need not be YAML; and what follows."""
+    """Split a page into the `key: value` lines between two `---`, which need not be YAML, and the
+    rest.
+    """
     text = text.removeprefix(BOM).replace("\r\n", "\n").lstrip("\n")
     match = re.match(r"(?s)---[ \t]*\n(.*?)\n---[ \t]*\n", text)
     if not match or ":" not in match[1].partition("\n")[0]:
@@ -64,7 +66,9 @@ def split_front_matter(text: str) -> tuple[dict[str, str], str]:
 
 
 def outline(text: str) -> Outline:
-    """From the front matter, or else the first heading and the first line of text."""
+    """Find a page's title and summary, in its front matter or else in its first
+    heading and line.
+    """
     fields, body = split_front_matter(text)
     lines = [line.strip() for line in body[:4000].split("\n") if line.strip()]
     if lines and lines[0].startswith("#"):

@@ -32,7 +32,10 @@ def excluded_paths(entry: Entry) -> list[str]:
 
 
 def is_exclusion(typed: str) -> bool:
-    """A file whose name starts with `!` is written `./!name`."""
+    """Whether a path leaves files out, by starting with `!`.
+
+    A file whose name starts with `!` is written `./!name`.
+    """
     return typed.lstrip("`\"' ").startswith("!")
 
 
@@ -91,7 +94,10 @@ def _has_wildcard(path: str) -> bool:
 
 
 def _has_class(part: str) -> bool:
-    """`[id]` and `[...slug].tsx` are names in web frameworks, while `[a-z]` is a range."""
+    """Whether a part of a pattern has a character class.
+
+    `[id]` and `[...slug].tsx` are names in web frameworks, while `[a-z]` is a range.
+    """
     return "[" in part and (not part.startswith("[") or bool(re.match(r"\[!?(?:\w-\w)+\]", part)))
 
 
@@ -154,7 +160,7 @@ class FileSet:
         return self.has(path) or any(next(self.covered_by(each), "") == each for each in folders)
 
     def covered_by(self, pattern: str) -> Iterator[str]:
-        """In order."""
+        """Yield the files that the pattern covers, in order."""
         first, *others = map(self._covered_by, readings(pattern))
         if others:
             return iter(sorted(set(first).union(*others)))

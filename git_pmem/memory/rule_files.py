@@ -13,7 +13,10 @@ _NAME_CHARS = 60
 
 
 class RuleFolder(NamedTuple):
-    """Its files have no subfolder, since CodeRabbit looks into none."""
+    """The folder in which a host reads rule files.
+
+    Its files have no subfolder, since CodeRabbit looks into none.
+    """
 
     path: str
     suffix: str
@@ -29,7 +32,10 @@ class RuleFolder(NamedTuple):
         return fields and f"---\n{fields}\n---\n\n"
 
     def file_of(self, entry_id: str) -> str:
-        """No two ids get one name, even on a disk that ignores letter case."""
+        """Return the name of an entry's rule file.
+
+        No two ids get one name, even on a disk that ignores letter case.
+        """
         name = re.sub(r"[^a-z0-9]+", "-", entry_id.lower())[:_NAME_CHARS].strip("-")
         if name != entry_id:
             name += f"--{checksum(entry_id):08x}"
@@ -37,7 +43,7 @@ class RuleFolder(NamedTuple):
 
     @property
     def placeholder(self) -> str:
-        """It keeps a host exported while there is no rule for it. No host loads it."""
+        """Return the file that marks a host as exported while it has no rule. No host loads it."""
         return f"{self.path}/{_PREFIX}no-rules.txt"
 
     def may_be_ours(self, file: str) -> bool:
@@ -63,5 +69,5 @@ HOSTS = (*FOLDERS, AGENTS_MD)
 
 
 def is_rule_file(file: str) -> bool:
-    """By its place and name alone."""
+    """Whether a file is an exported rule file, judged by its place and name alone."""
     return _PREFIX in file and any(folder.may_be_ours(file) for folder in FOLDERS.values())

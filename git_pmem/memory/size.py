@@ -19,7 +19,10 @@ class Size(NamedTuple):
         return Size(max(self.chars, other.chars), max(self.bytes, other.bytes))
 
     def excess_over(self, limit: "Size") -> str:
-        """For example `24,310 characters, 310 over the ceiling of 24,000`."""
+        """Say how far this size is over a limit.
+
+        For example `24,310 characters, 310 over the ceiling of 24,000`.
+        """
         return "; ".join(
             f"{used:,} {unit}, {used - allowed:,} over the ceiling of {allowed:,}"
             for used, allowed, unit in zip(self, limit, ("characters", "bytes"), strict=True)
@@ -39,6 +42,9 @@ class Limits(NamedTuple):
 
 
 def measure(text: str) -> Size:
-    """CRLF counts as LF and a BOM as nothing, so that every checkout reaches one verdict."""
+    """Measure a text in characters and bytes.
+
+    CRLF counts as LF and a BOM as nothing, so that every checkout reaches one verdict.
+    """
     text = text.removeprefix(BOM).replace("\r\n", "\n")
     return Size(len(text), len(text.encode(errors="replace")))

@@ -38,7 +38,9 @@ def _spell_out(match: re.Match[str]) -> str:
 
 
 def escape(line: str) -> str:
-    """One line for a prompt, which can neither start another nor close the host's wrapper."""
+    """Make text safe as one line of a prompt, so that it can neither start another nor close the
+    host's wrapper.
+    """
     return visible(line).replace("\n", " ").replace("</", "<\\/")
 
 
@@ -61,7 +63,7 @@ def clipped(text: str, max_chars: int) -> str:
 
 
 def checksum(text: str) -> int:
-    """Tells versions apart, without the time that hashlib takes to load."""
+    """Return a quick checksum. It avoids hashlib, which is slow to load."""
     return zlib.crc32(text.encode(errors="replace"))
 
 

@@ -18,7 +18,7 @@ def is_converted(git: Git, path: str) -> bool:
 
 
 def is_ignored(git: Git, path: str) -> bool:
-    """And untracked, so that no commit will have it."""
+    """Whether git ignores the path and does not track it, so that no commit will have it."""
     return bool(git.begin("check-ignore", "--", f"./{path}")())
 
 
@@ -43,5 +43,5 @@ def _ignoring(git: Git, paths: Sequence[str]) -> list[tuple[str, str, str]]:
 
 
 def is_tracked(git: Git, paths: Sequence[str]) -> bool:
-    """Whether any is."""
+    """Whether git tracks any of the paths."""
     return bool(git.text("ls-files", "--", *paths))

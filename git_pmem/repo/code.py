@@ -27,7 +27,7 @@ def text_on_disk(root: str, path: str) -> str | None:
 
 
 def source_text(root: str, path: str) -> str | None:
-    """None for what is no file, is too large, or cannot be read."""
+    """Read a file of the code. None if it is no file, is too large, or cannot be read."""
     content = _content(root, path)
     return None if content is None else decoded_source(content)
 
@@ -66,7 +66,10 @@ def _content(root: str, path: str) -> bytes | None:
 
 
 def _regular_file(root: str, path: str) -> str | None:
-    """Never through a symlink, which a clone could aim anywhere."""
+    """Return the path of a regular file.
+
+    It never leads through a symlink, which a clone could aim anywhere.
+    """
     place = os.path.join(root, os.path.normpath(path))
     if not place.startswith(os.path.join(root, "")):  # it names a drive or a server
         return None
@@ -83,7 +86,9 @@ def _is_real(folder: str, _identity: int) -> bool:
 
 
 def project_files(git: Git, submodules: Iterable[str]) -> list[str]:
-    """Tracked or not ignored, also in the submodules that are checked out."""
+    """List the files that are tracked or not ignored, also in the submodules
+    that are checked out.
+    """
     files = records(git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
     for name in submodules:
         folder = os.path.join(git.directory, name)
@@ -109,14 +114,16 @@ def tracked_files(git: Git) -> list[str]:
 
 
 def tracked_count(root: str) -> int:
-    """From the head of git's index, without a process."""
+    """Return how many files git tracks, from the header of its index and without a process."""
     with suppress(OSError), open(os.path.join(git_directory(root), "index"), "rb") as file:
         return int.from_bytes(file.read(12)[8:])
     return 0
 
 
 def index_stamp(root: str) -> str:
-    """Differs whenever git's index does. Empty if there is none."""
+    """Return a value that changes whenever git's index does, or an empty string
+    if there is none.
+    """
     with suppress(OSError):
         status = os.stat(os.path.join(git_directory(root), "index"))
         return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"

@@ -9,7 +9,10 @@ _AS_WE_WRITE_IT = r"\[pmem\]\n(?:\t[A-Za-z]+ = [a-z0-9]+\n)*"
 
 
 def parse_config(git: Git, text: str) -> dict[str, str]:
-    """Lower-case keys and their last values. Includes are never followed."""
+    """Parse a config file into lower-case keys and their last values.
+
+    Includes are never followed.
+    """
     if re.fullmatch(_AS_WE_WRITE_IT, text):  # which spares every hook a process
         return {f"pmem.{key.lower()}": value for key, value in re.findall(r"(\w+) = (\w+)", text)}
     question = ("config", "--file=-", "--no-includes", "--list", "-z")
@@ -29,7 +32,7 @@ def remove_config_section(git: Git, scope: str, section: str) -> None:
 
 
 def set_config(git: Git, scope: str, key: str, value: str | None) -> None:
-    """None unsets the key."""
+    """Set a key in git config, or with None unset it."""
     if value is None:
         git.run("config", scope, "--unset-all", key, ok=range(0, 6, 5))  # 5: it was not set
     else:
@@ -55,7 +58,10 @@ def _values(listing: str | None) -> dict[str, str]:
 
 
 def with_comment_kept(before: str, after: str, key: str) -> str:
-    """Git drops the comment at the end of a line that it rewrites or removes."""
+    """Put back a comment that an edit of the config has dropped.
+
+    Git drops the comment at the end of a line that it rewrites or removes.
+    """
     name = re.escape(key.rpartition(".")[2])
     setting = rf'(?im)^[ \t]*{name}\b(?:[^"#;\\\r\n]|\\.|"(?:[^"\\\r\n]|\\.)*+")*+'
     newline = "\r\n" if "\r\n" in before else "\n"

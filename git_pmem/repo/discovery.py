@@ -44,7 +44,10 @@ def shallow_ends(root: str) -> set[str]:
 
 
 def head_commit(git: Git) -> str:
-    """Empty before the first commit. A loose ref is read without a process."""
+    """Return the id of HEAD, or an empty string before the first commit.
+
+    A loose ref is read without a process.
+    """
     head = _text(git_directory(git.directory), "HEAD").strip()
     if head.startswith("ref: refs/heads/"):
         head = _text(common_directory(git.directory), head.removeprefix("ref: ")).strip()
@@ -86,7 +89,10 @@ def _is_jj_alone(directory: str) -> bool:
 
 
 def _git_behind_jj(root: str) -> str | None:
-    """In a further workspace, `.jj/repo` is a file that names the first one's."""
+    """Return the git directory behind a jj workspace.
+
+    In a further workspace, `.jj/repo` is a file that names the first one's.
+    """
     own = os.path.join(root, ".jj")
     store = os.path.join(own, _text(own, "repo").strip() or "repo", "store")
     target = true_path(os.path.join(store, _text(store, "git_target").strip()))

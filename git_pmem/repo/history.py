@@ -41,13 +41,16 @@ class Commit(NamedTuple):
 def commits_touching(
     git: Git, tip: str, paths: Collection[str], walk: str = "--full-history"
 ) -> list[Commit]:
-    """Newest first. A merge counts only for files that differ from those of every parent."""
+    """Yield the commits that change these paths, the newest first.
+
+    A merge counts only for files that differ from those of every parent.
+    """
     options = (walk, "--date-order", "--no-renames", "-c")
     return list(parse_raw(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
 
 
 def commits_since(git: Git, tip: str, day: str, earlier_tip: str | None) -> set[str]:
-    """Those from that day on, and older ones that came in after the earlier tip."""
+    """Return the commits from that day on, and older ones that came in after the earlier tip."""
     commits = git.text("rev-list", f"--since={day} 00:00", tip, "--").split()
     if earlier_tip:
         commits += git.text("rev-list", tip, f"^{earlier_tip}", "--").split()
@@ -70,13 +73,19 @@ def files_in(git: Git, commit: str, paths: Collection[str]) -> list[str]:
 
 
 def files_checked_out(git: Git, paths: Collection[str]) -> list[str]:
-    """Tracked or not ignored. Some may be absent from the disk."""
+    """List the files at these paths that are tracked or not ignored.
+
+    Some may be absent from the disk.
+    """
     arguments = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--")
     return records(git.text(*arguments, *_literal(paths)))
 
 
 def begin_unstaged_files(git: Git, folder: str) -> Callable[[], list[str]]:
-    """Those that git's index lacks or has otherwise, even if they are ignored."""
+    """Start listing the files that git's index lacks or has otherwise, even ignored ones.
+
+    The result waits for the list.
+    """
     answer = git.begin("ls-files", "-z", "--others", "--modified", "--", *_literal([folder]))
     return lambda: sorted(set(records(answer())))
 
@@ -101,7 +110,10 @@ def is_shallow(git: Git) -> bool:
 
 
 def _literal(paths: Collection[str]) -> list[str]:
-    """Past what a command line can hold, no limit: the callers match the paths again."""
+    """Return the paths as literal pathspecs, or none if they are too many for a command line.
+
+    The callers match them again.
+    """
     is_unlimited = "." in paths or sum(map(len, paths)) > 20_000
     if is_unlimited:
         return []

@@ -15,7 +15,10 @@ class Libgit2Objects(Objects):
 
     @classmethod
     def open(cls, directory: str) -> Self | None:
-        """None for SHA-256, reftable and partial clones, and where another user owns it."""
+        """Open a repository.
+
+        None for SHA-256, reftable and partial clones, and where another user owns it.
+        """
         try:
             repository = pygit2.Repository(directory)
         except (pygit2.GitError, ValueError):

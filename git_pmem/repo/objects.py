@@ -28,7 +28,10 @@ class ProgramObjects(Objects):
         return {path: Blob(int(meta[:6], 8), meta.split()[2]) for meta, path in rows}
 
     def staged(self) -> TrackedFiles:
-        """The index that is being committed. libgit2 reads the wrong one, or none."""
+        """Return the memory in the index that is being committed.
+
+        libgit2 would read the wrong index, or none.
+        """
         items = {}
         for row in records(self._git.text("ls-files", "--stage", "-z", "--", FOLDER)):
             meta, path = row.split("\t", 1)
@@ -105,7 +108,10 @@ def submodule_files(folder: str, commit: str) -> Iterator[TrackedFiles | None]:
 
 
 def find_commit(git: Git, revision: str) -> str | None:
-    """Git resolves the name, since only it knows every spelling and every ref store."""
+    """Resolve a revision to a commit's id, or None.
+
+    Only git knows every spelling and every ref store.
+    """
     # Two steps, since a suffix would become part of a `:/text` search.
     found = git.ask("rev-parse", "--quiet", "--verify", "--end-of-options", revision)
     return found and git.ask("rev-parse", "--quiet", "--verify", f"{found}^{{commit}}")

@@ -25,7 +25,10 @@ _PATHS_IN_A_COMMAND = 100
 
 
 class ChangedFile(NamedTuple):
-    """The ids of its contents. One is empty where the path is absent, a symlink or a submodule."""
+    """A file that differs between two states.
+
+    The ids of its contents. One is empty where the path is absent, a symlink or a submodule.
+    """
 
     path: str
     old_id: str
@@ -80,9 +83,10 @@ class BlobReader:
 
 
 def changed_files(git: Git, old: str | None, new: str | None) -> list[ChangedFile]:
-    """An `old` of None is before the first commit, and a `new` of None is git's index.
+    """List the files that differ between two states.
 
-    A renamed file is there under both its names.
+    An `old` of None is before the first commit, and a `new` of None is git's index. A renamed file
+    is there under both its names.
     """
     old = old or _empty_tree(git)
     command = ("diff-tree", *_RAW, old, new) if new else ("diff-index", "--cached", *_RAW, old)
@@ -125,7 +129,10 @@ def pushed_commits(git: Git, tip: str) -> dict[str, list[str]]:
 
 
 def push_changes_folder(git: Git, earlier: str | None, tip: str, folder: str) -> bool:
-    """`earlier` is where the ref stood, or None for a new one."""
+    """Whether a push changes anything in the folder.
+
+    `earlier` is where the ref stood, or None for a new one.
+    """
     if earlier:
         return bool(git.text("diff-tree", earlier, tip, "--", folder))
     return bool(git.text("rev-list", "-1", tip, "--not", "--all", "--", folder))

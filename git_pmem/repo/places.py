@@ -19,7 +19,9 @@ else:
 
 
 def true_path(path: str | os.PathLike[str]) -> str:
-    """Without links, and in the case that the disk has, so that paths compare as text."""
+    """Return the path without links and in the case that the disk has, so that paths compare as
+    text.
+    """
     real = os.path.realpath(path)  # on Windows, this mends the case too
     return as_listed(real) if sys.platform == "darwin" else real
 
@@ -40,7 +42,10 @@ def as_listed(path: str) -> str:
 
 
 def find_program(name: str) -> str | None:
-    """On PATH, and never by way of the current folder, where a clone could have put one."""
+    """Find a program on PATH.
+
+    The current folder is never tried, since a clone could have put one there.
+    """
     name += ".exe" if sys.platform == "win32" else ""
     for folder in os.environ.get("PATH", os.defpath).split(os.pathsep):
         path = os.path.join(folder.strip('"'), name)

@@ -55,7 +55,7 @@ class Git:
             raise GitError("git cannot be given a NUL character", "leave it out") from None
 
     def run(self, *arguments: str, stdin: bytes = b"", ok: range = range(1)) -> tuple[int, bytes]:
-        """The exit status, which must be in `ok`, and the output."""
+        """Run git. Return the exit status, which must be in `ok`, and the output."""
         process = self.start(*arguments)
         output, complaint = process.communicate(stdin)
         if process.returncode not in ok:
@@ -64,7 +64,10 @@ class Git:
         return process.returncode, output
 
     def begin(self, *arguments: str, stdin: bytes = b"") -> Callable[[], str]:
-        """Git works on a question while we go on. Its answer is empty where it says no."""
+        """Start git in the background, and return a function that waits for its output.
+
+        That is empty where git says no.
+        """
         answer = _spawn(self.directory, *self._options, *arguments, stdin=stdin)
 
         def finish() -> str:
@@ -98,7 +101,9 @@ def _command(program: str, directory: str, arguments: tuple[str, ...]) -> list[s
 
 
 def _environment() -> dict[str, str]:
-    """Without what would change the meaning of our paths, or the form of git's answers."""
+    """Return the environment for git, without what would change the meaning of paths or the form of
+    answers.
+    """
     return {
         name: value
         for name, value in os.environ.items()
@@ -107,7 +112,7 @@ def _environment() -> dict[str, str]:
 
 
 def _spawn(directory: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes | None]:
-    """Git runs while we go on. The result waits for its output, and is None on any failure.
+    """Start git, and return a function that waits for its output and gives None on any failure.
 
     It does without `subprocess`, whose import would add a tenth to the time of a hook.
     """

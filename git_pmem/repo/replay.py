@@ -29,7 +29,7 @@ def current_replay(git: Git) -> Replay | None:
 
 
 def _ends_of_rebase(git: Git) -> tuple[str | None, str | None]:
-    """The branch as it was, and what it is put on."""
+    """Return the branch as it was before the rebase, and the commit that it is put on."""
     for backend in ("rebase-merge", "rebase-apply"):
         tip, onto = (_commits_in(git, backend, name) for name in ("orig-head", "onto"))
         if tip and onto:

@@ -26,7 +26,10 @@ class Blob(NamedTuple):
 
 
 class TrackedFiles:
-    """`items` is keyed by path from the repository's root."""
+    """The memory's files in git's index or a commit.
+
+    The constructor takes them by path from the repository's root.
+    """
 
     def __init__(self, items: Mapping[str, Blob], read_blob: Callable[[str], bytes]) -> None:
         self.items = {path[len(FOLDER) + 1 :]: item for path, item in items.items()}
@@ -85,13 +88,13 @@ class Objects(ABC):
 
     @abstractmethod
     def blob(self, oid: str) -> bytes:
-        """Refuses one that is too large, without loading it."""
+        """Return a blob's content. One that is too large is refused without being loaded."""
 
     @abstractmethod
     def close(self) -> None: ...
 
     def files(self, commit: str | None) -> TrackedFiles:
-        """None stands for the time before the first commit."""
+        """Return the memory's files in a commit, or with None before the first commit."""
         return TrackedFiles(self.items(commit) if commit else {}, self.blob)
 
 

@@ -23,14 +23,17 @@ _COMMIT_HEADER = "author pmem <> 0 +0000\ncommitter pmem <> 0 +0000\n"
 
 
 class TrialMerge(NamedTuple):
-    """Names are those below `.ai/`."""
+    """The result of a merge that git tried. Names start below `.ai/`."""
 
     blobs: dict[str, str]  # the object id of each file of the result
     conflicts: list[list[str]]  # the files that each involves
 
 
 def try_merge(git: Git, ancestors: Sequence[str], ours: str, theirs: str) -> TrialMerge | None:
-    """None where git cannot tell: it is older than 2.38, or a partial clone lacks a file."""
+    """Have git try a merge of the memory.
+
+    None where git cannot tell: it is older than 2.38, or a partial clone lacks a file.
+    """
     with tempfile.TemporaryDirectory() as folder:
         try:
             scratch = _Scratch(git, folder)
@@ -86,7 +89,10 @@ class _Scratch:
 
 
 def _conflicts(fields: list[str]) -> list[list[str]]:
-    """Each message is a number, that many paths, a fixed name for its kind, and a sentence."""
+    """Parse the conflicts that `git merge-tree` reports.
+
+    Each message is a number, that many paths, a fixed name for its kind, and a sentence.
+    """
     conflicts, start = [], 0
     while start < len(fields) and fields[start].isdigit():
         end = start + 1 + int(fields[start])

@@ -24,7 +24,10 @@ def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
 
 
 def changes_in(git: Git, commits: Collection[str], *, with_renames: bool = False) -> list[Commit]:
-    """What each changed; a merge, what differs from every parent. Its `date` is in seconds."""
+    """Yield what each commit changed.
+
+    A merge has what differs from every parent. `date` is in seconds.
+    """
     options = ("--stdin", "--root", "--always", "-r", "--format=%H %ct")
     kind = "-M" if with_renames else "--no-renames"
     merges = () if with_renames else ("-c",)
@@ -42,7 +45,10 @@ def steps_between(git: Git, commits: Sequence[str]) -> Iterator[Commit]:
 
 
 def uncommitted_changes(git: Git, head: str) -> Commit:
-    """Staged or not. A file that differs from its staged version has no id yet."""
+    """Return the changes since HEAD, staged or not.
+
+    A file that differs from its staged version has no id yet.
+    """
     return _as_commit(git.text("diff", "--no-renames", *RAW, head, "--", f":(top,exclude){FOLDER}"))
 
 
@@ -58,7 +64,9 @@ def objects_below(git: Git, commit: str, path: str) -> dict[str, str]:
 
 
 def object_ids(git: Git, names: Sequence[str]) -> list[str]:
-    """For names such as `COMMIT:PATH`. Empty where there is no such object."""
+    """Resolve names such as `COMMIT:PATH` to ids, with an empty one where there
+    is no such object.
+    """
     requests = "".join(f"{name}\n" for name in names).encode(errors="surrogateescape")
     replies = git.text("cat-file", "--batch-check=%(objectname)", stdin=requests).split("\n")
     return ["" if " " in reply else reply for reply in replies[: len(names)]]

@@ -36,7 +36,10 @@ _SPELLINGS = _Spellings(
 
 
 def folded(text: str) -> str:
-    """Without accents or width. Beyond ASCII, whatever is no part of a word becomes a space."""
+    """Remove accents and differences of width.
+
+    Beyond ASCII, whatever is no part of a word becomes a space.
+    """
     text = unicodedata.normalize("NFKD", text).translate(_SPELLINGS)
     return unicodedata.normalize("NFC", text)  # Hangul, kana and й come together again
 

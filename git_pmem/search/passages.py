@@ -8,7 +8,10 @@ _PASSAGE_CHARS = 600
 
 
 def passages(text: str) -> Iterator[tuple[int, list[str]]]:
-    """Each with the number of its first line. A heading or an entry starts a new one."""
+    """Cut a page into passages, each with the number of its first line.
+
+    A heading or an entry starts a new one.
+    """
     start, lines, size = 1, list[str](), 0
     for number, line in enumerate(split_lines(text), start=1):
         is_break = line.startswith("#") or (line.startswith("- ") and "[id=" in line)

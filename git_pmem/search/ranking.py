@@ -73,7 +73,7 @@ class Texts:
         self.lengths = [len(head) + len(body) for head, body in self._fields]
 
     def occurrences(self, wanted: Set[str] | None = None) -> Mapping[str, Occurrences]:
-        """Of every term, unless only some are wanted."""
+        """Return where each term occurs, for all terms or only the wanted ones."""
         found: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for row, fields in enumerate(self._fields):
             for field, words in enumerate(fields):
@@ -180,7 +180,10 @@ def _damping(lengths: tuple[int, ...], usual_length: float) -> list[float]:
 def best_first(
     scores: Mapping[Position, float], order: Callable[[Position], Any]
 ) -> Iterator[Position]:
-    """Equal scores go by `order`, so that how the corpus is parted changes nothing."""
+    """Yield positions by score, the best first.
+
+    Equal scores go by `order`, so that how the corpus is parted changes nothing.
+    """
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
     for _, equal in groupby(ranked, scores.__getitem__):
         yield from sorted(equal, key=order)
@@ -189,9 +192,10 @@ def best_first(
 def _reweighted_for_code(
     query: WeightedTerms, parts: Sequence[Part], found: Sequence[Mapping[str, Occurrences]]
 ) -> WeightedTerms:
-    """Code has many terms. The common ones say little, and would take most of the time.
+    """Adjust the weights of a query that is made of code.
 
-    A small memory lacks most of the others, which must not drown the few that it has.
+    Code has many terms. The common ones say little, and would take most of the time. A small memory
+    lacks most of the others, which must not drown the few that it has.
     """
     uses = Counter[str]()
     for part, occurrences in zip(parts, found, strict=True):

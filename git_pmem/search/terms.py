@@ -35,7 +35,10 @@ def is_character(term: str) -> bool:
 
 
 def query_terms(text: str) -> list[str]:
-    """Without grammar. A lone character counts only if its script has nothing longer here."""
+    """Return the terms of a query, without grammar words.
+
+    A lone character counts only if its script has nothing longer here.
+    """
     found = list(dict.fromkeys(terms(without_grammar(text))))
     is_lone = sum(map(is_character, found)) == sum(_is_unspaced(term[0]) for term in found)
     if is_lone:
@@ -50,7 +53,10 @@ def possible_names(text: str) -> list[str]:
 
 
 def telling_terms(text: str) -> list[str]:
-    """Without numbers, which differ from one run to the next, or whole identifiers beside parts."""
+    """Return the terms by which an error is recognised.
+
+    Numbers differ between runs, so they are left out, as are whole identifiers beside their parts.
+    """
     return [t for t in query_terms(text) if not t.isdigit() and not t.startswith(WHOLE)]
 
 

@@ -15,7 +15,10 @@ Result = TypeVar("Result")
 
 
 def retry(action: Callable[[], Result]) -> Result:
-    """Windows refuses to replace or remove an open file, and to open one that is being replaced."""
+    """Run a file operation, and try again for a moment if it is refused.
+
+    Windows refuses to replace or remove an open file, and to open one that is being replaced.
+    """
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:
         try:
@@ -62,7 +65,7 @@ def remove(path: str) -> None:
 
 
 def replace(path: str, text: str) -> None:
-    """For a lone file. A layer's files are replaced by its journal."""
+    """Replace one file atomically. A layer's files are replaced by its journal instead."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     scratch = f"{path}.{os.getpid()}.tmp"
     try:

@@ -28,7 +28,7 @@ class Source(Protocol):
     def is_link(self, name: str) -> bool: ...
 
     def stamps(self, folder: str) -> Stamps:
-        """For the files at or below `folder`."""
+        """Return the stamps of the files at or below `folder`."""
 
     def pinned_commit(self, name: str) -> str | None:
         """The commit that git records for the submodule at `name`, if there is one."""

@@ -45,13 +45,19 @@ class Write(NamedTuple):
 
 
 class Journal:
-    """Only the holder of the lock may change it."""
+    """The records of a layer's writes, for recovery and undo.
+
+    Only the holder of the lock may change them.
+    """
 
     def __init__(self, layer: Layer) -> None:
         self._layer, self._folder = layer, layer.folder
 
     def apply(self, record: Write, last_check: Callable[[], None]) -> None:
-        """Everything that needs disk space comes before the first replace."""
+        """Write the files of a record.
+
+        Everything that needs disk space comes before the first replace.
+        """
         times = {name: self._changed_at(name) for name in record.after}
         record = record._replace(origin=self._origin(), changed_at=times)
         try:
@@ -169,7 +175,10 @@ class Journal:
         return None
 
     def _trusted(self, names: list[str]) -> Iterator[tuple[str, Write]]:
-        """A record from elsewhere may be from a copied folder, but never from a commit."""
+        """Load the records that may be believed.
+
+        A record from elsewhere may be from a copied folder, but never from a commit.
+        """
         for name in names:
             record = self._load(name)
             if record and (record.origin == self._origin() or not self._is_tracked(name)):
@@ -239,7 +248,7 @@ class Journal:
             durable.remove(os.path.join(self._folder.path, name))
 
     def _next_name(self, folder: str, at_most: int = KEPT_WRITES) -> str:
-        """The oldest records make room for it."""
+        """Return the name for a new record. The oldest records make room for it."""
         kept = self._kept(folder)
         for old in kept[: 1 - at_most]:
             self._discard(old)
@@ -271,7 +280,10 @@ def _number(name: str) -> int:
 
 
 def _is_sound(record: Write) -> bool:
-    """A clone can bring a `.local/` of its own making."""
+    """Whether a record is well formed and names only our files.
+
+    A clone can bring a `.local/` of its own making.
+    """
     before, after = dict(record.before), dict(record.after)
     return (
         (before, after) == (record.before, record.after)

@@ -77,7 +77,7 @@ class Layer(NamedTuple):
 
     @property
     def flag(self) -> str:
-        """With a space before it, to follow a command's name."""
+        """The layer's flag with a space before it, to follow a command's name."""
         return f" {self.kind.flag}".rstrip()
 
     @property
@@ -104,7 +104,7 @@ class Layer(NamedTuple):
         return f"make the change in the repository that {folder} comes from, then update it here"
 
     def display(self, name: str) -> str:
-        """On one line, whatever the name."""
+        """Return the path of a file in this layer as a user should see it, always on one line."""
         place = self.kind.place
         path = f"{place}/{name}" if place else os.path.join(self.folder.path, name)
         if path.isprintable():
@@ -113,7 +113,10 @@ class Layer(NamedTuple):
 
 
 def _global_directory(_: str, personal: Personal) -> str:
-    """Shared with the plugin dsh-project-memory, where that is in use."""
+    """Return the global layer's folder.
+
+    It is shared with the plugin dsh-project-memory, where that is in use.
+    """
     home = os.path.expanduser("~")
     chosen = os.environ.get("PMEM_HOME") or personal()[GLOBAL_DIR]
     if not chosen and (harness := os.environ.get("DSH_HOME")):

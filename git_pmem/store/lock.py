@@ -24,7 +24,10 @@ else:
 
 @contextmanager
 def locked(path: str, patience: Callable[[], float]) -> Iterator[None]:
-    """`patience` gives the seconds to wait, and is asked only if there is a queue."""
+    """Hold the lock at `path`.
+
+    `patience` gives the seconds to wait, and is asked only if there is a queue.
+    """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | NO_FOLLOW, 0o666)
     try:
         started = time.monotonic()

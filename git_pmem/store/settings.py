@@ -19,9 +19,10 @@ SETTINGS: "dict[str, Setting[object]]" = {}
 
 
 class Setting(Generic[Value]):
-    """A team setting comes from a layer's `config` alone, a personal one from git config.
+    """One setting, with its default and its meaning.
 
-    With `has_team_default`, a personal one that git config lacks comes from the layer's `config`.
+    A team setting comes from a layer's `config` alone, a personal one from git config. With
+    `has_team_default`, a personal one that git config lacks comes from the layer's `config`.
     """
 
     def __init__(

@@ -24,7 +24,10 @@ def shared_layer(
 
 
 def shared_layers(project: Layer) -> list[Layer]:
-    """In the order of their names. A folder that is no submodule and no memory is another's."""
+    """Return the project's shared layers in the order of their names.
+
+    A folder that is no submodule and no memory is ignored.
+    """
     parent = os.path.join(project.folder.path, SHARED)
     if is_link(project.folder.path):
         return []
@@ -48,7 +51,10 @@ def shared_layers(project: Layer) -> list[Layer]:
 
 
 def holds_memory(folder: str) -> bool:
-    """Other tools keep files in `.ai/` too, so the folder alone is no sign."""
+    """Whether a folder has any of a memory's files.
+
+    Other tools keep files in `.ai/` too, so the folder alone is no sign.
+    """
     return any(os.path.lexists(os.path.join(folder, name)) for name in MEMORY_NAMES)
 
 

@@ -42,9 +42,10 @@ if TYPE_CHECKING:
 
 
 class Snapshot:
-    """Each file is read once, on first use. A missing or unreadable one is empty.
+    """The files and entries of one layer at one moment.
 
-    Readers take no lock. What a write replaces meanwhile is taken from that write's record.
+    Each file is read once, on first use. A missing or unreadable one is empty. Readers take no
+    lock. What a write replaces meanwhile is taken from that write's record.
     """
 
     def __init__(self, layer: Layer, source: Source | None = None) -> None:
@@ -151,14 +152,14 @@ class Snapshot:
         return TeamConfig(self.layer.git, self.text(CONFIG), self.layer.kind.defaults)
 
     def settings_for(self, setting: Setting[Any]) -> Settings:
-        """Those that decide it: a person's own come before the team's."""
+        """Return the settings that decide a value: a person's own come before the team's."""
         is_own = setting.scope == PERSONAL and self.layer.personal().is_set(setting)
         if is_own or TEAM not in setting.scopes:
             return self.layer.personal()
         return self.config
 
     def skipped(self) -> list[Finding]:
-        """What a reader has to pass over."""
+        """Return the findings for what could not be read."""
         problems = [
             Finding(problem.rule, name, problem.line, problem.message)
             for name, problem in self.catalogue.problems
@@ -171,7 +172,10 @@ class Snapshot:
         return self.placed([*errors, *(not_checked_out(self.layer) if is_on_disk else ())])
 
     def as_one_notice(self, faults: Sequence[Finding]) -> list[Finding]:
-        """What is wrong with a shared memory. It is not ours to mend, so it fails nothing."""
+        """Sum up a shared memory's faults in one notice.
+
+        They are not ours to mend, so they fail nothing.
+        """
         layer = self.layer
         if layer.absence:
             message = f"{layer.name} is neither told nor enforced: {layer.absence.reason}"
@@ -213,7 +217,10 @@ class Snapshot:
         return after
 
     def _apply_concurrent_writes(self) -> None:
-        """Call after a look at the disk, which is good only if no write has begun meanwhile."""
+        """Undo, for this snapshot, any write that has begun since it was taken.
+
+        Call it after each look at the disk.
+        """
         if self._moment is None:
             return
         latest = self.layer.folder.modified(LOCAL)
@@ -290,7 +297,7 @@ def with_lower_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
 
 
 def shared_memories(project: Snapshot) -> list[Snapshot]:
-    """As they are checked out."""
+    """Return the project's shared memories as they are checked out."""
     layers = shared_layers(project.layer)
     if layers and not project.has_library:
         layers = [layer._replace(absence=LIBRARY_OFF) for layer in layers]
@@ -314,14 +321,14 @@ def enforced_constraints(snapshots: Sequence[Snapshot]) -> list[Entry]:
 
 
 def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:
-    """All of them from the project, and any other alone."""
+    """Return the layers that a search covers: all of them from the project, and any other alone."""
     if layer.kind is PROJECT:
         return every_layer(workspace)
     return [Snapshot(layer)]
 
 
 def visible_segments(snapshots: Sequence[Snapshot]) -> list[list[IndexSegment]]:
-    """Each layer's shelves, without the entries whose ids an earlier layer has."""
+    """Return each layer's index segments, without the entries whose ids an earlier layer has."""
     return [
         [
             segment.excluding(each.catalogue for each in snapshots[:number])

@@ -24,7 +24,9 @@ _begun: dict[tuple[str, str], tuple[int, int, int, str]] = {}  # child, pipe, ti
 
 
 def take_stamps(root: str, folder: str) -> tuple[dict[str, Stamp], int]:
-    """For the files below `folder`, which is no symlink; and when they were taken."""
+    """Return the stamps of the files below `folder`, which is no symlink, and
+    when they were taken.
+    """
     if begun := _begun.pop((root, folder), None):
         child, pipe, started, witness = begun
         with open(pipe, "rb") as file:
@@ -37,7 +39,10 @@ def take_stamps(root: str, folder: str) -> tuple[dict[str, Stamp], int]:
 
 
 def begin_stamps(root: str, folder: str, witness: str) -> None:
-    """Call before any thread starts. The result is not used if `witness` changes meanwhile."""
+    """Start taking the stamps in a child process.
+
+    Call before any thread starts. The result is not used if `witness` changes meanwhile.
+    """
     path = os.path.join(root, folder)
     if sys.platform == "win32" or os.path.realpath(path) != path or not os.path.isdir(path):
         return

@@ -38,7 +38,7 @@ class Workspace:
         return Settings(user_config(self.git))
 
     def layer(self, name: str | None) -> Layer:
-        """Without a name, the project's."""
+        """Return the layer of that name, or without a name the project's."""
         if not name:
             return self.project
         if name in LAYER_NAMES:
@@ -64,7 +64,10 @@ class Workspace:
             raise PmemError("this folder is not in a git checkout", "run `git init` first")
 
     def path_from_root(self, typed: str) -> str:
-        """A path as typed in the current directory, or as it already is from the root."""
+        """Turn a typed path into one from the root.
+
+        It may start in the current directory or at the root.
+        """
         typed = typed.strip().replace("\\", "/")
         if typed in ("", "!") or len(typed) > MAX_PATH_CHARS or find_hidden(typed):
             return typed  # no file's name
@@ -121,7 +124,10 @@ def related_memory(root: str) -> str | None:
 
 
 def _memory_owner(root: str) -> str:
-    """A submodule with no memory of its own uses the nearest superproject's."""
+    """Return the root whose memory serves a checkout.
+
+    A submodule with no memory of its own uses the nearest superproject's.
+    """
     # Git sets these for a hook, and they would point the superproject's git at the submodule.
     if "GIT_DIR" in os.environ or "GIT_INDEX_FILE" in os.environ:
         return root

@@ -82,7 +82,10 @@ def open_server(directory: str, port: int) -> tuple[BaseWSGIServer, str]:
 
 
 def _listener(directory: str, port: int) -> socket.socket:
-    """A repository has its usual port, so that a form outlives a restart."""
+    """Open the server's socket.
+
+    A repository has its usual port, so that a form outlives a restart.
+    """
     if not port:
         with suppress(OSError):
             usual = _USUAL_PORTS[checksum(directory) % len(_USUAL_PORTS)]
@@ -95,7 +98,7 @@ def _listener(directory: str, port: int) -> socket.socket:
 
 
 def _warm_up(app: Flask, workspace: Workspace) -> None:
-    """So that the first view is as quick as the rest."""
+    """Load the memory ahead of time, so that the first view is as quick as the rest."""
     with app.extensions["background"].starting():
         snapshots = every_layer(workspace)
         choices(snapshots)  # which builds a missing index

@@ -56,7 +56,10 @@ class Background:
     def begin(
         self, job: Job, arguments: tuple[object, ...], resumed_by: str = ""
     ) -> BackgroundTask[Any]:
-        """A view that comes back gets the task that it gave up on."""
+        """Start a job in a worker process.
+
+        A view that comes back gets the task that it gave up on.
+        """
         with self._lock:
             last = self._tasks.get((job, arguments))
             if last and not last.future.running() and not last.future.done():

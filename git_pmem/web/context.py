@@ -47,13 +47,16 @@ def snapshot(name: str | None = None) -> Snapshot:
 
 
 def layer_names() -> list[str]:
-    """Those of the shared memories too."""
+    """Return the names of all layers, with the shared ones."""
     project, *others = LAYER_NAMES
     return [project, *(each.name for each in shared_layers(workspace().project)), *others]
 
 
 def field(name: str) -> str:
-    """Browsers send every line break as CRLF."""
+    """Return a field of the request, with LF for line breaks.
+
+    Browsers send every line break as CRLF.
+    """
     return request.values.get(name, "").replace("\r\n", "\n")
 
 

@@ -20,7 +20,10 @@ HEADERS = {
 
 
 class Guard:
-    """The token is the first part of every path. A cookie would reach every port on this host."""
+    """Refuses requests that lack the token or come from another site.
+
+    The token is the first part of every path. A cookie would reach every port on this host.
+    """
 
     def __init__(self, application: WSGIApplication, token: str, templates: Environment) -> None:
         self._application = application
@@ -43,7 +46,10 @@ class Guard:
         return secrets.compare_digest(text.encode(), self._token.encode())
 
     def _without_token(self, request: Request, path: str) -> Response:
-        """A form from before a restart is handed back, to be sent on with the new address."""
+        """Answer a request that has no valid token.
+
+        A form from before a restart is handed back, to be sent on with the new address.
+        """
         request.max_content_length = request.max_form_memory_size = MAX_FILE_BYTES
         if any(map(self._is_token, request.form.get("address", "").strip().split("/"))):
             return redirect(f"/{self._token}/{path}?{request.query_string.decode('latin-1')}", 307)

@@ -28,7 +28,10 @@ _INLINE = re.compile(
 
 
 def _delimiters(state: StateInline, silent: bool) -> bool:
-    """CommonMark wants a space in `**重要：** 请注意`, which Chinese and Japanese do not write."""
+    """Let emphasis touch Chinese and Japanese text.
+
+    CommonMark wants a space in `**重要：** 请注意`, which Chinese and Japanese do not write.
+    """
     start, known = state.pos, len(state.delimiters)
     if not (emphasis.tokenize(state, silent) or strikethrough.tokenize(state, silent)):
         return False
@@ -82,7 +85,10 @@ def inline(text: str) -> Markup:
 
 
 def _follow_links(tokens: Iterable[Token], file: str, own_layer: str) -> None:
-    """A link to a file of the code leads nowhere here, and so is only shown."""
+    """Point the links to pages and entries at their views.
+
+    A link to a file of the code leads nowhere here, and so is only shown.
+    """
     for link in (token for token in tokens if token.type == "link_open"):
         address = str(link.attrs["href"])
         if (target := link_target(address, file)) is None:

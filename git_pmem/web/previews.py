@@ -21,7 +21,7 @@ class Preview(NamedTuple):
 
     @property
     def files(self) -> list[tuple[str, str | None, str | None]]:
-        """Each as it is and as it would be."""
+        """Return each changed file as it is and as it would be."""
         return [
             (outcome.after.layer.display(name), outcome.before.texts[name], text)
             for outcome in self.outcomes
@@ -46,7 +46,10 @@ class UnconfirmedError(StaleWriteError):
 
 
 def with_confirmation(save: Callable[[bool], _Result]) -> _Result:
-    """`save` takes whether to apply."""
+    """Run a save, asking first if it would take away more than was asked for.
+
+    `save` takes whether to apply.
+    """
     result = save(False)
     outcome = result.outcome if isinstance(result, WriteReport) else result
     preview = Preview([outcome])

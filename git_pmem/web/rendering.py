@@ -46,7 +46,10 @@ def configure_templates(templates: Environment) -> None:
 
 
 def _as_text(value: object) -> object:
-    """Every value passes here before it is escaped. Form fields use `|e` to stay exact."""
+    """Spell out the hidden characters of a value.
+
+    Every value passes here before it is escaped. Form fields use `|e` to stay exact.
+    """
     is_plain = isinstance(value, str) and not isinstance(value, Markup)
     if is_plain:
         return visible(str(value).replace("\r\n", "\n"))
@@ -54,7 +57,7 @@ def _as_text(value: object) -> object:
 
 
 def _entry_url(entry_id: str) -> str | None:
-    """In this view's layer, or else the first that has it."""
+    """Return the address of an entry, in this view's layer or else in the first that has it."""
     layers = sorted(snapshots(), key=lambda each: each.layer.name != layer().name)
     owner = next((each.layer.name for each in layers if entry_id in each.catalogue), None)
     return owner and url_for("entry.show", id=entry_id, layer=owner)
@@ -73,7 +76,7 @@ def _message(text: str) -> Markup:
 
 
 def _notices(*, keep: bool) -> list[tuple[str, str]]:
-    """A page that is about to load again leaves them for the next."""
+    """Return the notices to show. A page that is about to load again leaves them for the next."""
     said = list(notices().items())
     for text, _ in () if keep else said:
         notices().pop(text, None)

@@ -40,7 +40,7 @@ class _Post(NamedTuple):
 
 
 def _state() -> object:
-    """Differs after a change to an entry, a page or a setting, whoever made it."""
+    """Return a value that differs after any change to an entry, a page or a setting."""
     try:
         current = Workspace(workspace().directory)
         state: list[object] = [current.personal.texts]
@@ -72,9 +72,10 @@ class RepeatedRequests:
         return redirect(here(copy=None), 303)
 
     def _once(self, answer: Callable[[], Answer]) -> Answer:
-        """`once` differs each time that a form is served, so only a second click repeats it.
+        """Answer a repeated POST without running it again.
 
-        The first answer is given again only while the memory is as that answer left it.
+        `once` differs each time that a form is served, so only a second click repeats it. The first
+        answer is given again only while the memory is as that answer left it.
         """
         if "once" not in request.form:
             self._last_post = None

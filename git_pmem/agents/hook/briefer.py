@@ -78,7 +78,7 @@ class HookOutput:
 
     @property
     def _room(self) -> int:
-        """In characters, each of which may take two UTF-16 units, or four bytes."""
+        """Return how many more characters fit. One may take two UTF-16 units, or four bytes."""
         if self._max_bytes is not None:
             return max(0, self._max_bytes - len(self.text.encode(errors="replace")) - 200) // 4
         return (HOOK_LIMIT - units(self.text) - 200) // 2
@@ -104,7 +104,10 @@ class HookOutput:
         self._add(text)
 
     def _recall_for_tool(self, root: str, event: Event, files: list[str]) -> None:
-        """A repository where the agent only touches a file answers for that file alone."""
+        """Add the entries that a tool call brings from one repository.
+
+        A repository where the agent only touches a file answers for that file alone.
+        """
         from git_pmem.operations.lookup.telling import ToolCall
 
         inside = os.path.join(root, "")
@@ -136,7 +139,10 @@ class HookOutput:
         self._add(text)
 
     def _hiding(self) -> None:
-        """A pull may have brought an entry with a private one's id."""
+        """Tell the agent once about private entries that the team's entries hide.
+
+        A pull may have brought an entry with a private one's id.
+        """
         hidden = hidden_private_ids(self._snapshots)
         if not hidden:
             return
@@ -157,7 +163,10 @@ class HookOutput:
         self._add(lines and f"## Notes from other agents {reach}\n" + lines)
 
     def _claim_note(self, event: Event) -> None:
-        """The tool and the command seldom know which conversation called them. We do."""
+        """Mark a note that this event wrote as the conversation's own.
+
+        The tool and the command seldom know which conversation called them.
+        """
         owner = f"{event.session}/{event.agent}" if event.agent else event.session
 
         def claimed(notes: list[Note]) -> list[Note]:

@@ -36,7 +36,7 @@ def question(event: Event) -> str:
 
 
 def note_work(state: Conversation, event: Event) -> None:
-    """Keeps the projects that an event shows work in. A write that ran was approved."""
+    """Record the projects that an event shows work in. A write that ran was approved."""
     folders = [real_path(event.directory, ".")]
     if not event.calls_our_tool:
         folders += filter(None, map(find_root, event.touched_files()))

@@ -85,7 +85,10 @@ def is_known(session: str) -> bool:
 
 @contextmanager
 def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
-    """Hosts run hooks side by side, so this holds a lock. If it cannot, nothing is saved."""
+    """Load a conversation's state, and save it afterwards.
+
+    Hosts run hooks side by side, so this holds a lock. If it cannot, nothing is saved.
+    """
     conversation, path = Conversation(), _path(session, agent)
     with ExitStack() as stack:
         with suppress(OSError, PmemError):
@@ -104,7 +107,10 @@ def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
 
 
 def save_baseline(number: int, columns: Baseline) -> None:
-    """Conversations that start from the same memory share one."""
+    """Save the ids and checksums that later changes are measured against.
+
+    Conversations that start from the same memory share one.
+    """
     try:
         os.utime(_baseline_path(number))
     except OSError:

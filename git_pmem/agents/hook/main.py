@@ -58,7 +58,10 @@ def run_hook(arguments: list[str]) -> int:
 
 
 def _read_event() -> Json:
-    """As soon as it is whole, since not every host closes stdin."""
+    """Read the event from stdin, and return as soon as it is complete.
+
+    Not every host closes stdin.
+    """
     received = bytearray()
     while True:
         received += (chunk := os.read(0, 1024 * 1024))

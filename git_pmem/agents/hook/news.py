@@ -19,7 +19,10 @@ Key = tuple[str, str]  # a layer's name, and an id
 
 
 class News:
-    """A library is too large for the conversation's own file, so it is known by a baseline."""
+    """Finds what has changed in the memory since the conversation last saw it.
+
+    A library is too large for the conversation's own file, so it is compared with a saved baseline.
+    """
 
     def __init__(self, snapshots: list[Snapshot], state: Conversation) -> None:
         self._snapshots = {snapshot.layer.name: snapshot for snapshot in snapshots}
@@ -41,7 +44,7 @@ class News:
             save_baseline(state.knowledge.baseline, columns)
 
     def learn(self, is_own: Callable[[str], bool]) -> None:
-        """Take the entries with these ids, as they are now, for known."""
+        """Record the current versions of the entries that the conversation itself wrote."""
         own = [key for key in self._differing if is_own(key[1])]
         for key in own:
             self._note(key)
@@ -49,7 +52,10 @@ class News:
             self.learn_all()
 
     def tell(self, room: int) -> str:
-        """What does not fit comes next time; but of a library's news, only the count."""
+        """Return the text that reports the changes.
+
+        What does not fit comes next time, except in a library, where it is only counted.
+        """
         shown = set(self._state.told.shown)
         fresh = [key for key, now in self._differing.items() if now and now not in shown]
         fresh = self._most_binding_first([key for key in fresh if not self._is_coarsened(key)])
@@ -117,7 +123,7 @@ class News:
         return sorted(keys, key=lambda key: ranks.get(key, -1))  # a retirement is the most urgent
 
     def _is_coarsened(self, key: Key) -> bool:
-        """Losing details to coarsening is no news."""
+        """Whether the entry has only lost details to coarsening, which is not worth reporting."""
         then = self._state.knowledge.known.get(" ".join(key))
         entry = self._entry(key) if then else None
         return bool(then and entry and set(_stamp(entry)[1:]) <= set(then))
@@ -133,7 +139,7 @@ class News:
 
 
 def entries_checksum(snapshots: list[Snapshot]) -> int:
-    """Differs whenever any entry does, and in no other case."""
+    """Return a number that changes when any entry does."""
     return checksum(repr([sum(snapshot.catalogue.checksums) for snapshot in snapshots]))
 
 

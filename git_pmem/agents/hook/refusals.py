@@ -20,7 +20,7 @@ _FIXED = f"({'|'.join(FIXED_PAGES)})"
 
 
 def refusal(event: Event) -> str:
-    """The reason, if there is one."""
+    """Return the reason to refuse a tool call, or an empty string."""
     return (_fixed_page(event) if event.agent else "") or _forbidden_line(event)
 
 
@@ -42,7 +42,10 @@ def _forbidden_line(event: Event) -> str:
 
 
 def _is_ignored(file: str) -> bool:
-    """Git answers only in the checkout that has the file, which may be a submodule."""
+    """Whether git ignores the file.
+
+    Git answers only in the checkout that has the file, which may be a submodule.
+    """
     root = find_root(file)
     if root is None:
         return False
@@ -58,7 +61,10 @@ def _reason(violation: Violation) -> str:
 
 
 def _fixed_page(event: Event) -> str:
-    """Only the host knows that a subagent is calling."""
+    """Return a refusal if a subagent is writing a fixed page.
+
+    Only the host knows that a subagent is calling.
+    """
     from git_pmem.store.gate.pages import lead_only
 
     found = None

@@ -63,7 +63,7 @@ def observe_prompt(turns: Turns, event: Event, prompt: str) -> None:
 
 
 def _found_nothing(event: Event) -> bool:
-    """A search fails by its exit code when nothing matches, and then has no complaint."""
+    """Whether the command is a search that failed only because nothing matched."""
     command = event.command
     if not (shell.searches(command) and shell.only_displays(command)):
         return False
@@ -83,7 +83,10 @@ def observe_tool(state: Conversation, event: Event) -> None:
 
 
 def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> str:
-    """The reminder, if one is due. We keep count ourselves: not every host says that it looped."""
+    """Update the counters at the end of a turn, and return the reminder if one is due.
+
+    Not every host says that it has already shown one, so we count them ourselves.
+    """
     turns, project = state.turns, snapshots[0]
     if event.turn and turns.turn and event.turn != turns.turn:
         begin_turn(turns, event)
@@ -152,7 +155,7 @@ def _note_written_pages(pages: DuePages, project: Snapshot) -> None:
 
 
 def _due_pages(pages: DuePages, project: Snapshot, has_changed: bool) -> list[str]:
-    """A sentence for each. Once named, a page is not due again until there is new cause."""
+    """Return a sentence for each fixed page that is due. A page is named once for each cause."""
     due = ["Update the page `status`."] if has_changed else []
     if pages.is_plan_due:
         due.append("Your to-do list changed: update the page `plan`.")

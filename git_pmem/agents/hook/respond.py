@@ -18,7 +18,7 @@ from git_pmem.store.workspace import Workspace
 
 
 def respond(event: Event, host: Host, part: int) -> str:
-    """`part` counts from 1; 0 asks for the whole."""
+    """Return the text for an event. `part` is the part of the start text, from 1, or 0 for all."""
     if event.kind is None or not os.path.isdir(event.directory):
         return ""
     workspace = Workspace(event.directory)
@@ -35,7 +35,7 @@ def respond(event: Event, host: Host, part: int) -> str:
 
 
 def _has_anything_else(event: Event, workspace: Workspace) -> bool:
-    """Without a memory here, there may still be an earlier project's, a list of tools or notes."""
+    """Whether there is an earlier conversation, a list of tools or a note to tell of."""
     from git_pmem.store.state.machine import load_tools
 
     return bool(is_known(event.session) or load_tools(workspace.root) or load_notes(None))
@@ -75,14 +75,20 @@ def _text(
 
 
 def _user_prompt(event: Event, host: Host) -> str | None:
-    """None for the host's own traffic, and for our reminder, which some hand back as a prompt."""
+    """Return what the user typed.
+
+    None for the host's own messages, and for our reminder, which some hosts send back as a prompt.
+    """
     asked = host.asked(event).strip()
     is_traffic = asked.startswith(reminder.PREFIX) or (event.prompt.strip() and not asked)
     return None if is_traffic else asked
 
 
 def _start(event: Event, host: Host, workspace: Workspace, snapshots: list[Snapshot]) -> list[str]:
-    """A subagent gets its parent's text, until its own history is compacted."""
+    """Return the parts of the start text.
+
+    A subagent gets its parent's text, until its own history is compacted.
+    """
     source = event.text("source")
     with resumed(event.session, event.agent if source == "compact" else "") as state:
         if source == "clear":
@@ -108,7 +114,7 @@ def _rebuild_start(
     snapshots: list[Snapshot],
     max_bytes: int | None = None,
 ) -> list[str]:
-    """For a model that has lost all that it was told."""
+    """Build the start text again, for a model that has lost its history."""
     if (home := home_checkout(workspace.root, state.root)) != workspace.root:
         workspace = Workspace(home)
         snapshots = every_layer(workspace)

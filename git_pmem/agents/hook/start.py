@@ -12,7 +12,10 @@ _CONTINUED = "## Memory, continued (part 2 of 2)\n"
 def start_parts(
     snapshots: Sequence[Snapshot], host: Host, folder: str, max_bytes: int | None = None
 ) -> list[str]:
-    """The text as the host can take it. Where it is too long we select less, and never cut."""
+    """Return the start text in the parts that the host takes.
+
+    Where it is too long, fewer entries are chosen, and the text is never cut.
+    """
     rules = host.extra_rules(snapshots[0].layer.git.directory)
     text = start_text(snapshots, folder, rules).text
     while max_bytes and (size := len(text.encode(errors="replace"))) > max_bytes:

@@ -25,7 +25,7 @@ if sys.platform == "win32":
     _APART = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
 
     def _gather_children() -> Callable[[], object]:
-        """The result ends this process, and all that it starts from now on."""
+        """Return a function that ends this process and every process that it starts from now on."""
         import ctypes
 
         kernel = ctypes.WinDLL("kernel32")
@@ -61,7 +61,10 @@ def start_summarizer(root: str, session: str, prompt: str, reply: str) -> None:
 def output_within(
     seconds: float, command: str, folder: str, on_failure: Callable[[str], object]
 ) -> str:
-    """Empty if the command fails. If it is late, it ends with its children and this process."""
+    """Run a command and return its output, or an empty string if it fails.
+
+    If it is late, it is ended together with its children and this process.
+    """
     end_all = _gather_children()
     process = subprocess.Popen(command, shell=True, cwd=folder, stdout=subprocess.PIPE)
     try:

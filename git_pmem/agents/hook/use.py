@@ -14,13 +14,16 @@ from git_pmem.store.state.use import READ, note_told, note_use
 
 
 def note_text(layer: Layer, event: Event, text: str) -> None:
-    """A subagent has its parent's session, and so counts with it."""
+    """Record which entries a hook has told.
+
+    A subagent has its parent's session, and so counts with it.
+    """
     if text:
         note_told(layer, event.session, _occasion(event), headline_ids(text), len(text))
 
 
 def note_reads(snapshots: Sequence[Snapshot], files: Sequence[str]) -> None:
-    """Whoever opens a file of the memory reads its entries."""
+    """Record a read of the entries in each memory file that the agent has opened."""
     for snapshot in snapshots:
         inside = os.path.join(snapshot.layer.folder.path, "")
         names = [f.removeprefix(inside).replace(os.sep, "/") for f in files if f.startswith(inside)]
@@ -31,7 +34,7 @@ def note_reads(snapshots: Sequence[Snapshot], files: Sequence[str]) -> None:
 
 
 def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
-    """Notes a command's errors. Gives one line if they keep coming back and have no entry."""
+    """Record a command's errors, and ask for a lesson if they keep coming back and have none."""
     if not (event.session and event.command and event.own_output):
         return ""
     if event.may_edit or event.uses_memory:
@@ -55,7 +58,7 @@ def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
 
 
 def _is_from_looking(line: str) -> bool:
-    """`ls` or `cat` saying that a file is not there has answered a question."""
+    """Whether the error only says that `ls`, `cat` or the like found no such file."""
     program, colon, _ = line.partition(": ")
     return bool(colon) and program.isalpha() and shell.only_displays(program)
 

@@ -10,12 +10,12 @@ from git_pmem.store.workspace import Workspace, memory_root
 
 
 def is_same_repository(one: str, other: str) -> bool:
-    """Worktrees are."""
+    """Whether two roots are the same repository or worktrees of it."""
     return one == other or common_directory(one) == common_directory(other)
 
 
 def home_checkout(here: str, began_in: str) -> str:
-    """That of the conversation's own project: the worktree, if it works in one."""
+    """Return the checkout of the conversation's own project: the worktree, if it works in one."""
     if is_same_repository(here, began_in) or not os.path.isdir(began_in):
         return here
     return began_in

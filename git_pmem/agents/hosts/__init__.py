@@ -9,7 +9,7 @@ NAMES = ("dsh", "claude", "codex", "gemini", "qwen", "copilot", "opencode", "cur
 
 
 def host_named(name: str | None) -> Host:
-    """Any other name gets what most hosts do."""
+    """Return the host of that name, or for any other name one that does what most hosts do."""
     if name not in NAMES:
         return Host()
     host: Host = import_module(f"{__name__}.{name.replace('-', '_')}").HOST
@@ -21,6 +21,6 @@ def all_hosts() -> list[Host]:
 
 
 def current_conversation() -> str | None:
-    """For a command that an agent runs."""
+    """Return the id of the conversation that runs this command, if the environment has it."""
     variables = ["PMEM_SESSION", *(host.session_variable for host in all_hosts())]
     return next(filter(None, map(os.environ.get, variables)), None)

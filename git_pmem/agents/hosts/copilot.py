@@ -91,7 +91,10 @@ class Copilot(Host):
 
 
 def _for_both(event: Event, **fields: str) -> Json:
-    """The CLI reads the fields at the top, and VS Code reads them nested."""
+    """Build a reply that both Copilot CLI and VS Code understand.
+
+    The CLI reads the fields at the top, and VS Code reads them nested.
+    """
     return fields | specific(event, **fields)
 
 

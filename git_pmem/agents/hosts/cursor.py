@@ -67,7 +67,10 @@ class Cursor(Host):
         return self.no_objection()  # it ignores `ask` here, and we leave its own prompt in place
 
     def no_objection(self) -> Json:
-        """Some versions block a call unless the reply is JSON, and `allow` might skip a prompt."""
+        """Return an empty reply.
+
+        Some versions block a call unless the reply is JSON, and `allow` might skip a prompt.
+        """
         return {}
 
     def wiring(self, root: "Path | None") -> "Wiring":
@@ -99,7 +102,7 @@ def _first_root(roots: object) -> str:
 
 
 def _response(payload: Json) -> Json:
-    """A result comes as JSON in a string."""
+    """Decode a tool's result, which comes as JSON in a string."""
     if payload.get("hook_event_name") == "postToolUseFailure":
         return {"error": payload.get("error_message"), "is_error": True}
     output = payload.get("tool_output")

@@ -39,7 +39,10 @@ class Dsh(Host):
         return [f"Give the tool this cwd: {root}"]  # its one MCP server may serve many folders
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        """The plugin comes first and goes last: a row that names a missing file stops the host."""
+        """Return the edits that install our plugin.
+
+        The plugin comes first and goes last: a row that names a missing file stops the host.
+        """
         from git_pmem.agents.wiring import edits, parts
 
         home = parts.home("DSH_HOME", ".dsh")

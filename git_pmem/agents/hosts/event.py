@@ -28,7 +28,10 @@ _FAILED_COMMAND = r"(?im)^\[?(?:process exited with code|exit code:?) [1-9]"
 
 
 class Event:
-    """A field of the wrong type reads as if it were absent."""
+    """One hook event, in the same shape for all hosts.
+
+    A field of the wrong type reads as if it were absent.
+    """
 
     def __init__(self, payload: dict[str, Any], kind: int | None) -> None:
         self._payload = payload
@@ -96,7 +99,10 @@ class Event:
         return "*** " in self.command
 
     def touched_files(self) -> list[str]:
-        """Absolute paths. Some hosts have no tool to read with, so a command's files count too."""
+        """Return the absolute paths that the call reads or edits.
+
+        Some hosts have no tool to read with, so a command's files count too.
+        """
         directory = self.tool_directory
         names = [_text(self.arguments.get(key)) for key in ("file_path", "notebook_path", "path")]
         names += [_text(step.get("file_path")) for step in self._steps]
@@ -117,7 +123,7 @@ class Event:
 
     @property
     def may_edit(self) -> bool:
-        """With text that we can see."""
+        """Whether the call is an edit whose new text is in its arguments."""
         return self.tool in (*_EDITORS, "str_replace_editor") or "*** Begin Patch" in self.command
 
     @cached_property
@@ -141,7 +147,7 @@ class Event:
         return self._texts(*_WRITTEN_ARGUMENTS) or self.command
 
     def _texts(self, *keys: str) -> str:
-        """Of these arguments, also in each step of a call with several edits."""
+        """Join the values of these arguments, also from each step of a call with several edits."""
         calls = [self.arguments, *self._steps]
         return "\n".join(filter(None, (_text(call.get(key)) for call in calls for key in keys)))
 
@@ -167,7 +173,7 @@ class Event:
 
     @property
     def output(self) -> str:
-        """Its start and its end, where errors stand."""
+        """The tool's output. Of a long one, only the start and the end, where errors stand."""
         response = self._payload.get("tool_response")
         fields = response if isinstance(response, dict) else {"output": response}
         values = [self._payload.get("error"), *map(fields.get, _OUTPUT_FIELDS)]
@@ -190,7 +196,7 @@ class Event:
 
 
 def real_path(directory: str, name: str) -> str:
-    """Empty for what can be no file's name."""
+    """Return the absolute path of a name, or an empty string if it cannot be a file's name."""
     path = os.path.join(directory, name)
     is_name = name and len(path) <= MAX_PATH_CHARS and not re.search("[\0\ud800-\udc7f]", path)
     return true_path(path) if is_name else ""

@@ -19,9 +19,10 @@ _CHUNK_BYTES = 256 * 1024
 
 
 def file_edits(directory: str, arguments: dict[str, Any]) -> Iterator[FileChange]:
-    """Hosts name the arguments of their editing tools in a few ways, and patches in one.
+    """Return the changes that a tool call would make.
 
-    The paths are absolute. No file is read until its content is asked for.
+    Hosts name the arguments of their editing tools in a few ways, and patches in one. The paths are
+    absolute. No file is read until its content is asked for.
     """
     patch = _first(arguments, "command", "cmd", "patch", "patchText", "input") or ""
     parts = re.split(_PATCH_PART, patch)[1:]
@@ -94,7 +95,9 @@ def _applied(path: str, step: dict[str, Any], before: str, after: str) -> tuple[
 
 
 def _replaced_cell(path: str, arguments: dict[str, Any]) -> Iterator[bytes]:
-    """The whole notebook where the cell cannot be told."""
+    """Return the text of the cell that an edit replaces, or of the whole notebook if that is
+    unknown.
+    """
     if arguments.get("edit_mode") == "insert":
         return _encoded("")
     wanted = arguments.get("cell_id")
@@ -129,7 +132,7 @@ def _chunks(path: str) -> Iterator[bytes]:
 
 
 def _text_on_disk(path: str) -> str:
-    """Empty for a large file, of which the pieces in the call are then all we know."""
+    """Read a file. A large one reads as empty, so that only the text in the call is judged."""
     with suppress(OSError):
         if os.path.getsize(path) <= MAX_FILE_BYTES:
             return "".join(decoded(_chunks(path)))

@@ -39,7 +39,9 @@ class Host:
     added_arguments: tuple[str, ...] = ()  # which it puts into every tool's calls
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        """For the repository at `root`, or with None for the user's own settings."""
+        """Return the edits that set this host up, for the repository at `root` or with None for the
+        user.
+        """
         raise NotImplementedError
 
     def has_sent(self, payload: Json) -> bool:
@@ -47,7 +49,7 @@ class Host:
         return False
 
     def hook_file(self, root: str | None) -> str:
-        """For such a host: where its own hooks are, in a repository or with None for the user."""
+        """Return the file with this host's own hooks, in a repository or with None for the user."""
         raise NotImplementedError
 
     def event(self, payload: Json) -> Event:
@@ -80,7 +82,7 @@ class Host:
         return None
 
     def max_bytes(self, event: Event) -> int | None:
-        """Of the text for this event, where the host counts in UTF-8."""
+        """Return the limit on the text for this event, if the host counts in UTF-8 bytes."""
         return None
 
     def redirection(self, event: Event, root: str) -> Json:

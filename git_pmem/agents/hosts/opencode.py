@@ -28,7 +28,10 @@ class OpenCode(Host):
         return super().event(payload)
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        """OpenCode merges `opencode.json` with any `opencode.jsonc`, so that one is left alone."""
+        """Return the edits that install the plugin and the server.
+
+        OpenCode merges `opencode.json` with any `opencode.jsonc`, so that one is left alone.
+        """
         from git_pmem.agents.wiring import edits, parts
 
         settings = root or parts.home("XDG_CONFIG_HOME", ".config") / "opencode"

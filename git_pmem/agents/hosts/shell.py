@@ -92,7 +92,10 @@ def _program(arguments: list[str]) -> str:
 
 
 def named_files(command: str, directory: str) -> Iterator[str]:
-    """Those that exist. Some hosts give the folder as the command left it, so that counts too."""
+    """Return the existing files that a command names.
+
+    Some hosts give the folder as the command left it, so that folder is tried too.
+    """
     for folder, arguments in _commands(command, directory):
         for word in arguments:
             for place in dict.fromkeys((folder, directory)):

@@ -18,7 +18,10 @@ _TOOLS = {
 
 
 def has_sent(payload: Json) -> bool:
-    """It keeps transcripts in the storage folder of its chat extension."""
+    """Whether VS Code sent this payload.
+
+    It keeps transcripts in the storage folder of its chat extension.
+    """
     return "github.copilot-chat" in str(payload.get("transcript_path")).lower()
 
 

@@ -73,7 +73,10 @@ def asked_version(root: str, name: str) -> str:
 
 
 def satisfies(version: str, asked: str) -> bool:
-    """For the ranges of pip, npm and Composer, which differ only at their edges."""
+    """Whether a version is in the range that a manifest asks for.
+
+    For the ranges of pip, npm and Composer, which differ only at their edges.
+    """
     choices = (
         re.findall(r"([<>=^~!]*) *(\d+(?:\.\d+)*)(?:\.[x*])*", each)
         for each in re.split(r"\|+", asked)

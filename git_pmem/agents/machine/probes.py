@@ -54,7 +54,10 @@ def probe(root: str) -> list[Tool]:
 
 
 def _version(command: list[str], environment: dict[str, str]) -> str:
-    """Run far from the repository, whose files can tell yarn, rustup or go what to start."""
+    """Run a program to ask for its version.
+
+    It runs outside the repository, whose files can tell yarn, rustup or go what to start.
+    """
     with tempfile.TemporaryFile() as output:  # a pipe would wait for the tool's children too
         try:
             process = subprocess.Popen(

@@ -23,7 +23,10 @@ _HUMAN_ACTIONS = ("promote", "compact")
 
 
 class Request:
-    """Each action takes the arguments that it knows, then refuses any that are left."""
+    """The arguments of one call of the tool.
+
+    Each action takes the arguments that it knows, then refuses any that are left.
+    """
 
     def __init__(self, arguments: Mapping[str, object]) -> None:
         of_hosts = {name for host in all_hosts() for name in host.added_arguments}
@@ -94,7 +97,10 @@ class Request:
         return value
 
     def take_lines(self, name: str) -> list[str]:
-        """From a list, a list encoded as text, an object of labels, or text with line breaks."""
+        """Take an argument as lines.
+
+        It may be a list, a list encoded as text, an object of labels, or text with line breaks.
+        """
         value = self.fields.pop(name, [])
         if isinstance(value, str) and value.lstrip().startswith("["):
             with suppress(ValueError, RecursionError):
@@ -113,7 +119,10 @@ class Request:
 
 
 def _check_new_memory_outside_git(workspace: Workspace, *, is_chosen: bool) -> None:
-    """A host that was started above the repositories starts the server there too."""
+    """Guard against starting a memory in a folder that is no repository.
+
+    A host that was started above the repositories starts the server there too.
+    """
     if workspace.is_checkout or Snapshot(workspace.project).is_started:
         return
     below = glob.iglob(os.path.join(glob.escape(workspace.root), "*", ".git"))

@@ -38,7 +38,7 @@ ROOM = MAX_RESULT_CHARS - 600  # the rest is for saying what was left out
 
 
 def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
-    """The result, and whether it is an error."""
+    """Run one call of the tool. Return its text, and whether that is an error."""
     try:
         with collected_warnings() as warnings:
             request = Request(arguments)
@@ -238,7 +238,10 @@ def _write_page(request: Request) -> str:
 
 
 def _paged(blocks: Sequence[str], offset: int, at_most: int | None = None, beyond: int = 0) -> str:
-    """`beyond` counts the blocks that follow these, and were not worth making."""
+    """Join as many blocks as fit, from `offset` on, and say how many are left.
+
+    `beyond` counts further blocks that were never made.
+    """
     text, end = "", offset
     for block in blocks[offset:][:at_most]:
         if text and len(text + block) > ROOM:

@@ -51,7 +51,10 @@ def json_settings(
     servers: str = "mcpServers",
     is_strict: bool = False,
 ) -> Edit:
-    """The file may have comments and trailing commas, unless its host `is_strict`."""
+    """Return the edit that adds our hooks, server and permission to a JSON file.
+
+    The file may have comments and trailing commas, unless its host `is_strict`.
+    """
 
     def add(settings: dict[str, Any]) -> None:
         for event, groups in hooks.items():

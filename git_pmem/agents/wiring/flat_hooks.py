@@ -10,7 +10,7 @@ _BARE = {"version": 1}
 
 
 def flat_hooks(root: Path | None, hooks: Mapping[str, dict[str, Any]]) -> Edit:
-    """`hooks` has our one hook for each event."""
+    """Return the edit for a file that lists hooks directly under each event."""
 
     def add(settings: dict[str, Any]) -> None:
         settings.update(_BARE | settings)

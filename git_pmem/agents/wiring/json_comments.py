@@ -22,7 +22,10 @@ class _Member(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """With spaces for all that JSON forbids, so that every position stays the same."""
+    """Return the text as strict JSON.
+
+    Spaces replace what JSON forbids, so every position stays the same.
+    """
 
     def blanked(match: re.Match[str]) -> str:
         return match[1] or re.sub(".", " ", match[0])
@@ -84,7 +87,9 @@ def _changed(text: str, value: Any, margin: str, indent: str) -> str:
 
 
 def _members(text: str) -> tuple[list[_Member], bool, str]:
-    """Of an object or an array; whether a comma follows the last; and the text after that."""
+    """Split an object or array into its members, whether a comma follows the last, and the text
+    after that.
+    """
     bare, members, position, has_comma = plain(text), [], 1, False
     while (start := _past(_SPACE, bare, position)) < len(text) - 1:
         name, end = _DECODER.raw_decode(bare, start)
@@ -109,14 +114,17 @@ def _fresh(value: Any, margin: str, indent: str) -> str:
 
 
 def _comments(text: str, margin: str) -> str:
-    """Each on a line of its own."""
+    """Return the comments in the text, each on a line of its own."""
     found = filter(None, re.findall(f"{_STRING}|({_COMMENT})", text))
     lines = "".join(f"\n{margin}{comment}" for comment in found)
     return lines and f"{lines}\n{margin}"
 
 
 def _joined(comments: str, space: str, margin: str) -> str:
-    """A line comment must end before anything else follows."""
+    """Join comments to the space after them.
+
+    A line comment must end before anything else follows.
+    """
     found = re.findall(_COMMENT, comments)
     is_open = found and found[-1].startswith("//") and not space.lstrip(" \t\r").startswith("\n")
     if is_open:

@@ -76,7 +76,7 @@ def _lines(
 
 
 def _members(text: str) -> list[_JsonText]:
-    """Of an object or an array."""
+    """Split an object or an array into its members."""
     members, position, key, gap = [], 1, "", ""
     while (between := _BETWEEN.match(text, position)) and between.end() < len(text) - 1:
         position = _DECODER.raw_decode(text, between.end())[1]
@@ -91,7 +91,7 @@ def _members(text: str) -> list[_JsonText]:
 
 
 def _one_line(items: Sequence[Any], texts: Sequence[str]) -> str | None:
-    """None for an array that is never on one line."""
+    """Return the array on one line, or None if Prettier never writes it so."""
     is_table = len(items) > 1 and all(isinstance(each, dict) and len(each) > 1 for each in items)
     line = f"[{', '.join(texts)}]"
     return None if is_table or "\n" in line else line

@@ -13,7 +13,10 @@ _QUIET = "2>${null-/dev/null}"
 
 
 class Wiring(NamedTuple):
-    """Each part can be installed without the other. A file may have an edit in both."""
+    """The edits that set up one host: its hooks and its tool.
+
+    Each part can be installed without the other. A file may have an edit in both.
+    """
 
     hooks: dict[Path, Edit]
     tool: dict[Path, Edit]
@@ -21,19 +24,22 @@ class Wiring(NamedTuple):
 
     @property
     def files(self) -> dict[Path, Edit]:
-        """Added in this order, and removed in the reverse."""
+        """Return the files with their edits, in the order of adding.
+
+        They are removed in the reverse order.
+        """
         shared = self.hooks.keys() & self.tool.keys()
         both = {path: self.hooks[path].then(self.tool[path]) for path in shared}
         return self.hooks | self.tool | both
 
     @property
     def parts(self) -> dict[str, dict[Path, Edit]]:
-        """Those that the host has."""
+        """Return the names of the parts that the host has."""
         parts = {"hooks": self.hooks, "tool": self.tool}
         return {name: edits for name, edits in parts.items() if edits}
 
     def without(self, part: str) -> "Wiring":
-        """Adding it takes that part out."""
+        """Return a wiring that installs the other part, and takes this one out."""
         edits = reversed(self.parts.get(part, {}).items())
         removals = {path: Edit(edit.remove, edit.remove) for path, edit in edits}
         if part == "hooks":
@@ -42,7 +48,11 @@ class Wiring(NamedTuple):
 
 
 def hook(host: str, *options: str, timeout: int = 10, **more: Any) -> dict[str, Any]:
-    """Guarded in sh and PowerShell, so that a teammate without git-pmem is not disturbed."""
+    """Return a hook's settings.
+
+    The command is guarded in sh and PowerShell, so that a teammate without git-pmem is not
+    disturbed.
+    """
     command = " ".join([HOOK_COMMAND, "--host", host, *options, f"{_QUIET}; exit 0"])
     return {"type": "command", "command": command, "timeout": timeout, **more}
 
@@ -58,12 +68,15 @@ def at_start(hook: dict[str, Any], key: str = "systemMessage") -> dict[str, Any]
 
 
 def unix_command(host: str) -> str:
-    """For a host that uses the login shell, which may be fish, and has another for Windows."""
+    """Return the hook's command for a host that runs it in the login shell, which may be fish."""
     return f"{HOOK_COMMAND} --host {host} 2>/dev/null || true"
 
 
 def windows_command(host: str) -> str:
-    """For cmd and PowerShell, which passes on all after `--%`. Hosts mangle quotes for cmd."""
+    """Return the hook's command for Windows.
+
+    For cmd and PowerShell, which passes on all after `--%`. Hosts mangle quotes for cmd.
+    """
     return f"cmd --% /d /c {HOOK_COMMAND} --host {host} 2>nul & exit 0"
 
 

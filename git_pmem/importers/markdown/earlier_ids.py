@@ -23,7 +23,7 @@ def ids_of_pieces(pieces: Iterable[Piece], heading: str, context: Context) -> It
 
 
 def ids_of_heading(section: Section, outer: Context) -> Iterator[str]:
-    """For a note that was the whole section."""
+    """Yield the ids that the whole section may have had as one note."""
     context, title = outer.under(section.title, is_topic=False), dated(section.title)[1]
     yield from _ids(title, context)
     texts = []

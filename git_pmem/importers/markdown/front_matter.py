@@ -86,12 +86,18 @@ class FrontMatter(NamedTuple):
 
     @property
     def is_memory_note(self) -> bool:
-        """Claude Code keeps one lesson to a file, under these keys."""
+        """Whether the file is a memory note of Claude Code.
+
+        Claude Code keeps one lesson to a file, under these keys.
+        """
         return self.fields.keys() >= {"name", "description", "type"}
 
 
 def front_matter_of(text: str) -> FrontMatter:
-    """Cursor's is not valid YAML, so a key's value is simply the lines up to the next key."""
+    """Split a file into its front matter and its body.
+
+    Cursor's is not valid YAML, so a key's value is simply the lines up to the next key.
+    """
     known, body = split_front_matter(text)
     whole = text.replace("\r\n", "\n")
     fields: dict[str, list[str]] = {}
@@ -107,7 +113,7 @@ def front_matter_of(text: str) -> FrontMatter:
 
 
 def _split(given: str) -> list[str]:
-    """At commas, spaces and quotes that are outside braces."""
+    """Split a list of globs at the commas, spaces and quotes that are outside braces."""
     globs, depth = [""], 0
     for piece in re.findall(_PIECE, given):
         if piece == "{":

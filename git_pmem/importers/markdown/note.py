@@ -46,7 +46,10 @@ class Context(NamedTuple):
 
     @property
     def prefix(self) -> str:
-        """Any heading may turn a line's sense, as `Out of scope` does, so all of them stay."""
+        """The scope and the headings that go before a conclusion.
+
+        Any heading may turn a line's sense, as `Out of scope` does, so all of them stay.
+        """
         headings = (bare(each)[:_HEADING_CHARS] for each in (self.title, *self.topics))
         text = " / ".join(each for each in headings if each and not re.fullmatch(_MERE_LABEL, each))
         scope = f"For {', '.join(f'`{glob}`' for glob in self.globs)}" if self.globs else ""
@@ -84,7 +87,10 @@ def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
 
 
 def _answer(note: Note) -> tuple[str, str]:
-    """Its decision, fix or rule. A lesson is kept for its rule, and a whole file for its fix."""
+    """Find the note's decision, fix or rule.
+
+    Return its role and its text. A short lesson prefers its rule, and a whole file its fix.
+    """
     others = (FIX, RULE) if note.is_whole_file else (RULE, FIX)
     for role in (DECISION, *others, PREVENTION):
         lines = [line.without_its_role() for line in note.lines if line.role == role]
@@ -94,7 +100,7 @@ def _answer(note: Note) -> tuple[str, str]:
 
 
 def _with_option_named(answer: str, note: Note) -> str:
-    """`We take option B` says nothing without the list of options."""
+    """Add the option's description to an answer such as `We take option B`."""
     option = re.search(_OPTION, answer)
     if option is None or words.word_count(answer) > 8:
         return answer
@@ -171,7 +177,10 @@ def _standing(note: Note, context: Context, title: str, kind: str) -> tuple[str,
 
 
 def _says(pattern: str, states: list[str]) -> bool:
-    """Only the first word counts: `Accepted (replaces the deprecated API)` is in force."""
+    """Whether one of the statuses starts with a word of the pattern.
+
+    Only the first word counts: `Accepted (replaces the deprecated API)` is in force.
+    """
     return any(re.match(rf"(?i)[\W_]*(?:{pattern})", state) for state in states)
 
 

@@ -98,7 +98,9 @@ class NoteFile:
         return is_unfilled or bool(re.fullmatch(_TEMPLATE_NAME, PurePosixPath(self._name).stem))
 
     def _set_aside(self, text: str) -> None:
-        """Front matter, entries and near misses are no notes. The parser sees a comment there."""
+        """Take front matter and existing entries out of the text, leaving a
+        comment in their place.
+        """
         self._matter = front_matter_of(text)
         fields, body = self._matter
         if fields:
@@ -118,7 +120,10 @@ class NoteFile:
         self._lines[lines.start : lines.stop] = ["<!---->\n"] * len(lines)
 
     def _section(self, section: Section, outer: Context, above: Sequence[str]) -> Iterator[Item]:
-        """`above` has the ids of earlier notes that held this section among others."""
+        """Yield the items of a section and of its subsections.
+
+        `above` has the ids of earlier notes that held this section among others.
+        """
         holds_entries = self._fenced_off.intersection(range(section.heading.stop, section.end))
         if section.title and not holds_entries and is_record(section):
             note = Note(section.title, list(lines_of_section(section)), is_record=True)
@@ -164,7 +169,7 @@ class NoteFile:
             yield item._replace(source=source, long_form=page)
 
     def _reason_to_skip(self, group: list[Piece], context: Context) -> str:
-        """The reason, if so."""
+        """Return why a group is not worth an entry, or an empty string."""
         lines = list(lines_of(group))
         texts = [each.text for line in lines for each in line.piece.walk()]
         link = _LINK + ".*" if self._name.endswith("MEMORY.md") else _LINK
@@ -217,7 +222,10 @@ class NoteFile:
         )
 
     def _after_introduction(self, pieces: list[Piece]) -> list[Piece]:
-        """A sentence or an example under the title describes the file, and stays in it."""
+        """Return the pieces that follow a memory file's introduction.
+
+        A sentence or an example under the title describes the file, and stays in it.
+        """
         for index, piece in enumerate(pieces):
             text = "".join(self._lines[piece.lines.start : piece.lines.stop])
             if (
@@ -232,7 +240,10 @@ class NoteFile:
 
 
 def _note_of(group: list[Piece], is_checklist: bool) -> Note:
-    """A bullet's own text is the title of what is nested in it."""
+    """Make a note of a group of pieces.
+
+    A bullet's own text is the title of what is nested in it.
+    """
     first = group[0]
     if is_checklist:
         for piece in (each for top in group for each in top.walk()):
@@ -245,7 +256,10 @@ def _note_of(group: list[Piece], is_checklist: bool) -> Note:
 
 
 def _beside_a_page(details: Sequence[str]) -> tuple[str, ...]:
-    """The page has all. The entry keeps its links and symptoms, and the start of the rest."""
+    """Choose the details that stay in an entry whose page has the whole note.
+
+    Links and symptoms always stay.
+    """
     kept, room = set(), _BESIDE_A_PAGE
     for detail in sorted(details, key=lambda detail: label_of(detail) not in LABELS):
         if label_of(detail) in ("path", "tag", "symptom"):

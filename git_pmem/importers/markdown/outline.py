@@ -98,7 +98,10 @@ def _pieces(node: SyntaxTreeNode) -> list[Piece]:
 
 
 def _nested(pieces: list[Piece]) -> list[Piece]:
-    """A paragraph takes the list or the code below it, and a label takes all up to the next one."""
+    """Arrange pieces as a tree.
+
+    A paragraph takes the list or the code below it, and a label takes all up to the next one.
+    """
     result: list[Piece] = []
     for piece in pieces:
         if result and _belongs_to(piece, result[-1]):

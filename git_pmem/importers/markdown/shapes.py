@@ -40,7 +40,9 @@ _SENTENCE_WORDS = 5
 
 
 def is_record(section: Section) -> bool:
-    """A decision, a solved problem or a lesson, whose parts make sense only together."""
+    """Whether the section is a decision, a solved problem or a lesson, whose
+    parts belong together.
+    """
     counts = Counter(_roles(section))
     roles = counts.keys() - _BOOKKEEPING
     if any(counts[role] > 1 for role in ANSWERS) and "status" not in roles and not section.children:
@@ -73,7 +75,7 @@ def is_own_note(section: Section) -> bool:
 
 
 def _roles(section: Section) -> list[str]:
-    """Those of its parts and of its labelled lines."""
+    """Return the roles of the section's subsections and labelled lines."""
     return [*(role_of(child.title) for child in section.children), *map(_role, section.pieces)]
 
 
@@ -86,7 +88,10 @@ class Group(NamedTuple):
 
 
 def notes_among(pieces: list[Piece], heading: str, kind: str) -> list[Group]:
-    """Rules that stand alone are a note each. All else under one heading is one note."""
+    """Divide a section's pieces into notes.
+
+    Rules that stand alone are a note each. All else under one heading is one note.
+    """
     pieces = list(_without_introductions(pieces))
     if _is_checklist(pieces, heading):
         return [Group(pieces, is_checklist=True)]
@@ -108,7 +113,7 @@ def notes_among(pieces: list[Piece], heading: str, kind: str) -> list[Group]:
 
 
 def _without_introductions(pieces: list[Piece]) -> Iterator[Piece]:
-    """A list belongs to the paragraph above it only if that announces it."""
+    """Detach each list from a paragraph above it that does not announce it."""
     for piece in pieces:
         has_list = piece.shape == TEXT and any(each.shape == BULLET for each in piece.children)
         if has_list and not (piece.is_label or is_open(piece.text) or _role(piece)):
@@ -130,14 +135,17 @@ def _led_by(lead: Piece, heading: str, kind: str) -> list[Group]:
 
 
 def _is_checklist(pieces: list[Piece], heading: str) -> bool:
-    """One that is gone through again and again, so that nobody ticks it off."""
+    """Whether the boxes are a standing checklist, which nobody ever ticks off."""
     boxes = [box[1] for piece in pieces if (box := re.match(BOX, piece.text))]
     is_named_so = re.search(_CHECKLIST, heading) and kind_under(heading) != "task"
     return bool(is_named_so and boxes and set(boxes) == {" "})
 
 
 def _is_list_of_rules(bullets: list[Piece], heading: str, kind: str) -> bool:
-    """Steps are not, and nor is a short list of facts, such as tools or commands."""
+    """Whether the bullets should be separate notes.
+
+    Steps stay together, as does a short list of facts.
+    """
     if any(re.match(BOX, each.text) for each in bullets) or kind == "task" or is_banning(heading):
         return True
     marked = [each for each in bullets if _is_marked(each)]
@@ -174,7 +182,10 @@ def _stands_alone(piece: Piece, heading: str, is_split: bool) -> bool:
 
 
 def _continues(note: list[Piece], piece: Piece) -> bool:
-    """`Why: …` stays with `Decision: …`, until a label comes a second time."""
+    """Whether a piece belongs to the note before it.
+
+    `Why: …` stays with `Decision: …`, until a label comes a second time.
+    """
     if re.match(BOX, piece.text) or re.match(BOX, note[0].text):
         return False
     if role := _role(piece):

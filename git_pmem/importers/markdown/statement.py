@@ -28,7 +28,10 @@ class Line(NamedTuple):
         return self._replace(labels=self.labels[:place] + self.labels[place + 1 :])
 
     def __str__(self) -> str:
-        """With all its labels, since details are dropped and sorted one by one."""
+        """Return the line as a detail.
+
+        It has all its labels, since details are dropped and sorted one by one.
+        """
         text = flat(self.piece, self.text)
         if self.labels and text:
             return f"{' / '.join(self.labels)}: {text}"
@@ -109,7 +112,10 @@ def _is_telling(labels: tuple[str, ...]) -> bool:
 
 
 def _items(lines: Sequence[Line]) -> list[str]:
-    """Under several labels, the first line of each says more than all lines of the first."""
+    """Shorten the lines to the items of a list.
+
+    Under several labels, only the first line of each is kept, and the others become empty items.
+    """
     has_parts = len({line.labels[:1] for line in lines}) > 2
     items, labels = [], tuple[str, ...]()
     for line in lines:

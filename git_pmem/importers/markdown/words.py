@@ -70,7 +70,10 @@ _NUMBER = r"^(?:\d{1,3}(?:\.\d{1,3})*[.)、]|\d{1,3}(?:\.\d{1,3})+(?= )|[一二�
 
 @lru_cache(4096)
 def role_of(label: str) -> str:
-    """That of a heading or a label. It may have a number, a symbol, or a second language."""
+    """Return the role of a heading or label, if it has one.
+
+    It may have a number, a symbol or a second language.
+    """
     words = re.sub(r"^\W+", "", bare(label[:80]).lower())
     names = [name.strip("*_ ") for name in re.split("[/&]", re.split("[(（:：]", words)[0])]
     roles = (role for role, known in _ROLES.items() for name in names if re.fullmatch(known, name))
@@ -86,7 +89,7 @@ def split_label(text: str) -> tuple[str, str]:
 
 
 def bare(heading: str) -> str:
-    """Without its number, its bold type and its colon."""
+    """Return a heading without its number, its bold type and its colon."""
     heading = re.sub(r"^(\*\*|__)([^*]*)\1(?=[:：]?$)", r"\2", heading)
     return re.sub(_NUMBER, "", heading).rstrip(":： ")
 
@@ -119,7 +122,10 @@ def is_order(text: str) -> bool:
 
 
 def word_count(text: str) -> int:
-    """A piece of code counts as one word, and so do two Chinese or Japanese characters."""
+    """Count the words.
+
+    A piece of code counts as one word, and so do two Chinese or Japanese characters.
+    """
     return len(
         re.findall(r"`[^`]*`|[\u2e80-\u9fff]{1,2}|[^\W\u2e80-\u9fff][^\s\u2e80-\u9fff]*", text)
     )

@@ -21,7 +21,7 @@ UNDER_PRESSURE = Schedule(3, 15)
 
 
 def coarsen(core: Core, target: Size, today: str, spare: Container[str] = ()) -> Core:
-    """Thin until `target` is met, or nothing more may go. No lesson goes while an aside could."""
+    """Drop details until `target` is met or nothing more may go. The least valuable go first."""
     for schedule in (NORMAL, UNDER_PRESSURE):
         for name in fullest_first(core):
             if core.size.fits(target):
@@ -40,7 +40,9 @@ def coarsen(core: Core, target: Size, today: str, spare: Container[str] = ()) ->
 def _without_lessons(
     core: Core, target: Size, schedule: Schedule, today: str, spare: Container[str]
 ) -> dict[Located, Entry | None]:
-    """No more than must go: those of retired entries first, and then the oldest."""
+    """Drop as few valuable details as will reach the target: first those of retired entries, then
+    the oldest.
+    """
     coarser: dict[Located, Entry | None] = {}
     size = core.size
     for located in sorted(core.located, key=lambda each: (each.entry.is_live, each.entry.date)):

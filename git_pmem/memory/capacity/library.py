@@ -37,7 +37,7 @@ def file_names(entry_id: str) -> Iterator[str]:
 
 
 def folded(name: str) -> str:
-    """The same for any two names that some file system takes for one."""
+    """Return a key that is equal for any two names that some file system takes for one."""
     return unicodedata.normalize("NFKC", name).casefold()
 
 

@@ -62,12 +62,15 @@ def compact_command(flags: str) -> str:
 
 
 def _excess(size: Size, limit: Size) -> int:
-    """In characters. Where the bytes bind, the same share of those."""
+    """Return how far a size is over a limit, in characters.
+
+    If the bytes are further over, their share counts.
+    """
     return max(size.chars - limit.chars, size.chars - size.chars * limit.bytes // (size.bytes or 1))
 
 
 def _cut_prose(core: Core, needed: int) -> list[TidyStep]:
-    """A step only where free-form text, not entries, is what fills the fullest file."""
+    """Return a step that shortens free-form text, if that is what fills the fullest file."""
     name = fullest_first(core)[0]
     prose = sum(len(block.text) for block in core.documents[name].blocks if not block.entry)
     if prose * 2 <= core.sizes[name].chars:
@@ -78,7 +81,10 @@ def _cut_prose(core: Core, needed: int) -> list[TidyStep]:
 
 
 def _forget_active(entries: list[Entry], needed: int, flags: str) -> list[TidyStep]:
-    """Only to get under the ceiling, and never a constraint."""
+    """Return a step that forgets active entries, to get under the ceiling.
+
+    It never names a constraint.
+    """
     active = (e for e in entries if e.status == "active" and e.kind != "constraint")
     by_worth = sorted(active, key=lambda e: (e.is_protected, e.kind != "history", e.date, e.id))
     chosen, saves = [], 0

@@ -17,7 +17,10 @@ _UNSAFE = r"\[.*\]|[^\w.+=~$%*-]"
 
 
 def globs_for(paths: Iterable[str], files: FileSet) -> tuple[str, ...]:
-    """Empty for a rule that holds everywhere. `files` tells a folder from a file."""
+    """Return the globs that an exported rule applies to.
+
+    Empty for a rule that holds everywhere. `files` tells a folder from a file.
+    """
     patterns = [each for path in paths for each in _spelled_out(path, files)]
     globs = dict.fromkeys(glob for pattern in patterns for glob in _globs(pattern, files))
     if len(globs) > _MAX_GLOBS:

@@ -34,7 +34,10 @@ class _Loads:
         self._heaviest = 0
 
     def add(self, globs: tuple[str, ...], size: int) -> bool:
-        """Unless that would take some file over the limit."""
+        """Count a rule against the files of these globs, unless that would take one over the limit.
+
+        Return whether it was counted.
+        """
         if not globs:
             fits = self._always + self._heaviest + size <= self._limit
             if fits:
@@ -51,7 +54,10 @@ class _Loads:
 
 
 def _groups(globs: Iterable[str], files: FileSet) -> dict[str, set[int]]:
-    """Each glob also stands for a file that is yet to be made, so none has no group."""
+    """Group the files by the globs that match them.
+
+    Each glob also stands for a file that is yet to be made, so none has no group.
+    """
     ordered = sorted(globs)
     future = FileSet(ordered)
     matching: dict[str, list[str]] = {}

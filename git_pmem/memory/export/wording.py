@@ -25,7 +25,10 @@ _FRONT_MATTER = r"(?s)\A---[ \t]*\n.*?\n---[ \t]*\n"
 
 
 def rule_text(entry: Entry, *, is_whole: bool) -> str:
-    """It has no date, so that confirming an entry changes no file."""
+    """Format a constraint for a rule file.
+
+    It has no date, so that confirming an entry changes no file.
+    """
     lines = [f"- {entry.id}: {entry.conclusion}"]
     if (paths := tied_paths(entry)) and "." not in paths:
         lines.append(f"  - only for: {', '.join(paths)}")
@@ -40,7 +43,10 @@ def rule_text(entry: Entry, *, is_whole: bool) -> str:
 
 
 def excused(rule: str, bans: Bans) -> str:
-    """A rule quotes what it forbids, which must not stop the commit of AGENTS.md."""
+    """Add `pmem:allow` to the lines of a rule that a ban would match.
+
+    A rule quotes what it forbids, which must not stop the commit of AGENTS.md.
+    """
     lines = rule.removesuffix("\n").split("\n")
     broken = bans.broken_in(AGENTS_FILE, LineBlock(list(range(len(lines))), list(lines)))
     for index, violations in broken.items():
@@ -53,7 +59,7 @@ def file_text(folder: RuleFolder, globs: tuple[str, ...], rule: str) -> str:
 
 
 def block_text(rules: Sequence[str], left_out: int) -> str:
-    """Codex's review looks for this heading."""
+    """Format the block of rules for AGENTS.md. Codex's review looks for this heading."""
     parts = [NOTICE]
     if rules:
         lead = "Follow these project rules when you write code, and when you review it:\n"
@@ -81,12 +87,12 @@ def without_exports(text: str) -> str:
 
 
 def says_the_same(one: str, other: str) -> bool:
-    """Apart from what a checkout or a formatter does to line endings, wrapping and quotes."""
+    """Whether two texts are equal apart from line endings, wrapping and quotes."""
     return _essence(one) == _essence(other)
 
 
 def rules_in(text: str) -> list[str]:
-    """Each as `rule_text` gave it."""
+    """Return the exported rules in a text, each as `rule_text` wrote it."""
     lines = "".join(line.rstrip() + "\n" for line in _clean(text).split("\n"))
     return re.findall(r"(?m)^- .*\n(?:  - .*\n)*", lines)
 
@@ -101,7 +107,10 @@ def _clean(text: str) -> str:
 
 
 def _plain(line: str) -> str:
-    """Hosts include the file that a word such as `@path` names, and not all heed a fence."""
+    """Keep a host from reading a line as a command to include a file.
+
+    Hosts include the file that a word such as `@path` names, and not all heed a fence.
+    """
     line = escape(redact(line)).replace("<!--", "<\\!--").rstrip()
     return re.sub(r"(?<!\S)@[^\s`]*[^\s`.,;:)]", r"`\g<0>`", line)
 

@@ -10,11 +10,11 @@ Value = TypeVar("Value")
 
 
 class ConflictError(Exception):
-    """Only a person can choose."""
+    """Both sides changed the same thing, so a person must choose."""
 
 
 def pick(base: Value, ours: Value, theirs: Value) -> Value:
-    """The side that changed."""
+    """Return the side that changed, or raise ConflictError if both did."""
     if ours == base:
         return theirs
     if theirs in (base, ours):
@@ -23,7 +23,7 @@ def pick(base: Value, ours: Value, theirs: Value) -> Value:
 
 
 def merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None) -> Entry | None:
-    """None stands for an entry that is not there."""
+    """Merge the three versions of one entry. None stands for an entry that is not there."""
     if base in (ours, theirs) or ours == theirs:
         return pick(base, ours, theirs)
     if ours is None or theirs is None:

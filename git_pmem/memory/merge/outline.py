@@ -30,7 +30,7 @@ class Clash(NamedTuple):
 
 
 def token(entry_id: str, copy: int) -> str:
-    """Tokens sort as their ids do."""
+    """Make the placeholder that stands for an entry in an outline. Tokens sort as their ids do."""
     return f"{_TOKEN_MARK}{entry_id.casefold()} {entry_id} {copy}\n"
 
 
@@ -106,7 +106,10 @@ def _prose(lines: list[str]) -> list[str]:
 
 
 def _wording(lines: list[str]) -> list[str]:
-    """Blank lines come and go with entries, so they never make a conflict."""
+    """Return the lines that count when outlines are compared.
+
+    Blank lines come and go with entries, so they never make a conflict.
+    """
     return [line for line in _prose(lines) if line.strip()]
 
 

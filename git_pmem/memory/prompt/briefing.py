@@ -23,7 +23,7 @@ class AnnotatedEntry(NamedTuple):
 
     @property
     def details(self) -> list[str]:
-        """Those to tell. A stale entry's evidence no longer vouches for it."""
+        """The details to tell. In a stale entry, the evidence is marked as earlier."""
         details = []
         if self.is_whole:
             for detail in self.entry.details:
@@ -44,7 +44,10 @@ class Briefing(NamedTuple):
 
 
 def brief(heading: str, items: Sequence[AnnotatedEntry], max_chars: int) -> Briefing:
-    """Conclusions go in first. Then the entries take turns to add a detail."""
+    """Format entries within `max_chars`.
+
+    Conclusions go in first. Then the entries take turns to add a detail.
+    """
     details = [_detail_lines(item.details) for item in items]
     heads = [_checked_headline(item) for item in items]
     whole = heading + "".join(h + "".join(lines) for h, lines in zip(heads, details, strict=True))

@@ -38,5 +38,8 @@ def queue_of(card: Card) -> Queue:
 
 
 def near_paths(tied: Iterable[str], folder: str) -> list[str]:
-    """At the root every tie would count, and crowd out the entries that no file will bring."""
+    """Return the tied paths that are near the reader's folder.
+
+    At the root every tie would count, and crowd out the entries that no file will bring.
+    """
     return overlapping(tied, [folder]) if folder != "." else ["."]

@@ -98,7 +98,9 @@ def led_by(section: Section, cards: Iterable[Card], max_chars: int | None) -> Se
 
 
 def estimate_tokens(text: str) -> float:
-    """One for each code point from U+2E80 up, one for four others."""
+    """Estimate the tokens: one for each code point from U+2E80 up, and one for
+    every four others.
+    """
     wide = 0 if text.isascii() else len([c for c in text if c >= "\u2e80"])
     return wide + (len(text) - wide) / 4
 
@@ -154,7 +156,7 @@ def _may_fit_whole(library: Library, budget: Budget) -> bool:
 
 
 def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary:
-    """No kind of entry may crowd out the rest."""
+    """Fill a section so that each kind of entry gets its share of the room."""
     has_map = not room.share(0.25).minus("x" * _MAP_CHARS).is_overdrawn
     if has_map:
         room = room.minus("x" * _MAP_CHARS)
@@ -187,7 +189,10 @@ def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary
 
 
 def _distance(card: Card, near: set[str]) -> int:
-    """Entries tied to the reader's folder come first, and those tied elsewhere last."""
+    """Return a sort key for an entry.
+
+    Entries tied to the reader's folder come first, and those tied elsewhere last.
+    """
     if not card.paths:
         return 1
     if near.isdisjoint(card.paths):
@@ -208,7 +213,10 @@ class _Queue:
         return [self._seen[place][0] for place in sorted(self._places)]
 
     def take(self, room: Budget, *, is_strict: bool) -> str:
-        """The lines that fit. Strictly, only one too long for all the room is passed over."""
+        """Take the lines that fit in the room.
+
+        With `is_strict`, stop at the first that does not, unless it could never fit.
+        """
         text, left, misses = "", room, 0
         for place, line in self._waiting():
             if not (rest := left.minus(line)).is_overdrawn:
@@ -228,7 +236,7 @@ class _Queue:
 
 
 def _map(areas: Counter[str], finished: int) -> str:
-    """Its counts add up to all that is omitted."""
+    """Format the line that counts the omitted entries by folder or tag."""
     largest = sorted(filter(None, areas), key=lambda area: (-areas[area], area))[:_MAP_AREAS]
     while True:
         parts = [f"{area[:_AREA_CHARS]} ({areas[area]:,})" for area in largest]
@@ -241,7 +249,7 @@ def _map(areas: Counter[str], finished: int) -> str:
 
 
 def _rows(section: Section, cards: Sequence[Card]) -> list[Row]:
-    """Pages come after the constraints and open work."""
+    """Return the lines of a section in order. Pages come after the constraints and open work."""
     cards = list(filter(section.line, cards))
     rows = [(card.id, section.line(card)) for card in cards]
     urgent = sum(card.is_protected for card in cards)

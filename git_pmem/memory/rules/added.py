@@ -40,7 +40,10 @@ _Keys = Callable[[_Seen], list[Hashable]]
 def added_violations(
     bans: Bans, changes: Sequence[FileChange], only_in_place: bool = False
 ) -> list[Violation]:
-    """With `only_in_place`, a line is old only in the same file and beside the same neighbour."""
+    """Find the forbidden lines that the changes add.
+
+    With `only_in_place`, a line is old only in the same file and beside the same neighbour.
+    """
     covered = [change for change in changes if bans.covering(change.file)]
     broken = _forbidden(bans, covered)
     if not broken:
@@ -194,7 +197,7 @@ def _pair(
     keys: _Keys,
     is_allowed: Callable[[_Seen, _Seen], bool] = lambda source, seen: True,
 ) -> tuple[list[_Seen], list[_Seen]]:
-    """What is left of both after each new line has taken an old one that shares a key with it."""
+    """Match new lines with old ones that share a key, and return those of both that are left."""
     if not new or not old:
         return new, old
     waiting: dict[Hashable, list[int]] = {}

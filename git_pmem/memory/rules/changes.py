@@ -13,7 +13,7 @@ Changes = Mapping[str, Difference]  # by id
 
 
 def vanished_entries(changes: Iterable[Difference]) -> Iterator[Finding]:
-    """Active entries that a change deletes: an agent's careless rewrite looks just like this."""
+    """Warn of the active entries that a change deletes, as an agent's careless rewrite does."""
     by_place: dict[str, list[str]] = {}
     gone = (old for old, new in changes if old and not new and old.entry.status == "active")
     for entry, file, _ in sorted(gone, key=lambda old: (old.file, old.line)):
@@ -51,9 +51,10 @@ def _covers_less(old: Entry, new: Entry) -> bool:
 def moves_against_changes(
     ours: Changes, theirs: Changes, kept: Container[str]
 ) -> Iterator[Finding]:
-    """Git merges each file alone, so a change does not follow an entry to another file.
+    """Warn where one side moves an entry and the other edits or removes it.
 
-    `kept` has the ids in the result.
+    Git merges each file alone, so a change does not follow an entry to another file. `kept` has the
+    ids in the result.
     """
     for mover, other in ((ours, theirs), (theirs, ours)):
         for entry_id in sorted(mover.keys() & other.keys()):
@@ -73,7 +74,10 @@ def moves_against_changes(
 
 
 def misplaced_edits(ours: Changes, theirs: Changes, merged: Changes) -> dict[str, Finding]:
-    """By id. Git takes a new file for a renamed one if they are alike, and merges edits into it."""
+    """Find, by id, the edits that git merged into the wrong entry.
+
+    Git takes a new file for a renamed one if they are alike.
+    """
     found = {}
     for one, other in ((ours, theirs), (theirs, ours)):
         edited = {

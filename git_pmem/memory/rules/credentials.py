@@ -172,7 +172,10 @@ def _kinds_in(text: str) -> Iterator[str]:
 
 
 def _possible(text: str) -> Iterator[tuple[str, re.Pattern[str], _Judge]]:
-    """Most text has none of the starts, and then no pattern needs compiling."""
+    """Return the kinds of credential that the text may hold.
+
+    Most text has none of the starts, and then no pattern needs compiling.
+    """
     for start, name, template, is_secret in _SHAPES:
         if start in text:
             literal = re.escape(start)

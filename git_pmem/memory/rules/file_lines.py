@@ -31,7 +31,10 @@ class LineBlock(NamedTuple):
 
 
 def blocks_of(file: str, chunks: Iterable[bytes]) -> Iterator[LineBlock]:
-    """A binary file has no lines, and a notebook has those of its cells."""
+    """Yield a file's lines in blocks.
+
+    A binary file has no lines, and a notebook has those of its cells.
+    """
     blocks = _blocks(decoded(chunks))
     if file.lower().endswith(".ipynb"):
         return _cell_sources(blocks)

@@ -50,7 +50,7 @@ def pattern_faults(entry: Entry) -> Iterator[str]:
 
 
 def violations(constraints: Sequence[Entry], lines: Iterable[Line]) -> list[Violation]:
-    """Among these lines, be they old or new."""
+    """Find the forbidden ones among these lines, whether they are old or new."""
     by_file: dict[str, LineBlock] = {}
     numbers: dict[str, list[int]] = {}
     for file, number, text in lines:
@@ -82,7 +82,10 @@ class Bans:
         return self._by_file[file]
 
     def broken_in(self, file: str, block: LineBlock) -> dict[int, list[Violation]]:
-        """By the line's index in the block. A constraint counts once for a line."""
+        """Find the violations in a block, by the index of the line.
+
+        A constraint counts once for a line.
+        """
         # Bytes that were not UTF-8 become question marks, since the matcher takes only text.
         text = "\n".join(block.lines).encode(errors="replace").decode()
         found: dict[int, list[Violation]] = {}
@@ -128,7 +131,10 @@ def _always(text: str) -> bool:
 
 
 def _bans(entry: Entry) -> dict[str, _Search]:
-    """A bad pattern bans nothing, and `check` names it."""
+    """Return an entry's bans, each with its test.
+
+    A bad pattern bans nothing, and `check` names it.
+    """
     bans = {text: _plain(text) for text in map(_unquoted, entry.values("forbid")) if text}
     for pattern in map(_unquoted, entry.values("forbid-regex")):
         if isinstance(search := _compiled(pattern), _Search):
@@ -145,7 +151,7 @@ def _plain(banned: str) -> _Search:
 
 @lru_cache(4096)
 def _compiled(pattern: str) -> _Search | str:
-    """Its search, or what is wrong with it."""
+    """Compile a pattern. Return its search function, or a text that says what is wrong."""
     if len(pattern) > _MAX_PATTERN_CHARS:
         return f"is over {_MAX_PATTERN_CHARS:,} characters"
     try:

@@ -19,7 +19,7 @@ from git_pmem.memory.text import count, find_hidden, shell_word
 
 
 def check_document(name: str, document: Document) -> Iterator[Finding]:
-    """What depends on this file alone, and so can be kept in the index."""
+    """Yield the findings that depend on this file alone, and so can be kept in the index."""
     for problem in document.problems:
         yield Finding(problem.rule, name, problem.line, problem.message)
     yield from check_text(name, document.text)
@@ -41,7 +41,7 @@ def check_document(name: str, document: Document) -> Iterator[Finding]:
 
 
 def check_text(name: str, text: str) -> Iterator[Finding]:
-    """Credentials and hidden characters, in entries and prose alike, escaped or not."""
+    """Find credentials and hidden characters, in entries and prose alike, escaped or not."""
     if not find_hidden(text) and not any(map(may_hold_credential, {text, unescape(text)})):
         return
     for number, line in enumerate(split_lines(text), start=1):
@@ -80,7 +80,7 @@ def _free_form(name: str, document: Document) -> Iterator[Finding]:
 
 
 def _prose_lines(document: Document) -> Iterator[tuple[int, str]]:
-    """With their numbers. Not those in code, comments or near misses."""
+    """Yield the lines of prose with their numbers, leaving out code, comments and near misses."""
     near_misses = {problem.line for problem in document.problems}
     for block in (block for block in document.blocks if block.entry is None):
         lines = split_lines(block.text)

@@ -19,7 +19,10 @@ def block_in(text: str, markers: Markers) -> str | None:
 
 
 def with_block(text: str, markers: Markers, body: str) -> str:
-    """The block stays where it is, or else goes at the end. It gets the file's line endings."""
+    """Put our block into a text.
+
+    The block stays where it is, or else goes at the end. It gets the file's line endings.
+    """
     bom, text = bom_of(text), text.removeprefix(BOM)
     newline = "\n"
     if 2 * text.count("\r\n") > text.count("\n"):
@@ -35,7 +38,7 @@ def with_block(text: str, markers: Markers, body: str) -> str:
 
 
 def without_block(text: str, markers: Markers) -> str:
-    """The blank line that set it apart goes too."""
+    """Take our block out of a text. The blank line that set it apart goes too."""
     bom, text = bom_of(text), text.removeprefix(BOM)
     match = _find(text, markers)
     if match is None:

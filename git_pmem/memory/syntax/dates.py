@@ -19,7 +19,7 @@ DATE_PATTERN = rf"(?:{_YEAR_FIRST}|{_MONTH_NAMED}|{_YEAR_LAST})(?!\d)"
 
 
 def iso_date(spelling: str) -> str:
-    """Raises ValueError with the cause."""
+    """Return a typed date as YYYY-MM-DD. Raises ValueError with the cause."""
     import datetime
 
     spelling = spelling.strip()

@@ -44,7 +44,7 @@ def edit(
 
 
 def _drop_blank_line(blocks: list[Block]) -> None:
-    """The one at their end, which set off an entry that is now gone."""
+    """Remove the last blank line, which set off an entry that is now gone."""
     if not blocks or blocks[-1].entry:
         return
     lines = split_lines(blocks[-1].text)

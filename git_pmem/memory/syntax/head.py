@@ -46,7 +46,10 @@ def reads_as_entry(text: str) -> bool:
 
 
 def is_meant_as_entry(text: str) -> bool:
-    """For a line that is no bullet, where a mere mention of a field is not enough."""
+    """Whether a line that is no bullet was meant as an entry.
+
+    Merely mentioning a field is not enough.
+    """
     try:
         return read_head(text) is not None
     except NearMissError:

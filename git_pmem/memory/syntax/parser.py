@@ -25,7 +25,7 @@ def parse(text: str) -> Document:
 
 
 def first_conflict(text: str) -> int | None:
-    """The number of its first line."""
+    """Return the line at which the first merge conflict starts, if there is one."""
     if CONFLICT_START in text or CONFLICT_END in text:
         problems = parse(text).problems
     else:
@@ -38,7 +38,10 @@ def is_conflict_marker(line: str, marker: str) -> bool:
 
 
 class _Parser:
-    """Each `_read_…` method takes the index of a line and returns that of the next unread one."""
+    """Reads a memory file line by line.
+
+    Each `_read_…` method takes the index of a line and returns that of the next unread one.
+    """
 
     def __init__(self, lines: list[str]) -> None:
         self.blocks: list[Block] = []
@@ -92,7 +95,7 @@ class _Parser:
         return end
 
     def _starts_with_details(self, start: int, end: int) -> bool:
-        """Whether any side of a conflict does."""
+        """Whether any side of a conflict starts with detail lines."""
         markers = (n for n in range(start, end) if self._lines[n].startswith(_ANY_MARKER))
         return any(self._is_inside(n + 1, 1) for n in markers)
 

@@ -14,7 +14,7 @@ class VersionReader:
         self._known: dict[str, list[Entry] | None] = {}
 
     def entries(self, text: str) -> list[Entry]:
-        """The same as `parse(text).entries`."""
+        """Return the same as `parse(text).entries`, parsing only the parts that are new."""
         reach = max(0, *map(text.rfind, _FAR_REACHING))
         head, *items = re.split(r"\n(?=- )", text[reach:])
         entries = []

@@ -55,7 +55,7 @@ class Report(NamedTuple):
     old: list[Finding] | None = None  # where only new findings are listed, those of the base
 
     def with_findings(self, findings: Iterable[Finding]) -> "Report":
-        """These are in the project's own files, and have their whole paths."""
+        """Return the report with more findings, whose paths start at the repository's root."""
         return self._replace(findings=_in_order([*self.findings, *findings]))
 
     def passes(self, *, strict: bool = False) -> bool:
@@ -242,7 +242,7 @@ def tracked_local(files: Source) -> list[Finding]:
 
 
 def import_hint(snapshot: Snapshot) -> str:
-    """Empty where there are none."""
+    """Return a hint to convert the core's free-form notes, or an empty string if it has none."""
     documents = snapshot.core.documents
     names = [name for name, document in documents.items() if _has_notes(name, document)]
     if not names:

@@ -49,7 +49,10 @@ class RelatedEntries(NamedTuple):
 def forbidden_lines(
     git: Git, constraints: Sequence[Entry], parents: Sequence[str], new: str | None
 ) -> list[Violation]:
-    """In a commit, or with None in git's index. A line must be new to every parent."""
+    """Find the forbidden lines that a commit adds, or with None git's index.
+
+    A line must be new to every parent.
+    """
     if not constraints:
         return []
     bans = Bans(constraints)
@@ -65,7 +68,9 @@ def forbidden_lines(
 def forbidden_on_branch(
     git: Git, constraints: Sequence[Entry], base: str, tip: str
 ) -> list[Violation]:
-    """Added since the branch left the base, unless the base has got the very same change."""
+    """Find the forbidden lines added since the branch left the base, unless the base has the very
+    same change.
+    """
     if not constraints:
         return []
     forks = merge_bases(git, base, tip) or [base]
@@ -76,7 +81,7 @@ def forbidden_on_branch(
 
 
 def findings_of(violations: Sequence[Violation]) -> list[Finding]:
-    """As many as are worth reporting."""
+    """Turn the first violations into findings. More would not be read."""
     return [violation.finding for violation in violations[:_MAX_VIOLATIONS]]
 
 

@@ -86,7 +86,10 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
 
 
 def _check_in_framework_run(workspace: Workspace) -> Report:
-    """`pre-commit run` tells a hook of `--from-ref` and `--to-ref`, and of no other option."""
+    """Check the memory when `pre-commit run` calls the hook.
+
+    `pre-commit run` tells a hook of `--from-ref` and `--to-ref`, and of no other option.
+    """
     revision = os.environ.get("PRE_COMMIT_TO_REF")
     if not revision:
         report = check.check_working_tree(workspace)
@@ -156,7 +159,7 @@ class _Commit:
         return []
 
     def broken_ties(self) -> Iterator[Finding]:
-        """The tied paths that this commit deletes or renames."""
+        """Warn of the tied paths that this commit deletes or renames."""
         disk = Disk(self._workspace.root)
         if gone := [path for path in self._paths if not disk.has(path)]:
             leaves = FileSet(gone).has
@@ -181,7 +184,10 @@ class _Commit:
                 yield Finding("unstaged-move", copies[0].file, copies[0].line, message)
 
     def unstaged(self) -> Iterator[Finding]:
-        """New files are untracked, so `git commit -a` leaves them behind."""
+        """Give a notice of library files and settings that the commit leaves out.
+
+        New files are untracked, so `git commit -a` leaves them behind.
+        """
         paths = self._unstaged()
         names = filter(is_library_file, (path.removeprefix(f"{FOLDER}/") for path in paths))
         if files := [name.removeprefix(f"{LIBRARY}/") for name in names]:

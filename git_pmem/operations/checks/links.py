@@ -15,14 +15,17 @@ _QUOTED_CHARS = 120
 
 
 def is_known(memories: Sequence[Snapshot], entry_id: str) -> bool:
-    """A memory that cannot be read may well have the id."""
+    """Whether one of the memories has the id. A memory that cannot be read may well have the id."""
     return any(each.layer.absence or each.catalogue.mentions(entry_id) for each in memories)
 
 
 def link_findings(
     memory: Snapshot, others: Sequence[Snapshot], has_path: Callable[[str], bool]
 ) -> list[Finding]:
-    """`others` are the layers that it may point into. `has_path` takes a path from the root."""
+    """Find broken links and unlinked pages.
+
+    `others` are the layers that it may point into. `has_path` takes a path from the root.
+    """
     linked: set[str] = set()
     findings = [*_from_pages(memory, has_path, linked), *_from_entries(memory, others, linked)]
     unlinked = [file for file in _own_pages(memory) if file not in linked and not is_fixed(file)]
@@ -38,7 +41,10 @@ def link_findings(
 
 
 def _own_pages(memory: Snapshot) -> list[str]:
-    """An imported page is a copy, whose links start from the place of its source."""
+    """Return the pages that were not imported.
+
+    An imported page is a copy, whose links start from the place of its source.
+    """
     return [file for file in memory.page_files if not file.startswith(f"{PAGES}/{IMPORTED}/")]
 
 

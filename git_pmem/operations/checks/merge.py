@@ -33,7 +33,10 @@ def merge_files(git: Git, base: str, ours: str, theirs: str, marker_size: int) -
 
 
 def foresee_merge(git: Git, objects: Objects, ours: str, theirs: str) -> "MergedFiles":
-    """Where there are several common ancestors, they are merged first, as git does."""
+    """Return the memory as merging two commits would leave it.
+
+    Where there are several common ancestors, they are merged first, as git does.
+    """
     first, *others = common_ancestors(git, ours, theirs) or [""]
     base: Source
     if others:

@@ -116,7 +116,9 @@ def _similar_entries(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
 
 
 def _past_credentials(git: Git, objects: Objects, target: str, tip: str) -> Iterator[Finding]:
-    """Those that one of the branch's commits adds, and that its last no longer has."""
+    """Find credentials that one of the branch's commits adds, and that its last commit no longer
+    has.
+    """
     last = objects.files(tip)
     for commit in commits_touching(git, f"{target}..{tip}", [FOLDER]):
         for path, before, after, _ in commit.touches:
@@ -131,7 +133,7 @@ def _past_credentials(git: Git, objects: Objects, target: str, tip: str) -> Iter
 
 
 def _credentials(objects: Objects, item: Blob | None) -> dict[str, str]:
-    """What each line holds that has one."""
+    """Return each line of a file that holds a credential, with the kind that it holds."""
     with suppress(UnreadableFileError):
         if item and item.is_regular:
             text = objects.blob(item.oid).decode(errors="replace")
@@ -152,7 +154,10 @@ def _forge_conflicts(files: MergedFiles, merged: Snapshot) -> Iterator[Finding]:
 def _misplaced_earlier(
     workspace: Workspace, objects: Objects, target: str, tip: str, merged: Snapshot
 ) -> Iterator[Finding]:
-    """In the branch's own merges. CI often checks out one that the forge made, with no driver."""
+    """Find misplaced edits in the branch's own merges.
+
+    CI often checks out one that the forge made, with no driver.
+    """
     git = workspace.git_here
     for merge, one, other, *_ in merges_between(git, target, tip, _MERGES_CHECKED):
         ancestor = next(iter(merge_bases(git, one, other)), None)

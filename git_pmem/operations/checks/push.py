@@ -21,7 +21,10 @@ from git_pmem.store.workspace import Workspace
 
 
 def check_push(workspace: Workspace, old: str, new: str) -> Report | None:
-    """`old` is where the ref stood, or zeros. None where there is nothing to say."""
+    """Check what a push would put on a ref.
+
+    `old` is where the ref stood, or zeros. None where there is nothing to say.
+    """
     git = workspace.git_here
     if (tip := find_commit(git, new)) is None:  # a deletion, or a tag of something else
         return None
@@ -36,7 +39,10 @@ def check_push(workspace: Workspace, old: str, new: str) -> Report | None:
 
 
 def _forbidden(workspace: Workspace, objects: Objects, tip: str) -> list[Violation]:
-    """A line that is older than its constraint passes, even if the server gets both at once."""
+    """Find the forbidden lines that the push adds.
+
+    A line that is older than its constraint passes, even if the server gets both at once.
+    """
     git = workspace.git_here
     constraints = _enforced(workspace, objects, tip)
     if not constraints or (known := commits_before_push(git, tip)) is None:

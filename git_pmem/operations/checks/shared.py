@@ -24,7 +24,10 @@ _NOT_IN_CLONE = Absence(
 
 @contextmanager
 def shared_in(project: Snapshot) -> Iterator[list[Snapshot]]:
-    """For a project in git's index, a commit or a merge. A submodule is read as it is pinned."""
+    """Open the shared memories of a project in git's index, a commit or a merge.
+
+    A submodule is read at its pinned commit.
+    """
     names = {name.split("/")[1] for name in project.source.names(SHARED) if "/" in name}
     with ExitStack() as stack:
         found = (_open(project, name, stack) for name in sorted(names) if name[0] != ".")
@@ -72,7 +75,10 @@ def hidden_by_accident(project: Snapshot, shared: Sequence[Snapshot]) -> Iterato
 
 
 def weakened_shared(before: Sequence[Snapshot], after: Sequence[Snapshot]) -> Iterator[Finding]:
-    """Each list is a project and then its shared memories. Findings are placed in the project."""
+    """Warn of each shared constraint that a change removes, rewrites or hides.
+
+    Each list is a project and then its shared memories. Findings are placed in the project.
+    """
     unknown = {each.layer.name for each in after if each.layer.absence is _NOT_IN_CLONE}
     for memory in before[1:]:
         name = memory.layer.name

@@ -27,7 +27,7 @@ class Matches(NamedTuple):
 
 
 def matches_today(git: Git, entry: Entry, ban: str) -> Matches:
-    """`ban` is one of the entry's details."""
+    """Find the existing lines that a ban would match. `ban` is one of the entry's details."""
     others = (detail for detail in entry.details if label_of(detail) not in BAN_LABELS)
     bans = Bans([entry._replace(details=(*others, ban))])
     needle = ban.partition(": ")[2].strip("`") if label_of(ban) == "forbid" else ""
@@ -45,7 +45,10 @@ def matches_today(git: Git, entry: Entry, ban: str) -> Matches:
 
 
 def misreads_letters(ban: str, matches: Matches) -> bool:
-    """RE2 takes only ASCII for letters in `\\b` and `\\w`."""
+    r"""Whether a pattern treats non-ASCII letters otherwise than its author may expect.
+
+    RE2 takes only ASCII for letters in `\b` and `\w`.
+    """
     if label_of(ban) != "forbid-regex" or not re.search(_ASCII_CLASS, ban):
         return False
     return matches.has_other_letters or _has_other_letters(ban)

@@ -36,9 +36,10 @@ def correct(
     action: str = "correct",
     apply: bool = True,
 ) -> WriteReport:
-    """`edit` is made first, in the same write. So is a `merge` into the replacement.
+    """Retire or confirm an entry.
 
-    `action` is the word that undo and the audit trail have for it.
+    `edit` is made first, in the same write. So is a `merge` into the replacement. `action` is the
+    word that undo and the audit trail have for it.
     """
     verdict = choose("verdict", verdict, VERDICTS)
     _check_arguments(verdict, reason, by, merge)
@@ -88,7 +89,7 @@ def _check_arguments(verdict: str, reason: str, by: str | None, merge: bool) -> 
 def _with_difference(
     report: WriteReport, verdict: str, reason: str, by: str, merge: bool
 ) -> WriteReport:
-    """Adds what the replacement got, or what it lacks."""
+    """Add to the report what the replacement got from the retired entry, or what it lacks."""
     outcome, retired = report.outcome, report.written[0].found.entry
     layer, entry_id = outcome.after.layer, retired.id
     difference = Merge(outcome.before, retired, by)
@@ -120,9 +121,10 @@ def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
 
 
 def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
-    """The same check run again is new evidence, and must show as a change in git.
+    """Return the draft that records a confirmation.
 
-    Evidence vouches for the code that is cited now, so the links are first brought up to date.
+    The same check run again is new evidence, and must show as a change in git. Evidence vouches for
+    the code that is cited now, so the links are first brought up to date.
     """
     [evidence] = labelled("verified", [reason])
     runs = {

@@ -29,7 +29,10 @@ _NOT_SPACE = re.compile(r"\S")
 
 
 def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
-    """Paths are stored from the root, wherever they were typed."""
+    """Make details of the values of each label.
+
+    Paths are stored from the root, wherever they were typed.
+    """
     return tuple(
         detail
         for label, texts in values.items()
@@ -41,9 +44,10 @@ def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) 
 
 
 def drafts_from_json(workspace: Workspace, text: str, layer: Layer | None = None) -> list[Draft]:
-    """Objects one after another, as in JSON Lines, or in an array, as `read --json` prints.
+    """Parse the input of `write --stdin`.
 
-    Far more than the layer can take are refused before they are looked at.
+    Objects one after another, as in JSON Lines, or in an array, as `read --json` prints. Far more
+    than the layer can take are refused before they are looked at.
     """
     objects: list[tuple[int, dict[str, object]]] = []  # each with where its value starts
     start = end = 0
@@ -105,7 +109,7 @@ def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draf
 
 
 def _json_objects(text: str, start: int) -> tuple[list[dict[str, object]], int]:
-    """Those in the value that starts there, and where it ends."""
+    """Parse the JSON value at `start`. Return its objects, and where it ends."""
     hint = 'give one object a line, such as {"id": "x", "conclusion": "Text"}'
     try:
         value, end = _DECODER.raw_decode(text, start)

@@ -15,7 +15,10 @@ from git_pmem.store.snapshot import Snapshot
 def follow_moves(
     layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
 ) -> Outcome:
-    """The entries keep their dates, since they say nothing new."""
+    """Point the entries' links at where their files and lines have moved.
+
+    The entries keep their dates, since they say nothing new.
+    """
 
     def plan(now: Snapshot) -> Change:
         entries = [now.catalogue.require(entry_id) for entry_id in ids]

@@ -30,7 +30,10 @@ class Merge:
             self._pin = file
 
     def draft(self) -> Draft:
-        """The survivor keeps its date, since nothing has shown it to be true anew."""
+        """Return the draft that carries the details over.
+
+        The survivor keeps its date, since nothing has shown it to be true anew.
+        """
         return Draft(
             self._survivor.id,
             kind="constraint" if self._bans else None,

@@ -145,7 +145,7 @@ def _revise(
 
 
 def _check_hash(page: Page, if_hash: str | None) -> None:
-    """Nobody overwrites what they have not read."""
+    """Refuse to change a page unless the writer has the hash of its current text."""
     if if_hash is not None and if_hash.strip().lower() in (FORCE, page.hash):
         return
     if if_hash:

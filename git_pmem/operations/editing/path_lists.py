@@ -19,7 +19,10 @@ def paths_from_root(workspace: Workspace, typed: Iterable[str]) -> list[str]:
 
 
 def _parts(workspace: Workspace, typed: str, separators: str) -> list[str]:
-    """It stays whole if a file or folder has that name, or if a part does not read as a path."""
+    """Split a typed value into several paths.
+
+    It stays whole if a file or folder has that name, or if a part does not read as a path.
+    """
     if len(typed) > MAX_PATH_CHARS or "\0" in typed:
         return [typed]
     parts = _split_outside_brackets(typed, separators)

@@ -20,7 +20,10 @@ class Placement(NamedTuple):
 
 
 def placed(now: Snapshot, wanted: Sequence[Placement]) -> Change:
-    """An entry that would overflow the core goes to the library, and no other is touched."""
+    """Return the change that puts each entry in its file.
+
+    An entry that would overflow the core goes to the library, and no other is touched.
+    """
     places = {each.entry.id: _place(now, each) for each in wanted}
     change = _edits(now, wanted, places)
     core = Core({name: change.documents.get(name) or now.document(name) for name in FILES})

@@ -82,7 +82,10 @@ def _memory_at(typed: str, here: Workspace) -> Layer:
 
 
 def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
-    """The project gets it first, so a move that is cut off loses nothing, and can be run again."""
+    """Move a private entry to the project.
+
+    The project gets it first, so a move that is cut off loses nothing, and can be run again.
+    """
     private = workspace.layer(PRIVATE.name)
     entry = Snapshot(private).catalogue.require(entry_id).entry
 
@@ -109,7 +112,10 @@ def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Prom
 
 
 def _untied(entry: Entry, project: str) -> Entry:
-    """A path means something else in each repository, so it stays only as a note."""
+    """Turn an entry's paths into notes.
+
+    A path means something else in each repository, so it stays only as a note.
+    """
     details = (
         f"seen-in: {project}, {detail.removeprefix('path: ')}"
         if label_of(detail) == "path"

@@ -42,7 +42,7 @@ class Advice(NamedTuple):
 
 
 def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]]) -> list[Remark]:
-    """For entries as they were and are."""
+    """Return the remarks on a write, given each entry as it was and as it is."""
     flag, missing_path = outcome.after.layer.flag, missing_path_finder(outcome.after)
     remarks = [*_hiding(outcome.after, [new.id for _, new in pairs]), *_repeats(outcome, pairs)]
     remarks += _new_bans(outcome.after.layer, pairs)
@@ -87,7 +87,7 @@ def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
 
 
 def second_memory_warnings(layer: Layer) -> list[Remark]:
-    """For a layer that is being started."""
+    """Warn, when a layer is started, if a related checkout already has a memory."""
     root = layer.git.directory
     if not layer.is_committed or not (other := related_memory(root)):
         return []
@@ -156,7 +156,10 @@ def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
 
 
 def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iterator[Remark]:
-    """A ban is shown again when its paths change, since it then covers other code."""
+    """Show what each new ban would match today.
+
+    A ban is shown again when its paths change, since it then covers other code.
+    """
     bans = [
         (new, detail)
         for old, new in pairs

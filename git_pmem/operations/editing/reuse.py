@@ -9,7 +9,10 @@ from git_pmem.store.layer import Layer
 
 
 def on_reused_id(layer: Layer, old: Entry, new: Entry, draft: Draft) -> Advice | None:
-    """Details that the draft gives again are meant, and are not named."""
+    """Warn if an update keeps details that belonged to another conclusion.
+
+    Details that the draft gives again are meant, and are not named.
+    """
     if old.conclusion == new.conclusion:
         return None
     given = {canonical_detail(one_line(d)) for d in (*(draft.details or ()), *draft.add_details)}

@@ -18,7 +18,10 @@ from git_pmem.store.snapshot import Snapshot
 
 
 def fmt(layer: Layer, places: Sequence[str] = ()) -> Outcome:
-    """`places` are files, or folders of the library. Without any, all are formatted."""
+    """Rewrite entries in canonical form.
+
+    `places` are files, or folders of the library. Without any, all are formatted.
+    """
     below = tuple(f"{place}/" for place in places or (*FILES, LIBRARY))
 
     def plan(now: Snapshot) -> Change:

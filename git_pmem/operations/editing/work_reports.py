@@ -24,7 +24,9 @@ _STATES = r"(?i)\b(?:is|are|has|have|needs?|can|do|does)\b"  # as in "Removed ro
 
 
 def is_work_report(entry: Entry) -> bool:
-    """It says what was done or that the tests pass, and gives no rule, reason or cause."""
+    """Whether an entry only says what was done or that the tests pass, with no rule, reason or
+    cause.
+    """
     if not entry.is_live or entry.kind == "constraint":
         return False
     text = entry.conclusion

@@ -48,7 +48,7 @@ class WriteReport(NamedTuple):
 def write(
     layer: Layer, drafts: Sequence[Draft], *, action: str = "write", apply: bool = True
 ) -> WriteReport:
-    """All of the drafts, or none. `action` is the word for it in undo and the audit trail."""
+    """Write all of the drafts, or none. `action` is the word for it in undo and the audit trail."""
     ids = list(dict.fromkeys(draft.id for draft in drafts))
     description = f"{action} {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
     named: list[Draft] = []
@@ -76,7 +76,7 @@ def write(
 
 
 def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
-    """A derived id gets a number if writing to it would replace anything."""
+    """Add a number to each derived id that would replace an entry."""
     if not any(draft.is_id_derived for draft in drafts):
         return list(drafts)
     given = {draft.id for draft in drafts if not draft.is_id_derived}
@@ -105,7 +105,7 @@ def _only_adds(current: Entry, draft: Draft) -> bool:
 
 
 def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> WriteReport:
-    """For a write that states something anew, and so of the code as it now is."""
+    """Build the report of a write, and record the code that its entries cite as it now is."""
     report, layer = WriteReport([written(outcome, i) for i in ids], outcome), outcome.after.layer
     pairs = [(each.previous, each.found.entry) for each in report.written]
     pairs = [

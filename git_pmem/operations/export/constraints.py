@@ -29,7 +29,10 @@ class Constraints(NamedTuple):
 
 
 def constraints_of(project: Snapshot) -> Constraints:
-    """The files come from git, so that every clone of a commit gets the same answer."""
+    """Collect the constraints to export.
+
+    The files come from git, so that every clone of a commit gets the same answer.
+    """
     entries = _active_constraints(project)
     git = project.layer.git
     listed = listed_files(git)
@@ -47,7 +50,10 @@ def constraints_of(project: Snapshot) -> Constraints:
 
 
 def _active_constraints(project: Snapshot) -> list[Entry]:
-    """Those of the core first, and then the newest. One that cannot be read is not retired."""
+    """Return the active constraints, those of the core first and then the newest.
+
+    Refuses if any entry cannot be read.
+    """
     catalogue = project.catalogue
     for finding in project.skipped():
         raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
@@ -57,7 +63,10 @@ def _active_constraints(project: Snapshot) -> list[Entry]:
 
 
 def _beyond_git(git: Git, paths: set[str], listed: set[str]) -> set[str]:
-    """What is ignored, or inside a submodule or a link, is on one machine and not on the next."""
+    """Return the paths that are ignored, or inside a submodule or a link.
+
+    They may exist on one machine and not on the next.
+    """
     inside, questions = set(), {}
     for path in paths:
         for reading in readings(path):

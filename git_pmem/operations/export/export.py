@@ -19,7 +19,11 @@ from git_pmem.store.workspace import Workspace
 
 
 def export(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
-    """With no hosts, for those that are exported. Every plan is made before any file changes."""
+    """Write the constraints to the hosts' rule files, by default for the hosts that already have
+    them.
+
+    Every plan is made before any file changes.
+    """
     workspace.require_checkout()
     root, project = Folder(workspace.root), Snapshot(workspace.project)
     hosts = list(dict.fromkeys(hosts)) or exported_hosts(root)
@@ -47,14 +51,17 @@ def remove_exports(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -
 
 
 def files_to_add(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
-    """A hook manager notices a changed file, but not a new one."""
+    """Return the new files that must be staged.
+
+    A hook manager notices a changed file, but not a new one.
+    """
     untracked = _untracked(workspace, plans)
     ignored = ignore_rules(workspace.git, untracked)
     return [file for file in untracked if file not in ignored]
 
 
 def outdated_exports(project: Snapshot) -> Iterator[Finding]:
-    """One for each host, with its path from the root."""
+    """Return a notice for each host whose rule files are out of date."""
     hosts = exported_hosts(Folder(project.layer.git.directory))
     if not hosts or project.skipped():  # `check` names what cannot be read
         return
@@ -77,7 +84,10 @@ def _untracked(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
 
 
 def _carry_out(root: Folder, plans: Sequence[Plan]) -> None:
-    """Removals come last, so that a run which is cut off still knows its hosts."""
+    """Write and remove the planned files.
+
+    Removals come last, so that a run which is cut off still knows its hosts.
+    """
     changes = [change for plan in plans for change in plan.changes]
     for change in sorted(changes, key=lambda change: change.text is None):
         _change(root, change)

@@ -9,7 +9,7 @@ from git_pmem.store.folder import Folder
 
 
 def read_text(root: Folder, name: str) -> str | None:
-    """Bytes that are not UTF-8 survive being written back."""
+    """Read a rule file. Bytes that are not UTF-8 survive being written back."""
     try:
         content = root.read(name)
     except UnreadableFileError as error:
@@ -20,7 +20,10 @@ def read_text(root: Folder, name: str) -> str | None:
 
 
 def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
-    """The text of each. A file is ours only if it has both our name and our notice."""
+    """Return the text of each file in the folder that we wrote.
+
+    The text of each. A file is ours only if it has both our name and our notice.
+    """
     try:
         root.locate(folder.path)
     except UnreadableFileError as error:

@@ -34,7 +34,7 @@ class FileChange(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """For one host."""
+    """What an export would change for one host."""
 
     host: str
     changes: list[FileChange]
@@ -104,7 +104,10 @@ def _as_matched(folder: RuleFolder, globs: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _candidate(globs: tuple[str, ...], short: int, whole: int) -> Candidate:
-    """A few details can be shorter than the line that counts them."""
+    """Pair a rule's short and whole form.
+
+    A few details can be shorter than the line that counts them.
+    """
     return Candidate(globs, min(short, whole), whole)
 
 
@@ -164,6 +167,6 @@ def _agents_text(root: Folder) -> str:
 
 
 def _bytes(text: str) -> int:
-    """As in a checkout with CRLF endings, whichever this one has."""
+    """Count a text's bytes as in a checkout with CRLF endings, whichever this one has."""
     text = text.removeprefix(BOM).replace("\r\n", "\n")
     return len(text.encode(errors="replace")) + text.count("\n")

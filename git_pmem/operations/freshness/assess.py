@@ -35,21 +35,24 @@ from git_pmem.store.workspace import Workspace
 
 
 def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
-    """One for each entry."""
+    """Check each entry against the code."""
     with closing(Checkout(layer.git)) as checkout:
         assessor = _Assessor(checkout, layer)
         return assessor.run([assessor.subject_of(each) for each in entries])
 
 
 def assess_id(workspace: Workspace, layer_name: str, entry_id: str) -> dict[str, Assessment]:
-    """Each live copy of one entry, by its hash."""
+    """Check each live copy of one entry against the code. The result is keyed by hash."""
     layer = workspace.layer(layer_name)
     live = [each for each in Snapshot(layer).catalogue.copies(entry_id) if each.entry.is_live]
     return dict(zip((each.entry.hash for each in live), assess(layer, live), strict=True))
 
 
 def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
-    """Every live entry, by id. This also tells which linked files were merely touched."""
+    """Check every live entry against the code, by id.
+
+    This also tells which linked files merely changed.
+    """
     firsts = {card.id: card for card in reversed(snapshot.catalogue.cards) if card.is_live}
     return assess_cards(snapshot, list(firsts.values())[::-1], with_touched=True)
 
@@ -57,7 +60,10 @@ def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
 def assess_cards(
     snapshot: Snapshot, cards: Sequence[Card], *, with_touched: bool = False
 ) -> dict[str, Assessment]:
-    """By id. An entry's file is opened only if this version of it is new to us."""
+    """Check these entries against the code, by id.
+
+    A file is opened only for a version that is not in the cache.
+    """
     checksums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
     with closing(Checkout(snapshot.layer.git)) as checkout:
         assessor = _Assessor(checkout, snapshot.layer, with_touched=with_touched)
@@ -119,7 +125,10 @@ class _Assessor:
         return [subject.assessment() for subject in subjects]
 
     def _note_ignored(self, subjects: list[EntryCheck]) -> None:
-        """Other checkouts may well have a file that git ignores."""
+        """Record which of the missing paths git ignores.
+
+        Other checkouts may well have a file that git ignores.
+        """
         paths = {path for subject in subjects for path, _ in subject.claims.cited}
         absent = sorted(path for path in paths if not self._checkout.disk.has(path))
         if absent and self._checkout.is_repository:
@@ -191,7 +200,7 @@ class _Assessor:
         return self._checkout.has_changed(origin.commit, *paths, subject.claims.excluded)
 
     def _check_conclusion(self, subject: EntryCheck) -> None:
-        """Evidence was given for the conclusion as it then stood."""
+        """Mark the evidence as aged if the conclusion has changed since it was given."""
         claims = subject.claims
         if claims.is_verified:
             then = self._baselines.conclusion(subject.id, claims.grounds, subject.origins.evidence)

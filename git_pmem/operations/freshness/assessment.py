@@ -53,7 +53,10 @@ class Assessment(NamedTuple):
         return line_marks(self._said(*STALE), self._said(MOVED, UNCHECKED))
 
     def annotated(self, entry: Entry, *, is_whole: bool) -> AnnotatedEntry:
-        """As an agent is told. With all its code gone, an entry gets one line at most."""
+        """Return the entry with its marks, as an agent is told.
+
+        With all its code gone, it gets one line at most.
+        """
         doubts, notes = self._said(*STALE), self._said(MOVED, UNCHECKED)
         return AnnotatedEntry(
             entry, doubts, notes, is_whole and not self.is_all_gone, self.is_verified

@@ -30,7 +30,10 @@ class Baselines:
     def lines(
         self, entry_id: str, grounds: Sequence[str], citation: Citation, origin: Origin
     ) -> CitedLines | None:
-        """None for a folder, a file that could not be read, and an entry just typed by hand."""
+        """Return the cited lines as they were.
+
+        None for a folder, an unreadable file, or an entry just typed by hand.
+        """
         then = origin.citation
         recorded = [each.lines for each in self._recorded(entry_id, str(then), grounds, origin)]
         recorded = recorded or [
@@ -77,7 +80,9 @@ class Baselines:
     def _recorded(
         self, entry_id: str, citation: str, grounds: Sequence[str], origin: Origin
     ) -> list[WriteRecord]:
-        """Those of the write that led to the commit, and not of a like write on another branch."""
+        """Return the records of the write that led to the commit, and not of a like write on
+        another branch.
+        """
         records = [
             record
             for record in self._records.of(entry_id)
@@ -118,7 +123,7 @@ class Baselines:
 
 
 def record_writes(layer: Layer, pairs: Iterable[tuple[Entry | None, Entry]]) -> None:
-    """For entries as they were before a write and are now."""
+    """Record the code that a write's entries cite, given each entry as it was and as it is."""
     with closing(Checkout(layer.git)) as checkout:
         baselines = Baselines(checkout, layer)
         for old, new in pairs:

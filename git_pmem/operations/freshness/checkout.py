@@ -19,11 +19,14 @@ from git_pmem.store.state.memo import Memo
 
 
 class UnknownError(PmemError):
-    """It cannot be found out here and now. That is never kept as an answer."""
+    """The answer cannot be found here and now. It is never cached."""
 
 
 class Checkout:
-    """Each question goes to git once. `close` keeps the answers that stay true."""
+    """Answers questions about the code.
+
+    Each question goes to git once. `close` keeps the answers that stay true.
+    """
 
     def __init__(self, git: Git) -> None:
         self.git, self.root, self.disk = git, git.directory, Disk(git.directory)
@@ -40,7 +43,7 @@ class Checkout:
 
     @cached_property
     def head(self) -> str:
-        """Empty before the first commit."""
+        """The commit that is checked out, or an empty string before the first commit."""
         return head_commit(self.git) if self.is_repository else ""
 
     @cached_property
@@ -49,7 +52,7 @@ class Checkout:
 
     @cached_property
     def at_head(self) -> Memo:
-        """For answers that hold only until the next commit."""
+        """The cache of answers that hold only until the next commit."""
         return Memo(self.root, "at-head", " ".join([self.head, *sorted(self.shallow_ends)]))
 
     @cached_property
@@ -73,13 +76,13 @@ class Checkout:
         return {each.path: each for each in touches}
 
     def text(self, path: str) -> str | None:
-        """None for what is no readable file."""
+        """Return a file's text, or None if it is no readable file."""
         if path not in self._texts:
             self._texts = {path: code.source_text(self.root, path)}  # one at a time
         return self._texts[path]
 
     def has(self, path: str) -> bool:
-        """Unlike the disk alone, this tries a glob on every file."""
+        """Whether a path exists, or a glob matches any file."""
         if not self.disk.has(path):
             return False
         if not is_glob(path) or not self.is_repository or self.disk.may_lack(fixed_part(path)):
@@ -104,7 +107,7 @@ class Checkout:
             self.lasting.put(("id", *place), found)
 
     def object_id(self, commit: str, path: str) -> str:
-        """Empty where the commit has nothing at that path."""
+        """Return the id of what a commit has at a path, or an empty string."""
         self.prefetch([(commit, path)])
         return str(self.lasting.get(("id", commit, path)))
 
@@ -154,7 +157,7 @@ class Checkout:
 
 
 def require_time() -> None:
-    """Slow work calls this between its steps, so that a hook can answer without it."""
+    """Raise UnknownError if a hook's time is up. Slow work calls this between its steps."""
     deadline = progress.deadline.get(None)
     if deadline is not None and time.monotonic() > deadline:
         raise UnknownError("there was no time to find out")

@@ -14,7 +14,9 @@ from git_pmem.store.snapshot import Snapshot
 
 
 def missing_path_finder(snapshot: Snapshot) -> Callable[[Iterable[str]], str | None]:
-    """It gives the first of an entry's paths that is missing. Only a working tree has any."""
+    """Return a function that gives the first of an entry's paths that is missing from the working
+    tree.
+    """
     if not snapshot.layer.is_about_this_code or snapshot.source is not snapshot.layer.folder:
         return lambda _: None
     disk = Disk(snapshot.layer.git.directory)
@@ -22,7 +24,10 @@ def missing_path_finder(snapshot: Snapshot) -> Callable[[Iterable[str]], str | N
 
 
 class Disk:
-    """What may only be left out of this checkout does not count as missing."""
+    """Tells whether paths exist in the working tree.
+
+    What may only be left out of this checkout does not count as missing.
+    """
 
     def __init__(self, root: str) -> None:
         self._root = root

@@ -40,7 +40,10 @@ def find_what_is_gone(finder: NameFinder, subjects: Sequence[EntryCheck]) -> Non
 
 
 def _not_in_own_files(finder: NameFinder, subject: EntryCheck, names: set[str]) -> set[str]:
-    """The files that an entry links to count even if they are no code."""
+    """Return the names that are in none of the files that the entry links to.
+
+    The files that an entry links to count even if they are no code.
+    """
     moved = {sign.citation: sign.now for sign in subject.signs if sign.kind == MOVED}
     if names:
         for citation in subject.claims.citations:

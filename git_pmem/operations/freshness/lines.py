@@ -22,7 +22,7 @@ class CheckedLines:
         self._lines: dict[str, str] = {}
 
     def __call__(self, card: Card) -> str:
-        """Empty for an entry that the start text leaves out."""
+        """Return an entry's line, or an empty string if the start text leaves it out."""
         if card.id in self._lines:
             return self._lines[card.id]
         self._unchecked.setdefault(card.id, card)

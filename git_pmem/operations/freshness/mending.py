@@ -12,7 +12,10 @@ Mends = Mapping[str, str]  # details, and what takes the place of each; nothing,
 
 
 def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: bool) -> Mends:
-    """Links follow what moved. Only a confirmation also accepts what changed or went."""
+    """Work out how an entry's links should change.
+
+    Links follow what moved. Only a confirmation also accepts what changed or went.
+    """
     places = {sign.citation: sign.now for sign in assessment.of(MOVED)}
     gone = set[str]()
     if is_confirmed:
@@ -43,7 +46,10 @@ def mended(entry: Entry, mends: Mends) -> Entry:
 
 
 def new_place(sign: Sign, root: str) -> Citation:
-    """Of cited lines that changed. Where they were deleted, it is the file alone."""
+    """Return where changed lines most likely are now.
+
+    If they were deleted, that is the file alone.
+    """
     assert sign.citation
     assert sign.now
     text, cited = source_text(root, sign.now.path), sign.citation.lines
@@ -57,7 +63,10 @@ def new_place(sign: Sign, root: str) -> Citation:
 
 
 def _followed_exclusions(entry: Entry, assessment: Assessment) -> Iterator[tuple[str, str]]:
-    """A `!` path goes along with the folder that it is in."""
+    """Return the `!` paths that must follow a moved folder.
+
+    A `!` path goes along with the folder that it is in.
+    """
     for sign in assessment.of(MOVED):
         if sign.citation and sign.now:
             old, new = fixed_part(sign.citation.path), fixed_part(sign.now.path)

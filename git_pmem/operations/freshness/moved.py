@@ -14,7 +14,10 @@ from git_pmem.store.state.memo import Memo
 
 
 def moved_paths(git: Git, paths: Collection[str]) -> dict[str, str]:
-    """Every read of a file asks, so the answer is kept until git's index or HEAD changes."""
+    """Return the new place of each path that has moved.
+
+    Every read of a file asks, so the answer is kept until git's index or HEAD changes.
+    """
     root, disk = git.directory, Disk(git.directory)
     if not paths or find_root(root) is None:
         return {}

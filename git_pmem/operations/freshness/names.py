@@ -18,7 +18,10 @@ _SEPARATORS = bytes(
 
 
 class NameFinder:
-    """A word counts in any file of code. A file's name is any end of its path."""
+    """Looks for names in the code.
+
+    A word counts in any file of code. A file's name is any end of its path.
+    """
 
     def __init__(self, checkout: Checkout) -> None:
         self.absent: set[str] = set()  # of the names that were searched for
@@ -27,7 +30,7 @@ class NameFinder:
         self._absent_words: set[str] = set()
 
     def seen_again(self, names: Iterable[str]) -> set[str]:
-        """Those that are still where they were last seen. This asks git nothing."""
+        """Return the names that are still where they were last seen. This asks git nothing."""
         by_file: dict[str, set[str]] = {}
         for name in set(names):
             if file := self._checkout.lasting.get(("seen", name)):
@@ -40,13 +43,13 @@ class NameFinder:
         return found
 
     def words_in_document(self, file: str, names: Set[str]) -> set[str]:
-        """For a file that `search` passes over."""
+        """Return the names that stand in a document, which `search` passes over."""
         if code.is_code(file):
             return set()
         return self._words_in_file(file, _words(names))
 
     def search(self, names: Set[str]) -> None:
-        """Looks through the working tree, for `absent`."""
+        """Search the working tree for the names, and add those that it lacks to `absent`."""
         names, checkout = names - self.absent - self._unknown, self._checkout
         self._unknown |= names
         is_hurried = progress.deadline.get(None) is not None
@@ -122,7 +125,10 @@ class NameFinder:
         return names
 
     def _search_words(self, words: set[str]) -> tuple[set[str], bool]:
-        """Those that no file has, and whether every file could be read."""
+        """Search every file for the words.
+
+        Return those that none has, and whether every file could be read.
+        """
         checkout, is_complete = self._checkout, True
         for file in filter(code.is_code, checkout.files if words else ()):
             require_time()
@@ -151,7 +157,7 @@ class NameFinder:
 
 
 def _words(names: Iterable[str]) -> set[str]:
-    """Without the names of files."""
+    """Return the names that are words, and not names of files."""
     return {name for name in names if "." not in name and "/" not in name}
 
 

@@ -49,7 +49,10 @@ class OriginFinder:
         self._earlier_places = lru_cache(4)(self._places_before)
 
     def of(self, entry_id: str, file: str, checksum: int, entry: Callable[[], Entry]) -> Origins:
-        """`entry` opens the file, which is spared where the answer is known."""
+        """Find the commits from which an entry's statement, evidence and citations date.
+
+        `entry` opens the file, which is spared where the answer is known.
+        """
         if not self._has_history or not self._checkout.head:
             return self._traced(_Version(entry(), file, None), lambda _: [])
 
@@ -90,7 +93,10 @@ class OriginFinder:
     def _cited_since(
         self, version: _Version, citation: Citation, before: Callable[[_Version], list[_Version]]
     ) -> Origin:
-        """New evidence renews a citation. Following a renamed file does not."""
+        """Return the commit that added the citation.
+
+        New evidence renews a citation. Following a renamed file does not.
+        """
         seen = set()
         while True:
             alike = (v for v in before(version) if vouches_alike(v.entry, version.entry))
@@ -145,7 +151,9 @@ class OriginFinder:
 
     @cached_property
     def _places_in_head(self) -> dict[str, tuple[str, str]]:
-        """Of the entries that may have moved since: those of the core, and of deleted files."""
+        """Return where HEAD has the entries that may have moved since: those of the core, and of
+        deleted files.
+        """
         folder = os.path.join(self._checkout.root, FOLDER)
         return {
             entry_id: (file, blob)
@@ -170,7 +178,10 @@ class OriginFinder:
 
 
 def vouches_alike(older: Entry, newer: Entry) -> bool:
-    """With no evidence to date it, a new conclusion speaks of the code as it is now."""
+    """Whether two versions of an entry rest on the same evidence.
+
+    With no evidence to date it, a new conclusion speaks of the code as it is now.
+    """
     if newer.is_verified:
         return _has_the_evidence(older, newer)
     return older.conclusion == newer.conclusion
@@ -181,7 +192,10 @@ def _has_the_evidence(older: Entry, newer: Entry) -> bool:
 
 
 def _says_as_much(older: Entry, newer: Entry) -> bool:
-    """Tagging an entry, mending its links or dropping a detail does not restate it."""
+    """Whether the older version already said what the newer one says.
+
+    Tagging it, mending its links or dropping a detail does not clear its stale mark.
+    """
     added = set(newer.details) - set(older.details)
     is_same = older.conclusion == newer.conclusion and _has_the_evidence(older, newer)
     return is_same and all(map(is_link, added))

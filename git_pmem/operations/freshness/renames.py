@@ -16,14 +16,16 @@ class Renames:
         self._checkout, self._timeline = checkout, timeline
 
     def destination(self, path: str) -> str:
-        """Of a path that is gone. Empty if it was deleted, or never there."""
+        """Return where a missing path has moved to, or an empty string if it was deleted or never
+        there.
+        """
         found = self.last_place(path)
         if found and self._checkout.has(found):
             return found
         return ""
 
     def last_place(self, path: str) -> str:
-        """As git has it, whatever is on the disk."""
+        """Return where git's history last has the path, whatever is on the disk."""
         if not self._checkout.head:
             return ""
         key = "last place", path, index_stamp(self._checkout.root)
@@ -42,7 +44,10 @@ class Renames:
         return "" if path == start else path
 
     def _of_folder(self, pattern: str) -> str:
-        """A folder, or a glob's, has moved to where most of its files went."""
+        """Return where a folder has moved to.
+
+        A folder, or a glob's, has moved to where most of its files went.
+        """
         folder, votes = fixed_part(pattern), Counter[str]()
         for old in sorted({*self._timeline.deletions, *self._staged}):
             if old.startswith(f"{folder}/") and covers(pattern, old):

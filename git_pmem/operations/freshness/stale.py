@@ -24,7 +24,7 @@ class Stale(NamedTuple):
 
 
 def stale_rows(assessments: Mapping[str, Assessment]) -> list[Stale]:
-    """The paths of all entries, and then the names."""
+    """Return the rows that `stale` lists: first the paths of all entries, and then the names."""
     rows = [row for entry_id, each in assessments.items() for row in rows_of(entry_id, each)]
     return sorted(rows, key=lambda row: row.state == GONE)
 

@@ -34,7 +34,7 @@ class EntryCheck:
 
     @contextmanager
     def unchecked_on_failure(self) -> Iterator[None]:
-        """What cannot be read is neither absent nor unchanged."""
+        """Mark the entry as unchecked if the work inside fails."""
         try:
             yield
         except PmemError as error:

@@ -30,7 +30,10 @@ class FileEdit(NamedTuple):
 
 
 class Timeline:
-    """It goes back to where the memory began. Only commits that are new are looked at again."""
+    """What each commit did to the memory's files.
+
+    It goes back to where the memory began. Only commits that are new are looked at again.
+    """
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
@@ -44,7 +47,7 @@ class Timeline:
         return {name: blob for name, blob in named if holds_entries(name)}
 
     def edit_that_made(self, file: str, blob: str, older_than: int = -1) -> FileEdit | None:
-        """The newest that gave the file this content."""
+        """Return the newest edit that gave the file this content."""
         edits = self._edits_by_result.get((file, blob), [])
         return next((edit for edit in edits if edit.age > older_than), next(iter(edits), None))
 
@@ -78,7 +81,7 @@ class Timeline:
 
     @cached_property
     def _summaries(self) -> dict[str, _Summary]:
-        """The newest first."""
+        """What each commit changed, the newest first."""
         checkout = self._checkout
         path = os.path.join(checkout_cache(checkout.root, "memo"), "timeline")
         scope = " ".join(sorted(checkout.shallow_ends))  # which change what a first commit adds

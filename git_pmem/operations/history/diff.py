@@ -41,7 +41,10 @@ class Comparison(NamedTuple):
 
 
 def diff(workspace: Workspace, old: str | None = None, new: str | None = None) -> Comparison:
-    """The revisions mean what they do to `git diff`; by default, HEAD and the working tree."""
+    """Compare the memory in two states.
+
+    The revisions mean what they do to `git diff`; by default, HEAD and the working tree.
+    """
     git = workspace.git_here
     old_commit, new_commit = _commits(git, old, new)
     with open_objects(git) as objects:

@@ -64,7 +64,10 @@ def events(
     only: str | None = None,
     among: Container[str] | None = None,
 ) -> Iterator[Logged]:
-    """Newest first. A merge has those changes that none of its parents had."""
+    """Yield the changes to entries, the newest first.
+
+    A merge has those that none of its parents had.
+    """
     git = workspace.git_here
     tip = tip or find_commit(git, "HEAD")
     if tip is None:

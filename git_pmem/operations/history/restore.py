@@ -78,7 +78,10 @@ def source_with(
 
 
 def restore(layer: Layer, source: RestoreSource, *, apply: bool) -> Outcome:
-    """The date stays as it was: restoring does not make an entry any more recently true."""
+    """Bring back an entry, its lost details or a page.
+
+    The date stays as it was: restoring does not make an entry any more recently true.
+    """
     newest = source.version
 
     def plan(now: Snapshot) -> Change:
@@ -142,7 +145,9 @@ def _revised(current: Entry, earlier: Entry, source: RestoreSource) -> Entry:
 
 
 def _fuller_versions(past: Past, current: Entry) -> list[Entry]:
-    """Those whose details were lost, less the details that someone has deleted since."""
+    """Return the earlier versions whose details were lost, without the details that someone has
+    deleted since.
+    """
     fuller = _rolled_back(past, current)
     by_hand = {step.change for step in past.local if _is_aimed(step)}
     deleted: set[str] = set()

@@ -24,7 +24,7 @@ def project_at(workspace: Workspace, revision: str) -> Iterator[Snapshot]:
 
 
 def common_ancestors(git: Git, one: str, other: str) -> list[str]:
-    """Empty for unrelated histories."""
+    """Return the merge bases of two commits. Unrelated histories have none."""
     ancestors = merge_bases(git, one, other)
     if not ancestors and is_shallow(git):
         raise PmemError(

@@ -38,7 +38,10 @@ def searchable_history(workspace: Workspace, now: Snapshot) -> list[Extra]:
 
 
 def with_lines(workspace: Workspace, hits: list[AnyHit]) -> list[AnyHit]:
-    """History is read without line numbers, so they are found for the few hits that are shown."""
+    """Add line numbers to hits from history.
+
+    History is read without line numbers, so they are found for the few hits that are shown.
+    """
     with open_objects(workspace.git_here) as objects:
 
         def placed(hit: AnyHit) -> AnyHit:

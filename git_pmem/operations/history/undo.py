@@ -54,7 +54,10 @@ def take_back(layers: Sequence[Layer], *, apply: bool = True) -> tuple[str, list
 
 
 def _return_to(private: Layer, move: Write, *, apply: bool) -> Outcome:
-    """The private layer has had other writes since the move. Those stay, and this is one more."""
+    """Put a promoted entry back in the private layer.
+
+    The private layer has had other writes since the move. Those stay, and this is one more.
+    """
     name = move.description.removeprefix(f"{PROMOTE} ")
     writes = Journal(private).all_writes()
     records = (each for each in writes if each.description == move.description)

@@ -71,18 +71,20 @@ class Step(NamedTuple):
 
 
 class Past(NamedTuple):
-    """Of one entry or page, the newest first."""
+    """The history of one entry or page, the newest step first."""
 
     local: list[Step]
     committed: list[Step]
 
     def last_version(self) -> Version:
-        """As it last stood in the layer, so far as git and the records can tell."""
+        """Return the version that last stood in the layer, so far as git and the local records can
+        tell.
+        """
         steps = self.committed if self._is_git_ahead() else self.local
         return steps[0].latest
 
     def steps(self) -> list[Step]:
-        """Without the local writes that a commit shows just the same."""
+        """Return all steps, without the local writes that a commit shows just the same."""
         shown = {step.change for step in self.committed}
         local = [step for step in self.local if step.change not in shown]
         if self.local and self.local[0].change in shown and not self._is_git_ahead():
@@ -139,7 +141,10 @@ def pasts(workspace: Workspace, layer: Layer) -> dict[Subject, Past]:
 
 
 def _without_undone_promotions(past: Past) -> Past:
-    """An entry whose promotion was undone belongs to the layer that it came from."""
+    """Leave out the steps of a promotion that was undone.
+
+    An entry whose promotion was undone belongs to the layer that it came from.
+    """
     withdrawn = [step for step in past.local if not step.new and step.is_local(f"undo {PROMOTE}")]
     if not withdrawn:
         return past
@@ -176,7 +181,7 @@ def removals(workspace: Workspace) -> list[Removal]:
 
 
 def stored_entries(now: Snapshot) -> Catalogue:
-    """With those of a library that is turned off, whose files are still there."""
+    """Return all of a layer's entries, even those in a library that is turned off."""
     if now.has_library:
         return now.catalogue
     return now.catalogue_of(FILES, with_library=True)

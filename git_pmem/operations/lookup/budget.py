@@ -25,7 +25,11 @@ class StartTextSplit(NamedTuple):
 
 
 def split_by_start_text(snapshots: Sequence[Snapshot], chosen: Snapshot) -> StartTextSplit:
-    """The live entries of one of the layers. One that an earlier layer hides is in neither list."""
+    """Split a layer's live entries into those that the start text holds and those that it leaves
+    out.
+
+    A hidden entry is in neither list.
+    """
     told = summary(snapshots, is_brief=True, only_layer=chosen.layer.name)
     earlier = snapshots[: snapshots.index(chosen)]
     hidden = {entry_id for each in earlier for entry_id in each.catalogue.ids}

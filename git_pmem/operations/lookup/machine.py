@@ -19,7 +19,7 @@ def described(tool: Tool) -> str:
 
 
 def machine_text(tools: Sequence[Tool]) -> str:
-    """What would surprise comes first. It looks at the recorded paths, and runs nothing."""
+    """Format the list of this machine's tools, the surprising ones first. It runs nothing."""
     if not tools:
         return ""
     parts = sorted((escape(described(tool)) for tool in tools), key=lambda part: "(" not in part)

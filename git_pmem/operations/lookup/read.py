@@ -57,7 +57,7 @@ class Passage(NamedTuple):
         return "".join(escape(line) + "\n" for line in lines)
 
     def as_json(self) -> dict[str, object]:
-        """With an entry's keys, so that programs can treat all results alike."""
+        """Return it as JSON with an entry's keys, so that programs can treat all results alike."""
         head = {"id": self.page, "date": "", "status": "active", "kind": "page"}
         return {**head, "conclusion": self.title, "details": self.lines, **_place_json(self)}
 
@@ -119,7 +119,7 @@ def select(snapshot: Snapshot, selection: Selection) -> list[Found]:
 
 
 def select_cards(snapshot: Snapshot, selection: Selection) -> list[Card]:
-    """For a listing. Only a query opens files."""
+    """Return the cards of the selected entries. Files are opened only for a query."""
     if selection.query is not None:
         return [card_of(found.located) for found in select(snapshot, selection)]
     return [card for card in snapshot.catalogue.cards if selection.may_match(card, card.file)]

@@ -64,7 +64,10 @@ def relevant(
 
 
 def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position]:
-    """The best first. Of the copies of one lesson, only the best."""
+    """Yield the positions by score, the best first.
+
+    Of several copies of one lesson, only the best comes.
+    """
     scores, seen = {at: scorer.scores[at] for at in among}, set()
     scorer.relevant.update(scores)
     for position in scorer.corpus.best_first(scores):
@@ -74,7 +77,7 @@ def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position
 
 
 def format_recall(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> RecallResult:
-    """As many as fit, from the first on, each checked against the code."""
+    """Format as many of the chosen entries as fit, each checked against the code."""
     chosen: list[tuple[Choice, Hit[Found]]] = []
     room = max_chars
     for choice in choices:

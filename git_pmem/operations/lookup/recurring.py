@@ -23,7 +23,7 @@ class RecurringError(NamedTuple):
 def recurring_errors(
     snapshots: Sequence[Snapshot], at_most: int | None = None
 ) -> list[RecurringError]:
-    """The most frequent first."""
+    """Return the errors that keep coming back, the most frequent first."""
     seen = sightings(snapshots[0].layer.git.directory).values()
     recurring = [each for each in seen if each.text and len(each.conversations) >= _CONVERSATIONS]
     recurring = sorted(recurring, key=lambda each: -len(each.conversations))[:at_most]
@@ -78,7 +78,10 @@ def note_failure(
 
 
 def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
-    """An id for each error, or an empty one. They are kept until any entry changes."""
+    """Return the id of the entry that answers each error, or an empty one.
+
+    The answers are cached until any entry changes.
+    """
     if not texts:
         return {}
     segments = [segment for snapshot in snapshots for segment in snapshot.catalogue.segments]

@@ -74,7 +74,7 @@ class Scorer:
         return closest(file_ties(self.corpus, git, p, foreign, unwanted, moved) for p in wanted)
 
     def reasons(self, position: Position) -> list[str]:
-        """The weightiest first."""
+        """Return why an entry scores, the weightiest reason first."""
         signals = [signal for signal in self._signals if position in signal.scores]
         signals.sort(key=lambda signal: -signal.weight * signal.scores[position])
         return list(dict.fromkeys(signal.reason(position) for signal in signals))
@@ -83,7 +83,7 @@ class Scorer:
         return {term for ranking in self._rankings for term in ranking.terms_at(position)}
 
     def found(self, position: Position) -> Found | None:
-        """None if someone has just changed the entry's file."""
+        """Load the entry at a position. None if someone has just changed its file."""
         located = self.corpus.located(position)
         return located and Found(located, self._snapshots[self.corpus.layer(position)].layer)
 

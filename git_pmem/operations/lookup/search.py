@@ -50,7 +50,10 @@ class Query(NamedTuple):
         return is_tied and is_wanted and self.selection.may_match(card, card.file)
 
     def admits_passage(self, passage: Passage) -> bool:
-        """It counts as active and of no kind. Entries that an import put in a page keep paths."""
+        """Whether a page's passage passes the filters.
+
+        It counts as active and of no kind. Entries that an import put in a page keep paths.
+        """
         typed = [line.removeprefix("path: ") for line in passage.lines if line.startswith("path: ")]
         tied = [plain_path(path) for path in typed if not is_exclusion(path)]
         wanted = self.selection
@@ -67,7 +70,10 @@ class Results(NamedTuple):
 def search(
     snapshots: Sequence[Snapshot], query: Query, limit: int, extras: Sequence[Extra] = ()
 ) -> Results:
-    """The filters come last, so that they change no score."""
+    """Rank the entries and pages against a query.
+
+    The filters come last, so that they change no score.
+    """
     if not query.text.strip():
         raise UsageError("the query is empty", "give some words, or list all with `git pmem read`")
     pages = [p for each in snapshots for file in each.page_files for p in _passages(each, file)]

@@ -58,7 +58,10 @@ def status(snapshot: Snapshot) -> Status:
 
 
 def unread_entries(snapshot: Snapshot) -> int:
-    """Those in a library that is off. The folder may be another tool's, so this only counts."""
+    """Count the entries in a library that is off.
+
+    The folder may be another tool's, so nothing else is done with it.
+    """
     if snapshot.has_library or not snapshot.source.names(LIBRARY):
         return 0
     scratch = Snapshot(snapshot.layer, snapshot.source)  # what it cannot read is no finding

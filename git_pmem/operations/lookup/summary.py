@@ -148,7 +148,10 @@ def _own_section(part: _Part, waiting: SummaryQueue, folder: str) -> Section:
 def _shared_section(
     project: Snapshot, parts: Sequence[_Part], waiting: SummaryQueue, folder: str
 ) -> Section:
-    """The project's settings bound it, however many memories there are and whatever theirs say."""
+    """Build the one section for all shared memories.
+
+    The project's settings bound it, whatever theirs say.
+    """
 
     def line(card: Card) -> str:
         return next(part.line(card) for part in parts if card.id in part.snapshot.catalogue)
@@ -173,7 +176,7 @@ def section_budgets(snapshots: Sequence[Snapshot]) -> dict[str, Budget]:
 
 
 def budget_of(snapshot: Snapshot, project: Snapshot) -> Budget:
-    """That of the section in which a layer's entries are told."""
+    """Return the budget of the section in which a layer's entries are told."""
     if snapshot.layer.is_read_only:
         return _own_budget(project).share(1 / _SHARED_DIVISOR)
     return _own_budget(snapshot)
@@ -188,7 +191,7 @@ def _library(waiting: SummaryQueue, folder: str) -> Library:
 
 
 def _files_among(names: set[str], snapshot: Snapshot) -> set[str]:
-    """Tell `setup.py` from `console.log`. Git is asked only about a name with no folder."""
+    """Return the names that are files, such as `setup.py` and unlike `console.log`."""
     if snapshot.layer.is_everywhere:  # no file brings a global entry by its name
         return set()
     counts = files_named(snapshot.layer.git, (name for name in names if "/" not in name))
@@ -196,7 +199,7 @@ def _files_among(names: set[str], snapshot: Snapshot) -> set[str]:
 
 
 def _soul(snapshot: Snapshot, max_chars: int | None) -> str:
-    """Under a tight cap, it leaves most of the room to the entries."""
+    """Quote `SOUL.md`. Under a tight cap, it leaves most of the room to the entries."""
     heading, room = "## The user's role and preferences\n", (max_chars or MAX_FILE_BYTES) // 4 - 1
     rest = f"the rest is in {snapshot.layer.display(SOUL)}"
     text = quoted(heading, snapshot.text(SOUL), room, rest, snapshot.config[SOUL_CHARS])
@@ -204,7 +207,10 @@ def _soul(snapshot: Snapshot, max_chars: int | None) -> str:
 
 
 def _page_index(snapshot: Snapshot) -> list[str]:
-    """Only the start of the pages that are listed is read."""
+    """Return a line for each page that fits.
+
+    Only the start of the pages that are listed is read.
+    """
     lines, room = [], snapshot.config[PAGE_INDEX_CHARS]
     for file in by_importance(snapshot.page_files):
         line = _page_line(page_name(file), _head(snapshot, file), min(room, _QUOTE_CHARS), snapshot)

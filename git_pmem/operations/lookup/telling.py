@@ -42,7 +42,9 @@ class ToolCall(NamedTuple):
 
 
 class Selector:
-    """Chooses for one event, and notes in `task` and `told` what it learned and gave."""
+    """Chooses the entries for one event, and records in `task` and `told` what
+    it learned and gave.
+    """
 
     def __init__(self, snapshots: Sequence[Snapshot], task: Task, told: Told, room: int) -> None:
         self._project, self._task, self._told = snapshots[0], task, told
@@ -104,7 +106,10 @@ class Selector:
         return given.text + self._left_out(rules, new_paths)
 
     def _first_touched(self, paths: Sequence[str]) -> list[str]:
-        """A call on many files reads none of them closely, so each still has its first read."""
+        """Return the paths that this turn has not touched before.
+
+        A call on many files reads none of them closely, so each still has its first read.
+        """
         root, new = self._project.layer.git.directory, []
         manner = "among many" if len(paths) > FEW else "alone"
         for path in paths:
@@ -115,7 +120,10 @@ class Selector:
         return new
 
     def _score_task(self, call: ToolCall) -> None:
-        """The prompts only add to what this call has in common with an entry."""
+        """Add the scores for the written code and the earlier prompts.
+
+        The prompts only add to what this call has in common with an entry.
+        """
         if call.written is None and not self._scorer.scores:
             return
         from git_pmem.search.ranking import WeightedTerms
@@ -137,12 +145,18 @@ class Selector:
         return _BAR + _RISE * self._told.turn_chars / 1000
 
     def _above_bar(self, among: Iterable[Position]) -> Iterator[Position]:
-        """The best first, told or not. So the same event never brings the next best instead."""
+        """Yield the entries that score high enough, the best first.
+
+        Those already told are included, so that repeating an event never brings the next best.
+        """
         scores, bar = self._scorer.scores, self._bar
         return best_lessons(self._scorer, [at for at in among if scores[at] >= bar])
 
     def _for_errors(self, positions: Iterable[Position]) -> Iterator[Choice]:
-        """The best is whole. Late in a turn it still gets its line."""
+        """Choose the entries for an error.
+
+        The best is told whole, or late in a turn as one line.
+        """
         for rank, position in enumerate(best_lessons(self._scorer, positions)):
             is_whole = rank == 0 and self._scorer.scores[position] >= self._bar
             yield Choice(position, is_whole or self._is_short(position))
@@ -173,7 +187,10 @@ class Selector:
                 yield choice
 
     def _is_new(self, choice: Choice) -> bool:
-        """An entry that was told as a line may come once more, whole. A copy of it may not."""
+        """Whether a choice would tell the conversation something new.
+
+        An entry that was told as a line may come once more, whole. A copy of it may not.
+        """
         if self._corpus.checksum(choice.position) in self._told.shown:
             return False
         told_as = self._told.lessons.get(self._lesson(choice.position))

@@ -34,7 +34,7 @@ Ties = dict[Position, Tie]
 
 
 def closest(found: Iterable[Ties]) -> Ties:
-    """Each entry's strongest tie, which also claims what any of its others does."""
+    """Merge ties, keeping each entry's strongest. It is a subject or a link if any of them is."""
     merged: Ties = {}
     for ties in found:
         shared = {at: _merged(merged[at], ties[at]) for at in merged.keys() & ties.keys()}
@@ -149,7 +149,10 @@ def _shared(strength: float, holders: Collection[Position]) -> float:
 def _without_ignored(
     git: Git, path: str, links: Mapping[str, list[Position]], named: Mapping[str, list[Position]]
 ) -> tuple[dict[str, list[Position]], dict[str, list[Position]]]:
-    """A file that git ignores, such as a dependency's, keeps only the ties that aim at it."""
+    """Drop the loose ties of a file that git ignores.
+
+    A file that git ignores, such as a dependency's, keeps only the ties that aim at it.
+    """
     places = {fixed_part(link) for link in links} - {"."}
     ignored = ignore_rules(git, [path, *places])
     if path not in ignored or is_tracked(git, [f":(literal){path}"]):

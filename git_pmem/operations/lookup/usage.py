@@ -37,7 +37,7 @@ class Usage(NamedTuple):
 
 
 def usage(snapshots: Sequence[Snapshot]) -> Usage:
-    """`snapshots` starts with the project's."""
+    """Count how each entry has been used. `snapshots` starts with the project's."""
     counted = totals(snapshots[0].layer)
     live = {card.id for each in snapshots for card in each.catalogue.cards if card.is_live}
     entries = []

@@ -19,13 +19,16 @@ from git_pmem.store.workspace import Workspace
 
 
 def mark_as_seen(layer: Layer, root: str, action: str, ids: list[str], marks: list[int]) -> None:
-    """A decision that changes no entry."""
+    """Record a review decision that changes no entry."""
     add_step(root, ReviewStep(" ".join([action, *ids]), time.time_ns(), marks, is_write=False))
     audit.record_write(layer, action, ids, [])
 
 
 def settle(root: str, report: WriteReport, marks: Iterable[int], *, confirms: bool = False) -> None:
-    """What a person has just written is not new to them, until they undo the write."""
+    """Mark what a review's write has settled.
+
+    What a person has just written is not new to them, until they undo the write.
+    """
     found = report.written[0].found
     seen = [mark_of(found.entry), *marks]
     confirmed = found.entry.id if confirms else ""

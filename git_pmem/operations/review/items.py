@@ -46,7 +46,7 @@ class Case(NamedTuple):
         return [item for item in self.items if item.reason == reason]
 
     def about(self, entry_id: str) -> "Case":
-        """With the reasons of that entry alone."""
+        """Return the case with the reasons of one entry alone."""
         own = [item for item in self.items if item.ids == (entry_id,)]
         return Case(self.layer, (entry_id,), own)
 
@@ -57,7 +57,10 @@ class Case(NamedTuple):
 
 
 def mark_of(entry: Entry | Card) -> int:
-    """An entry with another conclusion is new again."""
+    """Return the number by which a reviewed entry is remembered.
+
+    An entry with another conclusion is new again.
+    """
     return checksum(f"{entry.id} {entry.conclusion}")
 
 

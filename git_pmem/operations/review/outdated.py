@@ -28,7 +28,10 @@ class Outdated(NamedTuple):
 
 
 def find_outdated(snapshot: Snapshot) -> list[Outdated]:
-    """First those with lines to compare, which are the quickest to judge."""
+    """Find the stale entries.
+
+    Those with lines to compare come first, since they are the quickest to judge.
+    """
     found = (_outdated(snapshot, *each) for each in assess_all(snapshot).items())
     return sorted(filter(None, found), key=lambda each: not each.lines)
 

@@ -50,7 +50,10 @@ def survey(workspace: Workspace) -> list[Item]:
 
 
 def _writable(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
-    """A shared memory is reviewed in its own repository."""
+    """Return the layers that are reviewed here.
+
+    A shared memory is reviewed in its own repository.
+    """
     return [each for each in snapshots if not each.layer.is_read_only]
 
 
@@ -69,7 +72,10 @@ def _change_items(workspace: Workspace) -> Iterator[Item]:
 
 
 def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item]], list[Case]]:
-    """Given a survey, it tells what still stands of that, with the new entries."""
+    """Return a function that turns a survey into cases.
+
+    It drops what is settled, and adds the new entries.
+    """
     seen, unseen = load_reviewed(root) or set(), []
     catalogues = {snapshot.layer.name: snapshot.catalogue for snapshot in _writable(snapshots)}
     checksums, wordings = {}, {}
@@ -97,7 +103,10 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
 
 
 def _cases(items: Sequence[Item]) -> list[Case]:
-    """Each entry is in one case. Its second pair waits until the first is decided."""
+    """Group the items into cards.
+
+    Each entry is in one case. Its second pair waits until the first is decided.
+    """
     pairs: dict[tuple[str, str], Item] = {}
     for item in items:
         keys = [(item.layer, entry_id) for entry_id in item.ids]
@@ -115,7 +124,10 @@ def _cases(items: Sequence[Item]) -> list[Case]:
 
 
 def begin_reviews(workspace: Workspace) -> None:
-    """Before the first review, only the last week's entries and commits count as new."""
+    """Set the starting point of reviews, if there is none.
+
+    Before the first review, only the last week's entries and commits count as new.
+    """
     since = str(date.fromisoformat(today()) - _NEW_AT_FIRST)
     if load_reviewed(workspace.root) is None:
         cards = (card for each in every_layer(workspace) for card in each.catalogue.cards)

@@ -14,7 +14,7 @@ from git_pmem.store.workspace import Workspace
 
 
 def teammates_changes(workspace: Workspace) -> list[Logged]:
-    """Since reviews began, the newest first."""
+    """Return what teammates have changed since reviews began, the newest first."""
     start = load_start(workspace.root)
     tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
     if start is None or tip is None:
@@ -26,7 +26,10 @@ def teammates_changes(workspace: Workspace) -> list[Logged]:
 
 
 def says_the_same(one: Entry, other: Entry) -> bool:
-    """A confirmation, which changes only the date and the evidence, needs no second review."""
+    """Whether two versions differ only by a confirmation.
+
+    A confirmation, which changes only the date and the evidence, needs no second review.
+    """
     return _substance(one) == _substance(other)
 
 

@@ -54,7 +54,9 @@ def use_items(snapshots: Sequence[Snapshot]) -> Iterator[Item]:
 
 
 def within_the_week(root: str, items: Sequence[Item]) -> list[Item]:
-    """Use always has more to ask, so each decision counts against a weekly allowance."""
+    """Limit the items about use to what is left of this week's allowance, since there are always
+    more.
+    """
     since = time.time_ns() - _WEEK_NANOSECONDS
     marks = [mark for step in load_steps(root) if step.time > since for mark in step.marks]
     decided = len([mark for mark in marks if mark >= FIRST_USE_MARK])

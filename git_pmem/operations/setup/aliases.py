@@ -35,7 +35,10 @@ _FAILED = (
 
 
 def install_aliases(git: Git, scope: str, users: Iterable[str], *, apply: bool) -> list[str]:
-    """`scope` is --local or --global, and `users` are hosts' names or "git"."""
+    """Set the git aliases that find git-pmem without PATH.
+
+    `scope` is --local or --global, and `users` are hosts' names or "git".
+    """
     present = _users(git, scope)
     if present is None or not (launcher := _launcher()):
         return []
@@ -58,7 +61,10 @@ def _heading(names: str) -> str:
 
 
 def _running(launcher: str) -> str:
-    """Git runs an alias at the root, and may set GIT_DIR, which would hide other repositories."""
+    """Return the alias that runs a launcher.
+
+    Git runs an alias at the root, and may set GIT_DIR, which would hide other repositories.
+    """
     program = shlex.quote(Path(launcher).as_posix())
     return (
         f' f() {{ program={program}; test -e .git && unset GIT_DIR; cd "./$GIT_PREFIX" || exit; '
@@ -76,7 +82,7 @@ def _launcher() -> str | None:
 
 
 def _users(git: Git, scope: str) -> list[str] | None:
-    """None where the alias is the user's own."""
+    """Return the hosts that the alias was installed for, or None if it is the user's own."""
     value = get_config(git, scope, KEY)
     if value is None:
         return []
@@ -86,7 +92,10 @@ def _users(git: Git, scope: str) -> list[str] | None:
 
 
 def _change(git: Git, scope: str, wanted: Mapping[str, str | None], apply: bool) -> list[str]:
-    """All else works without the aliases, so a config that is read-only stops nothing."""
+    """Set or remove the aliases.
+
+    All else works without the aliases, so a config that is read-only stops nothing.
+    """
     changed = {key: value for key, value in wanted.items() if get_config(git, scope, key) != value}
     place = f"{scope.removeprefix('--')} git config"
     try:

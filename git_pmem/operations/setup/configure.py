@@ -131,7 +131,10 @@ def _refuse_malformed(texts: Mapping[Setting[object], str | None]) -> None:
 
 
 def _refuse_conflicts(now: Snapshot, text: str, values: Mapping[str, str | None]) -> None:
-    """The gate would refuse these too, but by a line of a file that is never written."""
+    """Refuse values that contradict each other.
+
+    The gate would refuse these too, but by a line of a file that is never written.
+    """
     known = {finding.message for finding in now.config.findings}
     proposed, complaints = now.with_changes({CONFIG: text}, {}).config, {}
     for finding in proposed.findings:
@@ -147,7 +150,7 @@ def _refuse_conflicts(now: Snapshot, text: str, values: Mapping[str, str | None]
 
 
 def _warn_of_excess(after: Snapshot, changed: Collection[Setting[object]]) -> None:
-    """A limit may be set below what the layer holds, but not in silence."""
+    """Warn if a limit was set below what the layer already holds."""
 
     def longest_page(*, is_brief: bool) -> int:
         files = [file for file in after.page_files if (page_name(file) == "brief") == is_brief]

@@ -133,7 +133,9 @@ def _ignore_rules(workspace: Workspace) -> Diagnosis:
 
 
 def _rule_that_keeps_it_out(workspace: Workspace) -> str:
-    """One that names the folder is meant, unless the memory is committed all the same."""
+    """Return the ignore rule that names `.ai/` on purpose, unless the memory is committed all the
+    same.
+    """
     if _is_link(workspace.project):
         return ""
     rule = attributes.rule_naming(workspace.git, FOLDER, FILE_PATHS[0])
@@ -148,7 +150,10 @@ def _entry_paths(workspace: Workspace) -> list[str]:
 
 
 def _is_link(layer: Layer) -> bool:
-    """Git refuses to answer for a path beyond a symlink."""
+    """Whether the layer's folder is a symlink.
+
+    Git refuses to answer for a path beyond a symlink.
+    """
     try:
         layer.folder.locate(LOCAL)
     except UnreadableFileError:

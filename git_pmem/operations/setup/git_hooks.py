@@ -36,7 +36,10 @@ _EARLIER_LINES = (
 
 @dataclass
 class Plan:
-    """`files` are for `replacing`, in an order that keeps every hook running at each step."""
+    """What installing or removing a hook would change.
+
+    `files` are for `replacing`, in an order that keeps every hook running at each step.
+    """
 
     files: dict[Path, str | Path | None] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
@@ -120,7 +123,7 @@ class Hook:
 
     @cached_property
     def _way_in(self) -> WayIn | None:
-        """None where the hook is ours to write."""
+        """Return the hook manager that owns this hook, or None if we may write it."""
         manager = hook_managers.manager_of(self.path, self._root)
         if manager:
             return manager
@@ -212,7 +215,10 @@ def find_hooks(workspace: Workspace) -> Iterator[Hook]:
 
 
 def lines_to_reach(folder: PurePath) -> list[str]:
-    """PATH splits at every colon, so a drive is written as the shell of Git for Windows has it."""
+    """Return the shell lines that put a folder on PATH.
+
+    PATH splits at every colon, so a drive is written as the shell of Git for Windows has it.
+    """
     name = re.sub(r"^([A-Za-z]):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
     if ":" in name:
         return []
@@ -228,7 +234,10 @@ def _runs(hook: Path) -> bool:
 
 
 def _is_tracked(path: Path) -> bool:
-    """Asked from its own folder, which may be in a submodule or in no checkout at all."""
+    """Whether git tracks the file.
+
+    Asked from its own folder, which may be in a submodule or in no checkout at all.
+    """
     question = ("ls-files", "--", path.name)
     return bool(Git(str(path.parent)).run(*question, ok=range(129))[1])
 
@@ -253,7 +262,10 @@ def _shipped(hook: Path) -> list[str]:
 
 
 def _call(earlier: Path, name: str) -> str:
-    """Some shell hooks act on their own name, so they run under the one they had."""
+    """Return the shell command that runs an earlier hook.
+
+    Some shell hooks act on their own name, so they run under the one they had.
+    """
     path, original = (f'"$(dirname "$0")/{name}{suffix}"' for suffix in (_KEPT, ""))
     content = text_of(earlier)
     shell = re.match(r"#! *((?:\S*/env +|\S*/)(?:ba|da)?sh(?: -[a-z]+)?) *\n", content)

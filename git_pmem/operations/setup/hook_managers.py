@@ -63,7 +63,7 @@ class WayIn(NamedTuple):
 
 
 def manager_of(hook: Path, root: Path) -> WayIn | None:
-    """The way into the tool that writes this hook, and would overwrite ours."""
+    """Return how to add our check to the tool that writes this hook, and would overwrite ours."""
     folder = hook.parent
     if folder.name == "_" and ((folder / "h").exists() or folder.parent.name == ".husky"):
         return _husky(folder.parent / hook.name)
@@ -99,7 +99,10 @@ def script_way_in(script: Path, reason: str, *, is_shared: bool = False) -> WayI
 
 
 def stops_on_our_check(script: str, *, exits_on_error: bool = False) -> bool:
-    """Read, not run: a hook may have side effects, and may come from a clone."""
+    """Whether a hook script runs our check and fails when that fails.
+
+    Read, not run: a hook may have side effects, and may come from a clone.
+    """
     lines = _code(script)
     if re.match(r"#!(?!.*sh\b)", script):
         return any(map(_CALL.search, lines))
@@ -168,7 +171,7 @@ def _has_hook_settings(file: Path) -> bool:
 
 
 def _toml_table(file: Path) -> str:
-    """What precedes `repos` in prek's keys: nothing in a file of its own."""
+    """Return the prefix of `repos` in prek's keys, which is empty in a file of its own."""
     found = re.search(
         r"(?m)^\[+(tool|package\.metadata|workspace\.metadata)\.prek\b", text_of(file)
     )
@@ -192,7 +195,10 @@ def _stages_in_toml(file: Path, table: str) -> list[str]:
 
 
 def _simple_git_hooks(name: str, root: Path, script: str | None) -> WayIn:
-    """It copies a command into the hook, so `script` may be behind. None where it has not run."""
+    """Return how to add our check to simple-git-hooks.
+
+    It copies a command into the hook, so `script` may be behind. None where it has not run.
+    """
     file = _simple_settings(root) or root / "package.json"
     advice = (
         f'Simple-git-hooks owns the hooks. In {file.name}, begin its command for "{name}" with '

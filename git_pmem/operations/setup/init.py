@@ -11,7 +11,10 @@ from git_pmem.store.snapshot import Snapshot
 
 
 def init(layer: Layer, *, with_library: bool = False) -> list[str]:
-    """The files that it created or completed. No memory file is ever overwritten."""
+    """Create a layer's files, and return those that were created or completed.
+
+    No memory file is ever overwritten.
+    """
 
     def plan(now: Snapshot) -> Change:
         templates = {name: text for name, text in TEMPLATES.items() if not now.exists(name)}

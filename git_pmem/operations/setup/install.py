@@ -91,7 +91,10 @@ def _read(path: Path) -> _File | None:
 
 
 def _swap(files: Mapping[Path, _File | None]) -> None:
-    """All is written before anything moves, so a full disk stops it while nothing has changed."""
+    """Put the new files in place.
+
+    All is written before anything moves, so a full disk stops it while nothing has changed.
+    """
     scratch = {path: Path(f"{path}.pmem-new") for path in files}
     try:
         for path, file in files.items():

@@ -27,7 +27,10 @@ class OwnSetting(NamedTuple):
 
 
 def own_settings(workspace: Workspace, snapshot: Snapshot) -> list[OwnSetting]:
-    """Only those that have an effect there. The private layer has no git config of its own."""
+    """Return the settings that have an effect in a layer.
+
+    Only those that have an effect there. The private layer has no git config of its own.
+    """
     layer, rows = snapshot.layer, []
     has_personal = layer.kind is not PRIVATE and (workspace.is_checkout or layer.is_everywhere)
     personal = user_config(layer.git, git_scope(layer)) if has_personal else {}

@@ -17,7 +17,10 @@ _PAST_LATIN = "\u0370"
 
 
 def without_grammar(text: str) -> str:
-    """Line by line, since a question in one language often quotes output in another."""
+    """Remove the grammar words from a query.
+
+    It goes line by line, since a question in one language often quotes output in another.
+    """
     return "\n".join(map(_line_without_grammar, text.split("\n")))
 
 
@@ -44,7 +47,7 @@ def _line_without_grammar(line: str) -> str:
 
 
 def _may_be_foreign(line: str) -> bool:
-    """A quick look, which spares English lines the rest."""
+    """Whether a line may not be English. This quick test spares English lines the rest."""
     words = line.replace("İ", "i").lower().translate(_BETWEEN_WORDS).split()
     if len(_ONLY_ENGLISH.intersection(words)) >= _ENGLISH_SHARE * len(words):
         return False
@@ -52,7 +55,10 @@ def _may_be_foreign(line: str) -> bool:
 
 
 def _spelling(word: str, keeps_capitals: bool) -> str:
-    """As the lists have it. A word in capitals, such as MIT, is a name and is in none."""
+    """Spell a word as the lists do.
+
+    A word in capitals, such as MIT, is a name and is in no list.
+    """
     word = word.rstrip(".")
     if keeps_capitals and len(word) > 1 and word.isupper():
         return word

@@ -71,7 +71,10 @@ def without_grammar(line: str) -> str:
 
 
 def _words_in_hiragana(run: re.Match[str]) -> str:
-    """Most hiragana is grammar. A long stretch that is none of the known forms is a word."""
+    """Return the words in a run of hiragana.
+
+    Most hiragana is grammar. A long stretch that is none of the known forms is a word.
+    """
     first, *rest = re.split(_any_of(_JAPANESE), run[0])
     if run.string[: run.start()][-1:].isalnum():  # it starts with that word's ending or particle
         first = first[1:]
@@ -92,5 +95,5 @@ def _has_any(line: str, first: str, last: str) -> bool:
 
 @cache
 def _any_of(words: str) -> str:
-    """A pattern that prefers the longest."""
+    """Return a pattern for any of the words, which prefers the longest."""
     return "|".join(sorted(words.split(), key=len, reverse=True))

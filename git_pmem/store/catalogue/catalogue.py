@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 
 
 class IndexSegment(NamedTuple):
-    """A batch, less the files that have changed since."""
+    """One batch of the index, with the files and rows in it that are out of date."""
 
     batch: Batch
     outdated: Set[str]
@@ -32,7 +32,7 @@ class IndexSegment(NamedTuple):
         return cls(batch, outdated, {row for row, file in rows if file in outdated})
 
     def excluding(self, above: Iterable["Catalogue"]) -> "IndexSegment":
-        """Without the entries that those catalogues hide."""
+        """Return the segment without the entries that those catalogues hide."""
         rows = (r for other in above for r, each in enumerate(self.batch.ids) if each in other)
         return self._replace(absent={*self.absent, *rows})
 
@@ -60,22 +60,22 @@ class Catalogue:
         return bool(self._files_of(entry_id))
 
     def mentions(self, entry_id: str) -> bool:
-        """Whether it is here, even if it cannot be read."""
+        """Whether the id is in a file, even if its entry cannot be read."""
         return entry_id in self or entry_id in self.unreadable
 
     @cached_property
     def ids(self) -> list[str]:
-        """One for each entry, in no fixed order."""
+        """The id of each entry, in no fixed order."""
         return self._column(attrgetter("ids"))
 
     @cached_property
     def checksums(self) -> list[int]:
-        """In the order of `ids`."""
+        """The checksum of each entry, in the order of `ids`."""
         return self._column(attrgetter("checksums"))
 
     @cached_property
     def cards(self) -> list[Card]:
-        """In reading order."""
+        """The card of each entry, in reading order."""
         return self._cards(lambda segment: range(len(segment.batch.ids)))
 
     def cards_tied_to(self, paths: Collection[str]) -> list[Card]:
@@ -105,7 +105,10 @@ class Catalogue:
         return sorted(located.entry for batch, row in rows if (located := self.at(batch, row)))
 
     def tied_paths(self) -> set[str]:
-        """It may have a few more, of entries that have changed."""
+        """Return all paths that entries are tied to.
+
+        It may have a few more, of entries that have changed.
+        """
         return {path for segment in self.segments for path in segment.batch.paths}
 
     @cached_property
@@ -128,7 +131,7 @@ class Catalogue:
         }
 
     def findings(self) -> Iterator[Finding]:
-        """Those that each file has alone."""
+        """Yield the findings that depend on one file alone."""
         for batch, outdated, _ in self.segments:
             yield from (f for f in map(Finding._make, batch.findings) if f.file not in outdated)
 
@@ -142,7 +145,10 @@ class Catalogue:
             )
 
     def changes_since(self, earlier: "Catalogue") -> dict[str, Difference]:
-        """By id, in order. An entry that can no longer be read does not count as removed."""
+        """Return the entries that differ from an earlier catalogue, by id.
+
+        One that can no longer be read does not count as removed.
+        """
         old, new = (set(zip(c.ids, c._files, c.checksums, strict=True)) for c in (earlier, self))
         ids = {entry_id for entry_id, _, _ in old ^ new}
         found = (
@@ -154,11 +160,11 @@ class Catalogue:
         return located_in({file: self._document_of(file) for file in files})
 
     def everything(self) -> list[Located]:
-        """In reading order. This opens every file."""
+        """Return all entries in reading order. This opens every file."""
         return self.entries_in(dict.fromkeys(card.file for card in self.cards))
 
     def copies(self, entry_id: str) -> list[Located]:
-        """A hand edit or a text merge can leave more than one."""
+        """Return every entry with this id. A hand edit or a text merge can leave more than one."""
         files = sorted(self._files_of(entry_id), key=lambda file: reading_order(file, 0))
         return [each for file in files for each in self._in_file(file).get(entry_id, ())]
 
@@ -184,7 +190,7 @@ class Catalogue:
         raise unknown_id(entry_id, sorted(self.ids))
 
     def at(self, batch: Batch, row: int) -> Located | None:
-        """None if someone has just changed the file."""
+        """Load the entry in a row. None if someone has just changed its file."""
         file, entry_id, first = batch.files[row], batch.ids[row], row
         while first and batch.files[first - 1] == file:
             first -= 1

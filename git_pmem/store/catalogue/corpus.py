@@ -68,7 +68,7 @@ class Corpus:
         return self._collect(lambda batch: range(len(batch.ids)))
 
     def constraints(self, among: Collection[Position]) -> set[Position]:
-        """The active ones."""
+        """Return the active constraints among the positions."""
         return {position for position in among if self._precedence(position)[0] == 0}
 
     def traps(self) -> list[Position]:
@@ -108,7 +108,10 @@ class Corpus:
         return self._phrases(lambda batch: batch.quotations)
 
     def best_first(self, scores: Mapping[Position, float]) -> Iterator[Position]:
-        """Of equal scores, the most binding entry comes first, and then the newest."""
+        """Yield positions by score, the best first.
+
+        Of equal scores, the most binding entry comes first, and then the newest.
+        """
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         for _, equal in groupby(ranked, scores.__getitem__):
             by_precedence = sorted(equal, key=self._precedence)

@@ -62,7 +62,10 @@ class Index:
         self._renew()
 
     def _load(self) -> list[_Loaded]:
-        """The largest first, since two runs at once can each save the same files."""
+        """Load the saved batches.
+
+        The largest come first, since two runs at once can each save the same files.
+        """
         loaded: list[_Loaded] = []
         with suppress(OSError):
             for name in sorted(os.listdir(self._directory)):

@@ -7,7 +7,7 @@ from typing import Any
 
 
 def pack_table(values: Mapping[str, Any]) -> bytes:
-    """No key may have a line break."""
+    """Pack a mapping for `look_up`. No key may have a line break."""
     from array import array
 
     packed = [marshal.dumps(value) for value in values.values()]
@@ -16,7 +16,7 @@ def pack_table(values: Mapping[str, Any]) -> bytes:
 
 
 def look_up(table: bytes | memoryview, key: str) -> Any:
-    """None if the table lacks the key."""
+    """Return one value of a packed mapping, or None if it lacks the key."""
     keys, packed_starts, values = marshal.loads(table)
     place = keys.find(f"\n{key}\n")
     if place < 0 or "\n" in key:

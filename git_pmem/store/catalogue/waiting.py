@@ -13,7 +13,10 @@ from git_pmem.store.catalogue.catalogue import IndexSegment
 
 
 class SummaryQueue:
-    """A library's card is unpacked only when its turn comes. `folder` is where the reader works."""
+    """Hands out entries in the order in which a summary takes them.
+
+    A library's card is unpacked only when its turn comes. `folder` is where the reader works.
+    """
 
     def __init__(self, layers: Sequence[Sequence[IndexSegment]], folder: str) -> None:
         self._cores = [segments[0] for segments in layers]
@@ -35,7 +38,9 @@ class SummaryQueue:
         return sum(len({*_rows(segment, FINISHED)} - segment.absent) for segment in self._library)
 
     def of_rank(self, rank: int) -> Iterator[Card]:
-        """Tied to the folder; untied; and tied elsewhere, which arrive with their files."""
+        """Yield a rank's entries: those tied to the folder, the untied ones, and last those tied
+        elsewhere.
+        """
         yield from self._merged((rank, True), self._near, are_wanted=True)
         yield from self._merged((rank, False), self._near, are_wanted=False)
         yield from self._merged((rank, True), self._near, are_wanted=False)
@@ -61,7 +66,9 @@ class SummaryQueue:
         ]
 
     def _merged(self, queue: Queue, marked: list[set[int]], *, are_wanted: bool) -> Iterator[Card]:
-        """Only the rows that are marked for each shelf, or only the others. The newest first."""
+        """Yield a queue's cards, the newest first: only the rows marked for each segment, or only
+        the others.
+        """
         choose = filter if are_wanted else filterfalse
         queues = [
             _cards(segment, choose(rows.__contains__, _rows(segment, queue)))

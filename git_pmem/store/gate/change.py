@@ -71,7 +71,7 @@ class Outcome(NamedTuple):
 
 
 def decide(before: Snapshot, change: Change) -> Outcome:
-    """Raises PmemError if the change is refused."""
+    """Work out the files that a change leaves. Raises PmemError if the change is refused."""
     edited = {name: d for name, d in change.documents.items() if d.text != before.text(name)}
     texts = {**change.files, **_texts(edited)}
     needed = {*FILES, CONFIG, *texts}
@@ -144,7 +144,10 @@ def _entries(snapshot: Snapshot, files: Iterable[str]) -> list[Located]:
 
 
 def _admit_to_library(before: Snapshot, after: Snapshot, files: list[str]) -> None:
-    """Only growth is judged, so what breaks a limit can still be mended."""
+    """Refuse a library file or a count of entries that grows past its limit.
+
+    Only growth is judged, so what breaks a limit can still be mended.
+    """
     sizes = {file: measure(after.text(file)).chars for file in files}
     grown = [(file, n) for file, n in sizes.items() if n > measure(before.text(file)).chars]
     after.refuse(long_library_files(grown, after.config[ENTRY_CHARS]))
@@ -180,7 +183,10 @@ def _fit_under_ceiling(before: Snapshot, proposed: Snapshot, change: Change) -> 
 
 
 def _in_crash_safe_order(names: list[str], before: Snapshot, after: Snapshot) -> list[str]:
-    """Shrinking files go first, to keep to the ceiling, but an entry arrives before it leaves."""
+    """Order the files so that a crash between two of them loses nothing.
+
+    Shrinking files go first, to keep to the ceiling, but an entry arrives before it leaves.
+    """
     new_files = {located.entry.id: located.file for located in _entries(after, names)}
 
     def turn(name: str) -> tuple[bool, int]:

@@ -28,7 +28,10 @@ def char_limit(snapshot: Snapshot, file: str) -> int:
 
 
 def admit_page(before: Snapshot, after: Snapshot, file: str) -> None:
-    """Only what is new is judged, so a page that breaks a rule can still be mended."""
+    """Refuse a change that makes a page break a rule.
+
+    Only what is new is judged, so a page that breaks a rule can still be mended.
+    """
     admit_text(file, "the page's name")
     old, new = before.text(file), after.text(file)
     if measure(new).chars > measure(old).chars:

@@ -15,7 +15,10 @@ _FILE_BYTES = 256 * 1024  # and one earlier file is kept
 
 
 def record(layer: Layer, action: str, /, **facts: object) -> None:
-    """Never fails: the trail matters less than what it records."""
+    """Add an event to the audit trail.
+
+    It never fails, since the trail matters less than what it records.
+    """
     if not layer.personal()[AUDIT]:
         return
     event = {"time": now(), "action": action, **facts}
@@ -26,7 +29,7 @@ def record(layer: Layer, action: str, /, **facts: object) -> None:
 
 
 def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) -> None:
-    """`names` are those of pages and settings."""
+    """Add a write to the audit trail. `names` are those of pages and settings."""
     from git_pmem.memory.rules.credentials import redact
 
     ids, names = (list(map(redact, each[:_MAX_NAMES])) for each in (ids, names))
@@ -34,7 +37,7 @@ def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) ->
 
 
 def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
-    """Newest first."""
+    """Return the audit trail's events, the newest first."""
     events: list[dict[str, Any]] = []
     for path in _files(layer):
         with suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:

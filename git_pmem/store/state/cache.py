@@ -15,7 +15,10 @@ _NUMBER_BYTES = 4
 
 
 def load(path: str) -> Parts | None:
-    """None unless the file is just as it was saved. It is mapped, since few parts are used."""
+    """Load a cache file, or return None if it is missing or damaged.
+
+    It is mapped, since few parts are used.
+    """
     import mmap
 
     if not os.path.isfile(path):
@@ -36,7 +39,10 @@ def load(path: str) -> Parts | None:
 
 
 def save(path: str, parts: Parts) -> None:
-    """Replaced whole, so it needs no lock. Not flushed: a prompt must not wait for the disk."""
+    """Save a cache file.
+
+    Replaced whole, so it needs no lock. Not flushed: a prompt must not wait for the disk.
+    """
     contents = marshal.dumps((list(parts), list(accumulate(map(len, parts.values())))))
     content = b"".join([_number(len(contents)), contents, *parts.values()])
     scratch = f"{path}.{os.urandom(4).hex()}.tmp"
@@ -49,7 +55,7 @@ def save(path: str, parts: Parts) -> None:
 
 
 def make_folder(path: str) -> None:
-    """In the cache. A new one is the time to remove those that are no longer used."""
+    """Create a folder in the cache, and remove those that are no longer used."""
     if not os.path.isdir(path):
         import shutil  # once for each checkout
 

@@ -35,7 +35,10 @@ def explained(source: str, error: Exception) -> PmemError:
 
 
 def report_hook_error(source: str, error: Exception) -> None:
-    """Without the error's message, which may quote a prompt."""
+    """Save a report of a hook's error.
+
+    It leaves out the error's message, which may quote a prompt.
+    """
     what = type(error).__name__
     if isinstance(error, OSError) and error.strerror:
         what += f": {error.strerror}"
@@ -47,7 +50,7 @@ def report_timeout(source: str, seconds: float, frame: FrameType) -> None:
 
 
 def recent_failures() -> list[Failure]:
-    """The newest first."""
+    """Return the saved failure reports, the newest first."""
     _prune()
     failures = []
     with suppress(OSError):

@@ -10,7 +10,10 @@ from git_pmem.store.state.places import make_private_directory
 
 
 def append(path: str, row: object) -> int:
-    """One write, so that writers never interleave. Gives the file's size, or 0 if it failed."""
+    """Add a row in one write, so that writers never interleave.
+
+    Return the file's size, or 0 if it failed.
+    """
     with suppress(OSError):
         if not os.path.exists(path):
             make_private_directory(os.path.dirname(path))
@@ -22,7 +25,7 @@ def append(path: str, row: object) -> int:
 
 
 def rows(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    """Damaged lines are passed over."""
+    """Parse the rows of a log. Damaged lines are passed over."""
     filled = list(filter(None, lines))
     try:
         values = json.loads(b"[%b]" % b",".join(filled))  # far quicker than line by line

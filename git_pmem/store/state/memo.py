@@ -16,7 +16,10 @@ _MAX_PER_FILE = 10_000
 
 
 class Memo:
-    """Answers are what `marshal` takes. Those of another `scope`, such as a commit, are dropped."""
+    """A cache of answers for one repository.
+
+    Answers are what `marshal` takes. Those of another `scope`, such as a commit, are dropped.
+    """
 
     def __init__(self, root: str, name: str, scope: str = "") -> None:
         self._folder = checkout_cache(root, "memo")
@@ -25,7 +28,7 @@ class Memo:
         self._changed: set[int] = set()
 
     def get(self, key: Hashable) -> Any:
-        """None if it is not known."""
+        """Return the cached answer, or None."""
         return self._answers(_number(key)).get(key)
 
     def put(self, key: Hashable, answer: Any) -> None:
@@ -41,7 +44,10 @@ class Memo:
         return answer
 
     def save(self) -> None:
-        """Of two processes that save at once, one loses its answers, and finds them again."""
+        """Write the changed answers to disk.
+
+        Of two processes that save at once, one loses its answers, and finds them again.
+        """
         with suppress(OSError):
             if self._changed:
                 cache.make_folder(self._folder)

@@ -19,7 +19,7 @@ class Note(NamedTuple):
 
 
 def load_notes(root: str | None) -> list[Note]:
-    """A repository's, or with None those for all projects. Oldest first."""
+    """Load a repository's notes, or with None those for all projects. The oldest come first."""
     try:
         with open(_path(root), "rb") as file:
             return [Note(**fields) for fields in json.load(file)]

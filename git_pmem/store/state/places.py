@@ -19,7 +19,10 @@ def cache_home() -> str:
 
 
 def checkout_cache(folder: str, kind: str) -> str:
-    """Another installation may parse, stem or judge otherwise, so each has its own."""
+    """Return the cache folder of a checkout.
+
+    Another installation may parse, stem or judge otherwise, so each has its own.
+    """
     installation = f"{sys.hexversion} {__file__} {os.stat(__file__).st_mtime_ns}"
     name = os.path.basename(folder.removesuffix(os.sep + ".ai"))[:40]
     number = zlib.crc32(os.fsencode(folder + installation))
@@ -27,7 +30,7 @@ def checkout_cache(folder: str, kind: str) -> str:
 
 
 def repository_state(root: str) -> str:
-    """The same for all of a repository's worktrees."""
+    """Return the state folder of a repository, which all its worktrees share."""
     common = common_directory(root)
     name = os.path.basename(common.removesuffix(os.sep + ".git"))[:40]
     return os.path.join(

@@ -28,14 +28,14 @@ class WriteRecord(NamedTuple):
 
 
 class WriteRecords:
-    """Those of one layer."""
+    """The records of one layer's writes."""
 
     def __init__(self, root: str, layer: str) -> None:
         self._folder = os.path.join(repository_state(root), "records")
         self._layer = layer
 
     def of(self, entry_id: str) -> list[WriteRecord]:
-        """The oldest first."""
+        """Return an entry's records, the oldest first."""
         with suppress(OSError, ValueError, TypeError, KeyError), open(self._path(entry_id)) as file:
             records = (WriteRecord(*fields) for fields in json.load(file)[entry_id])
             return [each._replace(lines=each.lines and CitedLines(*each.lines)) for each in records]

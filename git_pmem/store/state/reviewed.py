@@ -24,14 +24,17 @@ class ReviewStep(NamedTuple):
 
 
 class Start(NamedTuple):
-    """Commits count if they are from this day on, or were not behind this tip."""
+    """Where reviews began.
+
+    Commits count if they are from this day on, or were not behind this tip.
+    """
 
     day: str
     tip: str | None
 
 
 def load_reviewed(root: str) -> set[int] | None:
-    """None before the first review."""
+    """Load the marks of what has been reviewed. None before the first review."""
     try:
         return set(_load(root, _MARKS))
     except TypeError:
@@ -43,7 +46,7 @@ def add_reviewed(root: str, marks: Iterable[int]) -> None:
 
 
 def load_steps(root: str) -> list[ReviewStep]:
-    """The oldest first."""
+    """Load the review's decisions, the oldest first."""
     try:
         return [ReviewStep(*row) for row in _load(root, _STEPS)]
     except TypeError:
@@ -58,7 +61,7 @@ def add_step(root: str, step: ReviewStep) -> None:
 
 
 def withdraw_step(root: str, time: int) -> list[ReviewStep]:
-    """What the step of that time marked as seen waits again. Returns what was withdrawn."""
+    """Undo the decision made at that time, so that its items wait again, and return it."""
     steps = load_steps(root)
     marks = {mark for step in steps if step.time == time for mark in step.marks}
     if marks:

@@ -14,7 +14,7 @@ _FILE_BYTES = 64 * 1024  # and one earlier file is kept, so an error that has st
 
 
 class ErrorHistory:
-    """Those of one error."""
+    """When and in which conversations one error was seen."""
 
     def __init__(self) -> None:
         self.conversations: set[str] = set()
@@ -25,7 +25,10 @@ class ErrorHistory:
 def record_error(
     root: str, conversation: str, errors: Mapping[str, str], *, is_answered: bool = False
 ) -> None:
-    """`errors` has each digest's text, or an empty one."""
+    """Record that a conversation has met these errors.
+
+    `errors` has each digest's text, or an empty one.
+    """
     earlier, path = _files(root)
     row = {"in": conversation, "errors": errors, "answered": is_answered}
     if logs.append(path, row) > _FILE_BYTES:
@@ -35,7 +38,7 @@ def record_error(
 
 
 def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, ErrorHistory]:
-    """By digest. Asking for a few spares parsing the rest."""
+    """Load the history of errors, by digest. Asking for a few spares parsing the rest."""
     lines: list[bytes] = []
     for path in _files(root):
         with suppress(OSError), open(path, "rb") as file:

@@ -27,7 +27,7 @@ _MAX_READ = 200  # entries of one read; more than that is an export
 
 
 class Totals(NamedTuple):
-    """In both, what was last used comes last."""
+    """The counts for entries and conversations. In both, what was last used comes last."""
 
     entries: dict[str, dict[str, Any]]
     conversations: dict[str, dict[str, Any]]
@@ -45,7 +45,7 @@ def note_told(layer: Layer, session: str, event: str, ids: list[str], chars: int
 
 
 def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
-    """`use` is READ or CONFIRMED."""
+    """Record that entries were used. `use` is READ or CONFIRMED."""
     distinct = list(dict.fromkeys(ids))
     if 0 < len(distinct) <= _MAX_READ and layer.personal()[AUDIT]:
         _note(layer, {"use": use}, distinct, _MAX_LOG_BYTES)
@@ -59,7 +59,7 @@ def withdraw_use(layer: Layer, use: str, ids: list[str]) -> None:
 
 
 def totals(layer: Layer, patience: float = 3) -> Totals:
-    """Without the lock they are still counted, but not saved."""
+    """Add up the log of use. Without the lock they are still counted, but not saved."""
     folder = repository_state(layer.git.directory)
     saved, earlier, log = (
         os.path.join(folder, name) for name in ("use.json", "use.1.jsonl", "use.jsonl")

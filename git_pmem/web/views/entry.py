@@ -137,7 +137,7 @@ def correct_entry() -> ResponseReturnValue:
 
 
 def _outdated() -> Outdated | None:
-    """For a form that was opened from the review queue."""
+    """Return why the entry is stale, for a form that was opened from the review queue."""
     if field("review"):
         return outdated_entry(snapshot(), field("id").strip())
     return None

@@ -29,7 +29,7 @@ def show() -> str:
 
 
 def _id_at(finding: Finding) -> str | None:
-    """That of the entry which the finding points into."""
+    """Return the id of the entry that a finding points into."""
     file = finding.file.removeprefix(layer().display(""))
     cards = (card for card in snapshot().catalogue.cards if card.file == file)
     for located in snapshot().catalogue.entries_in([file] if any(cards) else []):

@@ -49,7 +49,7 @@ class Queue(NamedTuple):
 
 
 def begin_queue() -> Callable[[], Queue]:
-    """Where surveys take long, a recent one stands in for it."""
+    """Build the review queue. Reuse the last scan if scanning is slow."""
     fresh = begin(survey)
 
     def queue() -> Queue:
