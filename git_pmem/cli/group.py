@@ -12,12 +12,14 @@ from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
 SECTIONS = {
-    "Set up": ("init", "import", "install", "uninstall", "doctor", "config", "completion"),
-    "Remember": ("write", "correct", "page", "promote", "undo"),
-    "Look up": ("status", "summary", "read", "search", "recall", "web"),
-    "Look back": ("log", "diff", "restore", "audit", "usage"),
-    "For agents": ("export", "note", "env", "hook", "mcp"),
-    "Keep it small and sound": ("check", "stale", "fmt", "compact", "forget"),
+    "Set up": ("init", "install", "import", "doctor"),
+    "Write": ("write", "correct", "forget", "undo"),
+    "See what agents are told": ("summary", "recall", "search", "read", "usage"),
+    "Review": ("web", "stale", "status", "log", "diff", "restore"),
+    "Check in CI, and reach review bots": ("check", "export"),
+    "Less often": ("page", "promote", "compact", "fmt", "audit", "config", "uninstall"),
+    "Extras": ("note", "env", "completion"),
+    "Run by agent hosts": ("hook", "mcp"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 _PLUMBING = ("complete", "merge-driver")  # called by our own scripts

@@ -5,7 +5,7 @@ import pytest
 from git_pmem.cli.group import COMMANDS
 from git_pmem.memory.rules.findings import RULES
 from scripts.generate_docs import described, generated, option_rows
-from tests.support import ROOT, Folder
+from tests.support import ROOT, Folder, new_repository
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -42,6 +42,7 @@ def test_the_examples_in_each_command_s_help_work(repo, name):
     repo.pmem("install")
     repo.pmem("write", "pool-dry", "The pool runs dry")
     repo.commit()
+    new_repository(repo.path.parent / "company").pmem("init")
     for title, command in described((name,)):
         assert command.examples
         for example in command.examples:

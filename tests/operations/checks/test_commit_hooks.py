@@ -78,6 +78,7 @@ def test_two_branches_that_overflow_together_do_not_merge(guarded):
     assert "over the ceiling" in guarded.git("merge", "side", status=1).output
 
 
+@pytest.mark.slow
 def test_the_published_hooks_work_from_a_git_url(repo, source_clone, pip_environment):
     hooks = "  hooks: [{id: pmem-fmt}, {id: pmem-check}]\n"
     source = f"repos:\n- repo: {source_clone.path.as_uri()}\n  rev: {source_clone.head()}\n"

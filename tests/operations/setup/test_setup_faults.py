@@ -30,6 +30,7 @@ def state(repo):
 
 @pytest.mark.parametrize("fault", ["kill", "full"])
 @pytest.mark.parametrize("command", ["install", "uninstall", "install claude codex"])
+@pytest.mark.slow
 def test_a_fault_at_any_step_loses_nothing(tmp_path, fault, command):
     for step in itertools.count():
         repo = new_repository(tmp_path / str(step))

@@ -37,6 +37,7 @@ def test_32_writers_at_once_keep_32_entries(repo, options):
     [("new", "y" * 900, "--kind", "bug"), ("kept", "--in", "tasks")],
     ids=["thin", "move"],
 )
+@pytest.mark.slow
 def test_a_fault_at_any_step_loses_nothing(repo, tmp_path, fault, command):
     repo.put(".ai/decisions.md", entry("old", "Text", "x" * 6000) + filler(17_500))
     repo.pmem("write", "kept", "Acknowledged")
@@ -61,6 +62,7 @@ def test_a_fault_at_any_step_loses_nothing(repo, tmp_path, fault, command):
 
 
 @pytest.mark.parametrize("fault", ["kill", "full"])
+@pytest.mark.slow
 def test_nor_does_one_while_entries_move_into_and_out_of_the_library(library, tmp_path, fault):
     library.write_all(
         [{"id": "a", "conclusion": "T", "file": "bugs"}, {"id": "b", "conclusion": "T"}]
