@@ -36,10 +36,6 @@ auto = false
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    return seal(monkeypatch, tmp_path)
-
-
-def seal(monkeypatch, tmp_path):
     """Seals off the real HOME and git config, and puts this environment's programs first."""
     home = Folder(tmp_path / "home")
     home.put(".gitconfig", GIT_CONFIG)

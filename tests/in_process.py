@@ -14,10 +14,10 @@ import tempfile
 import threading
 from unittest import mock
 
-from git_pmem.cli.dispatch import dispatch
+from git_pmem import __main__ as program
 
-# Servers, hooks, and what git or a shell answers in our place.
-_OWN_PROCESS = {"hook", "mcp", "web", "complete", "--help"}
+# Servers, and what git or a shell answers in our place.
+_OWN_PROCESS = {"mcp", "web", "complete", "--help"}
 _CACHED = type(functools.cache(len))
 
 
@@ -41,10 +41,24 @@ def run(arguments, folder, stdin):
         stack.enter_context(
             mock.patch.multiple(sys, stdin=streams[0], stdout=streams[1], stderr=streams[2])
         )
-        status = contextvars.copy_context().run(dispatch, arguments)
+        stack.enter_context(_as_standard_input(files[0]))
+        # At its deadline the hook would end the tests' own process.
+        stack.enter_context(mock.patch("git_pmem.agents.hook.main._exit_at_deadline"))
+        status = contextvars.copy_context().run(program._run, arguments)
         for file in files:
             file.seek(0)
         return subprocess.CompletedProcess(arguments, status, files[1].read(), files[2].read())
+
+
+@contextlib.contextmanager
+def _as_standard_input(file):
+    earlier = os.dup(0)
+    os.dup2(file.fileno(), 0)
+    try:
+        yield
+    finally:
+        os.dup2(earlier, 0)
+        os.close(earlier)
 
 
 def _clear_caches():

@@ -39,14 +39,15 @@ def test_links_lead_somewhere(page):
 def test_the_examples_in_each_command_s_help_work(repo, name):
     repo.put("src/pool.py", "pass\n")
     repo.pmem("init")
-    repo.pmem("install")
     repo.pmem("write", "pool-dry", "The pool runs dry")
     repo.commit()
+    repo.pmem("install")
     new_repository(repo.path.parent / "company").pmem("init")
     for title, command in described((name,)):
         assert command.examples
+        help_text = repo.run(*title.split(), "-h").stdout
         for example in command.examples:
-            assert example in repo.run("sh", "-c", f"{title} -h").stdout
+            assert example in help_text
             repo.run("sh", "-c", example)
 
 

@@ -4,8 +4,18 @@ import html
 import http.client
 import re
 import subprocess
+import threading
+from concurrent.futures import Future
 from contextlib import contextmanager
+from unittest import mock
 from urllib.parse import urlencode, urlsplit
+
+from werkzeug.serving import make_server
+
+from git_pmem.errors import PmemError
+from git_pmem.operations.review.queue import begin_reviews
+from git_pmem.store.workspace import Workspace
+from git_pmem.web.app import create_app
 
 
 @contextmanager
@@ -16,6 +26,28 @@ def serving(repo, *options):
             yield server.stdout.readline().strip()
         finally:
             server.terminate()
+
+
+@contextmanager
+def serving_in_process(repo):
+    """A server without its three processes, for tests of what the views say and do."""
+
+    def work_at_once(_, job, arguments):
+        future = Future()
+        try:
+            future.set_result(job(Workspace(str(repo.path)), *arguments))
+        except PmemError as error:
+            future.set_exception(error)
+        return future
+
+    with mock.patch("git_pmem.web.background._Worker.submit", work_at_once):
+        begin_reviews(Workspace(str(repo.path)))
+        server = make_server("127.0.0.1", 0, create_app(str(repo.path), "token"))
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.port}/token/"
+        finally:
+            server.shutdown()
 
 
 def send(address, path="", form=None, **headers):

@@ -1,35 +1,26 @@
-from contextlib import ExitStack
-
 import pytest
 
-from tests.conftest import seal
-from tests.support import entry, new_repository
+from tests.support import entry
 from tests.web.browser import PROGRAMS, Tab, launch
-from tests.web.client import serving
+from tests.web.client import serving, serving_in_process
 
 
 @pytest.fixture
-def address(repo):
-    """A running server, on a repository with one committed entry."""
-    with serving_one_entry(repo) as address:
-        yield address
+def address(request, repo):
+    """A running server, on a repository with one committed entry.
 
-
-@pytest.fixture(scope="session")
-def shared_address(tmp_path_factory):
-    """The same for every test that changes nothing, since a server takes a while to start."""
-    folder = tmp_path_factory.mktemp("server")
-    with ExitStack() as running:
-        with pytest.MonkeyPatch.context() as monkeypatch:
-            seal(monkeypatch, folder)
-            address = running.enter_context(serving_one_entry(new_repository(folder / "repo")))
-        yield address
-
-
-def serving_one_entry(repo):
+    It is the real program for a browser, and for a test that asks for `real_server`.
+    """
     repo.put(".ai/bugs.md", entry("pool", "The pool runs dry", "tried: more", kind="bug"))
     repo.commit()
-    return serving(repo)
+    is_real = {"driver", "real_server"}.intersection(request.fixturenames)
+    with (serving if is_real else serving_in_process)(repo) as address:
+        yield address
+
+
+@pytest.fixture
+def real_server():
+    """Has `address` start the real program."""
 
 
 @pytest.fixture(

@@ -17,21 +17,23 @@ VIEWS = [
 ]
 
 
-def test_it_listens_on_127_0_0_1_alone(shared_address):
-    assert shared_address.startswith("http://127.0.0.1:")
+@pytest.mark.usefixtures("real_server")
+def test_it_listens_on_127_0_0_1_alone(address):
+    assert address.startswith("http://127.0.0.1:")
     with socket.socket() as other:  # a server on all addresses would have this one too
-        other.bind(("127.0.0.2", urlsplit(shared_address).port))
+        other.bind(("127.0.0.2", urlsplit(address).port))
 
 
-def test_a_taken_port_is_explained(repo, shared_address):
-    assert "in use" in repo.pmem("web", "--port", urlsplit(shared_address).port, status=1).stderr
+@pytest.mark.usefixtures("real_server")
+def test_a_taken_port_is_explained(repo, address):
+    assert "in use" in repo.pmem("web", "--port", urlsplit(address).port, status=1).stderr
 
 
 @pytest.mark.parametrize(
     "path", ["/", "/entries", "/wrong/entries", "/static/style.css", "/%E8%AE%B0/"]
 )
-def test_the_token_is_needed(shared_address, path):
-    assert send(f"http://{urlsplit(shared_address).netloc}", path).status == 403
+def test_the_token_is_needed(address, path):
+    assert send(f"http://{urlsplit(address).netloc}", path).status == 403
 
 
 @pytest.mark.parametrize(
@@ -49,6 +51,7 @@ def test_another_site_cannot_write(repo, address, headers):
     assert send(address, "entry/edit", NEW).status == 303
 
 
+@pytest.mark.usefixtures("real_server")
 def test_a_get_changes_nothing_and_has_a_strict_policy(repo, home, address):
     repo.pmem("write", "other", "Text")
     send(address, "review?wait=1")  # the survey fills caches, and makes the lock of the use totals
@@ -85,8 +88,8 @@ def test_only_the_change_that_was_previewed_is_made(repo, address):
         "x",
     ],
 )
-def test_a_bad_address_gets_an_explanation(shared_address, view):
-    response = send(shared_address, view)
+def test_a_bad_address_gets_an_explanation(address, view):
+    response = send(address, view)
     assert response.status in (400, 404)
     assert 'role="alert"' in response.text
 
@@ -101,9 +104,9 @@ def test_an_old_address_changes_nothing_and_tells_no_token(repo, address):
 
 
 @pytest.mark.parametrize("back", ["//other.invalid/", "http://other.invalid/x", "http://[", "/x"])
-def test_going_back_never_leaves_the_site(shared_address, back):
-    response = send(shared_address, "review", {"marks": "1", "back": back})
-    assert response.getheader("Location") == urlsplit(shared_address).path
+def test_going_back_never_leaves_the_site(repo, address, back):
+    response = send(address, "review", {"marks": "1", "back": back})
+    assert response.getheader("Location") == urlsplit(address).path
 
 
 def test_no_module_is_loaded_from_the_repository(repo):

@@ -62,8 +62,8 @@ def test_without_memory_it_prints_and_creates_nothing(repo, home, event):
     "stdin", ["", "{", "[]", b"\xff", '{"hook_event_name": 1}', "[" * 10**5], ids=range(6)
 )
 def test_it_always_exits_with_0(agent, stdin):
-    assert agent.repo.pmem("hook", stdin=stdin).stdout == ""
-    agent.repo.pmem("hook", "--part", "x", "--unknown", stdin=stdin)
+    assert agent.repo.run("git-pmem", "hook", stdin=stdin).stdout == ""
+    agent.repo.run("git-pmem", "hook", "--part", "x", "--unknown", stdin=stdin)
 
 
 def test_it_ends_though_stdin_never_closes(repo):

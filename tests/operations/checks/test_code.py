@@ -10,12 +10,12 @@ OLD = "".join(f"line {n}\n" for n in range(20)) + "eval(old)\n"
 
 @pytest.fixture
 def guarded(memory):
-    memory.pmem("install")
     memory.put("src/old.py", OLD)
     memory.commit()
     memory.pmem("write", "no-eval", "Never evaluate input", "--forbid", "eval(", "--path", "src")
     memory.pmem("write", "no-print", "Use the logger", "--forbid-regex", r"^\s*print\(")
     memory.commit()
+    memory.pmem("install")
     return memory
 
 

@@ -11,13 +11,13 @@ LATER = "2026-02-01"
 
 def diverge(repo, ours, theirs, base=BASE):
     repo.pmem("init")
-    repo.pmem("install")
     repo.put(".ai/memory.md", base)
     repo.commit()
     for command, text in ((["-c", "side"], theirs), (["main"], ours)):
         repo.git("switch", *command)
         repo.put(".ai/memory.md", text)
         repo.commit()
+    repo.pmem("install")
 
 
 CLEAN = {

@@ -19,6 +19,7 @@ from git_pmem.operations.lookup.summary import summary
 from git_pmem.store import stamps
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from tests.agents.hook.test_hook import Agent
 from tests.support import entry, fake_token
 
 WORDS = "pool cache retry queue token parser worker schema socket cursor 连接池 缓存".split()
@@ -106,7 +107,7 @@ class Player:
                 break
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_whatever_happens_the_answers_are_those_with_no_index(library, tmp_path, monkeypatch, seed):
     monkeypatch.setattr("git_pmem.store.catalogue.index._BATCH_FILES", 25)
     player = Player(library, tmp_path / "cache", seed)
@@ -156,3 +157,20 @@ def test_a_file_that_may_still_change_unnoticed_is_not_indexed(library, monkeypa
     monkeypatch.setattr(stamps, "_COARSE_TICK_NS", 3600 * 10**9)
     index = Snapshot(Workspace(library.path).project).index
     assert (index.saved, len(index.unindexed)) == ([], 30)
+
+
+def test_a_hook_with_no_time_to_index_tells_the_core_and_goes_on_later(library, monkeypatch):
+    library.pmem("write", "utc", "Store times in UTC", "--kind", "constraint", "--in", "decisions")
+    for number in range(10, 100):
+        library.put(f".ai/library/e{number}.md", entry(f"e{number}", f"Fact {number}"))
+    library.put(".ai/library/z.md", entry("z", "Never retry", kind="constraint"))
+    settle()
+    monkeypatch.setattr("git_pmem.store.catalogue.index._BATCH_FILES", 35)
+    monkeypatch.setattr("git_pmem.agents.hook.main._TIME_FOR_CHECKS", 0)
+
+    first, _, third = (Agent(library, name).send("SessionStart") for name in "abc")
+    assert "Store times in UTC" in first
+    assert "still being indexed" in first
+    assert "Never retry" not in first
+    assert "Never retry" in third
+    assert "still being indexed" not in third
