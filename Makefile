@@ -12,10 +12,10 @@ demo: $(VENV)/.installed
 	sh scripts/demo.sh
 
 test: $(VENV)/.developing
-	$(VENV)/bin/pytest --numprocesses=auto -m "not slow"
+	$(VENV)/bin/pytest --numprocesses=auto --dist=worksteal -m "not slow"
 
 test-slow: $(VENV)/.developing
-	$(VENV)/bin/pytest --numprocesses=auto -m slow
+	$(VENV)/bin/pytest --numprocesses=auto --dist=worksteal -m slow
 
 # The hosts get a network of their own, with nothing in it but the fake model server.
 test-hosts: $(VENV)/.developing

@@ -25,6 +25,8 @@ def can_run(arguments, env, options):
     """A test that sets the environment or the process's limits asks for a real process."""
     if env is not None or options or _OWN_PROCESS.intersection(arguments[:1]):
         return False
+    if "-h" in arguments:  # click keeps the first help option that it makes for a command
+        return False
     # The current folder and the streams belong to the whole process.
     return threading.current_thread() is threading.main_thread()
 

@@ -15,7 +15,7 @@ def readme_snippet():
     )[1]
 
 
-@pytest.fixture(params=["plain", "framework"])
+@pytest.fixture(params=["plain", pytest.param("framework", marks=pytest.mark.slow)])
 def guarded(request, repo):
     if request.param == "plain":
         repo.pmem("install")

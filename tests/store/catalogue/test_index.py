@@ -170,7 +170,7 @@ def test_a_hook_with_no_time_to_index_tells_the_core_and_goes_on_later(library, 
 
     first, _, third = (Agent(library, name).send("SessionStart") for name in "abc")
     assert "Store times in UTC" in first
-    assert "still being indexed" in first
+    assert "not indexed yet" in first
     assert "Never retry" not in first
     assert "Never retry" in third
-    assert "still being indexed" not in third
+    assert "not indexed yet" not in third
