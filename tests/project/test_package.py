@@ -32,7 +32,7 @@ def test_git_s_help_opens_the_man_page(repo):
 
 
 def test_help_groups_commands_and_a_typo_gets_a_guess(repo):
-    assert "Remember:\n  write" in repo.pmem("-h").stdout
+    assert "Write:\n  write" in repo.pmem("-h").stdout
     assert "git pmem summary" in repo.pmem("sumary", status=2).stderr
 
 
