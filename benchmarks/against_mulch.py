@@ -5,6 +5,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from benchmarks.real import as_json_lines, project_folders, repeated
@@ -16,6 +17,7 @@ from git_pmem.memory.paths import is_glob, tied_paths
 
 PROMPT = "the search command ignores the boost factor when the config has no schema default"
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/utils/config.ts"}}
+QUIET = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "a b"}}
 OUR_PROMPT = hook("UserPromptSubmit", prompt=PROMPT)
 
 THEIRS = {
@@ -30,6 +32,7 @@ PAIRS = {
     "hook: prompt": (OUR_PROMPT, "search"),
     "hook: before a tool": (hook("PreToolUse", **EDIT), "search"),
     "hook: after a tool": (hook("PostToolUse", **EDIT), "search"),
+    "hook: a tool with nothing to tell": (hook("PostToolUse", **QUIET), "search"),
     "hook: end of turn": (hook("Stop"), "search"),
     "`summary`": (pmem("summary"), "prime --full --all"),
     "`search`": (pmem("search", PROMPT), "search"),
@@ -74,7 +77,9 @@ def fill_mulch(root: Path, entries: list[Entry]) -> None:
 
 def compare_with_mulch(root: Path) -> None:
     cases = {name: case for name, (case, _) in PAIRS.items()}
+    cases["python"] = Case([sys.executable, "-c", "pass"])
     costs = compare(root, cases | {f"ml {name}": case for name, case in THEIRS.items()})
+    print(f"`python -c pass` takes {costs['python'].seconds * 1000:.0f} ms.\n")
     print("| git pmem | ms | MiB | Mulch | ms | Times faster |\n|---|--:|--:|---|--:|--:|")
     for name, (_, command) in PAIRS.items():
         ours, other = costs[name], costs[f"ml {command}"]
@@ -85,7 +90,7 @@ def compare_with_mulch(root: Path) -> None:
 
 def first_prompts(clone: Path) -> None:
     """With no index, and after a switch to a branch on which a tenth of the entries differ."""
-    answered = pmem("recall", PROMPT)  # the hook would give up after five seconds
+    answered = pmem("recall", PROMPT)  # the hook would index only part of the library
     print("\nThe first recall after a clone:", once(clone, answered))
     run(clone, "git", "switch", "--quiet", "--create", "other")
     for file in sorted(clone.glob(".ai/library/*.md"))[::10]:
@@ -102,7 +107,7 @@ def first_prompts(clone: Path) -> None:
 
 
 def main(folders: list[Path]) -> None:
-    for count in (1_000, 10_000):
+    for count in (150, 1_000, 10_000):
         with sealed_home() as home:
             run(home, "git", "init", "--quiet", "both")
             for fill in (fill_ours, fill_mulch):

@@ -54,8 +54,10 @@ def relevant(
     scorer: Scorer, ranking: "Ranking", prompt: str, paths: Sequence[str] = ()
 ) -> Iterator[Position]:
     """Scores the entries for a question, and gives those that are tied to it or on its topic."""
+    from git_pmem.search.ranking import MAX_QUERY_CHARS
     from git_pmem.search.relevance import on_topic
 
+    prompt = prompt[:MAX_QUERY_CHARS]
     files, symbols = scorer.file_ties(paths), symbol_ties(scorer.corpus, prompt)
     scorer.add_words(ranking)
     scorer.add_ties(files)

@@ -198,3 +198,9 @@ def test_the_trail_is_bounded_and_never_fails_a_recall(repo, home):
     repo.put(".ai/memory.md", THREE)
     blocked = {"XDG_STATE_HOME": str(home.path / ".gitconfig")}
     assert repo.ids("recall", "acquire", env=blocked) == ["pool"]
+
+
+def test_only_the_start_of_a_long_prompt_counts(repo):
+    repo.pmem("write", "pool", "It leaks", "--symbol", "acquire_connection")
+    assert "pool" in repo.pmem("recall", "-", stdin="acquire_connection " + "x " * 10_000).stdout
+    assert repo.pmem("recall", "-", stdin="x " * 10_000 + "acquire_connection").stdout == ""
