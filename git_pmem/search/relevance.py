@@ -60,9 +60,9 @@ def _command(prompt: str) -> set[str]:
 def _identifiers(prompt: str) -> set[str]:
     """The terms for names such as `getUser`, pool_size, src/a.py, E1101 and ECONNRESET."""
     names = set()
-    for word in re.findall(r"`\w+`|\w+(?:[-./]\w+)*", prompt, re.ASCII):
-        found = terms(word)
+    for word in set(re.findall(r"`\w+`|\w+(?:[-./]\w+)*", prompt, re.ASCII)):
         if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
+            found = terms(word)
             names |= {term for term in found if term.startswith(WHOLE) or len(found) == 1}
             if len(in_small_letters := terms(word.lower())) == 1:
                 names.update(in_small_letters)
