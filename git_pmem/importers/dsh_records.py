@@ -46,11 +46,13 @@ def read_dsh_records(path: Path, layer: Layer) -> SourceContent:
     return SourceContent("dsh-records", list(resolved(list(each_file(folder, files, read)))))
 
 
-def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
+def _item(source: str, record: Any, layer: Layer) -> Linked | Skipped:
+    """Turn one record into an entry, with its links to the records that it replaces."""
     if not isinstance(record, dict):
         return Skipped(source, "it is not JSON with a record in it")
     root = Path(layer.git.directory)
-    project = Path(true_path(visible(as_text(record.get("project_path"))[:MAX_PATH_CHARS]) or root))
+    named_project = visible(as_text(record.get("project_path"))[:MAX_PATH_CHARS])
+    project = Path(true_path(named_project or root))
     if not layer.is_everywhere and not project.is_relative_to(root):
         return Skipped(source, f"it belongs to another project, {project}")
     try:
@@ -66,8 +68,9 @@ def _item(source: str, record: Any, layer: Layer) -> Linked | Item:
         details.append(f"path: {path.relative_to(root).as_posix() if is_inside else file}")
     problem, key = as_text(record.get("problem")), as_text(record.get("id")) or source
     entry = made_entry(stable_id(problem, key), date, status, kind, problem, details)
-    links = (list(map(as_text, as_list(record.get(k)))) for k in ("supersedes", "superseded_by"))
-    return Linked(Record(source, entry), key, date, *links)
+    supersedes = list(map(as_text, as_list(record.get("supersedes"))))
+    superseded_by = list(map(as_text, as_list(record.get("superseded_by"))))
+    return Linked(Record(source, entry), key, date, supersedes, superseded_by)
 
 
 def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
@@ -82,8 +85,9 @@ def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
         return "superseded", kind
     if status not in _LIVE:
         raise ValueError(f"its status is not one of {', '.join(_LIVE + _RETIRED)}")
-    is_mended = kind == "bug" and record.get("changes") and record.get("verification")
-    return "resolved" if is_mended else "active", kind
+    if kind == "bug" and record.get("changes") and record.get("verification"):
+        return "resolved", kind
+    return "active", kind
 
 
 def _details(record: dict[str, Any]) -> Iterator[str]:

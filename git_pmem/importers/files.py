@@ -37,9 +37,9 @@ def find_files(
 
 
 def each_file(
-    folder: Path, files: Iterable[Path], read: Callable[[str, str], Iterable[Parsed]]
+    folder: Path, files: Iterable[Path], parse: Callable[[str, str], Iterable[Parsed]]
 ) -> Iterator[Parsed | Skipped]:
-    """Call `read` with each file's name and text.
+    """Call `parse` with each file's name and text.
 
     A file that cannot be read is reported as skipped.
     """
@@ -55,7 +55,7 @@ def each_file(
         except PmemError as error:
             yield Skipped(name, error.message)
         else:
-            yield from read(name, text)
+            yield from parse(name, text)
 
 
 def read_text(file: Path) -> str:

@@ -1,4 +1,4 @@
-"""The files and identifiers that text names. The ties that these imply are never written."""
+"""The files and identifiers that text names. They tie an entry to code without a link."""
 
 import re
 

@@ -67,7 +67,7 @@ class _Scratch:
                 file.write(os.fsencode(text))
 
     def copy(self, commit: str, parents: list[str]) -> str:
-        """A commit whose root is the `.ai/` of this one."""
+        """Write a scratch commit whose root is the `.ai/` of a real commit, and return its id."""
         tree = self._git.ask("rev-parse", "--quiet", "--verify", f"{commit}:{FOLDER}")
         tree = tree or self._text("mktree")
         lines = [f"tree {tree}\n", *(f"parent {parent}\n" for parent in parents), _COMMIT_HEADER]

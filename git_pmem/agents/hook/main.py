@@ -89,15 +89,23 @@ def _exit_at_deadline(run: _Run) -> None:
 
 
 def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "") -> Json | None:
+    """Return the reply to a host's event, or None if there is nothing to say.
+
+    A host that limits a hook's output runs one hook for each `part` of the start text, from 1.
+    `scope` is "user" for a hook in the user's own settings.
+    """
     host = host_named(host_name)
-    if part and not host_name:
+    if part and not host_name:  # assume the host that needs the most parts
         host = max(all_hosts(), key=lambda each: each.start_parts)
     if scope or any(key in payload for key in host.foreign_keys):
+        # Several of our hooks may get this event, and only one of them may answer.
         from git_pmem.agents.hosts.overlap import answering_host
 
-        if (sender := answering_host(host, payload, part, scope)) is None:
+        sender = answering_host(host, payload, part, scope)
+        if sender is None:
             return None
-        host, part = sender, part if sender is host else 0
+        if sender is not host:
+            host, part = sender, 0
     event = host.event(payload)
     if event.name not in host.events:  # the host was not named, or not rightly
         events = (each.event(payload) for each in all_hosts())
@@ -107,7 +115,7 @@ def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "")
         if not refused and event.calls_our_tool:
             return _redirection(host, event) or _question(host, event) or host.no_objection()
         return refused or host.no_objection()
-    from git_pmem.agents.hook.respond import respond  # the lead's tool calls need not wait for this
+    from git_pmem.agents.hook.respond import respond  # not loaded before a tool call
 
     text = respond(event, host, part)
     return host.context(event, text) if text else None

@@ -52,10 +52,14 @@ def _not_in_own_files(finder: NameFinder, subject: EntryCheck, names: set[str]) 
 
 
 def _may_be_gone(finder: NameFinder, subject: EntryCheck, names: set[str]) -> set[str]:
+    """Return those of the names in an entry's text that are worth a search of the code.
+
+    A name can only be gone if the code had it when the entry was committed.
+    """
     mentioned = names - subject.claims.symbol_words
     with suppress(PmemError):
         if mentioned and (commit := subject.origins.statement.commit):
-            return {name for name in mentioned if not finder.never_was(commit, name)}
+            return {name for name in mentioned if not finder.is_known_to_lack(commit, name)}
     return set()
 
 

@@ -70,7 +70,7 @@ class NameFinder:
             raise UnknownError("not all of the code could be searched")
         return name in self.absent
 
-    def never_was(self, commit: str, name: str) -> bool:
+    def is_known_to_lack(self, commit: str, name: str) -> bool:
         """Whether an earlier look found that the commit lacks the name."""
         return self._checkout.lasting.get(("had", commit, name)) is False
 

@@ -37,6 +37,7 @@ def find_outdated(snapshot: Snapshot) -> list[Outdated]:
 
 
 def outdated_entry(snapshot: Snapshot, entry_id: str) -> Outdated | None:
+    """Return how the code has outdated one entry, or None if the entry needs no review."""
     located = snapshot.catalogue.find(entry_id)
     if located is None or not snapshot.layer.is_about_this_code:
         return None
