@@ -5,13 +5,12 @@
 
 import json
 import shutil
-import sys
 from pathlib import Path
 
 from benchmarks.real import as_json_lines, project_folders, repeated
 from benchmarks.scratch import run, sealed_home
 from benchmarks.speed import hook
-from benchmarks.timing import Case, compare, once, pmem
+from benchmarks.timing import BASELINE, Case, compare, once, pmem
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import is_glob, tied_paths
 
@@ -77,9 +76,8 @@ def fill_mulch(root: Path, entries: list[Entry]) -> None:
 
 def compare_with_mulch(root: Path) -> None:
     cases = {name: case for name, (case, _) in PAIRS.items()}
-    cases["python"] = Case([sys.executable, "-c", "pass"])
     costs = compare(root, cases | {f"ml {name}": case for name, case in THEIRS.items()})
-    print(f"`python -c pass` takes {costs['python'].seconds * 1000:.0f} ms.\n")
+    print(f"`python -c pass` takes {costs[BASELINE].seconds * 1000:.0f} ms.\n")
     print("| git pmem | ms | MiB | Mulch | ms | Times faster |\n|---|--:|--:|---|--:|--:|")
     for name, (_, command) in PAIRS.items():
         ours, other = costs[name], costs[f"ml {command}"]
