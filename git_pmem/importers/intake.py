@@ -22,13 +22,14 @@ from git_pmem.memory.syntax.document import BOM, bom_of
 from git_pmem.memory.syntax.head import mentioned_ids
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.operations.editing.placing import Placement, placed
+from git_pmem.operations.editing.shared_ids import is_override, shared_beside
 from git_pmem.progress import counted
 from git_pmem.search.similar import find_similar
 from git_pmem.store.gate.change import Change, Outcome, refuse_too_many
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import ENTRY_CHARS
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, first_with
 
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
@@ -93,6 +94,7 @@ class _Import:
         self._added: dict[str, Placement] = {}
         self._updated: dict[str, Placement] = {}
         self._earlier = {*now.catalogue.ids, *now.catalogue.unreadable}
+        self._shared = shared_beside(now)
         self._items = list(source.items)
         self._waiting: dict[str, Record] = {}  # in pages, for lack of room
         if now.has_library or source.in_place:
@@ -195,7 +197,10 @@ class _Import:
             if known and name in known[0].entry.values("page") and not self._pages.has(name):
                 self._pages.put(name, record.long_form)  # the entry was written from a preview
             differs = known and not known[0].entry.says_same_as(entry)
-            raise PmemError(f"the entry '{entry.id}' is here and differs" if differs else ALREADY)
+            reason = f"the entry '{entry.id}' is here and differs" if differs else ALREADY
+            raise PmemError(reason + self._earlier_imports.leftovers(record))
+        if (owner := first_with(self._shared, entry.id)) and not is_override(entry, owner.layer):
+            raise PmemError(f"its id '{entry.id}' would hide an entry of {owner.layer.name}")
         if reason := self._earlier_imports.reason_to_skip(record):
             raise PmemError(reason)
         self._pages.leaving.update(self._earlier_imports.pages_replaced_by(record))

@@ -55,7 +55,15 @@ class EarlierImports:
         for edited in filter(None, map(self._edited.get, ids)):
             stored = f"an earlier import stored it as {some_of(ids, 5)}"
             changed = f"'{edited}' or its source has changed since"
+            if edited in self._linked_ids:
+                changed = f"another entry links to '{edited}'"
             return f"{stored}, and {changed}; forget those to import it anew"
+        return ""
+
+    def leftovers(self, record: Record) -> str:
+        """Return a remark on the earlier entries of a note that is already here in its new form."""
+        if ids := self._ids_of(record):
+            return f"; an earlier import also stored it as {some_of(ids, 5)}, which you can forget"
         return ""
 
     def replaced_by(self, record: Record) -> list[Located]:
@@ -103,8 +111,11 @@ class EarlierImports:
     def _is_untouched(self, entry_id: str, record: Record) -> bool:
         """Whether an entry is still as it was imported.
 
-        It is not pinned, has no word that its source lacks, and has had no other version.
+        It is not pinned or linked to, has no word that its source lacks, and has had no other
+        version.
         """
+        if entry_id in self._linked_ids:
+            return False
         copies = self._now.catalogue.copies(entry_id)
         if len(copies) != 1 or (self._now.has_library and copies[0].file in FILES):
             return False
@@ -123,6 +134,12 @@ class EarlierImports:
         steps = [*past.local, *past.committed]
         versions = {each.entry for step in steps for each in step.change if each}
         return len(versions | {copy.entry for copy in self._now.catalogue.copies(entry_id)}) > 1
+
+    @cached_property
+    def _linked_ids(self) -> set[str]:
+        catalogue = self._now.catalogue
+        successors = {each for card in catalogue.cards for each in card.successors}
+        return successors.union(*(ids for _, _, ids in catalogue.pointers()))
 
     @cached_property
     def _pasts(self) -> dict[Subject, Past]:

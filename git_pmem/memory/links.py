@@ -8,7 +8,7 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FOLDER, PAGES
 from git_pmem.memory.pages import page_name
 
-_PAGE_IN_TEXT = rf"(?:(?<![\w/])\{FOLDER}/|\]\((?:\.\.?/)*){PAGES}/([^\s`*?]+?)\.md\b"
+_PAGE_IN_TEXT = rf"(?a)(?:(?<![\w/])\{FOLDER}/|\]\((?:\.\.?/)*){PAGES}/([^\s`*?]+?)\.md\b"
 
 
 class Pointers(NamedTuple):

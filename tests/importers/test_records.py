@@ -27,6 +27,22 @@ BODY = "## Context\n\n- Mail gets lost.\n\n## Decision\n\nWe use a queue.\n"
         ("# Mail\n\n## Status\n\n- [x] Accepted\n- [ ] Deprecated\n\n", "active"),
         ("# Mail\n\nStatus: Accepted, partly superseded by 2\n\n", "active"),
         ("# Drop the deprecated template\n\nStatus: Accepted\n\n", "active"),
+        ("# Mail\n\n## 状态\n\n已接受，取代 ADR-010\n\n", "active"),
+        ("# Mail\n\n**状态**：已采纳（替代 ADR-002）\n\n", "active"),
+        ("# Mail (replaced local disk)\n\nStatus: Accepted\n\n", "active"),
+        ("# Mail (declined cards)\n\nStatus: Accepted\n\n", "active"),
+        ("# Mail (replaced by 9)\n\n", "superseded"),
+        ("# Mail\n\nStatus: Accepted | 2024-03-01 | Platform team\n\n", "active"),
+        ("# Mail\n\n## Status\n\nAccepted\n\nSuperseded by: none\n\n", "active"),
+        ("# Mail\n\nStatus: Proposed → Accepted\n\n", "active"),
+        ("# Mail\n\n- Status: accepted\n- Superseded by: ADR-009\n\n", "superseded"),
+        ("# Mail\n\n> **Superseded by [ADR-007](0007.md).**\n\n", "superseded"),
+        ("# Mail\n\nStatus: Not accepted\n\n", "superseded"),
+        ("# Mail\n\n## Status\n\nThis ADR has been deprecated.\n\n", "superseded"),
+        ("# Mail\n\n状态：未采纳\n\n", "superseded"),
+        ("# Mail\n\nステータス：ADR-015 に置き換え済み\n\n", "superseded"),
+        ("# Mail\n## Status\n- 2024-01-01: Accepted\n- 2024-06-01: Deprecated\n\n", "superseded"),
+        ("# Mail\n## Status\n- 2024-06-01: Accepted\n- 2024-01-01: Proposed\n\n", "active"),
         ("# Mail\n\n## Options\n\n### Cron\n\nStatus: rejected\n\n", "active"),
     ],
 )
@@ -204,6 +220,22 @@ def test_and_keeps_them_all_if_one_was_edited(earlier, edit, is_committed):
     assert "'mail-gets-lost-5c09b8' or its source has changed" in report["items"][0]["reason"]
 
 
+def test_and_if_another_entry_links_to_one(earlier):
+    earlier.pmem("write", "own", "Ours", "--detail", "relates-to: mail-gets-lost-5c09b8")
+    report = earlier.json("import", "markdown", "a.md", "--apply")
+    assert report["files"] == []
+    assert "another entry links to 'mail-gets-lost-5c09b8'" in report["items"][0]["reason"]
+
+
+def test_fragments_are_named_if_the_new_entry_was_written_first(earlier):
+    earlier.pmem(
+        "write", "--stdin", stdin=earlier.pmem("import", "markdown", "a.md", "--json").stdout
+    )
+    assert (
+        "mail-gets-lost-5c09b8" in earlier.json("import", "markdown", "a.md")["items"][0]["reason"]
+    )
+
+
 def test_a_word_that_was_added_before_the_first_commit_is_an_edit(library):
     library.put("a.md", MAIL)
     library.put(".ai/library/a.md", entry("mail-gets-lost-5c09b8", "Mail gets lost on Fridays."))
@@ -270,3 +302,68 @@ def test_no_word_of_any_file_is_lost(lines):
     records = [item for item in notes_in("a.md", text) if isinstance(item, Record)]
     kept = "".join(record.entry.text + record.long_form for record in records)
     assert all(f"word{number}x" in kept for number, line in enumerate(lines) if "{}" in line)
+
+
+def test_a_status_that_is_not_understood_is_flagged(library):
+    library.put("adr.md", "# Mail\n\nStatus: Parked\n\n" + BODY)
+    [item] = library.json("import", "markdown", "adr.md")["items"]
+    assert "status was not understood" in item["unsure"]
+
+
+def test_an_open_bug_with_a_workaround_stays_active():
+    [found] = entries(
+        "# Slow\n\nStatus: Open\n\n## Problem\n\nIt hangs.\n\n## Workaround\n\nRetry it.\n"
+    )
+    assert (found.kind, found.status) == ("bug", "active")
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "unsaid"),
+    [
+        (
+            "# Search\n## Context\nSlow.\n## Decision\nSolr would cover all that we need.\n\n"
+            "However, we cannot run it, so we use Postgres.\n",
+            "so we use Postgres",
+            "Slow",
+        ),
+        (
+            "# Crash\n## Problem\nIt dies.\n## Solution\nFirst we tried more memory. "
+            "That did not help.\n\nThe fix was to set REDIS_URL in the worker.\n",
+            "set REDIS_URL",
+            "more memory",
+        ),
+        (
+            "## 2025-01-02: Stale cache\n\n**Wrong:** Restart the workers first.\n\n"
+            "**Right:** Flush the cache before the restart.\n",
+            "Flush the cache",
+            "workers first",
+        ),
+        (
+            "# Lessons\n## 2025-05-02: Tests hit the API\n\n- **Mistake:** I mocked only HTTP.\n"
+            "- **Correction:** The SDK has its own client.\n- **Rule:** Always mock the SDK.\n",
+            "Always mock the SDK",
+            "mocked only",
+        ),
+    ],
+)
+def test_the_conclusion_is_what_was_chosen_and_the_rest_stays_with_it(text, said, unsaid):
+    [found] = entries(text)
+    assert said in found.conclusion
+    assert unsaid not in found.conclusion
+    assert unsaid in found.text
+
+
+def test_each_way_to_word_a_ban_gives_a_constraint():
+    bans = ["本番 DB への直接接続は不可。", "不可直接修改生成的代码。"]
+    bans += ["グローバル変数は避ける。", "any の使用は NG。"]
+    found = entries("# Web\n\n" + "".join(f"- {ban}\n" for ban in bans))
+    assert [each.kind for each in found] == ["constraint"] * 4
+
+
+@pytest.mark.parametrize(
+    "exception", ["Exception: security fixes may go out.", "例外：安全修复可以发布。"]
+)
+def test_an_exception_stays_with_its_rule(exception):
+    [found] = entries(f"## Rules\n\n- Never deploy on Friday.\n- {exception}\n")
+    assert found.kind == "constraint"
+    assert exception.rstrip(".。") in found.text

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -329,3 +330,48 @@ def test_promote_needs_another_memory(shop, folder, cause):
     before = shop.contents()
     assert cause in shop.pmem("promote", "jitter", "--to", folder, "--apply", status=1).stderr
     assert shop.contents() == before
+
+
+def test_a_retired_override_is_said_to_hide_the_shared_entry_still(shop):
+    shop.pmem("write", "no-print", "It may print", "--detail", "overrides: shared/company")
+    assert "hides-shared" not in shop.rules()
+    reply = shop.pmem("correct", "no-print", "invalidated", "--reason", "No longer").stderr
+    assert "'no-print' still hides the entry of that id in shared/company" in reply
+    assert "hides-shared" in shop.rules()
+
+
+def test_an_import_does_not_hide_a_shared_entry(shop):
+    shop.put("notes.md", entry("no-print", "Anything") + entry("other"))
+    report = shop.pmem("import", "markdown", "notes.md", "--apply").stdout
+    assert "would hide an entry of shared/company" in report
+    assert shop.ids() == ["other"]
+
+
+def test_a_promotion_names_the_paths_that_it_takes_along(shop, company):
+    shop.put("f.py", "")
+    shop.pmem("write", "f", "It does x", "--path", "f.py")
+    assert "keeps its paths" in shop.pmem("promote", "f", "--to", company.path).stderr
+
+
+def test_the_tool_offers_it_as_a_scope(shop):
+    client = {"name": "test", "version": "1"}
+    greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    messages = [
+        {"id": 1, "method": "initialize", "params": greeting},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"},
+    ]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["git-pmem", "mcp"], cwd=shop.path, **pipes) as server:
+        for message in messages:
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+            if "id" in message:
+                reply = json.loads(server.stdout.readline())
+    [tool] = reply["result"]["tools"]
+    assert tool["inputSchema"]["properties"]["scope"]["enum"][-1] == "shared/company"
+
+
+@pytest.mark.parametrize("text", ["详见.ai/pages/nope.md。", "详见 .ai/pages/nope.md的说明"])
+def test_a_missing_page_is_noticed_in_chinese_text(library, text):
+    library.pmem("write", "a", text)
+    assert library.rules() == ["broken-link"]

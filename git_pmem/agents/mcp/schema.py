@@ -83,3 +83,9 @@ SCHEMA: dict[str, Any] = {
     "required": ["action"],
 }
 ARGUMENTS = [name for name in SCHEMA["properties"] if name not in _OTHER_SPELLINGS]
+
+
+def schema_with(shared_names: list[str]) -> dict[str, Any]:
+    """Return the schema with a project's shared memories among the scopes."""
+    scope = _choice((*LAYER_NAMES, *shared_names))
+    return SCHEMA | {"properties": SCHEMA["properties"] | {"scope": scope}}

@@ -10,18 +10,12 @@ from mcp.server.stdio import stdio_server
 from git_pmem import __version__
 from git_pmem.agents import TOOL_NAME
 from git_pmem.agents.hosts.host import Host
-from git_pmem.agents.mcp.schema import DESCRIPTION, SCHEMA
+from git_pmem.agents.mcp.schema import DESCRIPTION, schema_with
 from git_pmem.agents.mcp.tool import call_tool
 from git_pmem.operations.lookup.summary import summary
+from git_pmem.store.shared import shared_layers
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
-
-TOOL = types.Tool(
-    name=TOOL_NAME,
-    description=DESCRIPTION,
-    input_schema=SCHEMA,
-    annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
-)
 
 
 def serve(host: Host) -> None:
@@ -50,7 +44,14 @@ def _digest(max_chars: int) -> str | None:
 
 
 async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[TOOL])
+    shared = [layer.name for layer in shared_layers(Workspace().project)]
+    tool = types.Tool(
+        name=TOOL_NAME,
+        description=DESCRIPTION,
+        input_schema=schema_with(shared),
+        annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+    )
+    return types.ListToolsResult(tools=[tool])
 
 
 async def _call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from git_pmem.importers.items import first_sentence, made_entry
 from git_pmem.importers.markdown import words
 from git_pmem.importers.markdown.shapes import BOX, REFERS_BACK
+from git_pmem.importers.markdown.standing import is_unknown, own_states, says, standing_of
 from git_pmem.importers.markdown.statement import AND_MORE, Line, flat, statement_of
 from git_pmem.importers.markdown.words import DECISION, FIX, PREVENTION, RULE, bare, dated
 from git_pmem.memory.draft import stable_id
@@ -16,12 +17,11 @@ from git_pmem.store.clock import today
 _OUR_LABELS = {"symptom": "symptom", "cause": "cause", "tried": "tried", FIX: "change"}
 _BOOKKEEPING = ("status", "date", "people", "links", "path", "tag")
 _MERE_LABEL = r"(?i)\W*(?:(?:project )?(?:note|misc|memory|decision|task|rule|guide)s?|\S+\.md)\W*"
-_NOTES = r"\s*(?:decisions?|adrs?|rules?|notes?|entries|ideas?|的?(?:决策|规则|方案))"
-_RETIRING_HEADING = (
-    rf"(?i)\W*(?:(?:{words.RETIRED}|{words.REJECTED})(?:{_NOTES})?|{words.DEPRECATED}{_NOTES})\W*"
+_FAILED = (
+    r"(?i)^\W*(?:at )?first,? (?:we|I) tried|\b(?:that|this|it) did(?: not|n['’]t) (?:help|work)"
+    r"|^(?:起初|最初|一开始).*(?:没有?[用效]|无效|失败|効果がな|解決しな)"
 )
-_REPLACED_BY = r"(?i)super[sc]eded by|(?:により|によって).{0,6}(?:置き?換|廃止)|被.{0,30}[取替]代"
-_IN_PART = r"(?i)\bpart|部分|一部"
+_TURN = r"(?i)\W*(?:however|but|instead|nevertheless)\b|但|然而|不过|しかし"
 _OPTION = r"(?i)(?:option|方案|選択肢|案) ?[A-Z\d一二三](?![A-Za-z\d])"
 _HEADING_CHARS = 200
 
@@ -72,8 +72,11 @@ def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
     statement = _statement(note, title, answer, kind)
     if not role and words.is_order(statement.split("; ")[0]) and kind in ("fact", "bug"):
         kind = "constraint"
-    standing, kind, status = _standing(note, context, title, kind)
-    if (box and box[1] != " ") or (kind == "bug" and role and status == "active"):
+    states = own_states(note.lines)
+    is_decision = note.is_record and kind == "decision"
+    standing, kind, status = standing_of(states, title, context.topics, kind, is_decision)
+    is_solved = kind == "bug" and role and not says(words.UNSOLVED, states)
+    if (box and box[1] != " ") or (is_solved and status == "active"):
         status = "done" if box else "resolved"
 
     details = list(_details(note, statement, role))
@@ -83,7 +86,10 @@ def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
     opening = title or statement or "".join(context.topics[-1:])
     entry_id = stable_id(opening, f"{context.date} {context.prefix}{opening}")
     text = statement and standing + context.prefix + statement
-    return made_entry(entry_id, date, status, kind, text, details), _doubt(note, statement, role)
+    doubt = _doubt(note, statement, role)
+    if is_decision and status == "active" and not standing and is_unknown(states):
+        doubt = "its status was not understood, so it is taken to be in force"
+    return made_entry(entry_id, date, status, kind, text, details), doubt
 
 
 def _answer(note: Note) -> tuple[str, str]:
@@ -94,9 +100,19 @@ def _answer(note: Note) -> tuple[str, str]:
     others = (FIX, RULE) if note.is_whole_file else (RULE, FIX)
     for role in (DECISION, *others, PREVENTION):
         lines = [line.without_its_role() for line in note.lines if line.role == role]
-        if answer := statement_of(lines):
+        if answer := _answer_in(lines):
             return role, _with_option_named(answer, note)
     return "", ""
+
+
+def _answer_in(lines: list[Line]) -> str:
+    """Make a statement of a decision, fix or rule, which need not be in its first paragraph."""
+    lines = [line for line in lines if not re.search(_FAILED, line.text)] or lines
+    answer = statement_of(lines)
+    turn = next((line.text for line in lines[1:2] if re.match(_TURN, line.text)), "")
+    if answer and turn and turn.rstrip(".。") not in answer:
+        return f"{answer} {turn}"
+    return answer
 
 
 def _with_option_named(answer: str, note: Note) -> str:
@@ -117,7 +133,8 @@ def _statement(note: Note, title: str, answer: str, kind: str) -> str:
         title = first_sentence(statement_of(body[:1]))  # what went wrong
     says_it = words.is_order(title) or (kind == "decision" and words.word_count(title) > 2)
     if not answer and (not title or (note.is_record and not says_it)):
-        answer = statement_of([line for line in body if line.role != "symptom"] or body)
+        findings = [line for line in body if line.role not in ("symptom", "tried")]
+        answer = statement_of(findings or body)
     if answer:
         return ": ".join(filter(None, (title.rstrip(":：.。 "), answer)))
     is_mere_name = note.is_record and words.word_count(title) < 3 and not says_it
@@ -142,46 +159,6 @@ def _kind(note: Note, context: Context, title: str, role: str, answer: str) -> s
     if role and roles & {"problem", "symptom", "cause"}:
         return "bug"
     return (is_numbered and words.kind_under(title.split()[0])) or context.kind
-
-
-def _standing(note: Note, context: Context, title: str, kind: str) -> tuple[str, str, str]:
-    """The words that must go before the conclusion, and the kind and status that go with them.
-
-    Only its own status counts: `Deprecated` may head warnings that hold.
-    """
-    own = (line for line in note.lines if line.labels and words.role_of(line.labels[0]) == "status")
-    states = [re.sub(rf"~~[^~]*~~|^\[ \].*|^{BOX}", "", line.text) for line in own]
-    remarks = re.findall(r"^\W*\[([^\]]*)\]|[(\[（]([^()\[\]（）]*)[)\]）]\W*$", title[-200:])
-    remarks = ["".join(each) for each in remarks]
-    if note.is_record and kind == "decision":
-        states += remarks + [topic for topic in context.topics if words.word_count(topic) <= 2]
-    is_replaced = any(re.search(_REPLACED_BY, s) and not re.search(_IN_PART, s) for s in states)
-    is_headed_so = any(re.fullmatch(_RETIRING_HEADING, topic) for topic in context.topics)
-    is_struck = re.fullmatch(r"~~[^~]+~~\W*(?:[(（].*[)）])?", title)
-    if _says(words.REJECTED, states):
-        return "Rejected: ", kind, "superseded"
-    if (
-        is_replaced
-        or is_headed_so
-        or is_struck
-        or _says(f"{words.RETIRED}|{words.DEPRECATED}", states)
-    ):
-        return "", kind, "superseded"
-    if _says(words.PROPOSED, list(filter(None, states))[:1]) and kind in ("decision", "constraint"):
-        return "Proposed, not decided: ", "fact", "active"
-    short_topics = [topic for topic in context.topics if len(topic.split()) <= 2]
-    is_ticked = kind == "task" and title.lstrip("*").startswith(("✅", "✔"))
-    if is_ticked or _says(words.FINISHED, [*states, *remarks, *short_topics]):
-        return "", kind, {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
-    return "", kind, "active"
-
-
-def _says(pattern: str, states: list[str]) -> bool:
-    """Whether one of the statuses starts with a word of the pattern.
-
-    Only the first word counts: `Accepted (replaces the deprecated API)` is in force.
-    """
-    return any(re.match(rf"(?i)[\W_]*(?:{pattern})", state) for state in states)
 
 
 def _details(note: Note, statement: str, role: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from git_pmem.importers.markdown.front_matter import front_matter_of
 from git_pmem.importers.markdown.note import Context, Note, note_entry
 from git_pmem.importers.markdown.outline import BULLET, CODE, TEXT, Piece, Section, outline_of
 from git_pmem.importers.markdown.shapes import BOX, is_own_note, is_record, notes_among
+from git_pmem.importers.markdown.standing import lists_choices
 from git_pmem.importers.markdown.statement import is_open, lines_of, lines_of_section
 from git_pmem.importers.markdown.words import (
     BLANK,
@@ -31,7 +32,7 @@ from git_pmem.memory.syntax.parser import parse
 
 _LINK = r"(?i)(?:see |@)?(?:\[[^\]]+\]\((?:#[^)]*|[^):]+\.md)\)|`?[\w./-]+\.md`?)\.?"
 _TEMPLATE_NAME = r"(?i)[\W\d_xn]*(?:(?:m?adr|decision|solution|record)[-_ ]*)*(?:template|模板)"
-_UNFILLED = r"[{<].*[}>]|.*\|.*\|.*|NUMBER\. TITLE"
+_UNFILLED = r"[{<].*[}>]|NUMBER\. TITLE"
 _ABOUT_THE_FILE = r"(?i)\W*(?:this (?:file|document)\b|本文[件档]|此文[件档]|この(?:ファイル|文書))"
 NOWHERE = Place()
 _LONG_NOTE, _INTRODUCTION, _BESIDE_A_PAGE = 2_000, 400, 1_000  # characters
@@ -95,6 +96,7 @@ class NoteFile:
     def _is_template(self, record: Section) -> bool:
         states = [line.text for line in lines_of_section(record) if line.role == "status"]
         is_unfilled = any(re.fullmatch(_UNFILLED, text) for text in [record.title, *states[:1]])
+        is_unfilled |= any(map(lists_choices, states[:1]))
         return is_unfilled or bool(re.fullmatch(_TEMPLATE_NAME, PurePosixPath(self._name).stem))
 
     def _set_aside(self, text: str) -> None:

@@ -26,8 +26,9 @@ from git_pmem.importers.markdown.words import (
 BOX = r"\[([ xX])\] +"
 REFERS_BACK = (
     r"(?i)\W*(?:(?:it|they|these|those|that|otherwise|however|then|but|both|also|instead|except"
-    r"|unless|if so|if not|this(?! (?:project|repo\w*|file|document|app\w*|service)))\b"
-    r"|否则|但|然后|这样|上述|以上|ただし|そのため|これ|それ|また)"
+    r"|exceptions?(?=\W*:)|so|therefore|unless|if so|if not"
+    r"|this(?! (?:project|repo\w*|file|document|app\w*|service)))\b"
+    r"|例外|因此|所以|否则|但|然后|这样|上述|以上|ただし|そのため|これ|それ|また)"
 )
 _STEPS = r"(?i)\b(?:steps?|order|workflow|process|procedure|priorit\w+)\b"
 _STEPS += "|步骤|流程|顺序|优先级|手順"

@@ -11,14 +11,15 @@ _ROLES = {
     DECISION: "decision(?: outcome| made)?|decided|proposal|chosen \\w+|决定|决策|結論|结论|決策"
     "|決定(?:事項|内容)?|决策(?:内容|结果)|décision|entscheidung|decisi[oó]n|decisão|решение",
     FIX: "(?:the |final |working |correct )?(?:fix(?:es)?|solutions?|resolution|workaround)"
-    "(?: applied)?|解[决決](?:方案|方法|办法|策)?|修[复復](?:方案|方法)?|修正|対処法?|対応|対策",
-    RULE: "(?:the |key )?(?:rule|lesson(?: learned)?|learning|takeaway|insight|guidance|correction)"
+    "(?: applied)?|correction|解[决決](?:方案|方法|办法|策)?|修[复復](?:方案|方法)?"
+    "|修正|対処法?|対応|対策",
+    RULE: "(?:the |key )?(?:rule|lesson(?: learned)?|learning|takeaway|insight|guidance)"
     "|(?:what to )?do instead|规则|規則|教[训訓]|经验|正确做法|ルール|学び",
     PREVENTION: "prevention(?: rule)?|how to (?:apply|avoid)|预防(?:措施)?|再発防止策?",
     "symptom": "symptoms?|error(?: message)?s?|症[状狀]|(?:问题)?[现現]象|报错|事象|エラー",
     "cause": "(?:root )?causes?|根因|根本原因",
     "tried": "what (?:didn['’]t|did not) work|what we tried|tried|(?:failed )?attempts?"
-    "|试过的方法|試したこと",
+    "|wrong|incorrect|错误做法|试过的方法|試したこと",
     "problem": "(?:the )?(?:problem(?: statement)?|issue|mistake|bug)|what (?:happened|went wrong)"
     "|[问問][题題](?:描述)?|错误|課題|ミス|失敗",
     "why": "why|reason|rationale|context(?: and problem statement)?|background|consequences"
@@ -42,6 +43,8 @@ _KINDS = {
 ORDER_WITHOUT_SPACES = (
     r"禁止|禁用|[严嚴厳]禁|不得(?!不)|不[许許准]|不允[许許]|[切请請]勿|必[须須]|[务務]必|^(?!.*[ぁ-ヿ]).*不要"
     r"|(?:^|[，。：])(?:不能|[别別](?![名的]))|必ず|[てで]は(?:いけ|なら|なり)|ない(?:こと(?![ぁ-ん])|でください|で。)"
+    r"|(?:^|[，。：])(?:不可(?![能用见避])|避免)|[をは]避け[るて]"
+    r"|は ?(?:不可|NG)(?![A-Za-z欠能避逆])"
     r"|[をはに][^、。]{0,15}(?<!存在)(?:使わ|書か|含め|入れ|[用更ト加]し)ない[。*]*$"
 )
 _ORDER = r"(?i)(?:^|[.:;—] )\W*(?:never|always|do not|don['’]t|avoid)\b(?!-)|\bmust\b"
@@ -54,10 +57,22 @@ NOTHING = (
     r"|(?:目前)?暂?[无無]|(?:特に|現在|現時点では)?(?:なし|ありません))\W*"
 )
 RETIRED = (
-    r"(?:super[sc]eded|replaced|withdrawn|已?作废|[已被].{0,30}[取替]代|置き?換え?(?:済|られ))"
+    r"(?:super[sc]eded|replaced|withdrawn|已?作废|(?:已?被|已由).{0,30}[取替]代|已[取替]代\W*$"
+    r"|置き?換え?(?:済|られ))"
 )
-DEPRECATED = r"(?:deprecated|obsolete|已?[废廢][弃棄止]|已?弃用|廃止|非推奨)"
-REJECTED = r"(?:rejected|declined|已?否决|已?拒绝|却下|棄却|不採用)"
+DEPRECATED = r"(?:deprecated|obsolete|outdated|已?[废廢][弃棄止]|已?弃用|已?过时|廃止|非推奨)"
+REJECTED = (
+    r"(?:rejected|declined|not (?:accepted|adopted|approved)|已?否决|已?拒绝"
+    r"|[未不]予?(?:采[纳用]|通过)|却下|棄却|不採用)"
+)
+ACCEPTED = (
+    r"(?:accepted|adopted|approved|active|agreed|decided|implemented|current|final"
+    r"|已?(?:接受|采[纳用]|通过|批准|生效|实[施现]|决定)|承認|採[用択]|決定|確定|有効|実装済)"
+)
+UNSOLVED = (
+    r"(?:open|unresolved|unfixed|investigating|in progress"
+    r"|未(?:解[决決]|修复)|处理中|対応中|調査中)"
+)
 PROPOSED = r"(?:propos(?:ed|al)|draft|pending|on hold|under \w+|提[议案]|草[案稿]|待[定评]|検討中)"
 FINISHED = r"(?:done|fixed|resolved|closed|completed?|已完成|已修复|已解决|完了|解決済)(?![a-z])"
 

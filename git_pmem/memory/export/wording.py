@@ -112,7 +112,7 @@ def _plain(line: str) -> str:
     Hosts include the file that a word such as `@path` names, and not all heed a fence.
     """
     line = escape(redact(line)).replace("<!--", "<\\!--").rstrip()
-    return re.sub(r"(?<!\S)@[^\s`]*[^\s`.,;:)]", r"`\g<0>`", line)
+    return re.sub(r"(?<!\S)@[^\s`(]*[^\s`.,;:()]", r"`\g<0>`", line)
 
 
 def _fenced(text: str) -> str:

@@ -60,16 +60,19 @@ def _open(project: Snapshot, name: str, stack: ExitStack) -> Snapshot | None:
 
 
 def hidden_by_accident(project: Snapshot, shared: Sequence[Snapshot]) -> Iterator[Finding]:
-    """The project's entries that have a shared id, and do not say that they mean to."""
+    """The project's entries that have a shared id, and are retired or do not say why."""
     for number, memory in enumerate(shared):
         name = memory.layer.name
         for entry_id in sorted(set(memory.catalogue.ids)):
             if entry_id not in project.catalogue or first_with(shared[:number], entry_id):
                 continue
             own = project.catalogue.copies(entry_id)[0]
-            if not is_override(own.entry, memory.layer):
+            forget = f"run `git pmem forget {shell_word(entry_id)} --apply` to use that one"
+            if not own.entry.is_live:
+                message = f"'{entry_id}' is retired, and still hides the entry of that id in {name}"
+                yield Finding("hides-shared", own.file, own.line, message, forget)
+            elif not is_override(own.entry, memory.layer):
                 message = f"'{entry_id}' hides the entry of that id in {name}"
-                forget = f"run `git pmem forget {shell_word(entry_id)} --apply` to use that one"
                 remedy = f"{forget}, or add the detail `{OVERRIDES}: {name}` to keep this one"
                 yield Finding("hides-shared", own.file, own.line, message, remedy)
 

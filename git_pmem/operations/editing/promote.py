@@ -9,6 +9,8 @@ from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import label_of
 from git_pmem.memory.layout import DEFAULT_FILES, FOLDER, PAGES, SHARED
 from git_pmem.memory.links import pointers
+from git_pmem.memory.paths import tied_paths
+from git_pmem.memory.text import some_of
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.editing.shared_ids import OVERRIDES
 from git_pmem.operations.editing.write import Written, written
@@ -47,6 +49,9 @@ def promote_to(source: Layer, entry_id: str, folder: str, *, apply: bool) -> Pro
     for name in pointers(entry).pages:
         hint = f"copy that page too, into {target.display(PAGES)}"
         warn(f"'{entry_id}' points to the page '{name}', which is not copied", hint)
+    if paths := tied_paths(entry):
+        text = f"'{entry_id}' keeps its paths, which will apply in every project that uses it"
+        warn(f"{text}: {some_of(paths, 3)}", "in the copy, take out those that only this one has")
     return promotion
 
 

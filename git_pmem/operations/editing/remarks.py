@@ -17,8 +17,8 @@ from git_pmem.operations.lookup.hidden import hidden_entries_notice, hidden_priv
 from git_pmem.repo.attributes import ignore_rules
 from git_pmem.repo.discovery import find_root
 from git_pmem.store.gate.change import Outcome
-from git_pmem.store.layer import PRIVATE, Layer
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.layer import PRIVATE, PROJECT, Layer
+from git_pmem.store.snapshot import Snapshot, shared_memories
 from git_pmem.store.workspace import Workspace, related_memory
 
 NOTE, WARNING = "note", "warning"
@@ -71,6 +71,18 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
     return remarks
 
 
+def _retired_overrides(outcome: Outcome) -> Iterator[Remark]:
+    """Warn that retiring an entry does not bring back the shared one that it hides."""
+    now = outcome.after
+    for shared in shared_memories(now) if now.layer.kind is PROJECT else ():
+        for entry_id in sorted(set(shared.catalogue.ids).intersection(now.catalogue.ids)):
+            old, new = outcome.before.catalogue.find(entry_id), now.catalogue.require(entry_id)
+            if not new.entry.is_live and (old is None or old.entry.is_live):
+                text = f"'{entry_id}' still hides the entry of that id in {shared.layer.name}"
+                hint = f"run `git pmem forget {shell_word(entry_id)} --apply`"
+                yield Remark(WARNING, f"{text}; forget it to use that one again", hint)
+
+
 def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
     remarks, flag = [], outcome.after.layer.flag
     if outcome.coarsened:
@@ -83,7 +95,7 @@ def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
         remarks.append(Remark(NOTE, f"{verb} to the library: {some_of(moved)}"))
     if not outcome.before.is_started and outcome.texts:
         remarks += second_memory_warnings(outcome.after.layer)
-    return remarks + ignored_files(outcome)
+    return [*remarks, *_retired_overrides(outcome), *ignored_files(outcome)]
 
 
 def second_memory_warnings(layer: Layer) -> list[Remark]:

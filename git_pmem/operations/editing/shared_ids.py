@@ -27,6 +27,6 @@ def is_override(entry: Entry, shared: Layer) -> bool:
 def read_only_error(entry_id: str, shared: Layer) -> PmemError:
     message = f"the entry '{entry_id}' belongs to {shared.name}, which is read-only here"
     detail = shell_word(f"{OVERRIDES}: {shared.name}")
-    override = f"write your own conclusion under its id, with the detail {detail}"
+    override = f"write a project entry of your own under its id, with the detail {detail}"
     hint = f"{shared.where_to_change()}; to replace it in this project alone, {override}"
     return PmemError(message, hint)

@@ -144,6 +144,7 @@ def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -
     # In order of id, the additions of two branches seldom meet.
     order = sorted(kept, key=lambda n: entries[n].id)
     body = wording.block_text([forms[n][kept[n]] for n in order], len(entries) - len(kept))
+    body = wording.excused(body, bans)  # our own notice and heading may match a ban too
     changes = []
     if not wording.says_the_same(block_in(old, RULES_BLOCK) or "", body):
         action = "create"

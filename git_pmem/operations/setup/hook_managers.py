@@ -9,12 +9,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_pmem.memory.syntax.document import BOM
+from git_pmem.operations.setup.aliases import IS_INSTALLED
 from git_pmem.operations.setup.merge_driver import KEY
 
 # Only `install` sets the driver, so it tells the repositories that asked from those that did not.
 HAS_ASKED = f"git config --local {KEY} >/dev/null"
 
-_CALL = re.compile(r"pmem\W{1,4}check\b(?!.*\|\| *(?:true|:|exit 0))")
+# Only these options judge the commit, and a pipe or `|| true` would hide the failure.
+_CALL = re.compile(
+    r"pmem\W{1,4}check\b(?=.*--(?:hook|staged))(?![^|;]*\|[^|])(?!.*\|\| *(?:true|:|exit 0))"
+)
 _FRAMEWORK_LINES = """\
 - repo: local
   hooks:
@@ -125,10 +129,10 @@ def text_of(path: Path) -> str:
 
 
 def _line(is_shared: bool = False) -> str:
-    condition = "command -v git-pmem >/dev/null"
+    condition = IS_INSTALLED
     if is_shared:
         condition = f"{HAS_ASKED} && {condition}"
-    return f"if {condition}; then git-pmem check --hook || exit; fi"
+    return f"if {condition}; then git pmem check --hook || exit; fi"
 
 
 def _code(text: str) -> list[str]:

@@ -104,6 +104,27 @@ def test_a_hook_that_may_be_committed_checks_under_a_bare_path(repo, without_pme
     assert ".ai/memory.md" in repo.commit(status=1, env=without_pmem).output
 
 
+def test_so_does_the_line_for_someone_else_s_hook(repo, without_pmem):
+    repo.put("hooks/pre-commit", "#!/bin/sh\n", 0o755)
+    repo.git("config", "core.hooksPath", "hooks")
+    repo.commit()
+    advice = repo.pmem("install", status=None).output
+    line = next(line for line in advice.splitlines() if "check --hook" in line)
+    repo.put("hooks/pre-commit", f"#!/bin/sh\n{line}\n", 0o755)
+    repo.put(".ai/memory.md", "- 2026-01-05 [id=broken\n")
+    assert ".ai/memory.md" in repo.commit(status=1, env=without_pmem).output
+
+
+@pytest.mark.parametrize(
+    ("call", "status"),
+    [("check --hook", 0), ("check --staged || exit", 0), ("check", 1), ("check --hook | tee a", 1)],
+)
+def test_doctor_counts_only_a_call_that_can_stop_the_commit(library, call, status):
+    library.pmem("install")
+    library.put(".git/hooks/pre-commit", f"#!/bin/sh\ngit pmem {call}\n", 0o755)
+    library.pmem("doctor", status=status)
+
+
 def diverge(repo):
     repo.pmem("init")
     repo.pmem("install")
