@@ -107,6 +107,9 @@ def test_a_forgotten_entry_does_not_come_back_in_silence(library, command, end, 
     move = {**forget, end: entry("a")}
     sides = (forget, move) if side_moves else (move, forget)
     diverge(library, {"bugs.md": entry("a") + entry("z")}, *sides)
+    # Newer versions of git run no hook after a rebase that keeps no commit.
+    library.put("other.txt", "Other work\n")
+    library.commit()
     assert library.git(*command.split()).output.count("[moved-and-changed]") == 1
 
 
