@@ -78,7 +78,9 @@ class Tab:
 
     def field(self, label):
         path = f'//label[normalize-space() = "{label}"]'
-        return self._all(f"//*[@id = {path}/@for] | //label[starts-with(., '{label}')]/*")[0]
+        path = f"//*[@id = {path}/@for] | //label[starts-with(., '{label}')]/*"
+        self._until(lambda: self._all(path))  # after Back, Firefox may still show the later page
+        return self._all(path)[0]
 
     def fill(self, label, text):
         field = self.field(label)

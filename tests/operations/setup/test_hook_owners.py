@@ -23,6 +23,12 @@ def assert_guarded(repo):
     assert "near-miss" in repo.commit(status=1).output
 
 
+def install_prek_s_hook_files(repo):
+    """With a recent git, prek would register its hooks in git's config, and write no file."""
+    hooks = ["--hook-type", "pre-commit", "--hook-type", "pre-merge-commit"]
+    repo.run("prek", "install", "--git-dir", ".git", *hooks)
+
+
 @pytest.fixture
 def repo(repo):
     repo.pmem("init")
@@ -163,7 +169,7 @@ def test_the_guard_outlives_the_rewrites_of_simple_git_hooks(repo, monkeypatch, 
 )
 def test_the_advice_is_for_the_file_that_prek_reads(repo, file, start):
     repo.put(file, start)
-    repo.run("prek", "install", "--hook-type", "pre-commit", "--hook-type", "pre-merge-commit")
+    install_prek_s_hook_files(repo)
     [lines] = set(lines_to_add(repo))
     repo.pmem("doctor", status=1)
     repo.put(file, start + lines)
@@ -173,7 +179,7 @@ def test_the_advice_is_for_the_file_that_prek_reads(repo, file, start):
 
 def test_doctor_does_not_trust_a_file_that_prek_ignores(repo):
     repo.put(".pre-commit-config.yaml", "repos:\n")
-    repo.run("prek", "install", "--hook-type", "pre-commit", "--hook-type", "pre-merge-commit")
+    install_prek_s_hook_files(repo)
     repo.put(".pre-commit-config.yaml", "repos:\n" + lines_to_add(repo)[0])
     repo.pmem("doctor")
     repo.put("prek.toml", "repos = []\n")
