@@ -41,7 +41,7 @@ PAIRS = {
 
 
 def fill_ours(root: Path, entries: list[Entry]) -> None:
-    run(root, "git", "pmem", "init", "--library", "--json")
+    run(root, "git", "pmem", "init", "--no-install", "--json")
     for start in range(0, len(entries), 5_000):
         lines = as_json_lines(entries[start : start + 5_000])
         run(root, "git", "pmem", "write", "--stdin", stdin=lines)

@@ -46,7 +46,7 @@ def measure(root: Path, entries: list[Entry], commits: int, files: int) -> None:
     root.mkdir()
     run(root, "git", "init", "--quiet", "--initial-branch=main")
     run(root, "git", "fast-import", "--quiet", stdin="".join(history(entries, commits, files)))
-    for command in ("reset --quiet --hard", "pmem init --library", "pmem status"):
+    for command in ("reset --quiet --hard", "pmem init --no-install", "pmem status"):
         run(root, "git", *command.split())
     title = f"{len(entries):,} entries, {commits:,} commits, {files:,} further files"
     print(f"\n{title}. The first `stale`: {once(root, STALE)}")

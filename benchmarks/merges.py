@@ -53,7 +53,7 @@ def library_conflicts(root: Path, entries: list[Entry]) -> int:
         return run(root, "git", "rev-parse", "HEAD").strip()
 
     run(root.parent, "git", "init", "--quiet", root.name)
-    run(root, "git", "pmem", "init", "--library", "--json")
+    run(root, "git", "pmem", "init", "--no-install", "--json")
     start, stored = write(entries[:200]), entries[:200]
     for _ in range(TRIALS):
         edited, added, tips = chance.sample(stored, 6), chance.sample(entries[200:], 6), []
@@ -72,7 +72,12 @@ if __name__ == "__main__":
         conflicts = library_conflicts(home / "library", real)
         print(f"\nIn the library, with no driver: {conflicts} conflicts in {TRIALS} merges")
     with sealed_home() as home:
-        for command in ("init --quiet -b main", "pmem init --json", "pmem install", "add .ai"):
+        for command in (
+            "init --quiet -b main",
+            "pmem init --no-library --no-install --json",
+            "pmem install",
+            "add .ai",
+        ):
             run(home, "git", *command.split())
         print("\n| Entries in the file | Added by each side | As text | With the driver |")
         print("|--:|--:|--:|--:|")

@@ -51,7 +51,7 @@ Ranker = Callable[[Project], Callable[[str], list[str]]]
 def load(folder: Path, root: Path) -> Project:
     entries = entries_of(folder)
     run(root.parent, "git", "init", "--quiet", root.name)
-    run(root, "git", "pmem", "init", "--library", "--json")
+    run(root, "git", "pmem", "init", "--no-install", "--json")
     for entry in sorted(entries, key=lambda entry: entry.date):
         run(root, "git", "pmem", "write", "--stdin", stdin=as_json_lines([entry]))
     snapshot = Snapshot(Workspace(str(root)).project)

@@ -101,7 +101,7 @@ class Host:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._record_ids = {}  # by the id of the entry
-        run(root, "git", "pmem", "init", "--library")
+        run(root, "git", "pmem", "init", "--no-install")
         report = run(root, "git", "pmem", "import", "mulch", ".", "--apply", "--json")
         for item in json.loads(report)["items"]:
             if item["id"]:

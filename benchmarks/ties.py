@@ -70,7 +70,7 @@ def main(repository: str, tip: str = "HEAD") -> None:
         tip = run(root, "git", "rev-parse", tip).strip()
         start = run(root, "git", "rev-list", "--first-parent", f"-{LATER + 1}", tip).split()[-1]
         run(root, "git", "checkout", "--quiet", start)
-        for command in ("pmem init --library", "pmem import mulch . --apply", "add --force .ai"):
+        for command in ("pmem init --no-install", "pmem import mulch . --apply", "add --force .ai"):
             run(root, "git", *command.split())
         run(root, "git", "commit", "--quiet", "--message=Import")
         entries = report_ties(root)

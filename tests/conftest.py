@@ -60,15 +60,15 @@ def repo(tmp_path):
 @pytest.fixture
 def library(repo):
     """A repository with the library on, in its first commit."""
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.commit()
     return repo
 
 
-@pytest.fixture(params=[[], ["--library"]], ids=["core", "library"])
+@pytest.fixture(params=["--no-library", "--library"], ids=["core", "library"])
 def memory(repo, request):
     """A repository with a memory, with the library off and on."""
-    repo.pmem("init", *request.param)
+    repo.pmem("init", request.param, "--no-install")
     return repo
 
 

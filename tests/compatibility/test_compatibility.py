@@ -20,7 +20,8 @@ from tests.support import ROOT
 
 HERE = Path(__file__).parent
 JSON_COMMANDS = [
-    *("init", "install", "status", "summary", "read", "search pool", "recall acquire", "check"),
+    "init --no-library --no-install",
+    *("install", "status", "summary", "read", "search pool", "recall acquire", "check"),
     *("log", "stale", "write new Text", "correct new confirmed --reason x", "promote --id new"),
     *(
         "diff",
@@ -98,7 +99,11 @@ def surface(repo):
     }
     names |= {"hook": [hook["id"] for hook in hooks]}
     names |= {"route": [rule.rule for rule in create_app(".", "token").url_map.iter_rules()]}
-    for command in ("init --library", "write moved Text --in bugs", "write moved --in library"):
+    for command in (
+        "init --library --no-install",
+        "write moved Text --in bugs",
+        "write moved --in library",
+    ):
         lines += shape(repo.json(*command.split()), f"json {command.split()[0]} ")
     repo.put("src/a.py", "")
     repo.pmem("write", "tied", "Text", "--path", "src/a.py")

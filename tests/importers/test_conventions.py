@@ -32,9 +32,9 @@ def test_only_a_foundational_rule_is_a_constraint(repo):
     assert {entry["status"] for entry in entries.values()} == {"active"}
 
 
-@pytest.mark.parametrize("flags", [(), ("--library",)])
-def test_importing_again_updates_only_what_nobody_edited(repo, flags):
-    repo.pmem("init", *flags)
+@pytest.mark.parametrize("form", ["--no-library", "--library"])
+def test_importing_again_updates_only_what_nobody_edited(repo, form):
+    repo.pmem("init", form, "--no-install")
     put_conventions(repo, ["Untouched", "Edited", "Promoted"])
     repo.pmem("import", "mulch", ".", "--apply")
     ids = {entry["conclusion"]: entry["id"] for entry in repo.json("read")}

@@ -12,7 +12,7 @@ def mulch(repo):
 
 
 def test_every_record_arrives_live_and_whole(mulch):
-    mulch.pmem("init", "--library")
+    mulch.pmem("init", "--library", "--no-install")
     assert mulch.json("import", "mulch", ".", "--apply")["imported"] == 80
     assert all(f"change: {'r' * 600}" in each["details"] for each in mulch.json("read"))
     assert mulch.json("import", "mulch", ".", "--apply")["files"] == []
@@ -21,7 +21,7 @@ def test_every_record_arrives_live_and_whole(mulch):
 def test_what_went_to_pages_becomes_entries(mulch):
     assert "init --library" in mulch.pmem("import", "mulch", ".", "--apply").stderr
     assert len(mulch.ids()) < 40
-    mulch.pmem("init", "--library")
+    mulch.pmem("init", "--library", "--no-install")
     mulch.pmem("import", "mulch", ".", "--apply")
     assert (len(mulch.ids()), mulch.json("page", "list"), mulch.rules()) == (80, [], [])
 
@@ -30,7 +30,7 @@ def test_so_do_notes_that_were_converted_in_place(repo):
     notes = "".join(f"- Note number {n} {'word ' * 50}\n" for n in range(90))
     repo.put(".ai/memory.md", f"# Memory\n\n{notes}")
     assert repo.json("import", "markdown", ".ai/memory.md", "--apply")["paged"]
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("import", "markdown", ".ai/memory.md", "--apply")
     assert (len(repo.ids()), repo.json("page", "list")) == (90, [])
 
@@ -40,7 +40,7 @@ def test_a_long_note_needs_no_page_and_code_still_does(repo):
     repo.put("notes.md", f"## ADR-1: Use Postgres\n\n{'Because. ' * 400}\n\n{code}")
     repo.pmem("import", "markdown", "notes.md", "--apply")
     assert len(repo.json("page", "list")) == 2
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("import", "markdown", "notes.md", "--apply")
     assert [page["title"] for page in repo.json("page", "list")] == ["ADR-2: Deploy"]
     assert repo.pmem("read").stdout.count("Because.") == 400

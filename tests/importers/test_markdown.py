@@ -158,7 +158,7 @@ def test_in_place_keeps_the_title_entries_and_what_it_skips(repo):
 
 
 def test_our_own_templates_are_no_free_form_notes(repo):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     assert "import" not in repo.pmem("status").stderr
     assert repo.json("import", "markdown", ".ai/decisions.md")["items"] == []
 
@@ -196,10 +196,10 @@ def test_notes_that_start_alike_get_ids_of_their_own(repo):
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_our_own_block_is_no_note(repo, newline):
     repo.pmem("install", "agents-md")
-    assert "AGENTS.md" not in repo.pmem("init").stderr
+    assert "AGENTS.md" not in repo.pmem("init", "--no-library", "--no-install").stderr
     text = f"- Tabs are wrong\n\n{repo.get('AGENTS.md')}\n- Spaces are right\n"
     repo.put("AGENTS.md", text.replace("\n", newline))
-    assert "AGENTS.md" in repo.pmem("init").stderr
+    assert "AGENTS.md" in repo.pmem("init", "--no-library", "--no-install").stderr
     items = repo.json("import", "markdown", "AGENTS.md", "--apply")["items"]
     last_line = text.count("\n")
     assert [item["source"] for item in items] == ["AGENTS.md:1", f"AGENTS.md:{last_line}"]

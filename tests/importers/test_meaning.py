@@ -185,7 +185,7 @@ def test_the_mcp_memory_server_s_graph_and_the_wrong_format(repo):
 def test_the_first_day(repo):
     repo.put(".mulch/expertise/a.jsonl", "")
     repo.put("CLAUDE.md", "- Failed runs are retried twice\n- Failed runs are never retried\n")
-    hints = repo.pmem("init").stderr
+    hints = repo.pmem("init", "--no-library", "--no-install").stderr
     assert "`git pmem import mulch .` imports .mulch\n" in hints
     assert "`git pmem import markdown CLAUDE.md` imports CLAUDE.md, but a host already" in hints
     preview = repo.pmem("import", "markdown", "CLAUDE.md").stdout

@@ -279,7 +279,7 @@ def test_init_names_the_usual_places(repo):
     ]
     for place in places:
         repo.put(place, "- Keep whole cents.\n")
-    hints = repo.pmem("init").stderr
+    hints = repo.pmem("init", "--no-library", "--no-install").stderr
     assert all(f"imports {place.removesuffix('/a.md')}" in hints for place in places)
 
 

@@ -38,11 +38,11 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name != "web"])  # it never ends
 def test_the_examples_in_each_command_s_help_work(repo, name):
     repo.put("src/pool.py", "pass\n")
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("write", "pool-dry", "The pool runs dry")
     repo.commit()
     repo.pmem("install")
-    new_repository(repo.path.parent / "company").pmem("init")
+    new_repository(repo.path.parent / "company").pmem("init", "--no-library", "--no-install")
     for title, command in described((name,)):
         assert command.examples
         help_text = repo.run(*title.split(), "-h").stdout

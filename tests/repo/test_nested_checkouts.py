@@ -78,7 +78,7 @@ def test_a_submodule_has_the_superproject_s_history_and_its_own_commits(project,
 
 
 def test_init_gives_a_submodule_its_own_memory_and_says_so(project, submodule):
-    assert "second memory" in submodule.pmem("init").stderr
+    assert "second memory" in submodule.pmem("init", "--no-library", "--no-install").stderr
     assert "second memory" not in submodule.pmem("write", "own", "Text").stderr
     assert (submodule.ids(), project.ids()) == (["own"], ["no-gets"])
 

@@ -40,7 +40,7 @@ def test_the_start_text_is_the_hook_s_and_its_use_shows(repo, address):
 
 def test_each_count_opens_a_list_of_that_length(repo, address):
     repo.pmem("write", "--private", "n1", "Hidden by the project's")
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("config", "libraryChars", "200")
     repo.put("src/db/a.py", "")
     repo.put("src/b.py", "")
@@ -63,7 +63,7 @@ def test_removed_has_a_private_entry_whose_id_the_project_has(repo, address):
 
 
 def test_removed_has_nothing_of_a_library_that_is_off(repo, address):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("write", "shelved", "In the library")
     repo.commit()
     repo.pmem("config", "library", "false")
@@ -137,7 +137,7 @@ def test_settings_mark_what_they_refuse_and_keep_comments(repo, address):
 
 
 def test_pinning_and_unpinning_leaves_the_file_as_it_was(repo, address):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("write", "shelved", "In the library")
     for text in ("# Memory\n", "# Memory\r\n\r\nProse.\r\n"):
         repo.put(".ai/memory.md", text)

@@ -151,7 +151,7 @@ def test_a_teammates_changes_wait_with_difference_and_author(repo):
 
 
 def test_a_recurring_error_asks_for_its_lesson_and_then_for_a_pin(repo):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     for conversation in "abc":
         record_error(str(repo.path), conversation * 8, {"0" * 8: ERROR})
     site = Site(repo)

@@ -76,7 +76,7 @@ def test_a_private_entry_moves_to_the_project_and_one_undo_takes_it_back(repo, a
 
 
 def test_the_library_is_paged_filtered_and_pinned(repo, address):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.write_all({"id": f"n{n:02}", "conclusion": f"Number {n}"} for n in range(60))
     repo.put(".ai/library/ops/x.md", entry("sorted", "Pool", "path: src/db/a.py", "tag: 数据库"))
     assert [len(listed(address, f"entries?from={n}")) for n in (0, 50, 100)] == [50, 12, 0]

@@ -10,24 +10,29 @@ from git_pmem.memory.text import shell_word
 from git_pmem.operations.checks.check import import_hint
 from git_pmem.operations.editing.remarks import second_memory_warnings
 from git_pmem.operations.setup.init import init
+from git_pmem.operations.setup.install import install_git
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 
 @command("git pmem init --library")
-@click.option("--library", is_flag=True, help="Keep entries one to a file, with no common ceiling.")
+@click.option("--library/--no-library", default=None, help="Keep entries one to a file.")
+@click.option("--no-install", is_flag=True, help="Make only the files.")
 @layer_option
 @json_option
-def run(library: bool, layer_name: str | None, as_json: bool) -> None:
+def run(library: bool | None, no_install: bool, layer_name: str | None, as_json: bool) -> None:
     """Create the five memory files and their rules for git.
 
     No existing memory file is overwritten. With --library it also upgrades an existing memory,
     whose entries stay where they are.
     """
-    layer = Workspace(is_own=not layer_name).layer(layer_name)
+    workspace = Workspace(is_own=not layer_name)
+    layer = workspace.layer(layer_name)
     is_new = not Snapshot(layer).is_started
     root = Path(layer.git.directory)
-    files = init(layer, with_library=library)
+    files = init(layer, with_library=is_new if library is None else library)
+    if not (no_install or layer_name) and workspace.is_checkout:
+        install_git(workspace)
     if is_new:
         for remark in second_memory_warnings(layer):
             output.message(*remark)
@@ -35,8 +40,6 @@ def run(library: bool, layer_name: str | None, as_json: bool) -> None:
         output.say_json({"files": files})
         return
     output.say("\n".join(f"wrote {file}" for file in files) or "already set up")
-    if files and not layer_name:
-        output.message("hint", "run `git pmem install` to guard commits, then commit .ai/")
     if hint := import_hint(Snapshot(layer)):
         output.message("hint", hint)
     for form, path, is_loaded_by_host in find_sources(root) if layer.is_committed else ():

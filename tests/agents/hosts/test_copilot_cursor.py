@@ -132,7 +132,7 @@ def test_uninstall_gives_back_every_byte(repo, home, scope):
 
 @pytest.mark.parametrize(("first", "last"), [("claude", "copilot"), ("copilot", "claude")])
 def test_the_shared_server_stays_until_its_last_host_goes(repo, first, last):
-    for command in (["init"], ["install"], ["install", last]):
+    for command in (["init", "--no-library", "--no-install"], ["install"], ["install", last]):
         repo.pmem(*command)
     alone = json.loads(repo.get(".mcp.json"))
     repo.pmem("install", first)

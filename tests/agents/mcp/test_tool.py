@@ -217,7 +217,7 @@ def test_the_calls_in_the_reply_mend_a_reused_id(repo, call):
 
 
 def test_a_merge_carries_all_but_evidence_and_what_would_narrow(repo, call):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     details = ["path: src", "forbid: eval(", "verified: seen", "tried: x"]
     call(action="write", id="a", conclusion="No eval", details=details, file="decisions.md")
     call(action="write", id="b", conclusion="Run no text as code", kind="rule")

@@ -103,7 +103,12 @@ def test_leaving_out_needs_a_host_with_something_left(repo, words):
     ("host", "lost"), [("claude", ".mcp.json"), ("dsh", "../home/.dsh/git-pmem-plugin.mjs")]
 )
 def test_doctor_finds_half_a_set_up(repo, host, lost):
-    for command in (["init"], ["install"], ["install", host], ["doctor"]):
+    for command in (
+        ["init", "--no-library", "--no-install"],
+        ["install"],
+        ["install", host],
+        ["doctor"],
+    ):
         repo.pmem(*command)
     (repo.path / lost).unlink()
     assert f"fix: git pmem install {host}\n" in repo.pmem("doctor", status=1).stdout

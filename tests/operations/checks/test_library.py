@@ -112,11 +112,11 @@ def test_a_move_against_a_change_loses_no_text(library, start, end, other, has_d
 
 @pytest.mark.parametrize("is_upgrade", [False, True])
 def test_a_commit_cannot_leave_a_moved_entry_behind(repo, is_upgrade):
-    repo.pmem("init", *([] if is_upgrade else ["--library"]))
+    repo.pmem("init", "--no-library" if is_upgrade else "--library", "--no-install")
     repo.pmem("install")
     repo.pmem("write", "a", "Text", "--in", "bugs", "--status", "done")
     repo.commit()
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("write", "a", "--in", "library")
     assert "[unstaged-move]" in repo.git("commit", "-am", "Move", status=1).output
     repo.git("add", ".ai/bugs.md", *([".ai/library"] if is_upgrade else []))

@@ -114,10 +114,10 @@ def test_a_forgotten_entry_does_not_come_back_in_silence(library, command, end, 
 
 
 def test_a_commit_says_that_it_leaves_out_the_config(repo):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("install")
     repo.commit()
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.put(".ai/library/a.md", entry("a"))
     repo.git("add", ".ai/library")
     assert repo.rules("--staged") == ["unread-library"]

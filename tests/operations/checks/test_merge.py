@@ -10,7 +10,7 @@ LATER = "2026-02-01"
 
 
 def diverge(repo, ours, theirs, base=BASE):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.put(".ai/memory.md", base)
     repo.commit()
     for command, text in ((["-c", "side"], theirs), (["main"], ours)):

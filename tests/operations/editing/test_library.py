@@ -12,13 +12,13 @@ def test_init_upgrades_a_memory_and_loses_nothing(repo):
     repo.put(".ai/config", "# ours\n[pmem]\n\tmaxChars = 30000\n")
     repo.put(".ai/.gitattributes", repo.get(".ai/.gitattributes") + "*.png binary\n")
     before = repo.json("read")
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     assert repo.json("read") == before
     assert repo.get(".ai/config").startswith("# ours\n[pmem]\n\tmaxChars = 30000\n")
     assert repo.pmem("config", "format").stdout == "2\n"
     assert "*.png binary" in repo.get(".ai/.gitattributes")
     assert "merge: pmem" in repo.git("check-attr", "merge", ".ai/library/a/b.md").stdout
-    assert "already set up" in repo.pmem("init", "--library").stdout
+    assert "already set up" in repo.pmem("init", "--library", "--no-install").stdout
 
 
 def test_a_write_touches_only_its_own_file_and_undo_takes_it_back(library):
@@ -272,6 +272,6 @@ def test_the_shortcut_writes_what_click_would(library):
 
 
 def test_undo_counts_the_library_as_it_was_before(repo):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.write_all({"id": name, "conclusion": name} for name in "abc")
     assert "3 → 0 entries in the library" in repo.pmem("undo").stdout

@@ -60,7 +60,7 @@ def test_nothing_private_reaches_annotations(mine, tmp_path):
 
 def test_ignoring_the_memory_on_purpose_is_not_broken(repo):
     repo.put(".gitignore", "/.ai/\n")
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     assert "keeps .ai/ out of git" in repo.pmem("doctor").stdout
 
 

@@ -6,11 +6,11 @@ from tests.support import entry, filler
 def test_init_never_overwrites(repo):
     repo.put(".ai/decisions.md", "## ADR-1\n")
     repo.put(".ai/.gitignore", "scratch/")
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     assert repo.get(".ai/decisions.md") == "## ADR-1\n"
     assert repo.get(".ai/.gitignore") == "scratch/\n.local/\n*.bak\n"
     assert len(list(repo.path.glob(".ai/*.md"))) == 5
-    assert repo.json("init") == {"files": []}
+    assert repo.json("init", "--no-library", "--no-install") == {"files": []}
     repo.pmem("check", "--strict")
 
 

@@ -212,7 +212,7 @@ def test_import_skips_what_was_exported(project):
     for folder in (".claude/rules", ".cursor/rules", ".github/instructions"):
         found = project.json("import", "markdown", folder)
         assert (found["imported"], found["skipped"]) == (0, 2)
-    assert ".claude/rules" not in project.pmem("init").output
+    assert ".claude/rules" not in project.pmem("init", "--no-library", "--no-install").output
 
 
 def test_the_hook_fails_until_the_files_are_staged(project):

@@ -10,7 +10,7 @@ from tests.support import entry
 
 @pytest.fixture
 def library(repo):
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.put("src/db.py", "")
     repo.git("add", "src")
     return repo

@@ -18,7 +18,7 @@ import pytest
     ],
 )
 def test_each_fault_is_found_and_its_fix_works(repo, damage, subject):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("install")
     repo.commit()
     repo.pmem("doctor")

@@ -31,7 +31,7 @@ def install_prek_s_hook_files(repo):
 
 @pytest.fixture
 def repo(repo):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.commit()
     return repo
 

@@ -126,7 +126,7 @@ def test_doctor_counts_only_a_call_that_can_stop_the_commit(library, call, statu
 
 
 def diverge(repo):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("install")
     repo.commit()
     for branch in ("side", "ours"):

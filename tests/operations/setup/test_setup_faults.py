@@ -60,7 +60,7 @@ def test_a_locked_config_puts_the_hooks_back(repo):
 
 
 def diverge(repo, driver, tail):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.git("config", KEY, driver)
     repo.commit()
     for branch in ("side", "ours"):
@@ -90,7 +90,7 @@ def test_a_binary_file_is_a_conflict_as_in_git(repo):
 
 @pytest.mark.parametrize("earlier", EARLIER_COMMANDS, ids=["first", "second"])
 def test_the_earlier_driver_line_is_sound_and_is_upgraded(repo, earlier):
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("install")
     repo.git("config", KEY, earlier)
     repo.pmem("doctor")

@@ -18,7 +18,7 @@ FAULTY = Path(__file__).with_name("faulty_pmem.py")
 @pytest.fixture
 def halfway(repo, tmp_path):
     """`memory.md` has lost a detail that no commit has, and `tasks.md` lacks the new entry."""
-    repo.pmem("init")
+    repo.pmem("init", "--no-library", "--no-install")
     repo.commit()
     repo.put(".ai/memory.md", entry("old", "Text", "precious " * 600) + filler(18_000))
     for step in itertools.count(1):
@@ -79,7 +79,7 @@ def test_records_of_format_1_get_an_ending_that_formatters_ignore(repo):
 @pytest.mark.parametrize("cone", ["src", ".ai/pages"])
 def test_a_sparse_checkout_that_omits_memory_takes_no_write(tmp_path, cone):
     repo = new_repository(tmp_path / "sparse")
-    repo.pmem("init", "--library")
+    repo.pmem("init", "--library", "--no-install")
     repo.pmem("write", "a", "Committed")
     repo.commit()
     repo.git("sparse-checkout", "set", cone)

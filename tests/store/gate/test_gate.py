@@ -23,7 +23,7 @@ FAULTY = Path(__file__).with_name("faulty_pmem.py")
 @pytest.mark.parametrize("options", [[], ["--library"]])
 def test_32_writers_at_once_keep_32_entries(repo, options):
     if options:
-        repo.pmem("init", *options)
+        repo.pmem("init", *options, "--no-install")
         repo.pmem("write", "w0", "So that the folder is there")
     command = ["git", "pmem", "write"]
     writers = [subprocess.Popen([*command, f"w{n}", "Text"], cwd=repo.path) for n in range(32)]
