@@ -3,4 +3,4 @@
 The command line is the public interface. These modules may change in any release.
 """
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"

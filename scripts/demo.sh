@@ -26,7 +26,8 @@ while read -r expected step <&3; do
     fi
     printf '\n$ %s\n' "$step"
     status=0
-    eval "$step" 2>&1 || status=$?
+    # Without a terminal to read from, `init` asks nothing.
+    eval "$step" </dev/null 2>&1 || status=$?
     if [ "$status" != "$expected" ]; then
         echo "That should have ended with status $expected." >&2
         exit 1

@@ -15,6 +15,7 @@ from git_pmem.memory.syntax.document import BOM, bom_of
 from git_pmem.operations.setup.aliases import install_aliases, uninstall_aliases
 from git_pmem.operations.setup.doctor import Diagnosis
 from git_pmem.operations.setup.install import Setup, replacing
+from git_pmem.repo.places import find_program
 from git_pmem.store.clock import timestamp
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state.places import hook_mark
@@ -22,7 +23,8 @@ from git_pmem.store.workspace import Workspace
 
 _APPROVAL = (
     "This pre-approves the project_memory tool in {hosts}. Through its cwd argument, the tool can "
-    "write to the memory of any repository on this machine; `--no-tool` leaves it out."
+    "write to the memory of any repository on this machine; "
+    "`git pmem install HOST --no-tool` leaves it out."
 )
 
 
@@ -60,6 +62,22 @@ def uninstall_hosts(
     for scope, names in _by_config_scope(workspace, hosts, user).items():
         changes += uninstall_aliases(workspace.git, scope, names, apply=apply)
     return Setup(changes, [])
+
+
+def host_files(workspace: Workspace, host: str) -> list[Path]:
+    return list(_wiring(workspace, host, user=False).files)
+
+
+def is_connected(workspace: Workspace, host: Host) -> bool:
+    """Whether the project's settings of this host, or the user's own, name git pmem."""
+    wirings = (host.wiring(Path(workspace.root)), host.wiring(None))
+    return any(_diagnose(host, host.name, wiring) for wiring in wirings)
+
+
+def hosts_to_offer(workspace: Workspace) -> list[str]:
+    """The hosts whose program is on PATH, and that are not set up yet."""
+    found = (host for host in all_hosts() if find_program(host.name))
+    return [host.name for host in found if not is_connected(workspace, host)]
 
 
 def _by_config_scope(

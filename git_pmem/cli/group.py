@@ -12,12 +12,12 @@ from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
 SECTIONS = {
-    "Set up": ("init", "install", "import", "doctor"),
+    "Set up": ("init", "import", "doctor"),
     "Write": ("write", "correct", "forget", "undo"),
     "See what agents are told": ("summary", "recall", "search", "read", "usage"),
     "Review": ("web", "stale", "status", "log", "diff", "restore"),
     "Check in CI, and reach review bots": ("check", "export"),
-    "Less often": ("page", "promote", "compact", "fmt", "audit", "config", "uninstall"),
+    "Less often": ("page", "promote", "compact", "fmt", "audit", "config", "install", "uninstall"),
     "Extras": ("note", "env", "completion"),
     "Run by agent hosts": ("hook", "mcp"),
 }

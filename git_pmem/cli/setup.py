@@ -1,4 +1,4 @@
-"""What `install` and `uninstall` share."""
+"""What `init`, `install` and `uninstall` share."""
 
 import os
 from collections.abc import Callable
@@ -9,9 +9,10 @@ from git_pmem.agents.hosts import NAMES
 from git_pmem.cli import options, output
 from git_pmem.operations.setup.install import Setup
 
+HOST = click.Choice(NAMES, case_sensitive=False)
+
 
 def setup_options(function: Callable[..., None]) -> Callable[..., None]:
-    hosts = click.Choice(NAMES, case_sensitive=False)
     for decorate in (
         options.json_option,
         click.option("--dry-run", is_flag=True, help="Only say what would change."),
@@ -20,7 +21,7 @@ def setup_options(function: Callable[..., None]) -> Callable[..., None]:
             "hosts",
             metavar="[HOST]...",
             nargs=-1,
-            type=hosts,
+            type=HOST,
             callback=_with_user,
             help=f"One of {', '.join(NAMES)}. Without any, git itself.",
         ),

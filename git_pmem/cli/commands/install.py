@@ -16,6 +16,8 @@ def run(
 ) -> None:
     """Install the git hooks and merge driver, or set up agent hosts.
 
+    `init` does both. This does one of them, and has more options.
+
     An existing git hook keeps running. Where a hook is tracked, shared with other repositories, or
     owned by husky, lefthook or the pre-commit framework, it prints the lines to add instead.
 

@@ -25,7 +25,7 @@ def run(as_json: bool) -> None:
     if not workspace.personal[AUDIT]:
         output.message("note", "the record is off", "run `git pmem config audit true`")
     elif not found.conversations:
-        hint = "`git pmem install HOST` adds the hooks that record one"
+        hint = "`git pmem init HOST` adds the hooks that record one"
         output.message("note", "no conversation is recorded", hint)
     options.finish(output.report_skipped(f for each in snapshots for f in each.skipped()))
 

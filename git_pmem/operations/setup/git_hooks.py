@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 
 from git_pmem.errors import PmemError
 from git_pmem.operations.setup import hook_managers
+from git_pmem.operations.setup.earlier_hook import KEPT, STAND_IN, lines_to_run
 from git_pmem.operations.setup.hook_managers import HAS_ASKED, WayIn, stops_on_our_check, text_of
 from git_pmem.operations.setup.merge_driver import registered_driver
 from git_pmem.operations.setup.replay_hooks import REPLAY_HOOKS
@@ -21,9 +22,8 @@ from git_pmem.repo.program import Git
 from git_pmem.store.workspace import Workspace
 
 HOOKS = ("pre-commit", "pre-merge-commit")
-_INSTALL = "git pmem install"
+_INIT, _INSTALL = "git pmem init", "git pmem install"
 _MARKER = "\n# git pmem:"
-_KEPT = ".before-pmem"
 _GATE = f"{HAS_ASKED} || exit 0"
 # Where the pre-commit framework and lefthook move a hook that they find.
 _LEGACY, _OLD = ".legacy", ".old"
@@ -44,6 +44,7 @@ class Plan:
     files: dict[Path, str | Path | None] = field(default_factory=dict)
     changes: list[str] = field(default_factory=list)
     to_do: list[str] = field(default_factory=list)
+    spares_tracked: bool = False  # whether a file that git tracks must stay as it is
 
 
 class Hook:
@@ -51,7 +52,7 @@ class Hook:
 
     def __init__(self, workspace: Workspace, root: str, path: Path, is_inherited: bool) -> None:
         self._workspace, self._root, self._is_inherited = workspace, Path(root), is_inherited
-        self.path, self._kept = path, Path(f"{path}{_KEPT}")
+        self.path, self._kept = path, Path(f"{path}{KEPT}")
         self._git_directory = Path(common_directory(workspace.root))
         self._is_private = self._git_directory in path.parents
         self._is_shared = is_inherited or not (self._is_private or self._root in path.parents)
@@ -96,14 +97,14 @@ class Hook:
             return "core.hooksPath switches hooks off", self._switch_on
         script, way_in = text_of(self.path), self._way_in
         if HAS_ASKED in script and registered_driver(self._workspace) is None:
-            return f"{self.path} passes over this repository", _INSTALL
+            return f"{self.path} passes over this repository", _INIT
         if _is_ours(self.path):
             return self._own_fault(script)
         if not way_in:
             is_checked = _runs(self.path) and stops_on_our_check(script)
             if is_checked:
                 return None
-            return (f"{self.path} does not run git pmem", _INSTALL)
+            return (f"{self.path} does not run git pmem", _INIT)
         legacy = Path(f"{self.path}{_LEGACY}")
         if not way_in.calls_us and not (_is_ours(legacy) and _runs(legacy)):
             return f"{way_in.file} does not run git pmem", way_in.advice
@@ -114,7 +115,7 @@ class Hook:
     def _own_fault(self, script: str) -> tuple[str, str] | None:
         if not _runs(self.path):
             return f"{self.path} is not executable", f"chmod +x {shlex.quote(str(self.path))}"
-        if _KEPT in script and not _runs(self._kept):
+        if KEPT in script and not _runs(self._kept):
             return f"{self.path} fails, since it cannot run {self._kept.name}", _INSTALL
         if not stops_on_our_check(script):
             fix = f"rm {shlex.quote(str(self.path))} && {_INSTALL}, after saving your lines in it"
@@ -160,6 +161,10 @@ class Hook:
             return
         _refuse_edited(path, "make it executable, or delete it")
         script = self._script(path if self._is_foreign else kept)
+        if plan.spares_tracked and _is_tracked(path):
+            if text_of(path) != script or not _runs(path):
+                plan.to_do.append(f"{path} is tracked, so it stays. `{_INSTALL}` renews it.")
+            return
         if self._is_foreign:
             if os.path.lexists(kept) and text_of(kept) != text_of(path):
                 names = (Path(f"{kept}.{number}") for number in count(1))
@@ -172,7 +177,7 @@ class Hook:
             first = f", which first runs {kept.name}" if self._is_foreign else ""
             plan.changes.append(f"install {path}{first}")
         is_committable = not (self._is_private or self._is_shared or self._way_in)
-        if is_committable and _KEPT in script and not _is_tracked(kept):
+        if is_committable and KEPT in script and not _is_tracked(kept):
             plan.to_do.append(f"{path} needs {kept.name}: if you commit it, `git add` both.")
 
     def _plan_removal(self, script: Path, plan: Plan) -> None:
@@ -198,7 +203,7 @@ class Hook:
         shebang, purpose, *body = _shipped(self.path)
         additions = []
         if _runs(earlier):
-            additions.append(f'{_call(earlier, self.path.name)} "$@" || exit')
+            additions += lines_to_run(earlier, self.path.name)
         if self._is_shared:
             additions.append(_GATE)
         elif self._is_private and (program := find_program("git-pmem")):
@@ -245,8 +250,9 @@ def _is_tracked(path: Path) -> bool:
 def _is_edited(hook: Path) -> bool:
     if not _is_ours(hook):
         return False
-    lines = set(text_of(hook).splitlines()) - {"", _GATE, *_EARLIER_LINES, *_shipped(hook)}
-    return any(_KEPT not in line and not line.startswith('PATH="$PATH":') for line in lines)
+    ours = {"", _GATE, *STAND_IN, *_EARLIER_LINES, *_shipped(hook)}
+    lines = set(text_of(hook).splitlines()) - ours
+    return any(KEPT not in line and not line.startswith('PATH="$PATH":') for line in lines)
 
 
 def _refuse_edited(hook: Path, hint: str) -> None:
@@ -259,16 +265,3 @@ def _shipped(hook: Path) -> list[str]:
         return REPLAY_HOOKS[hook.stem].splitlines()
     script = metadata.distribution("git-pmem").locate_file(f"git_pmem/hooks/{hook.stem}")
     return Path(str(script)).read_text(encoding="utf-8").splitlines()
-
-
-def _call(earlier: Path, name: str) -> str:
-    """Return the shell command that runs an earlier hook.
-
-    Some shell hooks act on their own name, so they run under the one they had.
-    """
-    path, original = (f'"$(dirname "$0")/{name}{suffix}"' for suffix in (_KEPT, ""))
-    content = text_of(earlier)
-    shell = re.match(r"#! *((?:\S*/env +|\S*/)(?:ba|da)?sh(?: -[a-z]+)?) *\n", content)
-    if not shell or "BASH_SOURCE" in content:
-        return path
-    return f"{shell[1]} -c '. {path}' {original}"

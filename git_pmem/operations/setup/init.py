@@ -1,6 +1,6 @@
 """Starting a layer, or giving one a library."""
 
-from git_pmem.memory.layout import CONFIG, TEMPLATES
+from git_pmem.memory.layout import CONFIG, FOLDER, TEMPLATES
 from git_pmem.operations.setup.configure import with_settings
 from git_pmem.store.gate.change import Change
 from git_pmem.store.gate.git_files import incomplete_git_files
@@ -8,6 +8,11 @@ from git_pmem.store.gate.transaction import mend_git_files, transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import HAS_LIBRARY
 from git_pmem.store.snapshot import Snapshot
+
+
+def is_in_git(layer: Layer) -> bool:
+    """Whether git tracks this memory, as it does in a teammate's clone."""
+    return bool(layer.git.run("ls-files", "--", FOLDER, ok=range(129))[1])
 
 
 def init(layer: Layer, *, with_library: bool = False) -> list[str]:

@@ -30,11 +30,16 @@ class _File(NamedTuple):
     mode: int | None
 
 
-def install_git(workspace: Workspace, *, apply: bool = True) -> Setup:
-    plan, project = Plan(), workspace.project
+def install_git(workspace: Workspace, *, apply: bool = True, clone_only: bool = False) -> Setup:
+    """Install the hooks and the merge driver. With `clone_only`, no committed file changes."""
+    plan, project = Plan(spares_tracked=clone_only), workspace.project
     for hook in find_hooks(workspace):
         hook.plan_install(plan)
     names = incomplete_git_files(Snapshot(project)) if os.path.isdir(project.folder.path) else []
+    if names and clone_only:
+        listed = ", ".join(map(project.display, names))
+        plan.to_do.append(f"Rules for git are missing from {listed}. `git pmem install` adds them.")
+        names = []
     with replacing(plan.files if apply else {}, _EXECUTABLE):
         if names and apply:
             mend_git_files(project)
@@ -42,6 +47,12 @@ def install_git(workspace: Workspace, *, apply: bool = True) -> Setup:
     plan.changes += install_aliases(workspace.git, "--local", ["git"], apply=apply)
     plan.changes += [f"complete {project.display(name)}" for name in names]
     return Setup(plan.changes, list(dict.fromkeys(plan.to_do)))
+
+
+def commit_check_fault(workspace: Workspace) -> tuple[str, str] | None:
+    """Why some commit would not be checked, and what mends that."""
+    faults = (hook.fault() for hook in find_hooks(workspace) if not hook.is_optional)
+    return next(filter(None, faults), None)
 
 
 def uninstall_git(workspace: Workspace, *, apply: bool = True) -> Setup:

@@ -10,7 +10,7 @@ def test_init_never_overwrites(repo):
     assert repo.get(".ai/decisions.md") == "## ADR-1\n"
     assert repo.get(".ai/.gitignore") == "scratch/\n.local/\n*.bak\n"
     assert len(list(repo.path.glob(".ai/*.md"))) == 5
-    assert repo.json("init", "--no-library", "--no-install") == {"files": []}
+    assert repo.json("init", "--no-library", "--no-install")["files"] == []
     repo.pmem("check", "--strict")
 
 
