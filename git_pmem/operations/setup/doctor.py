@@ -112,10 +112,10 @@ def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
 def _driver(workspace: Workspace) -> Diagnosis:
     command = registered_driver(workspace)
     if command not in (COMMAND, *EARLIER_COMMANDS):
-        return Diagnosis("merge driver", "it is not registered in this clone", "git pmem install")
+        return Diagnosis("merge driver", "it is not registered in this clone", "git pmem init")
     for path, driver in attributes.merge_drivers(workspace.git, _entry_paths(workspace)).items():
         if driver != "pmem":
-            fix = "git pmem init, and remove any later merge attribute for it"
+            fix = "git pmem install, and remove any later merge attribute for it"
             return Diagnosis("merge driver", f"the merge attribute of {path} is {driver}", fix)
     upgrade = "" if command == COMMAND else "; `git pmem install` upgrades it"
     return Diagnosis("merge driver", f"registered{upgrade}")
@@ -125,7 +125,7 @@ def _ignore_rules(workspace: Workspace) -> Diagnosis:
     lock = f"{FOLDER}/{LOCAL}/lock"
     rules = attributes.ignore_rules(workspace.git, [*_entry_paths(workspace), lock])
     if not rules.pop(lock, None):
-        return Diagnosis("ignore rules", f"{FOLDER}/{LOCAL}/ is not ignored", "git pmem init")
+        return Diagnosis("ignore rules", f"{FOLDER}/{LOCAL}/ is not ignored", "git pmem install")
     for path, rule in rules.items():
         fix = "printf '\\n!/.ai/\\n!/.ai/**/\\n!/.ai/**/*.md\\n' >> .gitignore, or delete that rule"
         return Diagnosis("ignore rules", f"{rule} ignores {path}, so it is never shared", fix)
