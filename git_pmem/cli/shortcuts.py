@@ -38,6 +38,7 @@ def print_summary(
     is_brief: bool = False,
 ) -> int:
     from git_pmem.operations.lookup.summary import summary
+    from git_pmem.operations.lookup.unread import unread_memory
 
     text, included, omitted = summary(snapshots, max_chars, folder, is_brief=is_brief)
     if as_json:
@@ -46,7 +47,10 @@ def print_summary(
         print(text, end="")
     if omitted and not text:
         output.message("warning", f"no entry fits, so all {omitted:,} are omitted")
-    return output.report_skipped(finding for each in snapshots for finding in each.skipped())
+    skipped = [finding for each in snapshots for finding in each.skipped()]
+    if (first := snapshots[0]).source is first.layer.folder:  # and not a commit
+        skipped += [finding for finding in unread_memory(first) if finding not in skipped]
+    return output.report_skipped(skipped)
 
 
 def _check(*, in_hook: bool) -> int:

@@ -3,17 +3,18 @@
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from git_pmem.memory.layout import FOLDER, MAX_FILE_BYTES
+from git_pmem.memory.layout import FOLDER, LOCAL, MAX_FILE_BYTES
 from git_pmem.repo.discovery import git_directory
 from git_pmem.repo.program import Git, decode, records
 
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
 _CHUNK_BYTES = 1024 * 1024
+_MAX_FILES_TO_WALK = 20_000
 _EXPANDED_ID = r"\$Id: [0-9a-f]{40,64} \$"  # which the attribute `ident` fills in at checkout
 
 
@@ -102,6 +103,27 @@ def listed_files(git: Git) -> set[str]:
     """What a commit of all changes would hold, in a sparse checkout too."""
     files = set(project_files(git, ()))
     return files.difference(records(git.text("ls-files", "-z", "--deleted")))
+
+
+def begin_ignored_memory(git: Git) -> Callable[[], list[str]]:
+    """Start listing the files in `.ai/` that git ignores and does not track."""
+    paths = (FOLDER, f":(exclude){FOLDER}/{LOCAL}")
+    answer = git.begin(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths
+    )
+    return lambda: records(answer())
+
+
+def begin_nested_memory(git: Git) -> Callable[[], list[str]]:
+    """Start listing the files in each `.ai/` below the root, except within an ignored folder.
+
+    Untracked ones take a walk of the whole tree, which a large repository is spared.
+    """
+    options = ["--cached"]
+    if tracked_count(git.directory) <= _MAX_FILES_TO_WALK:
+        options += ["--others", "--exclude-standard", f"-x!{FOLDER}", f"-x!*/**/{FOLDER}/**"]
+    answer = git.begin("ls-files", "-z", *options, "--", f"*/{FOLDER}/*")
+    return lambda: records(answer())
 
 
 def submodule_paths(root: str) -> list[str]:

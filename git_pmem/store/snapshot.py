@@ -280,7 +280,7 @@ def not_checked_out(layer: Layer) -> list[Finding]:
 
     names = (path.removeprefix(f"{FOLDER}/") for path in skipped_by_checkout(layer.git, FOLDER))
     absent = (name for name in names if is_guarded(name) and not layer.folder.modified(name))
-    message = "the sparse checkout leaves out all or part of the memory"
+    message = "the sparse checkout leaves out memory, which is not told and refuses no edit"
     return [Finding("not-checked-out", name, 1, message) for name in islice(absent, 1)]
 
 

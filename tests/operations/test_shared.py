@@ -244,7 +244,8 @@ def test_a_broken_one_is_named_and_blocks_nothing(shop, company, name, content, 
 
 def test_it_is_read_only_with_the_library(shop):
     shop.pmem("config", "library", "false")
-    assert "company" not in hook(shop, "SessionStart")
+    assert "[shared/company]" not in (start := hook(shop, "SessionStart"))
+    assert "shared/company is neither told nor enforced: the library is off" in start
     assert "forbidden" not in edit(shop, "print(1)\n")
     assert "git pmem init --library" in shop.pmem("check").stdout
 

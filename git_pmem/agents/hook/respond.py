@@ -35,9 +35,14 @@ def respond(event: Event, host: Host, part: int) -> str:
 
 
 def _has_anything_else(event: Event, workspace: Workspace) -> bool:
-    """Whether there is an earlier conversation, a list of tools or a note to tell of."""
+    """Whether there is an earlier conversation, tools, a note or unread memory to tell of."""
     from git_pmem.store.state.machine import load_tools
 
+    if event.kind == START:
+        from git_pmem.operations.lookup.unread import unread_memory
+
+        if unread_memory(Snapshot(workspace.project)):
+            return True
     return bool(is_known(event.session) or load_tools(workspace.root) or load_notes(None))
 
 

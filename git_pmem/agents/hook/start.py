@@ -1,9 +1,11 @@
 """The start text, in the parts that a host can take."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from git_pmem.agents.hosts.host import HOOK_LIMIT, Host, units
 from git_pmem.operations.lookup.start import start_text
+from git_pmem.operations.setup.gaps import gaps_text
 from git_pmem.store.snapshot import Snapshot
 
 _CONTINUED = "## Memory, continued (part 2 of 2)\n"
@@ -17,9 +19,10 @@ def start_parts(
     Where it is too long, fewer entries are chosen, and the text is never cut.
     """
     rules = host.extra_rules(snapshots[0].layer.git.directory)
-    text = start_text(snapshots, folder, rules).text
+    build = partial(start_text, snapshots, folder, rules, gaps=gaps_text(snapshots[0]))
+    text = build().text
     while max_bytes and (size := len(text.encode(errors="replace"))) > max_bytes:
-        shorter = start_text(snapshots, folder, rules, len(text) * max_bytes // size).text
+        shorter = build(len(text) * max_bytes // size).text
         if len(shorter) >= len(text):
             break
         text = shorter
@@ -31,7 +34,7 @@ def start_parts(
             return [first, second]
         excess = (units(second) - HOOK_LIMIT + 1) // 2
         max_chars = min(len(text) - excess, host.start_parts * HOOK_LIMIT)
-        text = start_text(snapshots, folder, rules, max_chars).text
+        text = build(max_chars).text
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -13,8 +13,9 @@ from git_pmem.agents.hosts.host import Host
 from git_pmem.agents.mcp.schema import DESCRIPTION, schema_with
 from git_pmem.agents.mcp.tool import call_tool
 from git_pmem.operations.lookup.summary import summary
+from git_pmem.operations.setup.gaps import gaps_text
 from git_pmem.store.shared import shared_layers
-from git_pmem.store.snapshot import every_layer
+from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 
 
@@ -22,7 +23,7 @@ def serve(host: Host) -> None:
     server = Server(
         "pmem",
         version=__version__,
-        instructions=_digest(host.digest_chars) if host.digest_chars else None,
+        instructions=_instructions(host) or None,
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
     )
@@ -34,13 +35,20 @@ def serve(host: Host) -> None:
     anyio.run(run)
 
 
-def _digest(max_chars: int) -> str | None:
+def _instructions(host: Host) -> str:
+    """What a host should know that may have no hooks, or may lose what they told."""
+    if host.name and not host.digest_chars:
+        return ""
     workspace = Workspace()
-    text = summary(every_layer(workspace), max_chars, workspace.folder).text
+    gaps = gaps_text(Snapshot(workspace.project))
+    if not host.digest_chars:
+        return gaps
+    room = max(host.digest_chars - len(gaps), 1)
+    text = summary(every_layer(workspace), room, workspace.folder).text + gaps
     advice = (
         f"After your history is compressed, call {TOOL_NAME} with action list for all entries.\n\n"
     )
-    return advice + text if text else None
+    return advice + text if text else ""
 
 
 async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:

@@ -1,10 +1,12 @@
 import os
 
 from git_pmem.cli import options, output
-from git_pmem.memory.text import count_entries
-from git_pmem.operations.checks.check import import_hint
-from git_pmem.operations.lookup.status import status
-from git_pmem.store.settings import MAX_PAGES
+from git_pmem.memory.rules.credentials import redact
+from git_pmem.memory.rules.findings import ERROR, WARNING, Finding
+from git_pmem.memory.text import count, count_entries
+from git_pmem.operations.checks.check import check_working_tree, import_hint
+from git_pmem.operations.lookup.status import Status, holdings, status
+from git_pmem.operations.setup.gaps import gaps
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -15,46 +17,76 @@ _BAR_WIDTH = 20
 @options.layer_option
 @options.json_option
 def run(layer_name: str | None, as_json: bool) -> None:
-    """Show how full each file and the whole memory are."""
-    snapshot = Snapshot(Workspace().layer(layer_name))
+    """Show what the memory holds, what needs attention, and how full it is."""
+    workspace = Workspace()
+    snapshot = Snapshot(workspace.layer(layer_name))
+    report, found = status(snapshot), gaps(snapshot)
     if as_json:
-        output.say_json(status(snapshot).as_json())
+        output.say_json({**report.as_json(), "gaps": [_gap_json(gap) for gap in found]})
     else:
-        _say_status(snapshot)
-    options.finish(output.report_skipped(snapshot.skipped()))
+        _say_holdings(snapshot, report)
+        _say_attention(workspace, snapshot, found)
+        _say_room(snapshot, report)
+        _say_next_step(snapshot, report, found)
+    options.finish(output.report_skipped(each for each in snapshot.skipped() if each not in found))
 
 
-def _say_status(snapshot: Snapshot) -> None:
-    report, limits, flag = status(snapshot), snapshot.config.limits, snapshot.layer.flag
-    output.say(f"{report.layer.capitalize()} memory in {snapshot.layer.display('')}")
-    for file in report.files:
-        row = _row(os.path.basename(file.file), file.chars, file.quota)
-        output.say(f"{row}  {count_entries(file.entries)}")
-    size = snapshot.core.size
-    colour = "red"
-    if size.fits(limits.target):
-        colour = "green"
-    elif size.fits(limits.ceiling):
-        colour = "yellow"
-    total = _row("characters", report.chars, report.max_chars)
-    output.say(f"{total}  {count_entries(len(snapshot.core.located))}", colour)
-    output.say(_row("bytes", report.bytes, report.max_bytes), colour)
-    if library := report.library:
-        row = _row("library", library.entries, library.max_entries)
-        output.say(f"{row}  entries, {library.chars:,} characters")
+def _gap_json(gap: Finding) -> dict[str, str]:
+    return {key: redact(getattr(gap, key)) for key in ("rule", "file", "message", "hint")}
+
+
+def _say_holdings(snapshot: Snapshot, report: Status) -> None:
+    held = count_entries(report.entries)
     if report.pages:
-        output.say(_row("pages", report.pages, snapshot.config[MAX_PAGES]))
+        held += f" and {count(report.pages, 'page')}"
+    output.say(f"{report.layer.capitalize()} memory in {snapshot.layer.display('')}: {held}")
+    if parts := holdings(snapshot):
+        output.say("  " + ", ".join(parts))
+
+
+def _say_attention(workspace: Workspace, snapshot: Snapshot, found: list[Finding]) -> None:
+    layer, limits, size = snapshot.layer, snapshot.config.limits, snapshot.core.size
+    check = f"`git pmem check{layer.flag}`"
+    lines = [f"{gap.message}; {gap.hint}" for gap in found]
+    severities = []
+    if not any(gap.rule == "git-failed" for gap in found):
+        severities = [each.severity for each in check_working_tree(workspace, layer.name).findings]
+    faults = [count(severities.count(s), s) for s in (ERROR, WARNING) if s in severities]
+    if faults:
+        lines.append(f"{check} finds {' and '.join(faults)}")
+    if not size.fits(limits.target):
+        whole = "core" if snapshot.has_library else "memory"
+        state = "above its target" if size.fits(limits.ceiling) else "over its ceiling"
+        lines.append(f"the {whole} is {state}; {check} has a tidy-up plan")
+    if lines:
+        output.say("Needs attention:", "yellow")
+    for line in lines:
+        output.say(f"  {redact(line)}")
+
+
+def _say_room(snapshot: Snapshot, report: Status) -> None:
+    """Draw a bar for each part that is in use."""
+    rows = []
+    if (library := report.library) and library.entries:
+        rows.append(f"{_row('library', library.entries, library.max_entries)}  entries")
+    files = [file for file in report.files if file.entries or file.chars > file.quota]
+    for file in files:
+        row = _row(os.path.basename(file.file), file.chars, file.quota)
+        rows.append(f"{row}  characters, {count_entries(file.entries)}")
+    if files:
+        rows.append(f"{_row('five files', report.chars, report.max_chars)}  characters")
+        if report.bytes / report.max_bytes > report.chars / report.max_chars:
+            rows.append(f"{_row('five files', report.bytes, report.max_bytes)}  bytes")
+    if rows:
+        output.say("\n  ".join(["Room used:", *rows]))
+
+
+def _say_next_step(snapshot: Snapshot, report: Status, found: list[Finding]) -> None:
     if hint := import_hint(snapshot):
         output.message("hint", hint)
-    if not size.fits(limits.target):
-        whole = "core" if report.library else "memory"
-        state = "above its target" if size.fits(limits.ceiling) else "over its ceiling"
-        output.message(
-            "hint",
-            f"the {whole} is {state}; `git pmem check{flag}` has a tidy-up plan",
-        )
-    elif not report.entries:
-        output.message("hint", f'add an entry with `git pmem write{flag} ID "What is true"`')
+    if not report.entries and not found:
+        command = f'git pmem write{snapshot.layer.flag} ID "What is true"'
+        output.message("hint", f"add an entry with `{command}`")
 
 
 def _row(label: str, used: int, limit: int) -> str:

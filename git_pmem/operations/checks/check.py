@@ -25,12 +25,12 @@ from git_pmem.memory.rules.findings import ERROR, SEVERITIES, WARNING, Finding
 from git_pmem.memory.size import Limits, Size
 from git_pmem.memory.syntax.document import Document
 from git_pmem.memory.syntax.markdown import split_lines, verbatim_spans
-from git_pmem.memory.text import count_entries, one_line, shell_word
+from git_pmem.memory.text import one_line, shell_word
 from git_pmem.operations.checks.code import RelatedEntries
 from git_pmem.operations.checks.links import is_known, link_findings
 from git_pmem.operations.checks.shared import hidden_by_accident, shared_in
 from git_pmem.operations.freshness.disk import Disk
-from git_pmem.operations.lookup.status import unread_entries
+from git_pmem.operations.lookup.unread import library_off, unread_memory
 from git_pmem.repo.history import files_in
 from git_pmem.repo.objects import ProgramObjects, open_objects, require_commit
 from git_pmem.repo.program import Git
@@ -40,7 +40,7 @@ from git_pmem.store.clock import today
 from git_pmem.store.folder import Source
 from git_pmem.store.gate.change import too_many_entries
 from git_pmem.store.gate.pages import check_pages
-from git_pmem.store.snapshot import Snapshot, every_layer, not_checked_out, shared_memories
+from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories
 from git_pmem.store.workspace import Workspace
 
 _NOTE = r"(?m)^(?:[-*+] +(?!.*\[id=)\S|#{2,6} .+\s+[^\s#])"
@@ -72,12 +72,15 @@ def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> R
         return judge(snapshot, findings).with_findings(snapshot.as_one_notice(faults=[]))
     shared = shared_memories(snapshot)
     findings = list(missing_paths(snapshot.catalogue, has_path))
-    findings += [*unfinished_write(snapshot), *not_checked_out(snapshot.layer)]
+    findings += unfinished_write(snapshot)
     findings += link_findings(snapshot, shared, has_path)
     if workspace.is_checkout:
         with closing(ProgramObjects(workspace.git)) as objects:
             findings += tracked_local(objects.staged())
     report = judge(snapshot, findings, shared)
+    known = {(each.rule, each.file) for each in report.findings}
+    unread = (each for each in unread_memory(snapshot) if (each.rule, each.file) not in known)
+    report = report.with_findings(unread)
     if not workspace.is_checkout or layer_name:
         return report
     from git_pmem.operations.export.export import outdated_exports  # no commit needs it
@@ -176,10 +179,7 @@ def _own_findings(snapshot: Snapshot, shared: Sequence[Snapshot]) -> Iterator[Fi
     if limits.has_library:
         yield from rules.long_library_files(catalogue.library_sizes(), limits.entry_chars)
         yield from too_many_entries(snapshot)
-    elif unread := unread_entries(snapshot):
-        message = f"the library is off, so no agent gets its {count_entries(unread)}"
-        remedy = f"run `git pmem init{snapshot.layer.flag} --library` to turn it on"
-        yield Finding("unread-library", LIBRARY, 1, message, remedy)
+    yield from library_off(snapshot)
     yield from snapshot.config.findings
     yield from check_pages(snapshot)
     if snapshot.layer.is_everywhere:

@@ -36,9 +36,11 @@ from git_pmem.operations.checks.code import (
     touched_entries,
 )
 from git_pmem.operations.checks.links import link_findings
+from git_pmem.operations.checks.outside_git import OutsideGit
 from git_pmem.operations.checks.shared import enforced_in, shared_in
 from git_pmem.operations.freshness.disk import Disk
-from git_pmem.operations.lookup.status import unread_entries
+from git_pmem.operations.lookup.unread import unread_entries
+from git_pmem.repo.code import begin_ignored_memory
 from git_pmem.repo.history import begin_unstaged_files, merge_bases, staged_paths
 from git_pmem.repo.objects import ProgramObjects, find_commit, merge_heads, require_commit
 from git_pmem.repo.tracked import Objects, TrackedFiles
@@ -60,6 +62,7 @@ def check_staged(workspace: Workspace) -> Report:
     with ExitStack() as stack:
         commit = _Commit(workspace, stack)
         others = link_findings(commit.after, commit.shared, Disk(workspace.root).has)
+        others += commit.outside.unreadable()
         if commit.disk.has_library:
             others += [*commit.left_behind(), *commit.unstaged()]
         return commit.judged(others).with_findings(commit.forbidden())
@@ -70,7 +73,7 @@ def check_in_hook(workspace: Workspace) -> CommitCheck:
         return CommitCheck(_check_in_framework_run(workspace))
     with ExitStack() as stack:
         commit = _Commit(workspace, stack)
-        findings = [*commit.merge_findings(), *commit.unstaged()]
+        findings = [*commit.merge_findings(), *commit.unstaged(), *commit.outside.unreadable()]
         forbidden = commit.forbidden()
         if commit.changes_memory:
             lost = [*vanished_entries(commit.changes.values()), *commit.left_behind()]
@@ -115,6 +118,7 @@ class _Commit:
         self.disk = Snapshot(workspace.project)
         git, has_library = workspace.git, self.disk.has_library
         self._unstaged = begin_unstaged_files(git, LIBRARY_PATH) if has_library else list
+        ignored = begin_ignored_memory(git)
         self._staged = objects.staged()
         self._tip = head = find_commit(git, "HEAD")
         if head:
@@ -125,6 +129,7 @@ class _Commit:
         self.before = Snapshot(workspace.project, self._head)
         self.after = Snapshot(workspace.project, self._staged)
         self.shared = stack.enter_context(shared_in(self.after))
+        self.outside = OutsideGit(self.disk, self._staged, ignored())
 
     @property
     def changes_memory(self) -> bool:
@@ -148,6 +153,7 @@ class _Commit:
 
     def forbidden(self) -> list[Finding]:
         git, constraints = self._workspace.git, enforced_constraints([self.after, *self.shared])
+        constraints += [ban for ban in self.outside.bans() if ban not in constraints]
         parents = [*filter(None, [self._tip]), *(merge_heads(git) if constraints else ())]
         return findings_of(forbidden_lines(git, constraints, parents, None))
 
@@ -189,6 +195,8 @@ class _Commit:
         New files are untracked, so `git commit -a` leaves them behind.
         """
         paths = self._unstaged()
+        if self.outside.has(f"{FOLDER}/{CONFIG}") and not self._staged.items:
+            return  # the whole memory is kept out of git
         names = filter(is_library_file, (path.removeprefix(f"{FOLDER}/") for path in paths))
         if files := [name.removeprefix(f"{LIBRARY}/") for name in names]:
             message = f"this commit leaves out {count(len(files), 'library file')}"

@@ -31,12 +31,13 @@ def start_text(
     folder: str = ".",
     extra_rules: Sequence[str] = (),
     max_chars: int | None = None,
+    gaps: str = "",
 ) -> Summary:
-    """The brief summary, followed by this machine's tools and the rules."""
+    """The brief summary, followed by the text of its gaps, this machine's tools and the rules."""
     rules = ""
     if any(each.is_started and not each.layer.is_everywhere for each in snapshots):
         rules = RULES + "".join(escape(f"- {rule}") + "\n" for rule in extra_rules)
     machine = machine_text(load_tools(snapshots[0].layer.git.directory))
-    rest = "\n".join(filter(None, (machine, rules)))
+    rest = "\n".join(filter(None, (gaps, machine, rules)))
     told = summary(snapshots, max_chars and max_chars - len(rest) - 1, folder, is_brief=True)
     return told._replace(text="\n".join(filter(None, (told.text, rest))))

@@ -1,11 +1,22 @@
-"""How full a layer is."""
+"""What a layer holds, and how full it is."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from git_pmem.memory.layout import LIBRARY, QUOTAS
+from git_pmem.memory.layout import QUOTAS
+from git_pmem.memory.text import count
 from git_pmem.store.gate.change import library_count
 from git_pmem.store.settings import MAX_ENTRIES
 from git_pmem.store.snapshot import Snapshot
+
+_KIND_NAMES = {
+    "constraint": ("constraint", "constraints"),
+    "decision": ("decision", "decisions"),
+    "bug": ("open bug", "open bugs"),
+    "task": ("open task", "open tasks"),
+    "fact": ("fact", "facts"),
+    "history": ("history entry", "history entries"),
+}
 
 
 class FileStatus(NamedTuple):
@@ -57,15 +68,19 @@ def status(snapshot: Snapshot) -> Status:
     )
 
 
-def unread_entries(snapshot: Snapshot) -> int:
-    """Count the entries in a library that is off.
-
-    The folder may be another tool's, so nothing else is done with it.
-    """
-    if snapshot.has_library or not snapshot.source.names(LIBRARY):
-        return 0
-    scratch = Snapshot(snapshot.layer, snapshot.source)  # what it cannot read is no finding
-    return len(scratch.catalogue_of([], with_library=True).ids)
+def holdings(snapshot: Snapshot) -> list[str]:
+    """Count the active entries by kind, such as "2 open bugs", and then all the others."""
+    cards = snapshot.catalogue.cards
+    active = Counter(card.kind for card in cards if card.status == "active")
+    parts = []
+    for kind, names in _KIND_NAMES.items():
+        if active[kind]:
+            parts.append(count(active[kind], *names))
+        if kind == "constraint" and parts and (bans := len(snapshot.catalogue.enforced())):
+            parts[-1] += f" ({bans:,} with a ban)"
+    if rest := len(cards) - active.total():
+        parts.append(f"{rest:,} finished or retired")
+    return parts
 
 
 def _library(snapshot: Snapshot) -> LibraryStatus:

@@ -156,9 +156,10 @@ def _shared_section(
     def line(card: Card) -> str:
         return next(part.line(card) for part in parts if card.id in part.snapshot.catalogue)
 
-    faults = [finding for part in parts for finding in part.snapshot.skipped()]
+    present = (part.snapshot for part in parts if not part.snapshot.layer.absence)  # else a gap
+    faults = [finding for snapshot in present for finding in snapshot.skipped()]
     notice = ""
-    if faults and project.has_library:
+    if faults:
         messages = [clipped(finding.message, _ABOUT_CHARS) for finding in faults]
         notice = escape(f"{some_of(messages, 2)}; `git pmem check` says what to do")
     return Section(

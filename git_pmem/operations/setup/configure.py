@@ -9,7 +9,7 @@ from git_pmem.memory.layout import CONFIG, FORMAT
 from git_pmem.memory.pages import page_name
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count_entries
-from git_pmem.operations.lookup.status import unread_entries
+from git_pmem.operations.lookup.unread import unread_entries
 from git_pmem.repo.config import edited_config, file_that_sets, set_config, with_comment_kept
 from git_pmem.repo.program import Git
 from git_pmem.store import durable

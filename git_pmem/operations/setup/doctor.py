@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.layout import FILE_PATHS, FOLDER, LIBRARY_PATH, LOCAL
-from git_pmem.memory.rules.findings import ERROR
+from git_pmem.memory.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH, LOCAL
+from git_pmem.memory.rules.findings import ERROR, Finding
 from git_pmem.memory.text import count_entries, shell_word
 from git_pmem.operations.checks.check import judge, shared_faults
+from git_pmem.operations.lookup.unread import unread_memory
+from git_pmem.operations.setup.gaps import has_bans
 from git_pmem.operations.setup.git_hooks import find_hooks
 from git_pmem.operations.setup.merge_driver import COMMAND, EARLIER_COMMANDS, registered_driver
 from git_pmem.repo import attributes
-from git_pmem.repo.discovery import is_sparse
-from git_pmem.repo.history import files_checked_out
 from git_pmem.repo.places import find_program
 from git_pmem.store.layer import LAYER_NAMES, Layer
 from git_pmem.store.settings import PERSONAL, SUMMARIZER
@@ -39,19 +39,22 @@ class Diagnosis(NamedTuple):
 def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
     if not find_program("git-pmem"):
         yield Diagnosis("program", "git-pmem is not on PATH", "add its folder to PATH")
-    yield _project(workspace)
+    project = Snapshot(workspace.project)
+    yield from _project(project)
     if not workspace.is_checkout:
         yield Diagnosis("repository", "this folder is not in a git checkout", "git init")
     elif rule := _rule_that_keeps_it_out(workspace):
         yield Diagnosis(
             "ignore rules", f"{rule} keeps {FOLDER}/ out of git, so it stays in this folder"
         )
+        if has_bans(project):
+            yield from _hooks(workspace)
     else:
         yield from _hooks(workspace)
         if os.path.isdir(workspace.project.folder.path) and not _is_link(workspace.project):
             yield _driver(workspace)
             yield _ignore_rules(workspace)
-    yield from map(_shared, shared_memories(Snapshot(workspace.project)))
+    yield from map(_shared, shared_memories(project))
     yield from (_layer(f"{name} layer", workspace.layer(name)) for name in LAYER_NAMES[1:])
     if workspace.personal[SUMMARIZER] and (failure := summarizer_failure(workspace.root)):
         fix = "run the command by hand, or raise pmem.summarizerTimeout"
@@ -62,12 +65,21 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("failure", f"{headline}; see {path}", is_warning=True)
 
 
-def _project(workspace: Workspace) -> Diagnosis:
-    if any(os.path.lexists(os.path.join(workspace.root, path)) for path in FILE_PATHS):
-        return _layer("memory", workspace.project)
-    if is_sparse(workspace.root) and files_checked_out(workspace.git, FILE_PATHS):
-        return Diagnosis("memory", "the sparse checkout omits .ai/", "git sparse-checkout add .ai")
-    return Diagnosis("memory", "there is none yet", "git pmem init")
+def _project(project: Snapshot) -> Iterator[Diagnosis]:
+    unread = unread_memory(project)
+    if any(os.path.lexists(os.path.join(project.layer.folder.path, name)) for name in FILES):
+        yield _layer("memory", project.layer)
+    elif not any(finding.rule == "not-checked-out" for finding in unread):
+        yield Diagnosis("memory", "there is none yet", "git pmem init")
+    for finding in unread:
+        if finding.rule == "not-checked-out":
+            yield Diagnosis("memory", finding.message, _fix(finding))
+        elif finding.rule != "shared-memory":  # which has a diagnosis of its own
+            yield Diagnosis("memory", f"{finding.message}; {finding.hint}", is_warning=True)
+
+
+def _fix(finding: Finding) -> str:
+    return finding.hint.split("`")[1] if finding.hint.startswith("run `") else finding.hint
 
 
 def _layer(subject: str, layer: Layer) -> Diagnosis:
@@ -92,11 +104,7 @@ def _layer(subject: str, layer: Layer) -> Diagnosis:
 
 def _shared(memory: Snapshot) -> Diagnosis:
     for finding in shared_faults(memory):
-        if finding.hint.startswith("run `"):
-            fix = finding.hint.split("`")[1]
-        else:
-            fix = finding.hint
-        return Diagnosis("shared memory", finding.message, fix)
+        return Diagnosis("shared memory", finding.message, _fix(finding))
     entries = count_entries(len(memory.catalogue.ids))
     return Diagnosis("shared memory", f"{memory.layer.name} has {entries}")
 

@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import metadata
 from itertools import count
 from pathlib import Path, PurePath
 
@@ -263,5 +262,7 @@ def _refuse_edited(hook: Path, hint: str) -> None:
 def _shipped(hook: Path) -> list[str]:
     if hook.stem in REPLAY_HOOKS:
         return REPLAY_HOOKS[hook.stem].splitlines()
+    from importlib import metadata  # too slow for the start of a conversation
+
     script = metadata.distribution("git-pmem").locate_file(f"git_pmem/hooks/{hook.stem}")
     return Path(str(script)).read_text(encoding="utf-8").splitlines()

@@ -185,7 +185,8 @@ def _toml_table(file: Path) -> str:
 def _stages_in_yaml(file: Path) -> list[str]:
     """For each listing of our hook, its stages; empty where it names none."""
     items = re.split(r"(?m)^ *- +(?=id:|repo:)", "\n".join(_code(text_of(file))))
-    return [item.partition("stages:")[2] for item in items if "pmem-check" in item]
+    ours = (item for item in items if "pmem-check" in item or _CALL.search(item))
+    return [item.partition("stages:")[2] for item in ours]
 
 
 def _stages_in_toml(file: Path, table: str) -> list[str]:
@@ -194,8 +195,12 @@ def _stages_in_toml(file: Path, table: str) -> list[str]:
         for key in table.split(".")[:-1]:
             settings = settings[key]
         hooks = [hook for repo in settings["repos"] for hook in repo.get("hooks", [])]
-        return [" ".join(each.get("stages", [])) for each in hooks if each["id"] == "pmem-check"]
+        return [" ".join(each.get("stages", [])) for each in hooks if _is_our_check(each)]
     return []
+
+
+def _is_our_check(hook: dict[str, str]) -> bool:
+    return hook["id"] == "pmem-check" or bool(_CALL.search(hook.get("entry", "")))
 
 
 def _simple_git_hooks(name: str, root: Path, script: str | None) -> WayIn:

@@ -53,7 +53,7 @@ def test_reading_works_over_the_ceiling(repo):
     assert (status["chars"], status["max_chars"], status["max_bytes"]) == (50_000, 24_000, 65_536)
     assert len(summary["text"]) <= 2000
     assert len(summary["included"]) + summary["omitted"] == status["entries"]
-    assert "over its ceiling" in repo.pmem().stderr
+    assert "over its ceiling" in repo.pmem().stdout
 
 
 def test_escapes_never_reach_the_terminal(repo):
