@@ -138,7 +138,7 @@ class _Import:
         documents |= placed(rest, [*self._updated.values(), *self._added.values()]).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
-        change = Change(documents, self._pages.changes, may_coarsen=False)
+        change = Change(documents, self._pages.changes, may_make_room=False)
         return change, [self._results[position] for position in sorted(self._results)]
 
     def _take_back_overflow(self) -> None:

@@ -48,6 +48,8 @@ class Draft(NamedTuple):
     clear_details: bool = False
     if_hash: str | None = None
     is_id_derived: bool = False  # so it must not replace an entry that has that id
+    folder: str = ""  # where it was typed, if not at the repository's root
+    typed_paths: tuple[str, ...] = ()  # those of `add_details` that start in that folder
 
 
 def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
@@ -163,6 +165,12 @@ def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
         details = given + [d for d in details if label_of(d) not in replaced and d not in repeated]
     present = set(details)
     return (*details, *(d for d in _cleaned([*given, *added]) if d not in present))
+
+
+def path_in(detail: str) -> str | None:
+    """The value of a `path` detail, however its label was typed."""
+    label, _, value = canonical_detail(one_line(_without_bullet(detail))).partition(": ")
+    return value if label == "path" else None
 
 
 def _without_bullet(detail: str) -> str:

@@ -23,7 +23,7 @@ def tied_paths(entry: Entry) -> list[str]:
     if values and not included:
         return ["."]
     paths = (plain_path(path) for path in included if len(path) <= MAX_PATH_CHARS)
-    return [path for path in paths if path and not _leaves_repository(path)]
+    return [path for path in paths if path and not leaves_repository(path)]
 
 
 def excluded_paths(entry: Entry) -> list[str]:
@@ -230,7 +230,7 @@ def overlapping(
     return list(filter(is_wanted, patterns))
 
 
-def _leaves_repository(path: str) -> bool:
+def leaves_repository(path: str) -> bool:
     return any(
         each.startswith(("/", "~")) or ":/" in each or ".." in each.split("/") or "\0" in each
         for each in readings(path)

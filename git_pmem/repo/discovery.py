@@ -56,6 +56,14 @@ def head_commit(git: Git) -> str:
     return git.begin("rev-parse", "--quiet", "--verify", "HEAD")().strip()
 
 
+def current_branch(git: Git) -> str:
+    """The full name of the branch that is checked out, or `HEAD` if there is none."""
+    head = _text(git_directory(git.directory), "HEAD").strip()
+    if head == "ref: refs/heads/.invalid":  # reftable keeps it elsewhere
+        return git.ask("symbolic-ref", "--quiet", "HEAD") or "HEAD"
+    return head.removeprefix("ref: ") if head.startswith("ref: ") else "HEAD"
+
+
 def is_sparse(root: str) -> bool:
     own = git_directory(root)
     if not os.path.exists(os.path.join(own, "info", "sparse-checkout")):

@@ -3,8 +3,6 @@
 A write is first saved as pending. Once its files are in place, it moves to `undo/`. Records are
 JSON under another ending, which formatters leave alone. One that removed something outlives its
 place there in `removed/`, since it may be the only copy.
-
-Earlier releases pass over a record with a key that they do not know, so `Write` gets no new field.
 """
 
 import json
@@ -20,7 +18,7 @@ from git_pmem.errors import UnreadableFileError, warn
 from git_pmem.memory.layout import FOLDER, LOCAL, PENDING, is_guarded
 from git_pmem.progress import counted
 from git_pmem.repo.attributes import is_tracked
-from git_pmem.repo.discovery import find_root
+from git_pmem.repo.discovery import current_branch, find_root
 from git_pmem.store import durable
 from git_pmem.store.layer import Layer
 
@@ -40,7 +38,8 @@ class Write(NamedTuple):
     undoes: str = ""  # the name of the record that this one takes back
     origin: str = ""  # tells our records from any that came with a clone
     changed_at: Mapping[str, int] = {}  # each file's change time, before the write
-    removes: bool = False  # an entry or a page
+    removes: bool = False  # an entry, a page or details
+    branch: str = ""  # that was checked out, for a layer that is committed
     time: int = 0  # in nanoseconds; that of the record's file
 
 
@@ -59,7 +58,7 @@ class Journal:
         Everything that needs disk space comes before the first replace.
         """
         times = {name: self._changed_at(name) for name in record.after}
-        record = record._replace(origin=self._origin(), changed_at=times)
+        record = record._replace(origin=self._origin(), changed_at=times, branch=self.branch())
         try:
             saved = self._stage("record", json.dumps(record._asdict(), ensure_ascii=False))
             staged = self._stage_all(record.after)
@@ -83,7 +82,7 @@ class Journal:
         if record := self._pending():
             waiting, cut_off = self._waiting(record), f"`{record.description}` had been cut off"
             if waiting is None:
-                durable.move(self._folder.locate(PENDING), self._next_name(_CUT_OFF))
+                durable.move(self._folder.locate(PENDING), self._next_name(_REMOVED, KEPT_REMOVALS))
                 restore = f"`git pmem restore{self._layer.flag} ID`"
                 hint = f"if an entry or its details are missing, {restore} brings them back"
                 warn(f"{cut_off}, and is left as the files now are", hint)
@@ -128,6 +127,10 @@ class Journal:
             if record.origin == self._origin():
                 texts.update(record.before)
         return texts
+
+    def branch(self) -> str:
+        git = self._layer.git
+        return current_branch(git) if self._layer.is_committed and find_root(git.directory) else ""
 
     def holds(self, name: str, text: str | None) -> bool:
         return self._folder.read(name) == (None if text is None else text.encode())

@@ -68,6 +68,11 @@ class Layer(NamedTuple):
         return self.kind.is_everywhere
 
     @property
+    def is_personal(self) -> bool:
+        """Whether it is one user's own, and so in no commit."""
+        return self.kind.is_everywhere or self.kind.is_in_git_folder
+
+    @property
     def is_read_only(self) -> bool:
         return self.kind.is_read_only
 

@@ -7,7 +7,8 @@ from git_pmem.cli.present import (
 )
 from git_pmem.memory.capacity.coarsen import lost_details
 from git_pmem.operations.editing.remarks import coarsened_text, ignored_files, library_advice
-from git_pmem.operations.editing.tidy import compact
+from git_pmem.operations.editing.tidy import compact, without_copy
+from git_pmem.memory.text import clipped
 from git_pmem.store.workspace import Workspace
 
 
@@ -20,20 +21,25 @@ def run(apply: bool, layer_name: str | None, as_json: bool) -> None:
 
     With the library, whole entries move there, finished and old ones first. Without it, old details
     are dropped, lessons last. Conclusions and links stay, and so does all of an active constraint,
-    task or bug.
+    task or bug. The preview marks the details of which git has no copy.
     """
     layer = Workspace().layer(layer_name)
     outcome = compact(layer, apply=apply)
     before, after, moved = outcome.before, outcome.after, outcome.moved_out()
     coarsened = {} if after.has_library else lost_details(before.core, after.core)
+    unsaved = without_copy(outcome)
     is_at_target = after.core.size.fits(after.config.limits.target)
     if as_json:
-        output.say_json({**outcome_json(outcome), "thinned": list(coarsened), "applied": apply})
+        losses = {"thinned": list(coarsened), "not_in_git": unsaved}
+        output.say_json({**outcome_json(outcome), **losses, "applied": apply})
     elif moved:
         output.say(f"{'moved' if apply else 'would move'} to the library: {', '.join(moved)}")
         output.say(size_change(outcome))
     elif coarsened:
         output.say(f"{'coarsened' if apply else 'would coarsen'} {coarsened_text(coarsened)}")
+        for entry_id, details in unsaved.items():
+            for detail in details:
+                output.say(f"  not committed, so git has no copy: {entry_id}: {clipped(detail, 100)}")
         output.say(size_change(outcome))
     elif is_at_target:
         output.say("nothing to compact: the memory is within its target")

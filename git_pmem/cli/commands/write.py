@@ -7,7 +7,7 @@ from git_pmem.cli import options
 from git_pmem.cli.present import say_written
 from git_pmem.memory.draft import Draft
 from git_pmem.memory.labels import WRITABLE_LABELS
-from git_pmem.operations.editing.drafts import drafts_from_json, labelled_details
+from git_pmem.operations.editing.drafts import drafts_from_json, with_labels
 from git_pmem.operations.editing.write import write
 from git_pmem.store.workspace import Workspace
 
@@ -61,8 +61,8 @@ def run(
     option, such as --tried, can be repeated, and adds to the details that are there.
 
     With the library, a new entry gets a file of its own, and no other entry is touched. Without it,
-    older entries lose details if the memory would pass its ceiling; if that is not enough, nothing
-    is written.
+    older entries lose details that the last commit has if the memory would pass its ceiling; if
+    that is not enough, nothing is written.
     """
     workspace = Workspace()
     draft = Draft(
@@ -73,17 +73,20 @@ def run(
         date,
         file,
         details=detail or None,
-        add_details=add_detail + labelled_details(workspace, labels),
+        add_details=add_detail,
         remove_details=remove_detail,
         clear_details=clear_details,
         if_hash=if_hash,
     )
-    if stdin and draft != Draft(""):
+    if stdin and (draft != Draft("") or any(labels.values())):
         raise click.UsageError("with --stdin, every field comes from the input")
     if not stdin and entry_id is None:
         raise click.UsageError("there is no ID")
     layer = workspace.layer(layer_name)
-    drafts = drafts_from_json(workspace, options.read_stdin(), layer) if stdin else [draft]
+    if stdin:
+        drafts = drafts_from_json(workspace, options.read_stdin(), layer)
+    else:
+        drafts = [with_labels(draft, workspace, labels)]
     with progress.doing("writing"):
         report = write(layer, drafts)
     say_written(report, as_json)

@@ -1,6 +1,6 @@
 """Making room by dropping old details, those of least worth first."""
 
-from collections.abc import Container
+from collections.abc import Container, Set
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Core, Located
@@ -20,37 +20,47 @@ NORMAL = Schedule(7, 30)
 UNDER_PRESSURE = Schedule(3, 15)
 
 
-def coarsen(core: Core, target: Size, today: str, spare: Container[str] = ()) -> Core:
-    """Drop details until `target` is met or nothing more may go. The least valuable go first."""
+Details = Set[tuple[str, str]]  # each with the id of its entry
+
+
+def coarsen(
+    core: Core, target: Size, today: str, spare: Container[str] = (), only: Details | None = None
+) -> Core:
+    """Drop details until `target` is met or nothing more may go. The least valuable go first.
+
+    The entries in `spare` keep theirs. With `only`, no other details go.
+    """
+
+    def coarser(entry: Entry, schedule: Schedule, *, keeps_lessons: bool) -> Entry:
+        if entry.id in spare:
+            return entry
+        kept = set(coarsened_entry(entry, schedule, today, keeps_lessons=keeps_lessons).details)
+        if only is not None:
+            kept.update(each for each in entry.details if (entry.id, each) not in only)
+        return entry._replace(details=tuple(each for each in entry.details if each in kept))
+
     for schedule in (NORMAL, UNDER_PRESSURE):
         for name in fullest_first(core):
             if core.size.fits(target):
                 return core
-            coarser = {
-                located: coarsened_entry(located.entry, schedule, today, keeps_lessons=True)
-                for located in core.located
-                if located.file == name and located.entry.id not in spare
-            }
-            core = core.edited({old: new for old, new in coarser.items() if new != old.entry})
+            edits: dict[Located, Entry | None] = {}
+            for located in core.located:
+                if located.file == name:
+                    new = coarser(located.entry, schedule, keeps_lessons=True)
+                    if new != located.entry:
+                        edits[located] = new
+            core = core.edited(edits)
+
+    # As few lessons go as will reach the target: first those of retired entries, then the oldest.
     for schedule in (NORMAL, UNDER_PRESSURE):
-        core = core.edited(_without_lessons(core, target, schedule, today, spare))
+        edits, size = {}, core.size
+        for located in sorted(core.located, key=lambda each: (each.entry.is_live, each.entry.date)):
+            new = coarser(located.entry, schedule, keeps_lessons=False)
+            if new != located.entry and not size.fits(target):
+                edits[located] = new
+                size = size.minus(measure(located.entry.text).minus(measure(new.text)))
+        core = core.edited(edits)
     return core
-
-
-def _without_lessons(
-    core: Core, target: Size, schedule: Schedule, today: str, spare: Container[str]
-) -> dict[Located, Entry | None]:
-    """Drop as few valuable details as will reach the target: first those of retired entries, then
-    the oldest.
-    """
-    coarser: dict[Located, Entry | None] = {}
-    size = core.size
-    for located in sorted(core.located, key=lambda each: (each.entry.is_live, each.entry.date)):
-        old, new = located.entry, coarsened_entry(located.entry, schedule, today)
-        if new != old and old.id not in spare and not size.fits(target):
-            coarser[located] = new
-            size = size.minus(measure(old.text).minus(measure(new.text)))
-    return coarser
 
 
 def fullest_first(core: Core) -> list[str]:

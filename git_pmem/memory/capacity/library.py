@@ -36,6 +36,18 @@ def file_names(entry_id: str) -> Iterator[str]:
     yield from (f"{LIBRARY}/{stem}-{number}.md" for number in count(2))
 
 
+class LibraryNames:
+    """Hands out file names that no file of the library has, on any file system."""
+
+    def __init__(self, present: Iterable[str]) -> None:
+        self._taken = set(folded("\0".join(present)).split("\0"))
+
+    def claim(self, entry_id: str) -> str:
+        name = next(each for each in file_names(entry_id) if folded(each) not in self._taken)
+        self._taken.add(folded(name))
+        return name
+
+
 def folded(name: str) -> str:
     """Return a key that is equal for any two names that some file system takes for one."""
     return unicodedata.normalize("NFKC", name).casefold()

@@ -11,6 +11,7 @@ from git_pmem.memory.text import shell_word
 from git_pmem.operations.editing.merging import Merge
 from git_pmem.operations.editing.remarks import WARNING, Advice, Remark
 from git_pmem.operations.editing.shared_ids import read_only_error, shared_beside
+from git_pmem.operations.editing.typed_paths import with_stored_paths
 from git_pmem.operations.editing.write import WriteReport, check_hash, drafted, reported, written
 from git_pmem.operations.freshness.assess import assess
 from git_pmem.operations.freshness.assessment import MISSING
@@ -43,6 +44,8 @@ def correct(
     """
     verdict = choose("verdict", verdict, VERDICTS)
     _check_arguments(verdict, reason, by, merge)
+
+    edit = edit and with_stored_paths(edit, layer.git.directory)
 
     def plan(now: Snapshot) -> Change:
         entry = (located := now.catalogue.require(entry_id)).entry

@@ -28,19 +28,13 @@ _DECODER = json.JSONDecoder()
 _NOT_SPACE = re.compile(r"\S")
 
 
-def labelled_details(workspace: Workspace, values: Mapping[str, Iterable[str]]) -> tuple[str, ...]:
-    """Make details of the values of each label.
-
-    Paths are stored from the root, wherever they were typed.
-    """
-    return tuple(
-        detail
-        for label, texts in values.items()
-        for detail in labelled(
-            label.replace("_", "-"),
-            paths_from_root(workspace, texts) if label == "path" else texts,
-        )
-    )
+def with_labels(draft: Draft, workspace: Workspace, values: Mapping[str, Iterable[str]]) -> Draft:
+    """Add a detail for each value of each label, as typed in the workspace's current folder."""
+    details = list(draft.add_details)
+    for label, texts in values.items():
+        details += labelled(label.replace("_", "-"), texts)
+    paths = labelled("path", values.get("path", ()))
+    return draft._replace(add_details=tuple(details), folder=workspace.directory, typed_paths=paths)
 
 
 def drafts_from_json(workspace: Workspace, text: str, layer: Layer | None = None) -> list[Draft]:
@@ -97,15 +91,15 @@ def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draf
     if not isinstance(fields.get("clear_details", False), bool):
         raise PmemError("clear_details is not true or false", "give it without quotes")
     labels = {key: _texts(key, fields[key]) for key in _LABEL_KEYS if key in fields}
-    added = _texts("add_details", fields.get("add_details", []))
-    return Draft(
+    draft = Draft(
         **{key: _text(key, fields[key]) for key in _TEXT_KEYS if key in fields},
         details=_texts("details", fields["details"]) if "details" in fields else None,
-        add_details=added + labelled_details(workspace, labels),
+        add_details=_texts("add_details", fields.get("add_details", [])),
         remove_details=_texts("remove_details", fields.get("remove_details", [])),
         clear_details=fields.get("clear_details") is True,
         is_id_derived=is_id_derived,
     )
+    return with_labels(draft, workspace, labels)
 
 
 def _json_objects(text: str, start: int) -> tuple[list[dict[str, object]], int]:

@@ -26,7 +26,7 @@ def follow_moves(
         for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
             mends = mends_for(entry, assessment, layer.git.directory, is_confirmed=False)
             updates.append(Placement(mended(entry, mends)))
-        return placed(now, updates)._replace(may_coarsen=False)
+        return placed(now, updates)._replace(may_make_room=False)
 
     outcome = transact(layer, action, plan, apply=apply)
     if apply:

@@ -1,10 +1,11 @@
 """Which file each written entry goes to."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.capacity.library import file_names, fits_library, folded, how_many_must_go
+from git_pmem.memory.capacity.library import LibraryNames, file_names, fits_library, how_many_must_go
 from git_pmem.memory.collection import Core, Located, edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, FILES, LIBRARY
@@ -63,28 +64,20 @@ def _may_move_out(now: Snapshot, wanted: Placement, place: str) -> bool:
 
 def _edits(now: Snapshot, wanted: Iterable[Placement], places: dict[str, str]) -> Change:
     replace: dict[Located, Entry | None] = {}
-    add, names = [], _LibraryNames(now)
+    add = []
+    names = LibraryNames(now.index.stamps if LIBRARY in places.values() else ())
     for entry in (each.entry for each in wanted):
         stored, place = now.catalogue.find(entry.id), places[entry.id]
         if stored is None or stored.file != place:
-            add.append((names.free_for(entry.id) if place == LIBRARY else place, entry))
+            add.append((_free_name(now, names, entry.id) if place == LIBRARY else place, entry))
         if stored and (stored.file, stored.entry) != (place, entry):
             replace[stored] = entry if stored.file == place else None
     return Change(edited_documents(now.document, replace, add), written=places.keys())
 
 
-class _LibraryNames:
-    def __init__(self, now: Snapshot) -> None:
-        self._now = now
-        self._taken: set[str] | None = None
-
-    def free_for(self, entry_id: str) -> str:
-        if self._taken is None:
-            self._taken = set(folded("\0".join(self._now.index.stamps)).split("\0"))
-        for name in file_names(entry_id):
-            if name in self._now.unreadable:  # it may well hold this id
-                self._now.refuse([self._now.unreadable[name]])
-            if folded(name) not in self._taken:
-                self._taken.add(folded(name))
-                return name
-        raise AssertionError
+def _free_name(now: Snapshot, names: LibraryNames, entry_id: str) -> str:
+    free = names.claim(entry_id)
+    for name in takewhile(free.__ne__, file_names(entry_id)):
+        if name in now.unreadable:  # it may well hold this id
+            now.refuse([now.unreadable[name]])
+    return free

@@ -8,7 +8,7 @@ from git_pmem.memory.collection import Card, Located, card_of
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import BAN_LABELS, label_of
 from git_pmem.memory.layout import FOLDER, is_library_file
-from git_pmem.memory.paths import tied_paths
+from git_pmem.memory.paths import leaves_repository, plain_path, tied_paths
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count, shell_word, some_of
 from git_pmem.operations.editing.work_reports import is_work_report
@@ -59,6 +59,8 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
         if new.has_bans and not outcome.after.layer.is_committed:
             text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
             remarks.append(Remark(WARNING, text))
+        if new.is_live and outcome.after.layer.is_committed:
+            remarks += _paths_outside(old, new)
         for path in (each for each in tied_paths(new) if new.is_live and missing_path([each])):
             removal = f"git pmem write{flag} {name} --remove-detail {shell_word(path)}"
             hint = f"if it is mistyped, run `{removal}`"
@@ -69,6 +71,13 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
         hint = f"`git pmem check{flag}` shows those that matter"
         remarks[_MAX_SHOWN:] = [Remark(NOTE, f"there are {len(rest):,} more such remarks", hint)]
     return remarks
+
+
+def _paths_outside(old: Entry | None, new: Entry) -> Iterator[Remark]:
+    for path in new.values("path"):
+        if leaves_repository(plain_path(path)) and not (old and path in old.values("path")):
+            text = f"'{new.id}' has the path {clipped(path, 200)}, which is outside the repository"
+            yield Remark(WARNING, f"{text}, and so ties it to no file")
 
 
 def _retired_overrides(outcome: Outcome) -> Iterator[Remark]:
@@ -91,6 +100,8 @@ def side_effects(outcome: Outcome, *, is_applied: bool = True) -> list[Remark]:
         hint = f"`git pmem restore{flag} ID` brings them back" if is_applied else ""
         remarks.append(Remark(NOTE, text, hint))
     if moved := outcome.moved_out():
+        if not outcome.before.has_library:
+            remarks.append(Remark(NOTE, "the five files were full, so the library is now on"))
         verb = "moved" if is_applied else "would move"
         remarks.append(Remark(NOTE, f"{verb} to the library: {some_of(moved)}"))
     if not outcome.before.is_started and outcome.texts:
@@ -162,9 +173,18 @@ def _on_update(old: Entry, new: Entry, flag: str) -> Iterator[Remark]:
             yield Remark(NOTE, f"{text}, and now has {some_of(added)}" if added else text)
     if new.is_live and not old.is_live:
         yield Remark(NOTE, f"'{new.id}' was retired, and is {new.status} again")
+    elif new.status == "active" and old.status != "active":
+        yield Remark(NOTE, f"'{new.id}' was {old.status}, and is active again")
+    elif new.is_live and new.status == old.status != "active" and _says_more(old, new):
+        text = f"'{new.id}' stays {new.status}; if it is open again, give it the status active"
+        yield Remark(NOTE, text, f"run `{write} --status active`")
     elif not new.is_live and not old.is_live:
         text = f"'{new.id}' stays retired, so no agent gets it until its status is active"
         yield Remark(NOTE, text, f"run `{write} --status active`")
+
+
+def _says_more(old: Entry, new: Entry) -> bool:
+    return old.conclusion != new.conclusion or old.values("symptom") != new.values("symptom")
 
 
 def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iterator[Remark]:

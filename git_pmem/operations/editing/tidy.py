@@ -12,6 +12,7 @@ from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.lookup.read import Found, select
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
+from git_pmem.store.gate.room import committed_details
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -27,7 +28,7 @@ def fmt(layer: Layer, places: Sequence[str] = ()) -> Outcome:
     def plan(now: Snapshot) -> Change:
         untidy = {f.file for f in now.catalogue.findings() if f.rule == "not-canonical"}
         files = sorted(file for file in untidy if f"{file}/".startswith(below))
-        return Change({name: formatted(now.document(name)) for name in files}, may_coarsen=False)
+        return Change({name: formatted(now.document(name)) for name in files}, may_make_room=False)
 
     return transact(layer, "fmt", plan)
 
@@ -42,6 +43,18 @@ def compact(layer: Layer, *, apply: bool) -> Outcome:
         return placed(now, [Placement(located.entry, LIBRARY) for located in leaving])
 
     return transact(layer, "compact", plan, apply=apply)
+
+
+def without_copy(outcome: Outcome) -> dict[str, list[str]]:
+    """The details that `compact` drops and that the last commit lacks, by id."""
+    if outcome.after.has_library or not outcome.texts:
+        return {}
+    copies, lost = committed_details(outcome.before.layer), {}
+    for old, new in zip(outcome.before.core.entries, outcome.after.core.entries, strict=True):
+        dropped = [detail for detail in old.details if detail not in new.details]
+        if unsaved := [detail for detail in dropped if (old.id, detail) not in copies]:
+            lost[old.id] = unsaved
+    return lost
 
 
 def forget(layer: Layer, selection: Selection, *, apply: bool) -> tuple[list[Found], Outcome]:

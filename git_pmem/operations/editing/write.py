@@ -16,6 +16,7 @@ from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.editing.remarks import Advice, Remark, entry_remarks, side_effects
 from git_pmem.operations.editing.reuse import on_reused_id
 from git_pmem.operations.editing.shared_ids import is_override, read_only_error, shared_beside
+from git_pmem.operations.editing.typed_paths import with_stored_paths
 from git_pmem.operations.lookup.read import Found
 from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
@@ -65,7 +66,7 @@ def write(
                 f"the spaces around the {label} '{text}' of '{draft.id}' were trimmed",
                 f"to keep them, remove that detail and put the text in backticks: --{label} {kept}",
             )
-    latest = {draft.id: draft for draft in named}
+    latest = {draft.id: with_stored_paths(draft, layer.git.directory) for draft in named}
     report = reported(outcome, list(latest), is_applied=apply)
     advice = (
         on_reused_id(layer, old, found.entry, latest[found.entry.id])
@@ -89,6 +90,8 @@ def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
             stored = now.catalogue.find(draft.id)
             current = stored.entry if stored else added.get(draft.id)
             if draft.id not in given and (current is None or _only_adds(current, draft)):
+                if current and current.is_live:  # what is written as new is open, even if it was not
+                    draft = draft._replace(status=draft.status or "active")
                 added[draft.id] = revise(current, draft, today())
                 break
             number += 1
@@ -101,6 +104,8 @@ def _only_adds(current: Entry, draft: Draft) -> bool:
     if current.conclusion != one_line(draft.conclusion or ""):
         return False
     revised = revise(current, draft, today())
+    if current.is_live and revised.status == "active":
+        current = current._replace(status="active")
     return revised.says_same_as(current) and set(current.details) <= set(revised.details)
 
 
@@ -132,7 +137,7 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
         if current is None and draft.conclusion is None:
             way = "give a short id and a conclusion to add it"
             raise unknown_id(draft.id, sorted(now.catalogue.ids), way)
-        entry = revise(current, draft, today())
+        entry = revise(current, with_stored_paths(draft, now.layer.git.directory), today())
         if draft.file:
             wanted[draft.id] = Placement(entry, memory_file(draft.file), is_demanded=True)
         elif earlier:

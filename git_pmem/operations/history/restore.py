@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.capacity.coarsen import was_due_for
+from git_pmem.memory.capacity.coarsen import is_coarsened, was_due_for
 from git_pmem.memory.capacity.library import folded
 from git_pmem.memory.collection import edited_documents, unknown_id
 from git_pmem.memory.entry import Entry
@@ -26,6 +26,7 @@ from git_pmem.operations.history.versions import (
     stored_entries,
     version_of,
 )
+from git_pmem.store.clock import today
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
@@ -45,7 +46,9 @@ class RestoreSource(NamedTuple):
 def source_for(workspace: Workspace, layer_name: str | None, name: str) -> RestoreSource:
     """All that is known of the entry with this id, or else of the page with this name."""
     layer = workspace.layer(layer_name)
-    known, now = pasts(workspace, layer), Snapshot(layer)
+    # What this branch has never seen may have been written before a switch, and never committed.
+    known = pasts(workspace, layer, on_any_branch=True) | pasts(workspace, layer)
+    now = Snapshot(layer)
     files = [*(each.name for each in known if not each.is_entry), *now.page_files]
     for subject in _meanings(name, files):
         if past := known.get(subject):
@@ -149,18 +152,31 @@ def _fuller_versions(past: Past, current: Entry) -> list[Entry]:
     deleted since.
     """
     fuller = _rolled_back(past, current)
-    by_hand = {step.change for step in past.local if _is_aimed(step)}
     deleted: set[str] = set()
     for step in past.steps():
         old, new = (version.entry if version else None for version in step.change)
         if old is None or new is None or step.is_local("undo"):
             continue
-        day = step.time.astimezone().date().isoformat()
-        if step.change not in by_hand and was_due_for(old, new, day):
+        if _was_coarsening(past, step, old, new):
             fuller.append(old._replace(details=tuple(d for d in old.details if d not in deleted)))
         else:
             deleted.update(set(old.details) - set(new.details))
+    # Coarsening that is not committed yet may have outlived its record.
+    if past.committed and (last := past.committed[0].new) and last.entry:
+        shared = tuple(detail for detail in current.details if detail in last.entry.details)
+        if not deleted and was_due_for(last.entry, current._replace(details=shared), today()):
+            fuller.append(last.entry)
     return fuller
+
+
+def _was_coarsening(past: Past, step: Step, old: Entry, new: Entry) -> bool:
+    """Whether a step made room. A write spares the entry that it names, and git tells no reason."""
+    day = step.time.astimezone().date().isoformat()
+    for write in past.local:
+        if write.change == step.change:
+            is_aimed = any(write.is_local(f"{verb} {old.id}") for verb in ("write", "restore"))
+            return not is_aimed and old.date < day and is_coarsened(old, new)
+    return was_due_for(old, new, day)
 
 
 def _rolled_back(past: Past, current: Entry) -> list[Entry]:
@@ -171,11 +187,6 @@ def _rolled_back(past: Past, current: Entry) -> list[Entry]:
     if old and new and new.entry and old.entry == current and new == past.last_version():
         return [new.entry]
     return []
-
-
-def _is_aimed(step: Step) -> bool:
-    """Whether a write named this very entry, which coarsening then spares."""
-    return any(step.is_local(f"{verb} {step.latest.subject.name}") for verb in ("write", "restore"))
 
 
 def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:

@@ -128,10 +128,15 @@ def version_of(located: Located) -> Version:
     return Version(located.file, located.entry.text, located.entry)
 
 
-def pasts(workspace: Workspace, layer: Layer) -> dict[Subject, Past]:
+def pasts(workspace: Workspace, layer: Layer, *, on_any_branch: bool = False) -> dict[Subject, Past]:
+    """The history of each entry and page on this branch."""
     is_in_git = workspace.is_checkout and layer.is_committed
     tip = find_commit(workspace.git, "HEAD") if is_in_git else None
-    local = (step for record in Journal(layer).all_writes() for step in local_steps(record))
+    journal = Journal(layer)
+    records, here = journal.all_writes(), ("", journal.branch())
+    if not on_any_branch:
+        records = [record for record in records if record.branch in here]
+    local = (step for record in records for step in local_steps(record))
     found: dict[Subject, Past] = {}
     for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
         for step in steps:

@@ -14,6 +14,7 @@ from git_pmem.repo.config import edited_config, file_that_sets, set_config, with
 from git_pmem.repo.program import Git
 from git_pmem.store import durable
 from git_pmem.store.gate.change import Change, library_count
+from git_pmem.store.gate.config import with_settings
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import (
@@ -100,19 +101,6 @@ def configure(
         text = f"the library is off: nothing is deleted, but it has {count_entries(unread)} unread"
         warn(text, f"`git pmem init{layer.flag} --library` turns it on")
     return after
-
-
-def with_settings(now: Snapshot, values: Mapping[str, str | None]) -> str:
-    """The text of the layer's config, with team settings changed."""
-    if not now.config.texts:  # git cannot edit what it cannot parse
-        now.refuse(now.config.findings)
-    changes, text = dict(values), now.text(CONFIG)
-    if changes.get(HAS_LIBRARY.key) == "true" and now.config[FORMAT_VERSION] < FORMAT:
-        changes[FORMAT_VERSION.key] = str(FORMAT)
-    for key, value in changes.items():
-        if now.config.texts.get(key.lower()) != value:
-            text = edited_config(now.layer.git, text, key, value)
-    return text
 
 
 def git_scope(layer: Layer) -> str:

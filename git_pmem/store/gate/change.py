@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.capacity.coarsen import coarsen, lost_details
+from git_pmem.memory.capacity.coarsen import is_coarsened, lost_details
 from git_pmem.memory.collection import Core, Located, located_in
 from git_pmem.memory.difference import Difference, differences_by_copy
 from git_pmem.memory.layout import (
@@ -22,6 +22,8 @@ from git_pmem.memory.rules.stored import long_library_files
 from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import BOM, Document
 from git_pmem.store.clock import today
+from git_pmem.store.gate.config import may_start_library
+from git_pmem.store.gate.room import make_room, no_room_error
 from git_pmem.store.gate.pages import admit_page, refuse_member
 from git_pmem.store.settings import ENTRY_CHARS, MAX_ENTRIES, SETTINGS
 from git_pmem.store.snapshot import Snapshot
@@ -33,7 +35,7 @@ class Change(NamedTuple):
     documents: Mapping[str, Document] = {}  # files of entries; an empty one leaves the library
     files: Mapping[str, str | None] = {}  # whole files; None deletes one
     written: Collection[str] = ()  # ids that making room must not coarsen
-    may_coarsen: bool = True
+    may_make_room: bool = True
     back_to: Size | None = None  # for an undo, which may bring back whatever was there
 
 
@@ -60,6 +62,10 @@ class Outcome(NamedTuple):
         has_other = not all(map(holds_entries, files))
         return has_other or any(each.new is None for each in self.differences())
 
+    def drops_details(self) -> bool:
+        pairs = ((old.entry, new.entry) for old, new in self.differences() if old and new)
+        return any(is_coarsened(old, new) for old, new in pairs)
+
     def moved_out(self) -> list[str]:
         """The ids that left the core for the library."""
         moves = ((each.id, each.old, each.new) for each in self.differences())
@@ -72,12 +78,8 @@ class Outcome(NamedTuple):
 
 def decide(before: Snapshot, change: Change) -> Outcome:
     """Work out the files that a change leaves. Raises PmemError if the change is refused."""
-    edited = {name: d for name, d in change.documents.items() if d.text != before.text(name)}
-    texts = {**change.files, **_texts(edited)}
-    needed = {*FILES, CONFIG, *texts}
-    for name in needed:
-        before.text(name)
-    before.refuse(f for name, f in before.unreadable.items() if name in needed)
+    texts = {**change.files, **_texts(_edited(before, change.documents))}
+    _require_readable(before, [*FILES, CONFIG, *texts])
     proposed = before.with_changes(texts, change.documents)
     for name in change.files:
         refuse_member(name)
@@ -89,16 +91,23 @@ def decide(before: Snapshot, change: Change) -> Outcome:
         proposed.refuse(f for f in proposed.config.findings if f.message not in known)
         admit_entries(*([each.entry for each in _entries(s, texts)] for s in (before, proposed)))
         _admit_to_library(before, proposed, list(filter(is_library_file, texts)))
-    core = _fit_under_ceiling(before, proposed, change)
-
-    for name, document in core.documents.items():
-        if document.text != (texts.get(name, before.texts[name]) or ""):
-            texts[name] = document.text
+    ceiling = proposed.config.limits.ceiling
+    allowed = ceiling.at_least(before.core.size).at_least(change.back_to or Size(0, 0))
+    documents, coarsened = dict(change.documents), {}
+    if not proposed.core.size.fits(allowed):
+        room, others = make_room(proposed, change.written) if change.may_make_room else ({}, {})
+        documents |= room
+        texts |= {**others, **_texts(_edited(proposed, room))}
+        roomier = before.with_changes(texts, documents)
+        if not roomier.core.size.fits(ceiling):
+            raise no_room_error(proposed, roomier, change.written)
+        if not roomier.has_library:
+            coarsened = lost_details(proposed.core, roomier.core)
+        _require_readable(before, texts)
     changed = [name for name, text in texts.items() if text != before.texts[name]]
-    documents = {**change.documents, **core.documents}
     after = before.with_changes({name: texts[name] for name in changed}, documents)
     texts = {name: texts[name] for name in _in_crash_safe_order(changed, before, after)}
-    return Outcome(before, after, texts, lost_details(proposed.core, core))
+    return Outcome(before, after, texts, coarsened)
 
 
 def too_many_entries(snapshot: Snapshot) -> Iterator[Finding]:
@@ -111,7 +120,7 @@ def refuse_too_many(snapshot: Snapshot, ids: Iterable[str]) -> None:
     room = snapshot.config.limits.ceiling.chars // _SHORTEST_ENTRY
     if new_entries <= max(room, 1):
         return
-    if not snapshot.has_library:
+    if not snapshot.has_library and not may_start_library(snapshot):
         raise PmemError(
             f"{new_entries:,} entries cannot fit under the ceiling, so nothing was written",
             f"run `git pmem init{snapshot.layer.flag} --library`, or write fewer",
@@ -130,6 +139,17 @@ def _over_the_limit(snapshot: Snapshot, number: int) -> Iterator[Finding]:
 
 def library_count(snapshot: Snapshot) -> int:
     return len(snapshot.catalogue.ids) - len(snapshot.core.located)
+
+
+def _require_readable(snapshot: Snapshot, names: Iterable[str]) -> None:
+    for name in names:
+        snapshot.text(name)
+        if name in snapshot.unreadable:
+            snapshot.refuse([snapshot.unreadable[name]])
+
+
+def _edited(snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[str, Document]:
+    return {name: each for name, each in documents.items() if each.text != snapshot.text(name)}
 
 
 def _texts(documents: Mapping[str, Document]) -> dict[str, str | None]:
@@ -153,33 +173,6 @@ def _admit_to_library(before: Snapshot, after: Snapshot, files: list[str]) -> No
     after.refuse(long_library_files(grown, after.config[ENTRY_CHARS]))
     if len(_entries(after, files)) > len(_entries(before, files)):
         after.refuse(too_many_entries(after))
-
-
-def _fit_under_ceiling(before: Snapshot, proposed: Snapshot, change: Change) -> Core:
-    core, limits, flag = proposed.core, proposed.config.limits, before.layer.flag
-    allowed = limits.ceiling.at_least(before.core.size).at_least(change.back_to or Size(0, 0))
-    if core.size.fits(allowed):
-        return core
-    may_coarsen = change.may_coarsen and not proposed.has_library
-    if may_coarsen:
-        core = coarsen(core, limits.target, today(), change.written)
-    if core.size.fits(limits.ceiling):
-        return core
-    from git_pmem.memory.capacity.plan import compact_command, tidy_plan  # only a refusal needs it
-
-    plan = tidy_plan(proposed.core, limits, today(), flags=flag, spare=change.written)
-    steps = [
-        str(step) for step in plan if not (may_coarsen and step.action == compact_command(flag))
-    ]
-    if proposed.has_library:
-        steps.insert(0, "leave the entry in the library")
-    elif not any("--library" in step for step in steps):
-        steps.insert(0, f"git pmem init{flag} --library")
-    whole = "core" if proposed.has_library else "memory"
-    raise PmemError(
-        f"the {whole} would have {core.size.excess_over(limits.ceiling)}, so nothing was written",
-        "make room: " + "; ".join(steps),
-    )
 
 
 def _in_crash_safe_order(names: list[str], before: Snapshot, after: Snapshot) -> list[str]:

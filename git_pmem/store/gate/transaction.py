@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
-from git_pmem.memory.layout import LOCAL
+from git_pmem.memory.layout import CONFIG, LOCAL, SOUL, is_page
 from git_pmem.memory.size import Size
 from git_pmem.repo.discovery import find_working_copy
 from git_pmem.store import durable
 from git_pmem.store.gate.change import Change, Outcome, decide
+from git_pmem.store.gate.config import may_start_library, with_library
 from git_pmem.store.gate.git_files import ensure_git_files
 from git_pmem.store.journal import KEPT_WRITES, LOCK, Journal, Write
 from git_pmem.store.layer import Layer
@@ -22,17 +23,15 @@ Plan = Callable[[Snapshot], Change]
 
 
 def transact(layer: Layer, description: str, plan: Plan, *, apply: bool = True) -> Outcome:
-    """Make the change that `plan` computes from what is there. `plan` may be called twice."""
+    """Make the change that `plan` computes from what is there. `plan` may be called again."""
     _refuse_misplaced(layer)
     if not apply or not os.path.exists(os.path.join(layer.folder.path, LOCK)):
         # A first write that is refused, or changes nothing, must not even create the lock.
-        snapshot = Snapshot(layer)
-        outcome = decide(snapshot, plan(snapshot))
+        outcome = _decided(Snapshot(layer), plan)
         if not apply or not outcome.texts:
             return outcome
     with _exclusive_journal(layer) as journal:
-        snapshot = Snapshot(layer)
-        outcome = decide(snapshot, plan(snapshot))
+        outcome = _decided(Snapshot(layer), plan)
         _commit(journal, description, outcome)
     return outcome
 
@@ -53,6 +52,17 @@ def mend_git_files(layer: Layer) -> None:
     _refuse_misplaced(layer)
     with _exclusive_journal(layer):
         ensure_git_files(Snapshot(layer), mend=True)
+
+
+def _decided(now: Snapshot, plan: Plan) -> Outcome:
+    """Run the plan. A memory that its first entry or page starts has the library."""
+    if not now.is_started and may_start_library(now):
+        fresh = with_library(now)
+        change = plan(fresh)
+        has_entries = any(document.entries for document in change.documents.values())
+        if has_entries or any(is_page(name) or name == SOUL for name in change.files):
+            return decide(now, change._replace(files={CONFIG: fresh.text(CONFIG), **change.files}))
+    return decide(now, plan(now))
 
 
 def _refuse_misplaced(layer: Layer) -> None:
@@ -105,7 +115,8 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         previous = {name: before.texts[name] for name in outcome.texts}
         record = Write(description, previous, outcome.texts, before.core.size, undoes)
         before.keep(outcome.texts)
-        journal.apply(record._replace(removes=outcome.removes()), refuse_outside_edits)
+        removes = outcome.removes() or outcome.drops_details()
+        journal.apply(record._replace(removes=removes), refuse_outside_edits)
         ids = [difference.id for difference in outcome.differences()]
         audit.record_write(before.layer, description.split()[0], ids, outcome.other_names())
 
@@ -123,5 +134,5 @@ def _undoing(layer: Layer, journal: Journal) -> tuple[str, Write, Outcome]:
                 "and undo would overwrite that",
                 "take the change back in an editor, or with `git pmem write` or `forget`",
             )
-    change = Change(files=record.before, may_coarsen=False, back_to=Size(*record.size_before))
+    change = Change(files=record.before, may_make_room=False, back_to=Size(*record.size_before))
     return name, record, decide(now, change)

@@ -1,21 +1,54 @@
-"""Several paths that were given as one, joined by commas or spaces."""
+"""Paths as they are stored: one to a detail, from the repository's root."""
 
 import os
 import re
 from collections.abc import Iterable
 
-from git_pmem.memory.paths import MAX_PATH_CHARS, is_glob, plain_path
+from git_pmem.memory.draft import Draft, path_in
+from git_pmem.memory.paths import MAX_PATH_CHARS, fixed_part, is_glob, leaves_repository, plain_path
 from git_pmem.store.workspace import Workspace
 
 _COMMAS, _SPACES = ",，、;", " "
 
 
-def paths_from_root(workspace: Workspace, typed: Iterable[str]) -> list[str]:
-    """Each path as it is stored, with a list taken apart."""
-    paths = list(typed)
+def with_stored_paths(draft: Draft, root: str) -> Draft:
+    """Return the draft with each `path` as it is stored, by whichever way it came in."""
+    if not any(map(path_in, (*(draft.details or ()), *draft.add_details))):
+        return draft
+    workspace = Workspace(draft.folder or root)
+
+    def stored(details: Iterable[str]) -> tuple[str, ...]:
+        result = []
+        for detail in details:
+            if (typed := path_in(detail)) is None:
+                result.append(detail)
+                continue
+            for path in _split(workspace, typed):
+                if detail in draft.typed_paths or not _starts_at_root(workspace, path):
+                    path = workspace.path_from_root(path.strip("`\"'"))
+                result.append(f"path: {path}")
+        return tuple(result)
+
+    details = None if draft.details is None else stored(draft.details)
+    return draft._replace(details=details, add_details=stored(draft.add_details))
+
+
+def _starts_at_root(workspace: Workspace, typed: str) -> bool:
+    """Whether a detail is in its stored form, as when it was read and is written back."""
+    path = plain_path(plain_path(typed).removeprefix("!"))
+    if leaves_repository(path) or "//" in path or "/./" in path:
+        return False
+    start = fixed_part(path)
+    is_at_root = os.path.lexists(os.path.join(workspace.root, start))
+    return is_at_root or not _exists(workspace, start)
+
+
+def _split(workspace: Workspace, typed: str) -> list[str]:
+    """Take apart several paths that were given as one, joined by commas or spaces."""
+    paths = [typed]
     for separators in (_COMMAS, _SPACES):
         paths = [part for path in paths for part in _parts(workspace, path, separators)]
-    return list(map(workspace.path_from_root, paths))
+    return paths
 
 
 def _parts(workspace: Workspace, typed: str, separators: str) -> list[str]:
