@@ -6,9 +6,9 @@ from git_pmem.cli.present import (
     size_change,
 )
 from git_pmem.memory.capacity.coarsen import lost_details
+from git_pmem.memory.text import clipped
 from git_pmem.operations.editing.remarks import coarsened_text, ignored_files, library_advice
 from git_pmem.operations.editing.tidy import compact, without_copy
-from git_pmem.memory.text import clipped
 from git_pmem.store.workspace import Workspace
 
 
@@ -39,7 +39,9 @@ def run(apply: bool, layer_name: str | None, as_json: bool) -> None:
         output.say(f"{'coarsened' if apply else 'would coarsen'} {coarsened_text(coarsened)}")
         for entry_id, details in unsaved.items():
             for detail in details:
-                output.say(f"  not committed, so git has no copy: {entry_id}: {clipped(detail, 100)}")
+                output.say(
+                    f"  not committed, so git has no copy: {entry_id}: {clipped(detail, 100)}"
+                )
         output.say(size_change(outcome))
     elif is_at_target:
         output.say("nothing to compact: the memory is within its target")

@@ -1,6 +1,7 @@
 """Making room by dropping old details, those of least worth first."""
 
 from collections.abc import Container, Set
+from functools import partial
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Core, Located
@@ -30,25 +31,16 @@ def coarsen(
 
     The entries in `spare` keep theirs. With `only`, no other details go.
     """
-
-    def coarser(entry: Entry, schedule: Schedule, *, keeps_lessons: bool) -> Entry:
-        if entry.id in spare:
-            return entry
-        kept = set(coarsened_entry(entry, schedule, today, keeps_lessons=keeps_lessons).details)
-        if only is not None:
-            kept.update(each for each in entry.details if (entry.id, each) not in only)
-        return entry._replace(details=tuple(each for each in entry.details if each in kept))
-
+    coarser = partial(_coarser, today=today, spare=spare, only=only)
     for schedule in (NORMAL, UNDER_PRESSURE):
         for name in fullest_first(core):
             if core.size.fits(target):
                 return core
             edits: dict[Located, Entry | None] = {}
             for located in core.located:
-                if located.file == name:
-                    new = coarser(located.entry, schedule, keeps_lessons=True)
-                    if new != located.entry:
-                        edits[located] = new
+                new = coarser(located.entry, schedule, keeps_lessons=True)
+                if located.file == name and new != located.entry:
+                    edits[located] = new
             core = core.edited(edits)
 
     # As few lessons go as will reach the target: first those of retired entries, then the oldest.
@@ -61,6 +53,23 @@ def coarsen(
                 size = size.minus(measure(located.entry.text).minus(measure(new.text)))
         core = core.edited(edits)
     return core
+
+
+def _coarser(
+    entry: Entry,
+    schedule: Schedule,
+    *,
+    keeps_lessons: bool,
+    today: str,
+    spare: Container[str],
+    only: Details | None,
+) -> Entry:
+    if entry.id in spare:
+        return entry
+    kept = set(coarsened_entry(entry, schedule, today, keeps_lessons=keeps_lessons).details)
+    if only is not None:
+        kept.update(each for each in entry.details if (entry.id, each) not in only)
+    return entry._replace(details=tuple(each for each in entry.details if each in kept))
 
 
 def fullest_first(core: Core) -> list[str]:

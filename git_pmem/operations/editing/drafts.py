@@ -9,7 +9,6 @@ from git_pmem.memory.draft import Draft, labelled, stable_id
 from git_pmem.memory.labels import WRITABLE_LABELS
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import one_line
-from git_pmem.operations.editing.path_lists import paths_from_root
 from git_pmem.store.gate.change import refuse_too_many
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -98,6 +97,7 @@ def draft_from_fields(workspace: Workspace, given: Mapping[str, object]) -> Draf
         remove_details=_texts("remove_details", fields.get("remove_details", [])),
         clear_details=fields.get("clear_details") is True,
         is_id_derived=is_id_derived,
+        typed_paths=(),
     )
     return with_labels(draft, workspace, labels)
 

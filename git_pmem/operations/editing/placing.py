@@ -5,7 +5,12 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.memory.capacity.library import LibraryNames, file_names, fits_library, how_many_must_go
+from git_pmem.memory.capacity.library import (
+    LibraryNames,
+    file_names,
+    fits_library,
+    how_many_must_go,
+)
 from git_pmem.memory.collection import Core, Located, edited_documents
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, FILES, LIBRARY

@@ -90,7 +90,7 @@ def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
             stored = now.catalogue.find(draft.id)
             current = stored.entry if stored else added.get(draft.id)
             if draft.id not in given and (current is None or _only_adds(current, draft)):
-                if current and current.is_live:  # what is written as new is open, even if it was not
+                if current and current.is_live:  # a bug that is reported again is open again
                     draft = draft._replace(status=draft.status or "active")
                 added[draft.id] = revise(current, draft, today())
                 break

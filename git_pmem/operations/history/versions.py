@@ -128,7 +128,9 @@ def version_of(located: Located) -> Version:
     return Version(located.file, located.entry.text, located.entry)
 
 
-def pasts(workspace: Workspace, layer: Layer, *, on_any_branch: bool = False) -> dict[Subject, Past]:
+def pasts(
+    workspace: Workspace, layer: Layer, *, on_any_branch: bool = False
+) -> dict[Subject, Past]:
     """The history of each entry and page on this branch."""
     is_in_git = workspace.is_checkout and layer.is_committed
     tip = find_commit(workspace.git, "HEAD") if is_in_git else None

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError, UsageError, warn
-from git_pmem.memory.layout import CONFIG, FORMAT
+from git_pmem.memory.layout import CONFIG
 from git_pmem.memory.pages import page_name
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import clipped, count_entries
 from git_pmem.operations.lookup.unread import unread_entries
-from git_pmem.repo.config import edited_config, file_that_sets, set_config, with_comment_kept
+from git_pmem.repo.config import file_that_sets, set_config, with_comment_kept
 from git_pmem.repo.program import Git
 from git_pmem.store import durable
 from git_pmem.store.gate.change import Change, library_count

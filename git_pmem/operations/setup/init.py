@@ -1,8 +1,8 @@
 """Starting a layer, or giving one a library."""
 
 from git_pmem.memory.layout import CONFIG, FOLDER, TEMPLATES
-from git_pmem.store.gate.config import with_settings
 from git_pmem.store.gate.change import Change
+from git_pmem.store.gate.config import with_settings
 from git_pmem.store.gate.git_files import incomplete_git_files
 from git_pmem.store.gate.transaction import mend_git_files, transact
 from git_pmem.store.layer import Layer

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.capacity.coarsen import is_coarsened, lost_details
-from git_pmem.memory.collection import Core, Located, located_in
+from git_pmem.memory.collection import Located, located_in
 from git_pmem.memory.difference import Difference, differences_by_copy
 from git_pmem.memory.layout import (
     CONFIG,
@@ -21,10 +21,9 @@ from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.rules.stored import long_library_files
 from git_pmem.memory.size import Size, measure
 from git_pmem.memory.syntax.document import BOM, Document
-from git_pmem.store.clock import today
 from git_pmem.store.gate.config import may_start_library
-from git_pmem.store.gate.room import make_room, no_room_error
 from git_pmem.store.gate.pages import admit_page, refuse_member
+from git_pmem.store.gate.room import make_room, no_room_error
 from git_pmem.store.settings import ENTRY_CHARS, MAX_ENTRIES, SETTINGS
 from git_pmem.store.snapshot import Snapshot
 

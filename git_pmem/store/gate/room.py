@@ -7,7 +7,7 @@ from git_pmem.errors import PmemError
 from git_pmem.memory.capacity.coarsen import Details, coarsen
 from git_pmem.memory.capacity.library import LibraryNames, to_move_out
 from git_pmem.memory.collection import edited_documents
-from git_pmem.memory.layout import CONFIG, FILES
+from git_pmem.memory.layout import CONFIG
 from git_pmem.memory.syntax.document import Document
 from git_pmem.repo.discovery import find_root, head_commit
 from git_pmem.store.clock import today
@@ -63,8 +63,7 @@ def no_room_error(proposed: Snapshot, after: Snapshot, written: Collection[str])
             steps.insert(0, f"git pmem init{flag} --library")
         coarsest = coarsen(proposed.core, limits.target, today(), written)
         if proposed.layer.is_committed and coarsest.size.chars < after.core.size.chars:
-            paths = " ".join(proposed.layer.display(name) for name in FILES if proposed.exists(name))
-            steps.insert(1, f"commit {paths}, since a write drops only details that git has")
+            steps.insert(1, f"commit {FOLDER}/, since a write drops only details that git has")
     excess = after.core.size.excess_over(limits.ceiling)
     return PmemError(
         f"the {whole} would have {excess}, so nothing was written", "make room: " + "; ".join(steps)
