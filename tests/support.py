@@ -93,6 +93,9 @@ class Folder:
     def ids(self, *arguments, **options):
         return [found["id"] for found in self.json(*(arguments or ["read"]), **options)]
 
+    def start_five_files(self, *layer):
+        self.pmem("init", *layer, "--no-library", "--no-install")
+
     def write_all(self, rows):
         self.pmem("write", "--stdin", stdin="".join(json.dumps(row) + "\n" for row in rows))
 

@@ -19,6 +19,7 @@ def test_every_record_arrives_live_and_whole(mulch):
 
 
 def test_what_went_to_pages_becomes_entries(mulch):
+    mulch.start_five_files()
     assert "init --library" in mulch.pmem("import", "mulch", ".", "--apply").stderr
     assert len(mulch.ids()) < 40
     mulch.pmem("init", "--library", "--no-install")
@@ -36,6 +37,7 @@ def test_so_do_notes_that_were_converted_in_place(repo):
 
 
 def test_a_long_note_needs_no_page_and_code_still_does(repo):
+    repo.start_five_files()
     code = "## ADR-2: Deploy\n\nRun this.\n\n```sh\nmake\n```\n"
     repo.put("notes.md", f"## ADR-1: Use Postgres\n\n{'Because. ' * 400}\n\n{code}")
     repo.pmem("import", "markdown", "notes.md", "--apply")

@@ -75,6 +75,7 @@ def test_mulch(repo):
 
 
 def test_a_store_over_every_limit_is_still_accounted_for(repo):
+    repo.start_five_files()
     repo.put("big.jsonl", lines(*({"content": f"Note {n} " + "word " * 200} for n in range(100))))
     repo.put(".ai/config", "[pmem]\nmaxPages = 2\n")
     entries, skipped = imported(repo, "mulch", "big.jsonl")

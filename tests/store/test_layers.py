@@ -74,6 +74,7 @@ def test_a_project_entry_hides_the_global_one(repo):
 
 @pytest.mark.parametrize("locale", ["C", "POSIX", "en_US.ISO-8859-1", "zh_CN.GBK"])
 def test_text_survives_any_locale(repo, locale):
+    repo.start_five_files()
     env = {"LC_ALL": locale, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     folder = repo / "源 码"
     folder.pmem("write", "连接池", "耗尽 🙂", "--path", "池 子.py", env=env)

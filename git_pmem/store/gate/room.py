@@ -7,7 +7,7 @@ from git_pmem.errors import PmemError
 from git_pmem.memory.capacity.coarsen import Details, coarsen
 from git_pmem.memory.capacity.library import LibraryNames, to_move_out
 from git_pmem.memory.collection import edited_documents
-from git_pmem.memory.layout import CONFIG
+from git_pmem.memory.layout import CONFIG, FOLDER
 from git_pmem.memory.syntax.document import Document
 from git_pmem.repo.discovery import find_root, head_commit
 from git_pmem.store.clock import today

@@ -41,7 +41,7 @@ def test_a_first_write_may_be_larger_than_the_ceiling(repo):
 
 @pytest.mark.parametrize("layer", LAYERS[1:])
 def test_a_full_layer_without_commits_moves_whole_entries(repo, layer):
-    repo.pmem("init", *layer, *FIVE_FILES)
+    repo.start_five_files(*layer)
     old = {"conclusion": "Text", "date": "2020-01-05", "details": ["word " * 80 + "end"]}
     rows = [{"id": f"e{n}", **old} for n in range(48)]
     repo.pmem("write", *layer, "--stdin", stdin=json.dumps(rows))

@@ -8,6 +8,7 @@ from tests.support import entry, fake_token, filler
 
 
 def test_init_upgrades_a_memory_and_loses_nothing(repo):
+    repo.start_five_files()
     repo.pmem("write", "old", "Text", "--tried", "this")
     repo.put(".ai/config", "# ours\n[pmem]\n\tmaxChars = 30000\n")
     repo.put(".ai/.gitattributes", repo.get(".ai/.gitattributes") + "*.png binary\n")
@@ -167,7 +168,7 @@ def test_fmt_history_restore_and_promote(library):
         library.commit()
         library.pmem(*command.split())
     library.pmem("promote", "--id", "a", "--apply")
-    assert library.json("read", "--global")[0]["file"].endswith("memory.md")
+    assert library.json("read", "--global")[0]["file"].endswith("library/a.md")
     library.commit()
     library.pmem("forget", "--id", "a", "--apply")
     assert [each["id"] for each in library.json("diff")["removed"]] == ["a"]

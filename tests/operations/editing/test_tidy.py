@@ -75,6 +75,7 @@ def test_undo_goes_back_20_writes(repo):
 
 
 def test_undo_keeps_a_later_outside_edit(repo):
+    repo.start_five_files()
     repo.pmem("write", "a", "Text")
     repo.put(".ai/memory.md", repo.get(".ai/memory.md") + "\nA note.\n")
     assert "was edited" in repo.pmem("undo", status=1).stderr

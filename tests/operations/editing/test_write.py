@@ -99,6 +99,7 @@ def test_a_write_that_shrinks_is_allowed_over_the_ceiling(repo):
 
 
 def test_json_lines_are_one_transaction(repo):
+    repo.start_five_files()
     good = (
         '\ufeff{"id": "a", "conclusion": "A", "details": ["x"]}\r\n\r\n{"id": "a", "kind": "bug"}\n'
     )

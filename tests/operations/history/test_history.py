@@ -8,6 +8,7 @@ def changes(repo, *arguments):
 
 
 def test_an_entry_s_whole_life_in_every_kind_of_repository(any_repo):
+    any_repo.start_five_files()
     repo = any_repo
     for arguments in (["First", "--detail", "why"], ["--in", "tasks"], ["--status", "superseded"]):
         repo.pmem("write", "a", *arguments)
@@ -60,6 +61,7 @@ def test_a_merge_repeats_none_of_its_parents_changes(repo):
 
 
 def test_a_shallow_clone_says_that_its_history_is_partial(repo, tmp_path):
+    repo.start_five_files()
     repo.pmem("write", "gone", "Text")
     repo.commit()
     repo.put(".ai/memory.md", entry("a"))
@@ -95,6 +97,7 @@ def test_thinned_details_come_back_without_undoing_a_later_edit(repo):
 
 
 def test_git_s_later_version_outranks_an_old_local_write(repo):
+    repo.start_five_files()
     repo.pmem("write", "a", "Mine")
     for text in (entry("a", "A teammate's"), ""):
         repo.commit()
@@ -113,6 +116,7 @@ def test_a_restore_passes_the_gate(repo):
 
 
 def test_a_write_that_pre_commit_s_stash_rolls_back_can_be_restored(repo):
+    repo.start_five_files()
     hook = "{id: w, name: w, language: system, pass_filenames: false, entry: git pmem write b Late}"
     repo.put(".pre-commit-config.yaml", f"repos: [{{repo: local, hooks: [{hook}]}}]\n")
     repo.pmem("write", "a", "Text")

@@ -6,6 +6,7 @@ from tests.support import entry
 
 @pytest.mark.parametrize("name", ["ops/Notes", "pages/ops/notes.md", ".ai/pages/ops/notes.md"])
 def test_a_removed_page_comes_back_as_it_last_was(repo, name):
+    repo.start_five_files()
     repo.put(".ai/pages/ops/notes.md", "Committed\n")
     repo.commit()
     repo.put(".ai/pages/ops/notes.md", "Typed since\r\n")

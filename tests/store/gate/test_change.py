@@ -18,6 +18,7 @@ def decided(repo, documents, **options):
 @pytest.mark.parametrize("detail", ["an aside", "cause: a lesson"])
 def test_making_room_spares_the_entry_being_written_however_old(repo, detail):
     repo.put(".ai/memory.md", filler(20_000) + entry("old", "Text", detail + "x" * 3000))
+    repo.commit()
     written = entry("new", "Text", detail + "y" * 2000, date="2020-01-05")
     outcome = decided(repo, {"bugs.md": written}, written=["new"])
     assert outcome.coarsened == {"old": 1}
