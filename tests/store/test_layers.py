@@ -46,7 +46,7 @@ def test_the_first_write_keeps_local_files_out_of_git(repo):
 def test_the_place_of_the_global_layer(repo, home):
     def place(**env):
         written = repo.json("write", "--global", "a", "Text", env=env)["entries"][0]
-        return written["file"].removeprefix(f"{home.path}/").removesuffix("/memory.md")
+        return written["file"].removeprefix(f"{home.path}/").removesuffix("/library/a.md")
 
     assert place() == ".config/git-pmem"
     assert place(XDG_CONFIG_HOME=f"{home.path}/xdg") == "xdg/git-pmem"

@@ -143,6 +143,7 @@ def test_turning_it_off_deletes_nothing_and_counts_what_goes_unread(library):
 
 def test_without_it_a_full_memory_names_it_as_the_way_out(repo):
     repo.put(".ai/memory.md", entry("old", "Text", "x" * 5000) + filler(18_500))
+    repo.commit()
     assert "init --library" in repo.pmem("write", "a", "x" * 900).stderr
     repo.put(".ai/memory.md", filler(23_900))
     assert "init --library" in repo.pmem("write", "b", "x" * 900, status=1).stderr

@@ -6,6 +6,7 @@ from tests.support import days_ago, entry, filler
 
 
 def test_a_new_entry_goes_to_its_kind_s_file(repo):
+    repo.pmem("config", "library", "false")
     repo.pmem(
         "write", "pool", "Runs dry", "--kind", "Bug", "--detail", "at night", "--path", "a.py"
     )
@@ -74,6 +75,7 @@ def test_if_hash(repo):
 
 def test_making_room_saves_every_file_and_says_so(repo):
     repo.put(".ai/decisions.md", entry("old", "Kept", "x" * 6000, "tag: t") + filler(17_800))
+    repo.commit()
     result = repo.pmem("write", "new", "y" * 500, "--kind", "bug")
     assert "old (1 detail)" in result.stderr
     assert repo.json("read", "old")[0]["details"] == ["tag: t"]

@@ -17,10 +17,10 @@ FAULTY = Path(__file__).with_name("faulty_pmem.py")
 
 @pytest.fixture
 def halfway(repo, tmp_path):
-    """`memory.md` has lost a detail that no commit has, and `tasks.md` lacks the new entry."""
+    """`memory.md` has lost a detail to make room, and `tasks.md` lacks the new entry."""
     repo.pmem("init", "--no-library", "--no-install")
-    repo.commit()
     repo.put(".ai/memory.md", entry("old", "Text", "precious " * 600) + filler(18_000))
+    repo.commit()
     for step in itertools.count(1):
         trial = Folder(shutil.copytree(repo.path, tmp_path / f"trial{step}"))
         command = ("write", "new", "y" * 900, "--kind", "task")
@@ -40,7 +40,7 @@ def test_readers_see_the_whole_write_and_the_next_one_finishes_it(halfway):
     assert "precious" in halfway.get(".ai/memory.md")
 
 
-def test_after_a_hand_edit_the_only_copy_is_kept(halfway):
+def test_after_a_hand_edit_the_detail_can_be_restored(halfway):
     halfway.put(".ai/tasks.md", "A line by hand.\n")
     assert "git pmem restore" in halfway.pmem("write", "next", "Text").stderr
     assert halfway.get(".ai/tasks.md") == "A line by hand.\n"
@@ -52,7 +52,8 @@ def test_after_a_hand_edit_the_only_copy_is_kept(halfway):
 def test_what_was_discarded_stays_discarded(halfway, discarded):
     halfway.git("checkout", "--", discarded)
     halfway.pmem("write", "next", "Text")
-    assert halfway.ids() == ["next"]
+    assert "precious" in halfway.get(".ai/memory.md")
+    assert [name for name in halfway.ids() if name in ("new", "next")] == ["next"]
 
 
 @pytest.mark.parametrize("name", ["999999999.json", "000000009.record"])

@@ -146,8 +146,11 @@ def test_a_refused_write_leaves_every_byte(repo, arguments, has_written):
 
 
 def test_no_sequence_of_writes_passes_the_ceiling(repo):
+    repo.start_five_files()
     chance, layer, refused = random.Random(7), Workspace(repo.path).project, 0
-    for _ in range(200):
+    for number in range(200):
+        if number % 40 == 0:
+            repo.commit()
         text = chance.choice("x记🙂") * chance.randint(1, 900)
         draft = Draft(
             f"e{chance.randrange(60)}",
