@@ -5,7 +5,6 @@ from functools import lru_cache
 
 _MAX_LINES = 6  # distinct ones; after the first few, the rest are mostly consequences
 _MAX_LINE_CHARS = 300
-_SYMPTOM_CHARS = 200
 _SYMPTOM_LINES = 150  # at each end of an output
 _LAST_LINES = 3  # which stand for the error of a failed command that words none
 
@@ -47,15 +46,11 @@ _EXIT_STATUS = r"(?i)exit(?:ed)?(?: with)? (?:code|status):? -?\d+\W*$"
 _LISTING = r"^(?:\$ |> |//|/?\* |[+-]\s|\d+\s*(?:[|│]|:(?!\d\d:\d\d))|[|│]|raise |except )|[{;,(]$"
 _COLOUR = r"\x1b\[[0-9;]*[A-Za-z]"
 # Where an error happened differs from one time to the next, and so do its numbers.
-_PLACE = (
+PLACE = (
     r"(?<![\w@.:/-])(?:[A-Za-z]:\\|/)[^\s'\":]*[/\\][^\s'\":]*"
     r"|(?<![\w./\\-])[\w./\\-]+\.\w+[:(]\d+[\d:,)]*"
 )
 _NUMBER = r"(?<![\w.-])\d[\d.,]*(?:m?s)?(?![\w-])"
-# Nobody reviews a recorded error, so even a value too plain for the credential rules goes.
-_NAMED_SECRET = (
-    r"(?i)((?:passw(?:or)?d|pwd|secret|token|api[_-]?key)[\"']?=|passw(?:or)?d[\"']?: ?)\S+"
-)
 # How test runners and assertions report. These are searched in lower case, by plain comparison,
 # since a hook would pay for compiling a pattern.
 _TEST_STARTS = ("(fail)", "--- fail", "fail ", "fail\t", "fail:", "not ok", "✗", "✕", "×", "●")
@@ -93,12 +88,6 @@ def preventable_errors(output: str, *, has_failed: bool = False) -> dict[str, st
         errors = errors[-1:]
     printed = worded or last
     return {error: printed[error] for error in errors if _names_a_cause(error, printed[error])}
-
-
-def as_symptom(line: str) -> str:
-    """A redacted line, with gaps for its secrets and for its places, which differ by checkout."""
-    line = re.sub(_NAMED_SECRET, r"\1…", line).replace("[redacted]", "…")
-    return re.sub(_PLACE, "…", line[:_SYMPTOM_CHARS])
 
 
 def symptom_lines(output: str, *, has_failed: bool = False) -> list[str]:
@@ -176,4 +165,4 @@ def _is_error(line: str) -> bool:
 
 
 def _without_particulars(line: str) -> str:
-    return " ".join(re.sub(_NUMBER, " ", re.sub(_PLACE, " ", line)).split())
+    return " ".join(re.sub(_NUMBER, " ", re.sub(PLACE, " ", line)).split())

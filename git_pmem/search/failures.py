@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from git_pmem.search.ranking import Position, Ranking
 from git_pmem.search.stop_words import FAILURE_WORDS
-from git_pmem.search.terms import WHOLE, terms
+from git_pmem.search.terms import WHOLE, telling_terms, terms
 
 _QUOTED = 0.7  # of a phrase's terms
 _CROWD = 10  # the entry in this place shows what a line scores by chance
@@ -28,6 +28,11 @@ def quoting(phrases: Iterable[tuple[Position, list[str]]], lines: Sequence[str])
         for position, words in phrases
         if is_said(words, everywhere) and any(is_said(words, window) for window in windows)
     }
+
+
+def is_recognisable(symptom: str) -> bool:
+    """Whether an entry with this symptom would be found by it."""
+    return bool(quoting([(0, telling_terms(symptom))], [symptom]))
 
 
 def error_scores(ranking: Ranking, traps: Set[Position]) -> dict[Position, float]:

@@ -7,7 +7,7 @@ from git_pmem.memory.text import checksum
 from git_pmem.store.settings import AUDIT
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state.memo import Memo
-from git_pmem.store.state.sightings import record_error, sightings
+from git_pmem.store.state.sightings import ErrorHistory, record_error, replace_texts, sightings
 from git_pmem.store.state.use import conversation_key
 
 _CONVERSATIONS = 3  # from which an error recurs
@@ -24,8 +24,8 @@ def recurring_errors(
     snapshots: Sequence[Snapshot], at_most: int | None = None
 ) -> list[RecurringError]:
     """Return the errors that keep coming back, the most frequent first."""
-    seen = sightings(snapshots[0].layer.git.directory).values()
-    recurring = [each for each in seen if each.text and len(each.conversations) >= _CONVERSATIONS]
+    seen = _by_symptom(snapshots[0].layer.git.directory)
+    recurring = [each for each in seen if len(each.conversations) >= _CONVERSATIONS]
     recurring = sorted(recurring, key=lambda each: -len(each.conversations))[:at_most]
     ids = _answers(snapshots, [each.text for each in recurring])
     return [RecurringError(e.text, len(e.conversations), ids[e.text] or None) for e in recurring]
@@ -47,8 +47,11 @@ def note_failure(
     layer, conversation = snapshots[0].layer, conversation_key(session)
     if not errors or not layer.personal()[AUDIT]:
         return None
+    from git_pmem.search.symptom import as_symptom
+
     root = layer.git.directory
-    lines = {f"{checksum(error):08x}": line for error, line in errors.items()}
+    # A digest of the whole line would let a weak password be guessed.
+    lines = {f"{checksum(as_symptom(error)):08x}": line for error, line in errors.items()}
     seen = sightings(root, lines)
     new = [d for d in lines if d not in seen or conversation not in seen[d].conversations]
     if new:
@@ -64,17 +67,39 @@ def note_failure(
     if not open_ones or (not may_ask and all(seen[d].text for d in open_ones)):
         return None
 
-    from git_pmem.memory.output import as_symptom
-    from git_pmem.memory.rules.credentials import redact
+    from git_pmem.search.failures import is_recognisable
 
-    texts = {digest: as_symptom(redact(lines[digest])) for digest in open_ones}
+    texts = {digest: as_symptom(lines[digest]) for digest in open_ones}
+    texts = {digest: text for digest, text in texts.items() if is_recognisable(text)}
+    if not texts:
+        return None
     record_error(root, conversation, texts, is_answered=may_ask)
     if not may_ask or len(open_ones) < len(recurring):  # another line of it had the response
         return None
     if any(_answers(snapshots, list(texts.values())).values()):
         return None
-    commonest = max(open_ones, key=lambda digest: len(seen[digest].conversations))
+    commonest = max(texts, key=lambda digest: len(seen[digest].conversations))
     return RecurringError(texts[commonest], len(seen[commonest].conversations), None)
+
+
+def _by_symptom(root: str) -> list[ErrorHistory]:
+    """The errors that have a text. Whatever a stored text should not hold is erased."""
+    seen = [each for each in sightings(root).values() if each.text]
+    if not seen:
+        return []
+    from git_pmem.search.symptom import as_symptom
+
+    symptoms = {each.text: as_symptom(each.text) for each in seen}
+    if any(text != symptom for text, symptom in symptoms.items()):
+        replace_texts(root, as_symptom)
+        memo = Memo(root, "answers")
+        memo.put("ids", {})
+        memo.save()
+    merged: dict[str, ErrorHistory] = {}
+    for each in seen:
+        each.text = symptoms[each.text]
+        merged.setdefault(each.text, each).conversations |= each.conversations
+    return list(merged.values())
 
 
 def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:

@@ -1,8 +1,9 @@
 """Which conversations met which errors. An error is only a digest until it recurs."""
 
+import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from git_pmem.errors import PmemError
@@ -56,6 +57,21 @@ def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, Erro
                 if row["answered"]:
                     seen.answered.add(row["in"])
     return dict(found)
+
+
+def replace_texts(root: str, replacement: Callable[[str], str]) -> None:
+    """Rewrite each stored text. A sighting that is added meanwhile may go uncounted."""
+    earlier, latest = _files(root)
+    for path in (earlier, latest):
+        with suppress(OSError, PmemError), locked(f"{latest}.lock", lambda: 0):
+            with open(path, "rb") as file:
+                rows = list(logs.rows(file.read().splitlines()))
+            with open(f"{path}.tmp", "w", encoding="utf-8") as scratch:
+                for row in rows:
+                    with suppress(KeyError, TypeError, AttributeError):
+                        errors = {key: replacement(text) for key, text in row["errors"].items()}
+                        print(json.dumps(row | {"errors": errors}), file=scratch)
+            os.replace(f"{path}.tmp", path)
 
 
 def _files(root: str) -> list[str]:

@@ -11,6 +11,8 @@ from git_pmem.operations.lookup.summary import summary
 from git_pmem.operations.lookup.usage import usage
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.state import use
+from git_pmem.store.state.memo import Memo
+from git_pmem.store.state.sightings import record_error
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, fake_token
 
@@ -121,7 +123,9 @@ def test_an_error_may_say_passed():
     assert preventable_errors("Error: invalid option passed to the linker", has_failed=True)
 
 
-@pytest.mark.parametrize("secret", ["password=hunter2", "postgres://bob:hunter2secret@db/app"])
+@pytest.mark.parametrize(
+    "secret", ["password=hunter2", "postgres://bob:hunter2secret@db/app", "X-Tenant: hunter2"]
+)
 def test_the_symptom_that_is_asked_for_has_no_secret_and_recalls_its_lesson(library, secret):
     error = f"Error: cannot connect with {secret} today"
     for session in "abc":
@@ -131,3 +135,32 @@ def test_the_symptom_that_is_asked_for_has_no_secret_and_recalls_its_lesson(libr
     library.put(".ai/library/vpn.md", entry("vpn", "Start the VPN", f"symptom: {seen.text}"))
     assert "Start the VPN" in fail(library, "d", error)
     assert usage(layers(library)).errors[0].id == "vpn"
+
+
+def files_with(home, text):
+    files = filter(lambda path: path.is_file(), home.path.rglob("*"))
+    return [path for path in files if text.encode() in path.read_bytes()]
+
+
+def test_an_error_recurs_although_its_value_changes(library, home):
+    told = [fail(library, each, f"Error: sync refused with DB_PASS=tuna{each}") for each in "abc"]
+    assert "symptom: Error: sync refused with DB_PASS=…" in told[2]
+    assert files_with(home, "tuna") == []
+
+
+def test_no_lesson_is_asked_for_a_symptom_that_would_not_recall_it(library):
+    assert not any(fail(library, each, "Error: Zq8vN3kLp0Xw7RtB5mYc") for each in "abc")
+
+
+def test_a_secret_that_is_already_stored_is_erased(library, home):
+    text, root = "Error: sync refused with DB_PASS=tunafish", str(library.path)
+    for conversation in "abc":
+        record_error(root, conversation, {"0badf00d": text})
+    memo = Memo(root, "answers", "earlier")
+    memo.put("ids", {text: ""})
+    memo.save()
+    assert len(files_with(home, "tunafish")) == 2
+    for session in "def":
+        fail(library, session, text)
+    assert usage(layers(library)).errors == [("Error: sync refused with DB_PASS=…", 6, None)]
+    assert files_with(home, "tunafish") == []
