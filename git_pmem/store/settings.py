@@ -1,8 +1,9 @@
 """Every setting, declared once, and the `config` file that holds a team's."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from git_pmem.errors import UsageError
 from git_pmem.memory.layout import CONFIG, FORMAT
@@ -112,6 +113,15 @@ def reminding(text: str) -> str:
     return word
 
 
+def access_mode(text: str) -> str:
+    if text.strip().lower().replace("_", "-") in ("read-only", "readonly"):
+        return "read-only"
+    try:
+        return "on" if boolean(text) else "off"
+    except ValueError:
+        raise ValueError("must be on, read-only or off") from None
+
+
 def spelled(value: object) -> str:
     """A value as git config has it."""
     if isinstance(value, bool):
@@ -170,6 +180,13 @@ REMIND = Setting(
     has_team_default=True,
     only_in="project",
 )
+AGENTS = Setting(
+    "agents",
+    access_mode,
+    "on",
+    "What agents may do with the memory: on, read-only or off. `PMEM_AGENTS` overrides it.",
+    scope=PERSONAL,
+)
 SUMMARIZER = Setting(
     "summarizer",
     str,
@@ -187,6 +204,37 @@ GLOBAL_DIR = Setting("globalDir", str, "", "Folder of the global layer.", scope=
 LOCK_TIMEOUT = Setting(
     "lockTimeout", positive, 30, "Seconds that a writer waits for its turn.", scope=PERSONAL
 )
+
+
+class AgentAccess(NamedTuple):
+    """What the user lets agents do."""
+
+    mode: str
+    source: str  # the variable or setting that says so
+    complaint: str = ""
+
+    @property
+    def may_read(self) -> bool:
+        return self.mode != "off"
+
+    @property
+    def may_write(self) -> bool:
+        return self.mode == "on"
+
+    @property
+    def reason(self) -> str:
+        return self.complaint or f"the user has set {self.source} to {self.mode}"
+
+
+def agent_access(personal: Settings) -> AgentAccess:
+    """A bad value counts as read-only: whoever typed it hardly meant the default."""
+    source, text = "PMEM_AGENTS", os.environ.get("PMEM_AGENTS", "").strip()
+    if not text:
+        source, text = AGENTS.key, personal.texts.get(AGENTS.key, AGENTS.default)
+    try:
+        return AgentAccess(access_mode(text), source)
+    except ValueError as cause:
+        return AgentAccess("read-only", source, f"{source} {cause}, and now counts as read-only")
 
 
 class TeamConfig(Settings):

@@ -14,7 +14,7 @@ from git_pmem.repo.discovery import common_directory, find_root, find_working_co
 from git_pmem.repo.places import true_path
 from git_pmem.repo.program import Git
 from git_pmem.store.layer import LAYER_NAMES, LAYERS, PRIVATE_FOLDER, PROJECT, Layer, layer_of
-from git_pmem.store.settings import Settings
+from git_pmem.store.settings import AgentAccess, Settings, agent_access
 from git_pmem.store.shared import holds_memory, shared_layers
 
 
@@ -36,6 +36,10 @@ class Workspace:
     @cached_property
     def personal(self) -> Settings:
         return Settings(user_config(self.git))
+
+    @property
+    def agents(self) -> AgentAccess:
+        return agent_access(self.personal)
 
     def layer(self, name: str | None) -> Layer:
         """Return the layer of that name, or without a name the project's."""

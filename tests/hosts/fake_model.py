@@ -5,8 +5,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def chat_completions(call, number, tokens):
-    delta = {"role": "assistant", "content": "done"}
+def chat_completions(call, number, tokens, text):
+    delta = {"role": "assistant", "content": text}
     if call:
         function = {"name": call[0], "arguments": json.dumps(call[1])}
         calls = [{"index": 0, "id": f"c{number}", "type": "function", "function": function}]
@@ -16,8 +16,8 @@ def chat_completions(call, number, tokens):
     return [{"choices": [{"index": 0, "delta": delta}]}, {"choices": [end], "usage": usage}]
 
 
-def messages(call, number, tokens):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "done"}
+def messages(call, number, tokens, text):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if call:
         block = {"type": "tool_use", "id": f"c{number}", "name": call[0], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
@@ -34,9 +34,9 @@ def messages(call, number, tokens):
     ]
 
 
-def responses(call, number, tokens):
+def responses(call, number, tokens, text):
     item = {"type": "message", "role": "assistant", "id": f"m{number}"}
-    item["content"] = [{"type": "output_text", "text": "done"}]
+    item["content"] = [{"type": "output_text", "text": text}]
     if call:
         namespace, _, name = call[0].rpartition(".")
         item = {"type": "function_call", "call_id": f"c{number}", "name": name}
@@ -49,8 +49,8 @@ def responses(call, number, tokens):
     ]
 
 
-def generate_content(call, _number, tokens):
-    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "done"}
+def generate_content(call, _number, tokens, text):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     usage = {"promptTokenCount": tokens, "candidatesTokenCount": 1, "totalTokenCount": tokens + 1}
     return [{"candidates": [candidate], "usageMetadata": usage}]
@@ -75,7 +75,9 @@ class FakeModel(ThreadingHTTPServer):
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.script.pop(0) if self.script else None
         self.answered += 1
-        return self.protocol(call, self.answered, self.tokens if call else 10)
+        if isinstance(call, str):
+            return self.protocol(None, self.answered, 10, call)
+        return self.protocol(call, self.answered, self.tokens if call else 10, "done")
 
 
 class _Handler(BaseHTTPRequestHandler):

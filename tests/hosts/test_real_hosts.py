@@ -60,15 +60,55 @@ def test_a_recalled_entry_and_a_path_entry_arrive_once(host):
 
 @hosts(Dsh, Claude, Codex, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
 def test_a_reminder_is_exactly_one_extra_step(host, repo):
+    repo.git("config", "pmem.remind", "strict")
     requests = host.converse("hello", host.create("one.txt"), None, host.create("two.txt"))
     assert repo.has("two.txt")
     assert [request.count(REMINDER) for request in requests] == [0, 0, 1, 1]
 
 
 @hosts(Dsh, Claude, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
-def test_two_failures_in_a_row_bring_a_reminder(host):
+def test_two_failures_in_a_row_bring_a_reminder(host, repo):
+    if host.name == "claude":  # which shows that nobody is reading
+        repo.git("config", "pmem.remind", "strict")
     requests = host.converse("hello", host.shell("exit 3"), host.shell("exit 4"))
     assert [REMINDER in request for request in requests] == [False, False, False, True]
+
+
+@hosts(Claude, Codex)
+def test_a_run_that_nobody_reads_prints_the_agent_s_answer(host, repo):
+    # What a run inherits when an agent at a terminal starts it.
+    env = {"CLAUDE_CODE_SESSION_ATTENDED": "1", "CLAUDE_CODE_ENTRYPOINT": "cli", "CLAUDECODE": "1"}
+    for name, inherited in (("one.txt", {}), ("two.txt", env)):
+        requests = host.converse("hello", host.create(name), "THE-ANSWER", env=inherited)
+        assert (repo.has(name), len(requests), host.printed.strip()) == (True, 2, "THE-ANSWER")
+
+
+@hosts(Claude)
+def test_a_run_with_just_enough_turns_succeeds(host):
+    host.converse("hello", host.create("one.txt"), "THE-ANSWER", options=["--max-turns", "2"])
+    assert host.printed.strip() == "THE-ANSWER"
+
+
+@hosts(Claude, Codex)
+def test_a_strict_reminder_asks_for_the_answer_and_only_after_a_change_here(host, repo, tmp_path):
+    repo.git("config", "pmem.remind", "strict")
+    outside = host.shell(f"cat a.txt > {tmp_path}/copy.txt")
+    assert len(host.converse("hello", outside)) == 2
+    assert (tmp_path / "copy.txt").exists()
+    assert "end with your full answer" in host.converse("hello", host.create("one.txt"))[2]
+
+
+@hosts(Claude, Codex)
+@pytest.mark.parametrize("mode", ["read-only", "off"])
+def test_one_conversation_can_be_kept_from_the_memory(host, repo, mode):
+    write = {"action": "write", "id": "new", "conclusion": "Learned"}
+    calls = [host.shell("sleep 3"), (host.tool, write)]
+    last = host.converse("hello", *calls, env={"PMEM_AGENTS": mode})[-1]
+    assert "new" not in repo.ids()
+    assert f"the user has set PMEM_AGENTS to {mode}" in last
+    assert ("Mind this file" in last) == (mode == "read-only")
+    assert "Write an entry" not in last
+    assert "Write when you learn" not in last
 
 
 @hosts(*ALL)

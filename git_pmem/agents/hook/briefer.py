@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from git_pmem.operations.lookup.telling import Selector
 
 _VISIT_CHARS, _REQUEST_CHARS = 2_000, 400
-_USE_CWD = "To read or write the memory there, give the tool that folder as cwd."
+_USE_CWD = "To use the memory there, give the tool that folder as cwd."
 
 
 class HookOutput:
@@ -56,6 +56,7 @@ class HookOutput:
             self._news().learn(event.mentions)
             self._claim_note(event)
         roots = [root for root in dict.fromkeys(map(memory_root, files)) if root]
+        roots = [r for r in roots if r == self._workspace.root or Workspace(r).agents.may_read]
         for root in dict.fromkeys([self._workspace.root, *roots]):
             self._visit(root)
         # Without room, recall would count the files as dealt with for this turn.
@@ -66,7 +67,8 @@ class HookOutput:
             use.note_reads(self._snapshots, files)
         is_in_use = any(s.is_started and not s.layer.is_everywhere for s in self._snapshots)
         if is_in_use and self._room > _REQUEST_CHARS:
-            self._add(use.lesson_request(self._snapshots, event))
+            may_ask = self._workspace.agents.may_write and not event.agent
+            self._add(use.lesson_request(self._snapshots, event, may_ask=may_ask))
 
     @cached_property
     def _home(self) -> str:

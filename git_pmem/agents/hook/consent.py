@@ -57,18 +57,30 @@ def _project_of(folder: str) -> str:
     return find_root(folder) or folder
 
 
+def writes(event: Event) -> bool:
+    """Whether a call of our tool may change a memory."""
+    given = _given(event)
+    action = given.get("action", "").strip().lower()
+    if action == "note":  # without a text it lists them
+        return not given.keys() <= {"action", "cwd", "scope", "offset"}
+    return action not in _READING_ACTIONS
+
+
 def _chosen_folder(event: Event) -> str:
-    """The `cwd` of a call that may change a project's memory, in any spelling the tool takes."""
+    """The `cwd` of a call that may change a project's memory."""
+    given = _given(event)
+    scope = given.get("scope", given.get("layer", "")).strip().lower()
+    if not writes(event) or scope == "global":
+        return ""
+    return os.path.expanduser(given.get("cwd", ""))
+
+
+def _given(event: Event) -> dict[str, str]:
+    """A call's arguments, in any spelling that the tool takes."""
     given = {}
     for key, value in event.arguments.items():
         if isinstance(value, list) and len(value) == 1:
             value = value[0]
         if value not in (None, "", [], {}) and value is not False:
             given[key.strip().lower()] = str(value)
-    action = given.get("action", "").strip().lower()
-    scope = given.get("scope", given.get("layer", "")).strip().lower()
-    if action in _READING_ACTIONS or scope == "global":
-        return ""
-    if action == "note" and given.keys() <= {"action", "cwd", "scope", "offset"}:  # it lists them
-        return ""
-    return os.path.expanduser(given.get("cwd", ""))
+    return given

@@ -111,14 +111,29 @@ def answer(payload: Json, host_name: str | None, part: int = 0, scope: str = "")
         events = (each.event(payload) for each in all_hosts())
         event = next((each for each in events if each.kind is not None), event)
     if event.kind == BEFORE_TOOL:
-        refused = _refusal(host, event) if event.agent or event.may_edit else None
-        if not refused and event.calls_our_tool:
-            return _redirection(host, event) or _question(host, event) or host.no_objection()
-        return refused or host.no_objection()
+        return _objection(host, event) or host.no_objection()
     from git_pmem.agents.hook.respond import respond  # not loaded before a tool call
 
     text = respond(event, host, part)
     return host.context(event, text) if text else None
+
+
+def _objection(host: Host, event: Event) -> Json | None:
+    """The reply that stops or changes a tool call. Most calls get none, and need no settings."""
+    reply = _refusal(host, event) if event.agent or event.may_edit else None
+    if not reply and not event.calls_our_tool:
+        return None
+    from git_pmem.agents.hook.consent import writes
+    from git_pmem.store.workspace import Workspace
+
+    access = Workspace(event.directory if os.path.isdir(event.directory) else ".").agents
+    is_allowed = access.may_write if writes(event) else access.may_read
+    if event.calls_our_tool and not is_allowed:  # the server refuses it, if it knows
+        reason = f"Nothing was done: {access.reason}. Go on without it."
+        return host.refusal(event, reason) if host.filters_environment else None
+    if not access.may_read:
+        return None
+    return reply or _redirection(host, event) or _question(host, event)
 
 
 def _refusal(host: Host, event: Event) -> Json | None:

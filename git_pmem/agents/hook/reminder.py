@@ -1,16 +1,18 @@
 """When to ask, at the end of a turn, for what was learned to be written down."""
 
+import os
 import re
 
 from git_pmem.agents.hook.conversation import Conversation, DuePages, Turns
 from git_pmem.agents.hook.news import entries_checksum
+from git_pmem.agents.hook.whereabouts import is_same_repository
 from git_pmem.agents.hosts import shell
 from git_pmem.agents.hosts.event import Event
 from git_pmem.memory.layout import FIXED_PAGES
 from git_pmem.memory.text import checksum
 from git_pmem.store.settings import REMIND
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import is_member
+from git_pmem.store.workspace import is_member, memory_root
 
 PREFIX = "[git pmem] "  # some hosts hand our reminder back as a prompt
 _LIGHT_TURNS, _QUIET_TURNS = 3, 5
@@ -24,7 +26,9 @@ _AFTER_FAILURES = (
     "Tools failed repeatedly. Record the lesson in project memory: the cause, and what you tried."
 )
 _AFTER_REQUEST = "The user asked you to remember something. Write it to project memory now."
-_WAY_OUT = "If nothing is worth keeping, just finish."
+_WAY_OUT = "If nothing is worth keeping, write nothing."
+# A host may show, or hand to a program, nothing but the last message.
+_ANSWER_LAST = "Then end with your full answer to the user again."
 _AFTER_QUIET = "Several turns changed nothing. Consider asking the user if anything should be kept."
 _HANDOFF_TURNS = 5
 
@@ -70,6 +74,19 @@ def _found_nothing(event: Event) -> bool:
     return not shell.complaints(command, event.output)
 
 
+def _changes_project(state: Conversation, event: Event) -> bool:
+    """Whether a call changes the project where the conversation began, or the one it is in."""
+    for path in event.changed_paths():
+        if f"{os.sep}.git{os.sep}" in path.removeprefix(state.root):
+            continue
+        if state.root and os.path.join(path, "").startswith(os.path.join(state.root, "")):
+            return True
+        ours = filter(None, [state.root, memory_root(os.path.realpath(event.directory))])
+        if (root := memory_root(path)) and any(is_same_repository(root, each) for each in ours):
+            return True
+    return False
+
+
 def observe_tool(state: Conversation, event: Event) -> None:
     turns, pages, has_failed = state.turns, state.pages, event.has_failed
     if not has_failed:
@@ -77,12 +94,14 @@ def observe_tool(state: Conversation, event: Event) -> None:
     elif not _found_nothing(event):
         turns.failures += 1
     turns.has_struggled |= turns.failures >= _STRUGGLE
-    turns.has_changed_files |= event.changes_files and not has_failed
+    turns.has_changed_files |= not has_failed and _changes_project(state, event)
     if event.changes_to_dos and pages.to_dos_checksum != (to_dos := checksum(str(event.arguments))):
         pages.to_dos_checksum, pages.is_plan_due = to_dos, True
 
 
-def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> str:
+def end_turn(
+    state: Conversation, event: Event, snapshots: list[Snapshot], *, is_unattended: bool = False
+) -> str:
     """Update the counters at the end of a turn, and return the reminder if one is due.
 
     Not every host says that it has already shown one, so we count them ourselves.
@@ -109,31 +128,32 @@ def end_turn(state: Conversation, event: Event, snapshots: list[Snapshot]) -> st
     if event.follows_reminder or not project.is_started:
         return ""
 
+    mode = project.settings_for(REMIND)[REMIND]
+    if mode == "off" or (mode == "light" and is_unattended):
+        return ""
     due = _due(state, project, has_changed, has_struggled, was_asked)
     if due:
         turns.was_reminded, turns.unrecorded_turns, turns.failures = True, 0, 0
         turns.is_aware = True
-    return PREFIX + " ".join(due) if due else ""
+    return PREFIX + " ".join([*due, _ANSWER_LAST]) if due else ""
 
 
 def _due(
     state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool, was_asked: bool
 ) -> list[str]:
-    mode = project.settings_for(REMIND)[REMIND]
+    is_strict = project.settings_for(REMIND)[REMIND] == "strict"
     is_overdue = not state.turns.is_aware or state.turns.unrecorded_turns >= _LIGHT_TURNS
     due = [_AFTER_REQUEST] if was_asked else []
     if has_struggled:
         due.append(_AFTER_FAILURES)
-    if has_changed and (mode == "strict" or is_overdue):
+    if has_changed and (is_strict or is_overdue):
         due.append(_AFTER_CHANGES)
-    if mode == "strict":
+    if is_strict:
         due += _due_pages(state.pages, project, has_changed)
         if not due and state.turns.quiet_turns >= _QUIET_TURNS:
             state.turns.quiet_turns = 0
             return [_AFTER_QUIET]
-    if due and mode != "off":
-        return [*due, _WAY_OUT]
-    return []
+    return [*due, _WAY_OUT] if due else []
 
 
 def _memory_checksum(snapshots: list[Snapshot]) -> int:

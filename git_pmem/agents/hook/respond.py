@@ -26,6 +26,8 @@ def respond(event: Event, host: Host, part: int) -> str:
     has_memory = any(snapshot.is_started for snapshot in snapshots)
     if not has_memory and not _has_anything_else(event, workspace):
         return ""
+    if not workspace.agents.may_read:
+        return ""
     if host.name:
         touch(hook_mark(workspace.root, host.name))
     text = _text(event, host, part, workspace, snapshots)
@@ -58,7 +60,7 @@ def _text(
             state.told.has_lost_start = True
         _begin(state, workspace, snapshots)
         if event.kind == STOP:
-            return _stop(event, state, workspace, snapshots)
+            return _stop(event, host, state, workspace, snapshots)
         if event.kind == COMPACTING:  # an automatic one may be announced before every request
             state.told.has_lost_start |= event.text("trigger") == "manual"
             return ""
@@ -149,7 +151,7 @@ def _begin(state: Conversation, workspace: Workspace, snapshots: list[Snapshot])
 
 
 def _keep_prompt(prompt: str, state: Conversation, workspace: Workspace) -> None:
-    if workspace.personal[SUMMARIZER]:
+    if workspace.personal[SUMMARIZER] and workspace.agents.may_write:
         from git_pmem.agents.hook.summarizer import MAX_CHARS
         from git_pmem.memory.rules.credentials import redact
 
@@ -157,9 +159,9 @@ def _keep_prompt(prompt: str, state: Conversation, workspace: Workspace) -> None
 
 
 def _stop(
-    event: Event, state: Conversation, workspace: Workspace, snapshots: list[Snapshot]
+    event: Event, host: Host, state: Conversation, workspace: Workspace, snapshots: list[Snapshot]
 ) -> str:
-    if event.agent or not state.is_saved:
+    if event.agent or not state.is_saved or not workspace.agents.may_write:
         return ""
     is_first_stop = not state.turns.was_reminded and not event.follows_reminder
     if is_first_stop and (state.prompt or event.reply) and workspace.personal[SUMMARIZER]:
@@ -167,4 +169,4 @@ def _stop(
 
         start_summarizer(workspace.root, event.session, state.prompt, event.reply)
     state.prompt = ""
-    return reminder.end_turn(state, event, snapshots)
+    return reminder.end_turn(state, event, snapshots, is_unattended=host.is_unattended(event))

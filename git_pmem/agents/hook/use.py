@@ -33,7 +33,7 @@ def note_reads(snapshots: Sequence[Snapshot], files: Sequence[str]) -> None:
                 note_use(snapshot.layer, READ, (each.entry.id for each in entries))
 
 
-def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
+def lesson_request(snapshots: Sequence[Snapshot], event: Event, *, may_ask: bool) -> str:
     """Record a command's errors, and ask for a lesson if they keep coming back and have none."""
     if not (event.session and event.command and event.own_output):
         return ""
@@ -47,7 +47,7 @@ def lesson_request(snapshots: Sequence[Snapshot], event: Event) -> str:
         return ""
     from git_pmem.operations.lookup.recurring import note_failure
 
-    error = note_failure(snapshots, event.session, errors, may_ask=not event.agent)
+    error = note_failure(snapshots, event.session, errors, may_ask=may_ask)
     if error is None:
         return ""
     request = (

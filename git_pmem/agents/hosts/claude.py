@@ -1,5 +1,6 @@
 """Claude Code."""
 
+import os
 from typing import TYPE_CHECKING
 
 from git_pmem.agents import TOOL_NAME
@@ -26,6 +27,11 @@ class Claude(Host):
         )
         + r"|\A\[SYSTEM NOTIFICATION.*"
     )
+
+    def is_unattended(self, event: Event) -> bool:
+        if attended := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+            return attended == "0"
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
 
     def context(self, event: Event, text: str) -> Json:
         return specific(event, additionalContext=text)  # it would show a block as a problem

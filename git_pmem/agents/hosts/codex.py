@@ -1,5 +1,6 @@
 """Codex."""
 
+import json
 from typing import TYPE_CHECKING
 
 from git_pmem.agents.hosts.event import Event
@@ -10,18 +11,29 @@ if TYPE_CHECKING:
 
     from git_pmem.agents.wiring.parts import Wiring
 
-# It gives a server only the variables that it is told to. These decide where our files are.
+# It gives a server only the variables that it is told to. These are the ones that we read.
 _ENVIRONMENT = ["PMEM_HOME", "PMEM_ROLE", "DSH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
-_ENVIRONMENT += ["GIT_CONFIG_GLOBAL"]
+_ENVIRONMENT += ["GIT_CONFIG_GLOBAL", "PMEM_AGENTS"]
+_FIRST_LINE_BYTES = 1024 * 1024
 
 
 class Codex(Host):
     name = "codex"
     session_variable = "CODEX_THREAD_ID"
     approves_tool = True
+    filters_environment = True
     own_traffic = tagged(
         "subagent_notification", "hook_prompt", "turn_aborted", "environment_context"
     )
+
+    def is_unattended(self, event: Event) -> bool:
+        """Only the first line of the transcript says that `codex exec` began the conversation."""
+        try:
+            with open(event.text("transcript_path"), "rb") as file:
+                source = json.loads(file.readline(_FIRST_LINE_BYTES))["payload"]["source"]
+        except (OSError, ValueError, LookupError, TypeError):
+            return False
+        return bool(source == "exec")
 
     def question(self, event: Event, reason: str) -> Json | None:
         return None  # it would report `ask` as a failed hook, and run the call

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from git_pmem.agents import TOOL_NAME
@@ -120,6 +121,15 @@ class Event:
         if self.tool in _EDITORS or not self.command:
             return self.tool in _EDITORS
         return not self.uses_memory and shell.edits_files(self.command)
+
+    def changed_paths(self) -> list[str]:
+        """Return the absolute paths that the call changes, as far as it shows them."""
+        if not self.changes_files:
+            return []
+        if not self.command or self.may_edit:
+            return self.touched_files()
+        edited = shell.edited_paths(self.command.replace("\0", ""), self.tool_directory)
+        return list(filter(None, (real_path("", path) for path in islice(edited, _MAX_PATHS))))
 
     @property
     def may_edit(self) -> bool:

@@ -33,6 +33,7 @@ class Host:
     may_omit_start = False  # then the start text comes with the first event that it does send
     digest_chars = 0  # of the summary, to serve as the MCP server's instructions
     needs_server = True
+    filters_environment = False  # so that its server may lack a variable that its hooks have
     approves_tool = False  # whether our settings let the tool run without asking
     foreign_keys: tuple[str, ...] = ()  # in a payload, they hint that another host ran our hook
     own_traffic = ""  # a pattern for what it sends as a prompt, and no person typed
@@ -60,6 +61,10 @@ class Host:
         if self.own_traffic:
             return re.sub(self.own_traffic, "", event.prompt)
         return event.prompt
+
+    def is_unattended(self, event: Event) -> bool:
+        """Whether the host shows that no person follows the conversation."""
+        return False
 
     def extra_rules(self, root: str) -> list[str]:
         return []

@@ -39,11 +39,13 @@ _QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ \n])"""
 _REDIRECTION = r"\d?>&\d|&>"
 _SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
 _SCRIPT_OPTION = r"(?i)-[il]?c|-command|/c"
-_EDIT = (
+_EDITOR = (
     r"(?i)(?<!-)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch"
     r"|(?:set|add)-content |out-file )"
-    r"|(?<![-=\d])> *(?![&/ $])"
 )
+_EDIT = _EDITOR + r"|(?<![-=\d])> *(?![&/ $])"
+_INTO = "\x01"  # stands for `>` among a command's words
+_HERE_DOCUMENT = r"""(?s)<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)"""
 
 
 def words(command: str) -> list[str]:
@@ -52,6 +54,27 @@ def words(command: str) -> list[str]:
 
 def edits_files(command: str) -> bool:
     return re.search(_EDIT, re.sub(_QUOTED, "x", command[:_MAX_CHARS])) is not None
+
+
+def edited_paths(command: str, directory: str) -> Iterator[str]:
+    """What a command that has run may have changed: a file, or the folder that a patch went to."""
+    script = re.sub(_HERE_DOCUMENT, r"\2", command[:_MAX_CHARS])
+    script = re.sub(_REDIRECTION, " ", script)
+    script = re.sub(
+        rf"{_QUOTED}|(>+)", lambda found: f" {_INTO} " if found[4] else found[0], script
+    )
+    for folder, arguments in _commands(script, directory):
+        names = [name for before, name in pairwise(arguments) if before == _INTO]
+        line = " ".join(word for word in arguments if " " not in word) + " "
+        if editor := re.search(_EDITOR, line):
+            operands = line[editor.end() :].partition(_INTO)[0].split()
+            names += [word for word in operands if word[:1] != "-"]
+            names += [word for word in arguments if " " in word]
+            if "apply" in editor[0]:
+                names = ["."]
+            elif "sed" in editor[0]:  # its script is no file
+                names = [file for name in names for file in _files(name, folder)]
+        yield from (os.path.join(folder, os.path.expanduser(n)) for n in names if "$" not in n)
 
 
 def only_displays(command: str) -> bool:

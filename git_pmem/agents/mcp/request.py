@@ -19,6 +19,7 @@ from git_pmem.store.workspace import Workspace
 _SYNONYMS = {"add": "write", "update": "write", "save": "write", "get": "read", "find": "search"}
 _SYNONYMS |= {"delete": "forget"}
 _MAX_NESTING, _MAX_NAMED = 8, 10
+_READING_ACTIONS = ("read", "list", "search", "audit", "page_read")
 _HUMAN_ACTIONS = ("promote", "compact")
 
 
@@ -54,6 +55,7 @@ class Request:
         if not os.path.isdir(directory):
             raise UsageError("cwd is not a folder", "give the project's absolute path")
         self.workspace = Workspace(directory)
+        self._check_access()
         scope = self.take("scope", "layer") or PROJECT.name
         if not scope.startswith(f"{SHARED}/"):  # a model may give the name that it was told
             scope = choose("scope", scope, LAYER_NAMES)
@@ -69,6 +71,16 @@ class Request:
         if not offset.isdecimal() or len(offset) > 9:
             raise UsageError("offset is not a whole number", "give the one from the last result")
         self.offset = int(offset)
+
+    def _check_access(self) -> None:
+        """The user's setting holds where the server runs, and also where `cwd` leads."""
+        lists_notes = self.action == "note" and self.fields.keys() <= {"scope", "offset"}
+        only_reads = self.action in _READING_ACTIONS or lists_notes
+        for workspace in (self.workspace, Workspace()):
+            access = workspace.agents
+            if not (access.may_read if only_reads else access.may_write):
+                hint = "go on without it, and do not reach the memory in another way"
+                raise PmemError(f"nothing was done: {access.reason}", hint)
 
     def take(self, *names: str) -> str | None:
         """The value of the first of these names that is given."""

@@ -22,6 +22,16 @@ note: tell parallel agents your work (text). audit: recent recalls and writes.
 page_read: page id, or all names. page_write: text replaces the page, or only old, or is appended; \
 give its hash. Fixed pages: brief, design, plan, status, handoff."""
 
+DESCRIPTIONS = {
+    "on": DESCRIPTION,
+    "read-only": """\
+The project's long-term memory, which the user has made read-only. Search it before debugging or \
+redesigning.
+read: whole entries. list: conclusions. search: rank by query.
+note: others' notes. audit: recent recalls and writes. page_read: page id, or all names.""",
+    "off": "The user has switched project memory off. Do not call this tool.",
+}
+
 _KINDS = (
     "constraint: rule to obey; decision: choice and why; task: open work; "
     "bug: failure and cause; fact: how things are; history: past event"

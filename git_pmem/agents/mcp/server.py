@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 from git_pmem import __version__
 from git_pmem.agents import TOOL_NAME
 from git_pmem.agents.hosts.host import Host
-from git_pmem.agents.mcp.schema import DESCRIPTION, schema_with
+from git_pmem.agents.mcp.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.mcp.tool import call_tool
 from git_pmem.operations.lookup.summary import summary
 from git_pmem.operations.setup.gaps import gaps_text
@@ -40,6 +40,8 @@ def _instructions(host: Host) -> str:
     if host.name and not host.digest_chars:
         return ""
     workspace = Workspace()
+    if not workspace.agents.may_read:
+        return ""
     gaps = gaps_text(Snapshot(workspace.project))
     if not host.digest_chars:
         return gaps
@@ -52,10 +54,11 @@ def _instructions(host: Host) -> str:
 
 
 async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
-    shared = [layer.name for layer in shared_layers(Workspace().project)]
+    workspace = Workspace()
+    shared = [layer.name for layer in shared_layers(workspace.project)]
     tool = types.Tool(
         name=TOOL_NAME,
-        description=DESCRIPTION,
+        description=DESCRIPTIONS[workspace.agents.mode],
         input_schema=schema_with(shared),
         annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
     )

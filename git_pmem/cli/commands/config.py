@@ -2,7 +2,7 @@ import click
 
 from git_pmem.cli import options, output
 from git_pmem.operations.setup.configure import configure, effective, list_settings
-from git_pmem.store.settings import PERSONAL, SETTINGS, find_setting, spelled
+from git_pmem.store.settings import AGENTS, PERSONAL, SETTINGS, agent_access, find_setting, spelled
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -50,8 +50,12 @@ def run(
 
 def _warn(snapshot: Snapshot) -> None:
     output.report_skipped(snapshot.placed(snapshot.config.findings))
-    for complaint in snapshot.layer.personal().complaints(PERSONAL).values():
-        output.message("warning", f"in git config, {complaint}; the default is used")
+    personal = snapshot.layer.personal()
+    for key, complaint in personal.complaints(PERSONAL).items():
+        if key != AGENTS.key:
+            output.message("warning", f"in git config, {complaint}; the default is used")
+    if complaint := agent_access(personal).complaint:
+        output.message("warning", complaint)
     if excess := snapshot.core.size.excess_over(snapshot.config.limits.ceiling):
         output.message(
             "warning", f"the memory has {excess}", f"run `git pmem check{snapshot.layer.flag}`"

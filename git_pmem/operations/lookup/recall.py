@@ -10,7 +10,7 @@ from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.operations.lookup.ties import symbol_ties
 from git_pmem.store.catalogue.corpus import Position
-from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES
+from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES, agent_access
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import audit
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 HEADING = "## Recalled from project memory\n"
 _FOR_STALE = "(Check a stale entry against the code, then confirm or correct it: action correct.)\n"
+_FOR_STALE_READ_ONLY = "(Check a stale entry against the code.)\n"
 _FOR_LINES = "(For details: `git pmem read ID`.)\n"
 _RUNNERS_UP = 5  # in the audit trail
 
@@ -89,9 +90,10 @@ def format_recall(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> 
         if room < 0:
             break
     items = _checked(chosen)
-    text, held = brief(HEADING, items, max_chars - len(_advice(items)))
+    may_write = all(agent_access(hit.found.layer.personal()).may_write for _, hit in chosen[:1])
+    text, held = brief(HEADING, items, max_chars - len(_advice(items, may_write)))
     return RecallResult(
-        text + _advice(items[:held]),
+        text + _advice(items[:held], may_write),
         [hit._replace(doubts=i.doubts) for (_, hit), i in zip(chosen[:held], items, strict=False)],
         [choice for choice, _ in chosen[:held]],
     )
@@ -149,10 +151,10 @@ def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[AnnotatedEntry
     ]
 
 
-def _advice(items: Sequence[AnnotatedEntry]) -> str:
+def _advice(items: Sequence[AnnotatedEntry], may_write: bool) -> str:
     advice = ""
     if any(item.untold for item in items):
         advice += _FOR_LINES
     if any(item.doubts for item in items):
-        advice += _FOR_STALE
+        advice += _FOR_STALE if may_write else _FOR_STALE_READ_ONLY
     return advice

@@ -18,6 +18,7 @@ from git_pmem.store.gate.config import with_settings
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
 from git_pmem.store.settings import (
+    AGENTS,
     BRIEF_CHARS,
     ENTRY_CHARS,
     FORMAT_VERSION,
@@ -31,6 +32,7 @@ from git_pmem.store.settings import (
     TARGET_CHARS,
     TEAM,
     Setting,
+    agent_access,
     spelled,
 )
 from git_pmem.store.snapshot import Snapshot
@@ -63,6 +65,11 @@ def list_settings(snapshot: Snapshot) -> list[Effective]:
 
 def effective(snapshot: Snapshot, setting: Setting[object]) -> Effective:
     values = snapshot.settings_for(setting)
+    if setting.key == AGENTS.key:
+        access = agent_access(values)
+        if access.source != AGENTS.key or access.complaint:
+            source = "git config" if access.source == AGENTS.key else access.source
+            return Effective(setting.key, access.mode, source, setting.description)
     origin = snapshot.layer.display(CONFIG) if values is snapshot.config else "git config"
     is_target = setting.key == TARGET_CHARS.key
     value = snapshot.config.limits.target_chars if is_target else values[setting]

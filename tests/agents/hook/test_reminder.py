@@ -5,6 +5,7 @@ from git_pmem.agents.hook.conversation import Conversation
 from git_pmem.agents.hosts.event import AFTER_TOOL, PROMPT, STOP, Event
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from tests.agents.hook.test_hook import Agent
 from tests.support import entry
 
 
@@ -55,3 +56,60 @@ def test_a_search_that_finds_nothing_is_no_failure(command, error, is_failure):
         event = Event({"hook_event_name": "PostToolUseFailure", **payload}, AFTER_TOOL)
         reminder.observe_tool(state, event)
     assert state.turns.has_struggled == is_failure
+
+
+@pytest.mark.parametrize(
+    ("command", "is_change"),
+    [
+        ("echo x > a.txt", True),
+        ("echo x >>'new file.txt'", True),
+        ("cd .. && sed -i s/a/b/ 'a repo/a.txt'", True),
+        ("rm gone.txt", True),
+        ("mv ../out.txt src", True),
+        ("git apply ../out.txt", True),
+        ("cat a.txt > ../out.txt 2>&1", False),
+        ("cat a.txt | tee ../out.txt", False),
+        ("cd .. && echo x > out.txt", False),
+        ("sed -i 's/a b/c/' ../out.txt", False),
+        ('rm -rf "$SCRATCH" ../out.txt', False),
+        ("cat > ../out.txt <<'END'\nif a > b: rm c\nEND", False),
+        ("echo x > .git/message", False),
+    ],
+)
+def test_only_a_command_that_changes_the_project_brings_a_reminder(repo, command, is_change):
+    for name in ("a.txt", "../out.txt"):
+        repo.put(name, "")
+    repo.put(".ai/memory.md", entry("a"))
+    agent = Agent(repo)
+    agent.prompt()
+    agent.tool("Bash", {"command": command})
+    assert bool(agent.send("Stop")) == is_change
+
+
+def test_an_edit_elsewhere_is_no_change_and_one_in_a_worktree_is(library, home):
+    library.git("worktree", "add", "../other")
+    agent = Agent(library)
+    for folder, is_change in ((home.path, False), (library.path.parent / "other", True)):
+        agent.prompt()
+        agent.tool("Write", {"file_path": str(folder / "plan.md"), "content": "x"})
+        assert ("end with your full answer" in agent.send("Stop")) == is_change
+
+
+@pytest.mark.parametrize(
+    ("entrypoint", "attended", "is_reminded"),
+    [("cli", "1", True), ("sdk-ts", "1", True), ("sdk-cli", "0", False), ("sdk-py", "", False)],
+)
+def test_claude_is_reminded_only_if_someone_reads(
+    library, monkeypatch, entrypoint, attended, is_reminded
+):
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", entrypoint)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ATTENDED", attended)
+    assert bool(Agent(library, "one", "--host", "claude").changing_turn()) == is_reminded
+
+
+@pytest.mark.parametrize("line", ['{"payload": {"source": "cli"}}', "[]", "{", ""])
+def test_codex_is_reminded_unless_its_transcript_says_exec(library, home, line):
+    agent = Agent(library, "one", "--host", "codex")
+    agent.prompt()
+    agent.tool("Bash", {"command": "echo x > a.txt"})
+    assert agent.send("Stop", transcript_path=str(home.put("transcript", line)))
