@@ -15,12 +15,12 @@ from git_pmem.search.stop_words import FAILURE_WORDS, STOP_WORDS
 _GAP = "…"
 _MAX_CHARS = 200
 
-_QUOTED = r"""\\?(?P<quote>["'`])(?:\\.|.)*?(?:\\?(?P=quote)(?!\w)|$)|[“「‘][^”」’]*.?"""
+_QUOTED = r"""(?P<quote>\\?["'`])(?:\\.|.)*?(?:(?P=quote)(?!\w)|$)|[“「‘][^”」’]*.?"""
 _VALUE = rf"{_QUOTED}|\[[^\]]*\]?|\{{[^}}]*\}}?|[^\s，。；]+"
 # In a sentence, only its meaning shows that a word is a label.
 _SECRET_NOUN = (
     r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|cookie|auth\w*"
-    r"|bearer|basic|signature|(?<![a-z])(?:pin|otp))|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码"
+    r"|bearer|basic|identified by|signature|(?<![a-z])(?:pin|otp))|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码"
 )
 # Each is a label and what joins it to its value.
 _LABELS = (
@@ -30,10 +30,11 @@ _LABELS = (
     r"(?<![\w-])-[A-Za-z](?=[^\s=,.:;'\"`)])",  # -nvalue
     r"<[A-Za-z][\w:.-]*>(?=\S)",  # <name>value
     r"://[^\s/:@]*:(?=\S*@)",  # ://name:value@
+    rf"(?:{_SECRET_NOUN}):+(?=[^\s:])",
 )
 _IN_A_SENTENCE = (
     rf"""(?:{_SECRET_NOUN})(?:\\?["'\]]?(?: (?:is|was|of))? |[是为]|(?=["'(\[“「])"""
-    r"|(?<=[^\x00-\x7f])(?=[!-9;-~]))\s*"
+    r"|::+ |(?<=[^\x00-\x7f])(?=[!-9;-~]))\s*"
 )
 _COLON = r"(?::(?![:/])(?<!::)|：)\s*"
 # What stands before a colon and a message: a kind of error, or the program that speaks.
@@ -49,7 +50,7 @@ _OF_A_MESSAGE = STOP_WORDS | {
 _CHINESE_MESSAGE = ("无法", "找不到", "不", "没有", "未", "错误", "失败")
 
 # Digits are plain in an error's code, a version or a short number, and at the end of a name.
-_CODE = r"[A-Z]{1,4}\d{3,5}|v?\d{1,5}(?:m?s)?|[A-Za-z]\d{1,2}"
+_CODE = r"[A-Z]{1,4}\d{3,5}|v?\d{1,5}(?:m?s)?|[A-Za-z]\d{1,3}"
 _NAME = r"([A-Za-z]+)\d{0,2}"
 _SYLLABLES = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _SHORT_WORD, _LONG_WORD = 5, 16
@@ -68,7 +69,7 @@ _FOLLOWERS = dict(
 
 def as_symptom(line: str) -> str:
     """The line with a gap for each place, each labelled value and each word that is not plain."""
-    line = redact(line).replace("[redacted]", _GAP)
+    line = " ".join(redact(line).replace("[redacted]", _GAP).split())
     if len(line) > _MAX_CHARS:  # half a word would match nothing
         line = re.sub(r"[!-~]+$", "", line[:_MAX_CHARS]).rstrip()
     for label in _LABELS:
@@ -105,6 +106,8 @@ def _value_length(text: str, *, is_certain: bool = False) -> int:
     end = 0
     for found in re.finditer(_VALUE, text):
         word = found[0]
+        if word.startswith(_GAP) and not end:  # it is gone already
+            break
         is_message = word.lower().rstrip(".,:;") in _OF_A_MESSAGE
         is_message |= word.startswith(_CHINESE_MESSAGE)
         if is_message and (end or not is_certain):
@@ -125,6 +128,7 @@ def _is_plain(word: str) -> bool:
     names = [re.fullmatch(_NAME, part) for part in parts if not re.fullmatch(_CODE, part)]
     if not all(names) or sum(map(str.isdigit, word)) > 8:
         return False
+    # Random letters change case often, and come in pairs that words lack.
     syllables = [each for name in names if name for each in re.findall(_SYLLABLES, name[1])]
     letters = sum(map(len, syllables))
     if letters <= _SHORT_WORD and len(syllables) == len(names):
@@ -133,4 +137,4 @@ def _is_plain(word: str) -> bool:
         return False
     pairs = [pair for each in syllables for pair in pairwise(each.lower())]
     odd = sum(second not in _FOLLOWERS[first] for first, second in pairs)
-    return odd <= 1 + len(pairs) // 12
+    return odd <= 1 + (len(pairs) // 12 if len(names) > 1 else 0)

@@ -74,9 +74,9 @@ class OpenCode2(OpenCode):
         super().__init__(repo, home)
         self.model.protocol = self._answer
 
-    def _answer(self, call, number, tokens):
+    def _answer(self, call, number, tokens, text):
         """It takes a summary for a compaction only with a heading of its template."""
-        events = fake_model.chat_completions(call, number, tokens)
+        events = fake_model.chat_completions(call, number, tokens, text)
         if not call:
             events[0]["choices"][0]["delta"]["content"] = "## Objective\n- done"
         return events

@@ -23,10 +23,10 @@ class Qwen(Host):
         # It believes that a compression saved only as many tokens as that request used.
         self.model.protocol = self._answer
 
-    def _answer(self, call, number, tokens):
+    def _answer(self, call, number, tokens, text):
         is_compression = number == 2 and self.model.tokens > tokens
         return fake_model.chat_completions(
-            call, number, self.model.tokens if is_compression else tokens
+            call, number, self.model.tokens if is_compression else tokens, text
         )
 
     def command(self, prompt, resume):
