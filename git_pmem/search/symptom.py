@@ -16,11 +16,12 @@ _GAP = "…"
 _MAX_CHARS = 200
 
 _QUOTED = r"""(?P<quote>\\?["'`])(?:\\.|.)*?(?:(?P=quote)(?!\w)|$)|[“「‘][^”」’]*.?"""
-_VALUE = rf"{_QUOTED}|\[[^\]]*\]?|\{{[^}}]*\}}?|[^\s，。；]+"
+_VALUE = rf"(?:{_QUOTED}|\[[^\]]*\]?|\{{[^}}]*\}}?|[^\s，。；])+"
 # In a sentence, only its meaning shows that a word is a label.
 _SECRET_NOUN = (
     r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|cookie|auth\w*"
-    r"|bearer|basic|identified by|signature|(?<![a-z])(?:pin|otp))|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码"
+    r"|bearer|basic|identified by|signature|(?<![a-z])(?:pin|otp))"
+    r"|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码"
 )
 # Each is a label and what joins it to its value.
 _LABELS = (
@@ -72,6 +73,13 @@ def as_symptom(line: str) -> str:
     line = " ".join(redact(line).replace("[redacted]", _GAP).split())
     if len(line) > _MAX_CHARS:  # half a word would match nothing
         line = re.sub(r"[!-~]+$", "", line[:_MAX_CHARS]).rstrip()
+    # Until nothing changes, so that a stored symptom can be passed through here again.
+    while (masked := _with_gaps(line)) != line:
+        line = masked
+    return line
+
+
+def _with_gaps(line: str) -> str:
     for label in _LABELS:
         line = re.sub(f"(?P<label>{label})(?:{_VALUE})", rf"\g<label>{_GAP}", line)
     line = re.sub(PLACE, _GAP, line)
@@ -108,7 +116,7 @@ def _value_length(text: str, *, is_certain: bool = False) -> int:
         word = found[0]
         if word.startswith(_GAP) and not end:  # it is gone already
             break
-        is_message = word.lower().rstrip(".,:;") in _OF_A_MESSAGE
+        is_message = word.lower().partition("'")[0].rstrip(".,:;") in _OF_A_MESSAGE
         is_message |= word.startswith(_CHINESE_MESSAGE)
         if is_message and (end or not is_certain):
             break
