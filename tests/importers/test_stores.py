@@ -75,9 +75,8 @@ def test_mulch(repo):
 
 
 def test_a_store_over_every_limit_is_still_accounted_for(repo):
-    repo.start_five_files()
     repo.put("big.jsonl", lines(*({"content": f"Note {n} " + "word " * 200} for n in range(100))))
-    repo.put(".ai/config", "[pmem]\nmaxPages = 2\n")
+    repo.put(".ai/config", "[pmem]\nmaxPages = 2\nlibrary = false\n")
     entries, skipped = imported(repo, "mulch", "big.jsonl")
     paged = sum(path.read_text().count("[id=") for path in repo.path.glob(".ai/pages/*/*"))
     assert min(len(entries), paged, len(skipped)) > 0

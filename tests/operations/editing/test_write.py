@@ -101,7 +101,6 @@ def test_a_write_that_shrinks_is_allowed_over_the_ceiling(repo):
 
 
 def test_json_lines_are_one_transaction(repo):
-    repo.start_five_files()
     good = (
         '\ufeff{"id": "a", "conclusion": "A", "details": ["x"]}\r\n\r\n{"id": "a", "kind": "bug"}\n'
     )
@@ -117,7 +116,7 @@ def test_json_lines_are_one_transaction(repo):
         assert not repo.has(".ai")
     repo.pmem("write", "--stdin", stdin=good)
     [found] = repo.json("read")
-    assert (found["kind"], found["details"], found["file"]) == ("bug", ["x"], ".ai/memory.md")
+    assert (found["kind"], found["details"], found["file"]) == ("bug", ["x"], ".ai/library/a.md")
     assert "unchanged" in repo.pmem("write", "--stdin", stdin=json.dumps(found)).stdout
 
 

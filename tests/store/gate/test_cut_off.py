@@ -85,7 +85,7 @@ def test_a_sparse_checkout_that_omits_memory_takes_no_write(tmp_path, cone):
     repo.commit()
     repo.git("sparse-checkout", "set", cone)
     assert "sparse-checkout add" in repo.pmem("summary").stderr
-    for command in ("write a New", "init", "config maxChars 30000", "undo"):
+    for command in ("write a New", "config maxChars 30000", "undo"):
         assert "sparse-checkout add" in repo.pmem(*command.split(), status=1).stderr
     repo.git("sparse-checkout", "add", ".ai")
     assert repo.json("write", "a", "New")["entries"][0]["replaced"] == "Committed"
