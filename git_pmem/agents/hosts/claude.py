@@ -76,7 +76,8 @@ class Claude(Host):
         }
         advice = (
             "In Claude Code, trust the folder and approve the pmem server. "
-            "It reads these hooks only when started at the root; `--user` works anywhere."
+            "It reads these hooks only when started at the root; "
+            "`git pmem install claude --user` works anywhere."
         )
         return parts.Wiring({settings: edit(hooks)}, tool, advice if root else "")
 

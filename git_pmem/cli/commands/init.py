@@ -72,7 +72,7 @@ def run(
     if with_git:
         install_git(workspace, apply=False, clone_only=clone_only)
 
-    files = [] if clone_only else init(layer, with_library=with_library)
+    files = init(layer, with_library=with_library, keeps_files=clone_only)
     git = install_git(workspace, clone_only=clone_only) if with_git else _NOTHING
     agents = install_hosts(workspace, hosts, user=False, apply=True) if hosts else _NOTHING
 
@@ -107,7 +107,8 @@ def _refuse_needless_hosts(hosts: tuple[str, ...], no_install: bool, layer: str 
 def _ask_for_hosts(workspace: Workspace) -> tuple[str, ...]:
     chosen = []
     for host in hosts_to_offer(workspace):
-        if click.confirm(f"Found {host}. Set it up, in {_listed(host_files(workspace, host))}?"):
+        files = _listed(workspace, host_files(workspace, host))
+        if click.confirm(f"Found {host}. Set it up, in {files}?"):
             chosen.append(host)
     return tuple(chosen)
 
@@ -139,7 +140,7 @@ def _say_git(workspace: Workspace, git: Setup) -> bool:
 def _say_hosts(workspace: Workspace, hosts: tuple[str, ...], agents: Setup) -> None:
     state = "set up" if agents.changes else "already set up"
     for host in hosts:
-        output.say(f"{host}: {state} in {_listed(host_files(workspace, host))}")
+        output.say(f"{host}: {state} in {_listed(workspace, host_files(workspace, host))}")
     for step in agents.to_do:
         output.say(step)
 
@@ -161,20 +162,24 @@ def _next_step(workspace: Workspace, is_checked: bool, changed: list[Path], is_n
     if not workspace.is_checkout and find_working_copy(workspace.root):
         return "jj runs no git hooks, so have CI run `git pmem check`"
     if not workspace.is_checkout:
-        return "this is no git repository; run `git init`, and then `git pmem init` again"
+        return (
+            "this folder is not in a git checkout; run `git init`, and then `git pmem init` again"
+        )
     if not is_checked:
         return "take the step above, and `git pmem doctor` says whether commits are checked"
     has_agent = any(is_connected(workspace, host) for host in all_hosts())
     to_commit = [path for path in dict.fromkeys(changed) if path.is_relative_to(workspace.root)]
     if to_commit and (has_agent or not is_new):
-        return f"commit {_listed(to_commit)}"
+        return f"commit {_listed(workspace, to_commit)}"
     if has_agent:
         return "start a conversation with your agent"
     return "connect your agent, as with `git pmem init claude`"
 
 
-def _listed(paths: list[Path]) -> str:
-    """Name the paths, those below this folder from here."""
-    here = Path.cwd()
-    names = (path.relative_to(here) if path.is_relative_to(here) else path for path in paths)
-    return ", ".join(name.as_posix() for name in names)
+def _listed(workspace: Workspace, paths: list[Path]) -> str:
+    """Name the project's paths from the current folder, and any others in full."""
+    names = []
+    for path in paths:
+        shown = Path(os.path.relpath(path)) if path.is_relative_to(workspace.root) else path
+        names.append(shown.as_posix())
+    return ", ".join(names)

@@ -15,11 +15,15 @@ def is_in_git(layer: Layer) -> bool:
     return bool(layer.git.run("ls-files", "--", FOLDER, ok=range(129))[1])
 
 
-def init(layer: Layer, *, with_library: bool = False) -> list[str]:
+def init(layer: Layer, *, with_library: bool = False, keeps_files: bool = False) -> list[str]:
     """Create a layer's files, and return those that were created or completed.
 
-    No memory file is ever overwritten.
+    No memory file is ever overwritten. With `keeps_files` none is created or completed either,
+    but a layer that can take no write, such as one that is not checked out, is still refused.
     """
+    if keeps_files:
+        transact(layer, "init", lambda _: Change(), apply=False)
+        return []
 
     def plan(now: Snapshot) -> Change:
         templates = {name: text for name, text in TEMPLATES.items() if not now.exists(name)}

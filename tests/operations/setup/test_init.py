@@ -49,6 +49,19 @@ def test_in_a_clone_it_guards_commits_and_changes_no_file(repo, lacks_files):
     clone.commit(status=1)
 
 
+@pytest.mark.parametrize("text", [BAD, "<<<<<<< ours\n", entry("a") * 900], ids=range(3))
+def test_a_faulty_memory_does_not_keep_a_clone_from_its_hooks(repo, text):
+    repo.put(".ai/memory.md", text)
+    repo.commit()
+    assert "installed the commit check" in repo.pmem("init").stdout
+
+
+def test_a_memory_that_cannot_be_read_is_not_called_set_up(repo):
+    repo.put(".ai/memory.md", b"\xff\xfe\0")
+    repo.commit()
+    assert "save the file as UTF-8" in repo.pmem("init", status=1).stderr
+
+
 def test_a_committed_hook_of_ours_is_not_renewed_in_a_clone(repo):
     repo.pmem("init", "--no-install")
     older = (ROOT / "hooks/pre-commit").read_text().replace(" || does_not_start", "")
