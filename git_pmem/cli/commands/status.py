@@ -48,6 +48,8 @@ def _say_attention(workspace: Workspace, snapshot: Snapshot, found: list[Finding
     layer, limits, size = snapshot.layer, snapshot.config.limits, snapshot.core.size
     check = f"`git pmem check{layer.flag}`"
     lines = [f"{gap.message}; {gap.hint}" for gap in found]
+    if not (access := workspace.agents).may_write:
+        lines.append(f"agents cannot {'write' if access.may_read else 'use'} it: {access.reason}")
     severities = []
     if not any(gap.rule == "git-failed" for gap in found):
         severities = [each.severity for each in check_working_tree(workspace, layer.name).findings]
