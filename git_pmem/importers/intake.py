@@ -23,6 +23,7 @@ from git_pmem.memory.syntax.head import mentioned_ids
 from git_pmem.memory.syntax.markdown import split_lines
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.editing.shared_ids import is_override, shared_beside
+from git_pmem.operations.editing.typed_paths import entry_with_stored_paths
 from git_pmem.progress import counted
 from git_pmem.search.similar import find_similar
 from git_pmem.store.gate.change import Change, Outcome, refuse_too_many
@@ -165,13 +166,18 @@ class _Import:
                 if isinstance(item, SourcePage):
                     self._take_page(position, item)
                 elif is_outdated(self._now, item):
-                    self._update(position, item)
+                    self._update(position, self._with_stored_paths(item))
                 else:
-                    record = self._admitted(item, records)
+                    record = self._admitted(self._with_stored_paths(item), records)
                     records[record.entry.id] = position, record
             except PmemError as error:
                 self._skip(position, error.message)
         return records
+
+    def _with_stored_paths(self, record: Record) -> Record:
+        root = self._now.layer.git.directory
+        whole = record.whole and entry_with_stored_paths(record.whole, root)
+        return record._replace(entry=entry_with_stored_paths(record.entry, root), whole=whole)
 
     def _update(self, position: int, record: Record) -> None:
         entry = record.entry

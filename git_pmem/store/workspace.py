@@ -100,7 +100,7 @@ class Workspace:
         if len(spelled) > 1 and typed.startswith("{") and starts_elsewhere:
             return "{" + ",".join(map(self._from_root, spelled)) + "}"
         folder = self._folder_with(typed, *map(fixed_part, spelled)) or self.directory
-        path = os.path.join(folder, typed)
+        path = os.path.join(folder, os.path.expanduser(typed) if typed[:2] == "~/" else typed)
         plain, true = os.path.normpath(path), true_path(path)
         for candidate in (true,) if plain.casefold() == true.casefold() else (plain, true):
             if (candidate + os.sep).startswith(os.path.join(self.root, "")):

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from git_pmem.memory.draft import Draft, path_in
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import MAX_PATH_CHARS, fixed_part, is_glob, leaves_repository, plain_path
 from git_pmem.store.workspace import Workspace
 
@@ -16,21 +17,31 @@ def with_stored_paths(draft: Draft, root: str) -> Draft:
     if not any(map(path_in, (*(draft.details or ()), *draft.add_details))):
         return draft
     workspace = Workspace(draft.folder or root)
+    details = draft.details and _stored(workspace, draft.details, draft.typed_paths)
+    added = _stored(workspace, draft.add_details, draft.typed_paths)
+    return draft._replace(details=details, add_details=added)
 
-    def stored(details: Iterable[str]) -> tuple[str, ...]:
-        result = []
-        for detail in details:
-            if (typed := path_in(detail)) is None:
-                result.append(detail)
-                continue
-            for path in _split(workspace, typed):
-                if detail in draft.typed_paths or not _starts_at_root(workspace, path):
-                    path = workspace.path_from_root(path.strip("`\"'"))
-                result.append(f"path: {path}")
-        return tuple(result)
 
-    details = None if draft.details is None else stored(draft.details)
-    return draft._replace(details=details, add_details=stored(draft.add_details))
+def entry_with_stored_paths(entry: Entry, root: str) -> Entry:
+    """The same for an entry that comes in whole, as by an import."""
+    if not any(map(path_in, entry.details)):
+        return entry
+    return entry._replace(details=_stored(Workspace(root), entry.details))
+
+
+def _stored(
+    workspace: Workspace, details: Iterable[str], from_folder: Collection[str] = ()
+) -> tuple[str, ...]:
+    result = []
+    for detail in details:
+        if (typed := path_in(detail)) is None:
+            result.append(detail)
+            continue
+        for path in _split(workspace, typed):
+            if detail in from_folder or not _starts_at_root(workspace, path):
+                path = workspace.path_from_root(path.strip("`\"'"))
+            result.append(f"path: {path}")
+    return tuple(result)
 
 
 def _starts_at_root(workspace: Workspace, typed: str) -> bool:

@@ -162,3 +162,27 @@ def test_stored_paths_are_written_back_unchanged_from_any_folder(library):
     library.pmem("write", "a", "Text", "--path", "README.md", "--path", "gone.py")
     printed = library.pmem("read", "--json").stdout
     assert "unchanged a" in (library / "src").pmem("write", "--stdin", stdin=printed).stdout
+
+
+def test_an_import_stores_paths_as_a_write_does(library):
+    library.put("src/a.py", "x")
+    library.put("src/b.py", "x")
+    library.put("N.md", f"- Keep the pool small\n  - path: {library.path}/src/a.py, src/b.py\n")
+    for _ in range(2):
+        library.pmem("import", "markdown", "N.md", "--apply")
+        [stored] = library.json("read")
+        assert stored["details"] == ["path: src/a.py", "path: src/b.py"]
+
+
+def test_a_path_from_the_home_folder_is_stored_from_the_root(library, monkeypatch):
+    library.put("src/a.py", "x")
+    monkeypatch.setenv("HOME", str(library.path.parent))
+    library.pmem("write", "a", "Text", "--detail", f"path: ~/{library.path.name}/src/a.py")
+    assert library.json("read")[0]["details"] == ["path: src/a.py"]
+
+
+@pytest.mark.parametrize(("mode", "verb"), [("off", "use"), ("read-only", "write")])
+def test_status_says_that_agents_are_limited(library, mode, verb):
+    assert "agents cannot" not in library.pmem("status").stdout
+    library.pmem("config", "pmem.agents", mode)
+    assert f"agents cannot {verb} it" in library.pmem("status").stdout
