@@ -25,18 +25,20 @@ _SECRET_NOUN = (
 )
 # Each is a label and what joins it to its value.
 _LABELS = (
-    r"""[\w"'\]] ?(?:=>|:=|=+) ?""",  # name=value
+    r"""[\w"'\]] ?(?:=>|:=|[=＝]+) ?""",  # name=value
     r"""\w\\?["']: ?(?=\\?["'\[{\d])""",  # "name": "value"
     r"(?<![\w-])--?[A-Za-z][\w-]* +(?!-)",  # --name value
     r"(?<![\w-])-[A-Za-z](?=[^\s=,.:;'\"`)])",  # -nvalue
     r"<[A-Za-z][\w:.-]*>(?=\S)",  # <name>value
     r"://[^\s/:@]*:(?=\S*@)",  # ://name:value@
     rf"(?:{_SECRET_NOUN}):+(?=[^\s:])",
+    rf"(?:{_SECRET_NOUN}) (?:for|of) (?:\S+ ){{1,3}}?(?:is|was) ",  # password for name is value
 )
 _IN_A_SENTENCE = (
     rf"""(?:{_SECRET_NOUN})(?:\\?["'\]]?(?: (?:is|was|of))? |[是为]|(?=["'(\[“「])"""
     r"|::+ |(?<=[^\x00-\x7f])(?=[!-9;-~]))\s*"
 )
+_ASSIGNED = rf"(?:{_SECRET_NOUN}) ?[=＝]+ ?(?!>)"
 _COLON = r"(?::(?![:/])(?<!::)|：)\s*"
 # What stands before a colon and a message: a kind of error, or the program that speaks.
 _HEADING = (
@@ -80,6 +82,7 @@ def as_symptom(line: str) -> str:
 
 
 def _with_gaps(line: str) -> str:
+    line = _without_values(line, _ASSIGNED)
     for label in _LABELS:
         line = re.sub(f"(?P<label>{label})(?:{_VALUE})", rf"\g<label>{_GAP}", line)
     line = re.sub(PLACE, _GAP, line)
@@ -96,7 +99,7 @@ def _without_values(line: str, joint: str) -> str:
             continue
         before, rest = line[: found.start()], line[found.end() :]
         if joint != _COLON:
-            length = _value_length(rest)
+            length = _value_length(rest, is_certain=joint == _ASSIGNED)
         elif re.search(rf"(?:{_SECRET_NOUN})\W*$", before):
             length = _value_length(rest, is_certain=True)
         elif re.search(_HEADING, before) or not re.search(r"[^\W\d][^\s:]*\s*$", before):
