@@ -186,3 +186,14 @@ def test_status_says_that_agents_are_limited(library, mode, verb):
     assert "agents cannot" not in library.pmem("status").stdout
     library.pmem("config", "pmem.agents", mode)
     assert f"agents cannot {verb} it" in library.pmem("status").stdout
+
+
+def test_a_bug_that_returns_with_an_absolute_path_is_the_same_bug(library):
+    library.put("src/a.py", "x")
+    details = [f"path: {library.path}/src/a.py"]
+    row = json.dumps({"kind": "bug", "conclusion": "It times out", "details": details})
+    library.pmem("write", "--stdin", stdin=row)
+    [name] = library.ids()
+    library.pmem("write", name, "--status", "resolved")
+    library.pmem("write", "--stdin", stdin=row)
+    assert [(each["id"], each["status"]) for each in library.json("read")] == [(name, "active")]
