@@ -1,0 +1,206 @@
+"""Find where a source text defines a symbol, by indentation and a few shapes of header.
+
+There is no parser for any language. Comments and strings are blanked, the lines that hold
+the name are compared with the shapes below, and a definition ends where its indentation does.
+"""
+
+import re
+from functools import lru_cache
+
+_COMMENT_OR_STRING = re.compile(
+    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)
+    |\#(?![\w\[]|!\[|[ \t]*(?:define|if|ifn?def|else|elif|endif)\b).*
+    |\"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z)|'''(?s:\\.|.)*?(?:'''|\Z)
+    |r(\#+)"(?s:.*?)(?:"\1|\Z)|`(?s:\\.|[^`\\])*`?|"(?s:\\.|[^"\\\n])*"?
+    |'(?<![&<]')(?!\w+[,>])(?:\\.|[^'\\\n])*'
+    |/(?:(?<=[(=,:!]/)|(?<=[(=,:&|n][ ]/))(?:\\.|[^/\\\n]){1,200}/""",
+    re.VERBOSE,
+)
+_IN_STRING = "\0"
+_CONTINUATION = re.compile(r"[)\]{}>]|where\b")
+_ASIDE = re.compile(r"#\s*(?:if|el|endif|define|undef|pragma|include)|(?!else|try|exc|fin)\w+:$")
+_DECORATOR = re.compile(r"@(?!interface)|#\[|template\s*<")
+_MODIFIERS = r"(?:(?:@?[\w.]+(?:\([^()]*\))?|\"\")\s+)*"
+_TYPES = "class|struct|enum|union|trait|@?interface|record|mod|module|namespace|object"
+_KEYWORD = re.compile(
+    rf"{_MODIFIERS}(?:{_TYPES}|type|def|fn|fun|func(?:\s*\(.*\))?|macro_rules!|#\s*define)\s+"
+    rf"|{_MODIFIERS}function[\s*]+"
+)
+_AFTER_KEYWORD = re.compile(r"\s*(?:[(<\[{:=;]|$|(?:extends|implements|permits|where)\b)")
+_CONTAINER = re.compile(
+    rf"{_MODIFIERS}(?:(?:{_TYPES})\s+[\w$]+(?![\w\s*]*\*)|impl\b|extern \"\" \{{|class\b)"
+    r"|(?:if|elif|else|try|except|finally|with)\b.*:$"
+)
+_GROUP = re.compile(r"(?:const|var|type) \($")
+_STATEMENT = re.compile(
+    r"(?:return|await|yield|new|throw|raise|else|elif|if|for|while|switch|match|case|go|defer"
+    r"|assert|del|import|from|use|using|package|extern|with|impl|except|global)\b"
+)
+_TYPED = re.compile(r"(?:@\w+\([^()]*\)|[\w$@#.<>\[\],?*&\s]|::)*(?<![.,@])(?<!, )")
+_FUNCTION_VALUE = re.compile(r"\s*(?::[^=]*)?[=:]\s*(?:async\s*)?(?:function\b|(?:\(.*|\w+ )=>)")
+_RETURN_TYPE = re.compile(r"(?!import|from|package|pass|del|assert)\w[\w *]*")
+_LONGEST_HEADER = 400
+
+
+def find_definitions(text: str, symbol: str) -> list[range]:
+    """Return the lines of each definition of a symbol, as indexes into `text.split("\\n")`."""
+    *qualifiers, name = re.split(r"\.#?|::|#", symbol.partition("(")[0].strip())
+    if not name or name not in text:
+        return []
+    source = _read(text)
+    word = re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")
+    found = []
+    for number in [n for n, line in enumerate(source.lines) if name in line]:
+        match = word.search(source.lines[number], 0, _LONGEST_HEADER)
+        if match and source.defines(number, match):
+            found.append(number)
+
+    if qualifiers:
+        owner = qualifiers[-1]
+        found = [n for n in found if owner in source.owners(n, name)] or found
+    found = [n for n in found if not source.local[n]] or found
+    # A constructor has the name of its class, and is part of it.
+    outer = set(found)
+    return source.join([n for n in found if source.parents[n] not in outer])
+
+
+class _Source:
+    """The lines of a text without comments and strings, and how they nest."""
+
+    def __init__(self, text: str) -> None:
+        code = _COMMENT_OR_STRING.sub(_blank, text.removeprefix("\ufeff"))
+        self.lines: list[str] = []
+        self.indents: list[int] = []
+        self.parents: list[int] = []
+        self.local: list[bool] = []
+        above: list[int] = []
+        for number, raw in enumerate(code.expandtabs(4).split("\n")):
+            line = raw.strip()
+            indent = len(code) if raw.startswith(_IN_STRING) else raw.find(line)
+            if line and not _CONTINUATION.match(line) and not (indent < 2 and _ASIDE.match(line)):
+                while above and self.indents[above[-1]] >= indent:
+                    above.pop()
+                above.append(number)
+            self.lines.append(line)
+            self.indents.append(indent)
+            parent = above[-2] if len(above) > 1 and above[-1] == number else -1
+            self.parents.append(parent)
+            self.local.append(parent >= 0 and (self.local[parent] or not self.holds(parent)))
+
+    def holds(self, number: int) -> bool:
+        """Say whether a line opens a class or the like, and not a function or a value."""
+        line = self.lines[number][:_LONGEST_HEADER]
+        return bool(_CONTAINER.match(line) or _GROUP.match(line))
+
+    def defines(self, number: int, name: re.Match[str]) -> bool:
+        line = self.lines[number]
+        before, after = line[: name.start()], line[name.end() :][:_LONGEST_HEADER]
+        parent = self.lines[self.parents[number]] if self.parents[number] >= 0 else ""
+        if _GROUP.match(parent):
+            return not before and not self.local[number]
+        if _KEYWORD.fullmatch(before) and not before.startswith("import"):
+            if before.startswith(("#", "type ")):
+                return not parent.startswith(("import", "export {"))
+            if _AFTER_KEYWORD.match(after):
+                return True
+        if before.rstrip(" *") == "}":
+            return after == ";" and self.indents[number] == 0
+        if _STATEMENT.match(before) or not _TYPED.fullmatch(before.removesuffix(".")):
+            return False
+        if _FUNCTION_VALUE.match(after):
+            return True
+        if re.match(r"\??\s*(?:<.*>)?\(", after) and not before.endswith("."):
+            return self.is_function(number, before)
+        if self.local[number] or before.endswith(".") or line.endswith(","):
+            return False
+        assigned = re.match(r"[?!]?\s*(?:=(?![=>])|:(?!:)\s*\S)", after)
+        declared = before.strip() == "var" or (before and after.startswith((";", "[")))
+        return bool(assigned or declared)
+
+    def is_function(self, number: int, before: str) -> bool:
+        """Tell `name(...) {` and a declaration from a call."""
+        header = " ".join(self.lines[number : self.end(number)])[len(before) :]
+        depth = 0
+        for bracket in re.finditer(r"[()]", header):
+            depth += 1 if bracket[0] == "(" else -1
+            if depth <= 0:
+                rest = header[bracket.end() :].strip()
+                break
+        else:
+            return False
+        if re.match(r"(?:[:\w][^;{]*)?\{", rest):
+            return not self.local[number] or bool(before) or rest.endswith(("}", "},"))
+        typed = bool(before) or rest.startswith(":")
+        return typed and not self.local[number] and rest.endswith(";")
+
+    def owners(self, number: int, name: str) -> list[str]:
+        """Return the words that may qualify a definition: of its class, impl or receiver."""
+        words = self.lines[number].rpartition(name + "(")[0]
+        if self.parents[number] >= 0:
+            header = self.lines[self.parents[number]]
+            words += " " + re.split(r"\((?!crate|super)|\bextends\b|\bimplements\b", header)[0]
+        return re.findall(r"[\w$]+", words)
+
+    def start(self, number: int) -> int:
+        """Return the first line of a definition: its decorators, or a return type above it."""
+        first, indent = number, self.indents[number]
+        closes = self.lines[number].startswith("}")
+        for earlier in range(number - 1, -1, -1):
+            line = self.lines[earlier]
+            if not line or self.indents[earlier] > indent or line.startswith((")", "]", "})", "{")):
+                continue
+            if closes and not _ASIDE.match(line):
+                return earlier
+            decorator = _DECORATOR.match(line) and not line.endswith((";", "{"))
+            return_type = earlier == number - 1 and _RETURN_TYPE.fullmatch(line)
+            if self.indents[earlier] == indent and (decorator or (return_type and indent == 0)):
+                first = earlier
+            elif not closes:
+                break
+        return first
+
+    def end(self, number: int) -> int:
+        """Return the line after the last that is indented under a header, or closes it."""
+        last, indent = number, self.indents[number]
+        for later in range(number + 1, len(self.lines)):
+            line = self.lines[later]
+            if self.indents[last] == indent and self.lines[last].endswith((";", "}")):
+                break
+            if not line or (self.indents[later] <= indent and _ASIDE.match(line)):
+                continue
+            if self.indents[later] < indent:
+                break
+            if self.indents[later] == indent and not _CONTINUATION.match(line):
+                break
+            last = later
+        return last + 1
+
+    def join(self, headers: list[int]) -> list[range]:
+        """Make one span of adjacent overloads, and drop prototypes where there is a body."""
+        prototypes = {
+            n
+            for n in headers
+            if self.parents[n] < 0
+            and self.lines[self.end(n) - 1].endswith(");")
+            and not re.search(r"=|\bfunction\b", self.lines[n])
+        }
+        spans: list[range] = []
+        for number in [n for n in headers if n not in prototypes] or headers:
+            start, stop = self.start(number), self.end(number)
+            if spans and not any(self.lines[spans[-1].stop : start]):
+                previous = spans.pop()
+                start, stop = previous.start, max(stop, previous.stop)
+            spans.append(range(start, stop))
+        return spans
+
+
+@lru_cache(maxsize=256)
+def _read(text: str) -> _Source:
+    return _Source(text)
+
+
+def _blank(match: re.Match[str]) -> str:
+    breaks = match[0].count("\n")
+    if match[0].startswith(("#", "//", "/*")):
+        return "\n" * breaks
+    return '""' + f"\n{_IN_STRING}" * breaks
