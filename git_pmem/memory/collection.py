@@ -194,7 +194,7 @@ class Selection(NamedTuple):
 
     def matches(self, located: Located) -> bool:
         entry = located.entry
-        text = "\n".join([entry.id, entry.conclusion, *entry.details])
+        text = "\n".join([entry.id, entry.conclusion, *entry.without_digests.details])
         has_text = self.query is None or self.query.casefold() in text.casefold()
         return (
             has_text and self.line in (None, located.line) and self.may_match(entry, located.file)

@@ -76,7 +76,9 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
         )
     if draft.date is not None:
         return entry._replace(date=parse_date(draft.date))
-    return entry if entry == current else entry._replace(date=today)
+    if current and entry.without_digests == current.without_digests:
+        return entry
+    return entry._replace(date=today)
 
 
 def stable_id(title: str, key: str) -> str:

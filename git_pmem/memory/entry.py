@@ -40,6 +40,12 @@ class Entry(NamedTuple):
         return (self.status, self.kind) == ("active", "constraint") and self.has_bans
 
     @property
+    def without_digests(self) -> "Entry":
+        """What people and agents are told. Digests are for us alone."""
+        details = tuple(detail for detail in self.details if not detail.startswith("digest: "))
+        return self._replace(details=details)
+
+    @property
     def lines(self) -> list[str]:
         fields = f"[id={self.id}] [status={self.status}] [kind={self.kind}]"
         head = f"- {self.date} {fields}: {self.conclusion}"

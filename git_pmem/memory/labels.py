@@ -52,6 +52,7 @@ LABELS = {
             "forbid-regex", "A pattern that no added line may match.", urgency=6, names_code=True
         ),
         Label("superseded-by", is_link=True),
+        Label("digest", is_link=True, names_code=True),
     )
 }
 BAN_LABELS = ("forbid", "forbid-regex")

@@ -23,13 +23,13 @@ def is_code(path: str) -> bool:
 
 
 def text_on_disk(root: str, path: str) -> str | None:
-    content = _content(root, path)
+    content = file_content(root, path)
     return None if content is None else decode(content)
 
 
 def source_text(root: str, path: str) -> str | None:
     """Read a file of the code. None if it is no file, is too large, or cannot be read."""
-    content = _content(root, path)
+    content = file_content(root, path)
     return None if content is None else decoded_source(content)
 
 
@@ -58,7 +58,7 @@ def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
             chunk = file.read(_CHUNK_BYTES)
 
 
-def _content(root: str, path: str) -> bytes | None:
+def file_content(root: str, path: str) -> bytes | None:
     with suppress(OSError):
         if (place := _regular_file(root, path)) and os.path.getsize(place) <= MAX_FILE_BYTES:
             with open(place, "rb") as file:
@@ -96,6 +96,16 @@ def project_files(git: Git, submodules: Iterable[str]) -> list[str]:
         if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(folder) == folder:
             inner = project_files(Git(folder), submodule_paths(folder))
             files += [f"{name}/{file}" for file in inner]
+    return files
+
+
+def files_below(root: str) -> list[str]:
+    """List the files of a folder that is no checkout, without hidden folders and dependencies."""
+    files = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(each for each in folders if each[0] != "." and each != "node_modules")
+        prefix = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
+        files += [(prefix + name).removeprefix("./") for name in sorted(names)]
     return files
 
 

@@ -1,7 +1,7 @@
 """Commits and blobs, through libgit2 where it can and the git program where it cannot."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from git_pmem.errors import PmemError
@@ -12,6 +12,7 @@ from git_pmem.repo.tracked import UNMERGED, Blob, Objects, TrackedFiles
 
 # With any of these set, git looks for objects where libgit2 does not.
 _REDIRECTIONS = ("GIT_DIR", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
+_EARLIER_VERSIONS = 50
 
 
 class ProgramObjects(Objects):
@@ -105,6 +106,19 @@ def submodule_files(folder: str, commit: str) -> Iterator[TrackedFiles | None]:
     with closing(ProgramObjects(git)) as objects:
         items = objects.items_at(commit, FOLDER, *MEMORY_NAMES)
         yield TrackedFiles({f"{FOLDER}/{path}": item for path, item in items.items()}, objects.blob)
+
+
+def earlier_versions(git: Git, path: str) -> Generator[bytes, None, None]:
+    """A file's staged version and its last committed ones, the newest first."""
+    if find_root(git.directory) is None:
+        return
+    with suppress(PmemError), closing(ProgramObjects(git)) as objects:
+        literal = f":(top,literal){path}"
+        for row in records(git.text("ls-files", "--stage", "-z", "--", literal)):
+            yield objects.blob(row.split()[1])
+        for commit in git.text("rev-list", f"-{_EARLIER_VERSIONS}", "HEAD", "--", literal).split():
+            for item in objects.items_at(commit, literal).values():
+                yield objects.blob(item.oid)
 
 
 def find_commit(git: Git, revision: str) -> str | None:

@@ -26,9 +26,9 @@ def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
 def changes_in(git: Git, commits: Collection[str], *, with_renames: bool = False) -> list[Commit]:
     """Yield what each commit changed.
 
-    A merge has what differs from every parent. `date` is in seconds.
+    A merge has what differs from every parent.
     """
-    options = ("--stdin", "--root", "--always", "-r", "--format=%H %ct")
+    options = ("--stdin", "--root", "--always", "-r", "--format=%H")
     kind = "-M" if with_renames else "--no-renames"
     merges = () if with_renames else ("-c",)
     requests = "".join(f"{commit}\n" for commit in commits).encode()
@@ -56,13 +56,6 @@ def staged_changes(git: Git, head: str) -> Commit:
     return _as_commit(git.text("diff-index", "--cached", "-M", *RAW, head, "--"))
 
 
-def objects_below(git: Git, commit: str, path: str) -> dict[str, str]:
-    """The id of each file or submodule at or below the path."""
-    limit = () if path == "." else (f":(top,literal){path}",)
-    rows = git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", *limit).split("\0")[:-1]
-    return {file: meta.split()[2] for meta, _, file in (row.partition("\t") for row in rows)}
-
-
 def object_ids(git: Git, names: Sequence[str]) -> list[str]:
     """Resolve names such as `COMMIT:PATH` to ids, with an empty one where there
     is no such object.
@@ -72,8 +65,14 @@ def object_ids(git: Git, names: Sequence[str]) -> list[str]:
     return ["" if " " in reply else reply for reply in replies[: len(names)]]
 
 
-def is_ancestor(git: Git, earlier: str, later: str) -> bool:
-    return git.run("merge-base", "--is-ancestor", earlier, later, ok=range(129))[0] == 0
+def present_when_added(git: Git, path: str, others: Sequence[str]) -> set[str]:
+    """Those of `others` that the commit which added `path` has too."""
+    options = ("-1", "--format=%H", "--diff-filter=A", "--no-renames")
+    commit = git.text("log", *options, "--", f":(top,literal){path}")
+    if not commit:
+        return set()
+    ids = object_ids(git, [f"{commit}:{other}" for other in others])
+    return {other for other, found in zip(others, ids, strict=True) if found}
 
 
 def _as_commit(listing: str) -> Commit:

@@ -63,7 +63,8 @@ class Part(NamedTuple):
 
 def entry_text(entry: Entry) -> Text:
     names = [value for name in _HEADING_LABELS for value in entry.values(name)]
-    values = (d.partition(": ")[2] if d.startswith(_BARE_LABELS) else d for d in entry.details)
+    details = entry.without_digests.details
+    values = (d.partition(": ")[2] if d.startswith(_BARE_LABELS) else d for d in details)
     return Text("\n".join([entry.id, entry.conclusion, *names]), "\n".join(values))
 
 

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from git_pmem.agents.hook.conversation import Conversation, load_baseline, save_baseline
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief
+from git_pmem.memory.prompt.briefing import brief
+from git_pmem.operations.lookup.read import Found, checked
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.text import checksum, count_entries, escape
 from git_pmem.store.snapshot import Snapshot, first_with
@@ -68,13 +69,13 @@ class News:
         if room - len(removals) < NEWS_CHARS:
             return ""
 
-        items = [
-            AnnotatedEntry(entry, notes=self._snapshots[key[0]].layer.marks)
-            for key in fresh[:_MOST_THAT_FIT]
-            if (entry := self._entry(key))
-        ]
+        found = []
+        for layer_name, entry_id in fresh[:_MOST_THAT_FIT]:
+            snapshot = self._snapshots[layer_name]
+            found += [Found(each, snapshot.layer) for each in snapshot.catalogue.copies(entry_id)[:1]]
+        items = checked(found)
         text, held = brief(_HEADING, items, NEWS_CHARS)
-        self._state.told.shown += [checksum(item.entry.text) for item in items[:held]]
+        self._state.told.shown += [checksum(item.entry.without_digests.text) for item in items[:held]]
         left_out = len(fresh) - held
         if self._has_library:
             left_out += len(gone[_REMOVALS_NAMED:])
@@ -144,4 +145,5 @@ def entries_checksum(snapshots: list[Snapshot]) -> int:
 
 
 def _stamp(entry: Entry) -> list[int]:
+    entry = entry.without_digests
     return list(map(checksum, [entry.text, *entry.lines]))

@@ -13,7 +13,9 @@ from git_pmem.memory.entry import KINDS, STATUSES
 from git_pmem.memory.labels import canonical_detail, label_of
 from git_pmem.memory.layout import memory_file
 from git_pmem.memory.pages import outline
-from git_pmem.memory.prompt.briefing import headline
+from git_pmem.memory.prompt.briefing import headline, in_full, line_marks
+from git_pmem.operations.lookup.read import checked
+from git_pmem.operations.freshness.assess import assess_cards
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import count, escape, visible
@@ -123,7 +125,7 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
     lines = []
     for found, action, old in report.written:
         lines.append(f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}")
-        dropped = (d for d in (old.details if old else ()) if d not in found.entry.details)
+        dropped = (d for d in (old.without_digests.details if old else ()) if d not in found.entry.details)
         lines += [f"This {verb} the detail: {detail}" for detail in dropped]
     calls = {advice.remark: advice.calls for advice in report.advice}
     for remark in report.remarks():
@@ -137,14 +139,16 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
 def _read(request: Request) -> str:
     selection, snapshot = _selection(request), Snapshot(request.layer)
     if request.action == "list" and not selection.ids:
-        cards, marks = select_cards(snapshot, selection), dict[str, list[str]]()
+        cards, marks = select_cards(snapshot, selection), {}
+        for entry_id, each in assess_cards(snapshot, [c for c in cards if c.is_live]).items():
+            marks[entry_id] = each.marks + request.layer.marks
     else:
         found = read(with_lower_layers(request.workspace, snapshot), selection)
         if request.action == "read":
             note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
         cards = [card_of(each.located) for each in found]
-        marks = {each.entry.id: each.layer.marks for each in found}
+        marks = {item.entry.id: line_marks(item.doubts, item.notes) for item in checked(found)}
     ordered = by_priority(cards) + [card for card in cards if not card.is_live]
     lines = [headline(card, marks.get(card.id, request.layer.marks)) for card in ordered]
     return _paged(lines, request.offset) + _skipped([snapshot])
@@ -155,7 +159,7 @@ def _search(request: Request) -> str:
     query = Query(text, _selection(request), request.workspace.paths_asked_for(paths))
     snapshots = searched_layers(request.workspace, request.layer)
     hits, total = search(snapshots, query, request.offset + _SEARCH_RESULTS)
-    blocks = _whole(hit.found for hit in hits)
+    blocks = _whole([hit.found for hit in hits])
     return _paged(blocks, request.offset, _SEARCH_RESULTS, total - len(hits)) + _skipped(snapshots)
 
 
@@ -187,12 +191,16 @@ def _selection(request: Request) -> Selection:
     return Selection(ids, kinds, statuses, file and memory_file(file), query)
 
 
-def _whole(found: Iterable[Found | Passage]) -> list[str]:
+def _whole(found: Sequence[Found | Passage]) -> list[str]:
     """A block for each entry, or several for one that is longer than a result."""
-    blocks = []
+    items, blocks = iter(checked([each for each in found if isinstance(each, Found)])), []
     for each in found:
-        place = escape(f"  (in {each.file}; hash {each.hash})") + "\n"
-        text = each.in_full() + place
+        if isinstance(each, Found):
+            item = next(items)
+            text = in_full(each.entry, line_marks(item.doubts, item.notes))
+        else:
+            text = each.in_full()
+        text += escape(f"  (in {each.file}; hash {each.hash})") + "\n"
         blocks += [text[start : start + ROOM] for start in range(0, len(text), ROOM)]
     return blocks
 

@@ -8,7 +8,7 @@ from git_pmem.memory.text import count_entries, some_of
 from git_pmem.operations.editing.follow import follow_moves
 from git_pmem.operations.freshness.assess import assess_all
 from git_pmem.operations.freshness.assessment import MOVED, UNCHECKED, Assessment
-from git_pmem.operations.freshness.stale import Stale, stale_rows
+from git_pmem.operations.freshness.assessment import Stale, stale_rows
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
@@ -17,20 +17,21 @@ _HINTS = {
     "moved": "`git pmem stale --apply` follows the renames",
     "missing": "if a file is gone, retire it or run `git pmem correct ID confirmed --reason WHY`",
     "gone": "where a name is gone, update the entry or retire it",
-    "changed": "where code changed, update it or run `git pmem correct ID confirmed --reason WHY`",
+    "changed": "where code changed, mark it resolved, or run `git pmem correct ID confirmed --reason WHY`",
 }
 
 
 @options.command("git pmem stale", "git pmem stale --apply")
 @click.option(
-    "--apply", is_flag=True, help="Follow renamed files and moved lines. Nothing is removed."
+    "--apply", is_flag=True, help="Follow renamed files and moved lines, and add lacking digests."
 )
-@click.option("--all", "is_all", is_flag=True, help="Also list files that merely changed.")
+@click.option("--all", "is_all", is_flag=True, help="Also list finished entries, and aged evidence.")
 @options.json_option
 def run(apply: bool, is_all: bool, as_json: bool) -> None:
     """List the entries that the code may have outdated.
 
-    That is where a file, a symbol or a named identifier is gone, or cited lines have changed.
+    That is where a file, a symbol or a named identifier is gone, or where cited lines or a
+    symbol's definition have changed.
     """
     workspace = Workspace()
     snapshots = [each for each in every_layer(workspace) if each.layer.is_about_this_code]
@@ -64,15 +65,19 @@ def _named(layer: Layer, entry_id: str) -> str:
 
 
 def _follow(layer: Layer, assessments: Mapping[str, Assessment]) -> list[str]:
-    """Returns a line for each move within a file, as those have no row of their own."""
-    moves = [(entry_id, sign) for entry_id, each in assessments.items() for sign in each.of(MOVED)]
-    if moves:
-        follow_moves(layer, dict(moves).keys())
-    return [
-        f"followed {_named(layer, entry_id)}: {sign.citation} → {sign.now}"
-        for entry_id, sign in moves
-        if sign.citation and sign.now and sign.citation.path == sign.now.path
-    ]
+    """Return a line for each move within a file and for new digests, as those have no row."""
+    ids = [name for name, each in assessments.items() if each.of(MOVED) or each.recovered]
+    lines, digested = [], 0
+    for old, new in follow_moves(layer, ids).differences() if ids else ():
+        if old and new:
+            digested += len(new.entry.values("digest")) > len(old.entry.values("digest"))
+    for entry_id in ids:
+        for sign in assessments[entry_id].of(MOVED):
+            if sign.citation and sign.now and sign.citation.path == sign.now.path:
+                lines.append(f"followed {_named(layer, entry_id)}: {sign.citation} → {sign.now}")
+    if digested:
+        lines.append(f"added digests to {count_entries(digested)}")
+    return lines
 
 
 def _say_rows(
@@ -91,5 +96,5 @@ def _say_rows(
         output.say("no entry is stale")
     hidden = {(layer.name, row.id) for layer, row in rows if not row.needs_review}
     if hidden and not is_all:
-        text = f"--all adds {count_entries(len(hidden))} whose files merely changed"
+        text = f"--all adds {count_entries(len(hidden))} that are finished, or whose files merely changed"
         output.message("note", text)

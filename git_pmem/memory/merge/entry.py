@@ -3,6 +3,8 @@
 from typing import TypeVar
 
 from git_pmem.memory.capacity.coarsen import is_coarsened
+from git_pmem.memory.citations import Citation, citations
+from git_pmem.memory.digests import digests_of, with_digests
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import label_of
 
@@ -28,23 +30,49 @@ def merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None) ->
         return pick(base, ours, theirs)
     if ours is None or theirs is None:
         survivor = ours or theirs
-        if base and survivor and is_coarsened(base, survivor):  # which adds nothing to lose
-            return None
+        if base and survivor:
+            old, new = base.without_digests, survivor.without_digests
+            if old == new or is_coarsened(old, new):  # which adds nothing to lose
+                return None
         raise ConflictError
     older, newer = sorted((ours, theirs))  # the same, whichever side is ours
     if base is None:
-        return pick(None, older._replace(date=newer.date), newer)
+        pick(None, older.without_digests._replace(date=newer.date), newer.without_digests)
+        return newer._replace(details=tuple(dict.fromkeys(newer.details + older.details)))
     for coarsened, other in ((older, newer), (newer, older)):
         if other.is_protected and is_coarsened(base, coarsened):  # reopened, it needs its details
             return other
-    return Entry(
+    merged = Entry(
         base.id,
         older.date if newer.date == base.date else newer.date,
         pick(base.status, older.status, newer.status),
         pick(base.kind, older.kind, newer.kind),
         pick(base.conclusion, older.conclusion, newer.conclusion),
-        _merge_details(base.details, older.details, newer.details),
+        _merge_details(base.details, older.details, _renumbered(base, newer, older)),
     )
+    return with_digests(merged, digests_of(merged))
+
+
+def _renumbered(base: Entry, entry: Entry, other: Entry) -> tuple[str, ...]:
+    """The entry's details, with the other side's line numbers where both followed a citation.
+
+    Each side keeps its digest, by which the lines are found in the merged code.
+    """
+    details = list(entry.details)
+    for old in citations(base):
+        own, theirs = (_successors(old, base, side) for side in (entry, other))
+        if len(own) == len(theirs) == 1 and str(own[0]) in digests_of(entry):
+            for number, detail in enumerate(details):
+                if detail == f"path: {own[0]}" or detail.startswith(f"digest: {own[0]} "):
+                    details[number] = detail.replace(str(own[0]), str(theirs[0]), 1)
+    return tuple(details)
+
+
+def _successors(old: Citation, base: Entry, side: Entry) -> list[Citation]:
+    if not old.lines or old in citations(side):
+        return []
+    added = [each for each in citations(side) if each not in citations(base)]
+    return [each for each in added if each.path == old.path and each.lines]
 
 
 def _merge_details(
@@ -53,7 +81,7 @@ def _merge_details(
     if base in (older, newer):
         return pick(base, older, newer)
     replaced = set(base) - set(older) - set(newer)
-    for label in set(map(label_of, replaced)):
+    for label in set(map(label_of, replaced)) - {"verified", "digest"}:  # both can hold
         one, other = (
             {d for d in side if label_of(d) == label} - set(base) for side in (older, newer)
         )

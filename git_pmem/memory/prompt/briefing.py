@@ -26,7 +26,7 @@ class AnnotatedEntry(NamedTuple):
         """The details to tell. In a stale entry, the evidence is marked as earlier."""
         details = []
         if self.is_whole:
-            for detail in self.entry.details:
+            for detail in self.entry.without_digests.details:
                 if self.doubts and label_of(detail) == "verified":
                     details.append(f"earlier evidence: {detail.partition(': ')[2]}")
                 elif label_of(detail) not in _BOOKKEEPING:
@@ -35,7 +35,7 @@ class AnnotatedEntry(NamedTuple):
 
     @property
     def untold(self) -> int:
-        return len(self.entry.details) - len(self.details)
+        return len(self.entry.without_digests.details) - len(self.details)
 
 
 class Briefing(NamedTuple):
@@ -84,7 +84,7 @@ def line_marks(doubts: Sequence[str], notes: Sequence[str]) -> list[str]:
 
 
 def in_full(entry: Entry, marks: Sequence[str] = ()) -> str:
-    return headline(entry, marks) + "".join(_detail_lines(entry.details))
+    return headline(entry, marks) + "".join(_detail_lines(entry.without_digests.details))
 
 
 def _detail_lines(details: Sequence[str]) -> list[str]:

@@ -36,6 +36,7 @@ def weakened_constraints(changes: Iterable[Difference]) -> Iterator[Finding]:
 
 
 def is_weaker(old: Entry, new: Entry) -> bool:
+    old, new = old.without_digests, new.without_digests
     is_narrowed = old.has_bans and _covers_less(old, new)
     return is_narrowed or not new.says_same_as(old) or not set(old.details) <= set(new.details)
 

@@ -70,7 +70,7 @@ def correct(
     outcome = transact(layer, f"{action} {entry_id}", plan, apply=apply)
     if apply and verdict == "confirmed":
         note_use(layer, CONFIRMED, [entry_id])
-    report = reported(outcome, [entry_id], is_applied=apply)
+    report = reported(outcome, [entry_id])
     if by is None or by not in outcome.before.catalogue:  # the second is a shared entry
         return report
     return _with_difference(report, verdict, reason, by, merge)
@@ -113,7 +113,7 @@ def _with_difference(
 
 def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
     [assessment] = assess(layer, [stored])
-    mends = mends_for(edited, assessment, layer.git.directory, is_confirmed=True)
+    mends = mends_for(edited, assessment, layer.git, is_confirmed=True)
     for sign in assessment.of(MISSING):
         if sign.citation in citations(mended(edited, mends)):
             warn(

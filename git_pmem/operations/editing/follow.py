@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 from git_pmem.operations.editing.placing import Placement, placed
 from git_pmem.operations.freshness.assess import assess
-from git_pmem.operations.freshness.baselines import record_writes
-from git_pmem.operations.freshness.mending import mended, mends_for
+from git_pmem.operations.freshness.mending import followed
 from git_pmem.store.gate.change import Change, Outcome
 from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import Layer
@@ -15,7 +14,7 @@ from git_pmem.store.snapshot import Snapshot
 def follow_moves(
     layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
 ) -> Outcome:
-    """Point the entries' links at where their files and lines have moved.
+    """Point the entries' links at where their files and lines have moved, and add lacking digests.
 
     The entries keep their dates, since they say nothing new.
     """
@@ -24,12 +23,7 @@ def follow_moves(
         entries = [now.catalogue.require(entry_id) for entry_id in ids]
         updates = []
         for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
-            mends = mends_for(entry, assessment, layer.git.directory, is_confirmed=False)
-            updates.append(Placement(mended(entry, mends)))
+            updates.append(Placement(followed(entry, assessment, layer.git)))
         return placed(now, updates)._replace(may_make_room=False)
 
-    outcome = transact(layer, action, plan, apply=apply)
-    if apply:
-        changes = outcome.differences()
-        record_writes(layer, [(old.entry, new.entry) for old, new in changes if old and new])
-    return outcome
+    return transact(layer, action, plan, apply=apply)

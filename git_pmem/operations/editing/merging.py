@@ -1,5 +1,6 @@
 """What a retired entry has and its replacement lacks, and carrying that over."""
 
+from git_pmem.memory.digests import CONCLUSION, digests_of, subjects
 from git_pmem.memory.draft import RETIREMENT_LABELS, Draft
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import BAN_LABELS, is_link, label_of
@@ -18,7 +19,7 @@ class Merge:
         self._retired, self._survivor = retired, located.entry
         lacking = [
             detail
-            for detail in retired.details
+            for detail in retired.without_digests.details
             if detail not in self._survivor.details and label_of(detail) not in _NOT_CARRIED
         ]
         self._narrowing = [detail for detail in lacking if self._narrows(detail)]
@@ -34,12 +35,17 @@ class Merge:
 
         The survivor keeps its date, since nothing has shown it to be true anew.
         """
+        # A carried citation keeps its digest, or a merge would vouch for today's code.
+        own, digests = subjects(self._survivor), []
+        for subject, values in digests_of(self._retired).items():
+            if subject not in (*own, CONCLUSION):
+                digests += [f"digest: {subject} {value}" for value in values]
         return Draft(
             self._survivor.id,
             kind="constraint" if self._bans else None,
             date=self._survivor.date,
             file=self._pin,
-            add_details=tuple(self._details),
+            add_details=(*self._details, *digests),
         )
 
     def lacking(self) -> str:

@@ -43,7 +43,7 @@ def promote_to(source: Layer, entry_id: str, folder: str, *, apply: bool) -> Pro
     """Copies an entry to a checkout of another memory, where it can be proposed."""
     original = Snapshot(source).catalogue.require(entry_id)
     target = _memory_at(folder, Workspace(source.git.directory))
-    details = tuple(each for each in original.entry.details if label_of(each) != OVERRIDES)
+    details = tuple(each for each in original.entry.without_digests.details if label_of(each) != OVERRIDES)
     entry = original.entry._replace(details=details)
     promotion = _copy(original._replace(entry=entry), target, apply=apply)
     for name in pointers(entry).pages:
@@ -125,6 +125,6 @@ def _untied(entry: Entry, project: str) -> Entry:
         f"seen-in: {project}, {detail.removeprefix('path: ')}"
         if label_of(detail) == "path"
         else detail
-        for detail in entry.details
+        for detail in entry.without_digests.details
     )
     return entry._replace(details=tuple(details))

@@ -16,6 +16,7 @@ def on_reused_id(layer: Layer, old: Entry, new: Entry, draft: Draft) -> Advice |
     if old.conclusion == new.conclusion:
         return None
     given = {canonical_detail(one_line(d)) for d in (*(draft.details or ()), *draft.add_details)}
+    old = old.without_digests
     kept = [detail for detail in old.details if detail in new.details and detail not in given]
     groups = {
         "the symptom": [detail for detail in kept if label_of(detail) == "symptom"],

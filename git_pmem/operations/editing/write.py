@@ -7,6 +7,7 @@ from typing import NamedTuple
 from git_pmem.errors import StaleWriteError, warn
 from git_pmem.memory.citations import citations
 from git_pmem.memory.collection import unknown_id
+from git_pmem.memory.digests import subjects
 from git_pmem.memory.draft import Draft, revise, trimmed_bans
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import DEFAULT_FILES, memory_file
@@ -24,7 +25,6 @@ from git_pmem.store.gate.transaction import transact
 from git_pmem.store.layer import PROJECT, Layer
 from git_pmem.store.snapshot import Snapshot, first_with
 
-_MAX_BASELINES = 200  # for more entries, git's history serves
 _MAX_ADVICE = 20
 ABSENT = "absent"  # in place of a hash: write only if there is no such entry
 
@@ -67,7 +67,7 @@ def write(
                 f"to keep them, remove that detail and put the text in backticks: --{label} {kept}",
             )
     latest = {draft.id: with_stored_paths(draft, layer.git.directory) for draft in named}
-    report = reported(outcome, list(latest), is_applied=apply)
+    report = reported(outcome, list(latest))
     advice = (
         on_reused_id(layer, old, found.entry, latest[found.entry.id])
         for found, _, old in report.written
@@ -109,18 +109,8 @@ def _only_adds(current: Entry, draft: Draft) -> bool:
     return revised.says_same_as(current) and set(current.details) <= set(revised.details)
 
 
-def reported(outcome: Outcome, ids: Sequence[str], *, is_applied: bool) -> WriteReport:
-    """Build the report of a write, and record the code that its entries cite as it now is."""
-    report, layer = WriteReport([written(outcome, i) for i in ids], outcome), outcome.after.layer
-    pairs = [(each.previous, each.found.entry) for each in report.written]
-    pairs = [
-        (old, new) for old, new in pairs if new.is_verified or any(c.lines for c in citations(new))
-    ]
-    if is_applied and 0 < len(pairs) <= _MAX_BASELINES and layer.is_about_this_code:
-        from git_pmem.operations.freshness.baselines import record_writes  # most have none
-
-        record_writes(layer, pairs)
-    return report
+def reported(outcome: Outcome, ids: Sequence[str]) -> WriteReport:
+    return WriteReport([written(outcome, entry_id) for entry_id in ids], outcome)
 
 
 def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
@@ -145,7 +135,17 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
         else:
             is_placed = stored or now.has_library
             wanted[draft.id] = Placement(entry, None if is_placed else DEFAULT_FILES[entry.kind])
-    return placed(now, list(wanted.values()))
+    return placed(now, _with_digests(now, list(wanted.values())))
+
+
+def _with_digests(now: Snapshot, placements: list[Placement]) -> list[Placement]:
+    pairs = [(now.catalogue.find(each.entry.id), each.entry) for each in placements]
+    if not any(subjects(new) or new.is_verified or (old and old.entry.values("digest")) for old, new in pairs):
+        return placements
+    from git_pmem.operations.freshness.stamping import stamped  # many writes cite no code
+
+    entries = stamped(now.layer, pairs)
+    return [each._replace(entry=entry) for each, entry in zip(placements, entries, strict=True)]
 
 
 def _require_override(now: Snapshot, draft: Draft, owner: Snapshot) -> None:

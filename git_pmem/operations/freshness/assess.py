@@ -1,44 +1,54 @@
 """Assessing entries against the code. Recall, the summary, `stale` and review all ask here."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 
-from git_pmem.errors import PmemError
-from git_pmem.memory.citations import Citation, cited_lines, followed, spelled_lines
+from git_pmem.errors import PmemError, UnreadableFileError
+from git_pmem.memory.citations import Citation, spelled_lines, symbol_word
 from git_pmem.memory.claims import Claims, claims_of
 from git_pmem.memory.collection import Card, Located
+from git_pmem.memory.digests import SYMBOL, FileLines, file_digest, subjects
 from git_pmem.memory.entry import Entry
-from git_pmem.memory.paths import fixed_part
+from git_pmem.memory.labels import is_link
 from git_pmem.memory.text import checksum
+from git_pmem.operations.freshness import symbols
 from git_pmem.operations.freshness.assessment import (
     AGED,
     CHANGED,
+    GONE,
     MISSING,
     MOVED,
-    TOUCHED,
+    STALE,
+    UNCHECKED,
     Assessment,
     Sign,
 )
-from git_pmem.operations.freshness.baselines import Baselines
-from git_pmem.operations.freshness.checkout import Checkout, UnknownError
-from git_pmem.operations.freshness.gone import find_what_is_gone
+from git_pmem.operations.freshness.checkout import (
+    Checkout,
+    UnknownError,
+    definition_digests,
+    require_time,
+)
 from git_pmem.operations.freshness.names import NameFinder
-from git_pmem.operations.freshness.origins import OriginFinder
 from git_pmem.operations.freshness.renames import Renames
-from git_pmem.operations.freshness.subject import EntryCheck
 from git_pmem.operations.freshness.timeline import Timeline
+from git_pmem.repo import code, walk
 from git_pmem.repo.attributes import ignore_rules, is_converted
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
+_FEW_ENTRIES = 100  # for so few, asking git what they never had is quicker than a search
+
 
 def assess(layer: Layer, entries: Sequence[Located]) -> list[Assessment]:
     """Check each entry against the code."""
-    with closing(Checkout(layer.git)) as checkout:
-        assessor = _Assessor(checkout, layer)
-        return assessor.run([assessor.subject_of(each) for each in entries])
+    checks = []
+    for entry, file, _ in entries:
+        version = checksum(entry.without_digests.text)
+        checks.append(_Check(entry.id, file, version, claims_of(entry), entry._replace))
+    return _assessed(layer, checks)
 
 
 def assess_id(workspace: Workspace, layer_name: str, entry_id: str) -> dict[str, Assessment]:
@@ -49,31 +59,18 @@ def assess_id(workspace: Workspace, layer_name: str, entry_id: str) -> dict[str,
 
 
 def assess_all(snapshot: Snapshot) -> dict[str, Assessment]:
-    """Check every live entry against the code, by id.
-
-    This also tells which linked files merely changed.
-    """
+    """Check every live entry against the code, by id."""
     firsts = {card.id: card for card in reversed(snapshot.catalogue.cards) if card.is_live}
-    return assess_cards(snapshot, list(firsts.values())[::-1], with_touched=True)
+    return assess_cards(snapshot, list(firsts.values())[::-1])
 
 
-def assess_cards(
-    snapshot: Snapshot, cards: Sequence[Card], *, with_touched: bool = False
-) -> dict[str, Assessment]:
-    """Check these entries against the code, by id.
-
-    A file is opened only for a version that is not in the cache.
-    """
-    checksums = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
-    with closing(Checkout(snapshot.layer.git)) as checkout:
-        assessor = _Assessor(checkout, snapshot.layer, with_touched=with_touched)
-        subjects = [
-            assessor.subject(
-                card.id, card.file, checksums[card.id], partial(_opened, snapshot, card)
-            )
-            for card in cards
-        ]
-        return {card.id: each for card, each in zip(cards, assessor.run(subjects), strict=True)}
+def assess_cards(snapshot: Snapshot, cards: Sequence[Card]) -> dict[str, Assessment]:
+    """Check these entries by what the index has of them, and return the results by id."""
+    checks = []
+    for card in cards:
+        version, claims = snapshot.catalogue.claims(card)
+        checks.append(_Check(card.id, card.file, version, claims, partial(_opened, snapshot, card)))
+    return dict(zip((card.id for card in cards), _assessed(snapshot.layer, checks), strict=True))
 
 
 def _opened(snapshot: Snapshot, card: Card) -> Entry:
@@ -81,128 +78,270 @@ def _opened(snapshot: Snapshot, card: Card) -> Entry:
     return copies[0].entry if copies else Entry(*card[:5])  # someone has just changed the file
 
 
+class _Check:
+    """An entry while it is being assessed."""
+
+    def __init__(
+        self, entry_id: str, file: str, version: int, claims: Claims, load: Callable[[], Entry]
+    ) -> None:
+        self.id, self.file, self.version = entry_id, file, version
+        self.claims, self.load = claims, load
+        self.signs: list[Sign] = []
+        self.paths: list[str] = []  # where its linked paths are now
+        self.recovered: dict[str, str] = {}
+        self.has_something_left = False  # of what it links or names, for all we know
+
+    @contextmanager
+    def unchecked_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except PmemError as error:
+            reason = error.message if isinstance(error, UnknownError) else "git could not tell"
+            self.signs.append(Sign(UNCHECKED, name=reason))
+            self.has_something_left = True
+
+    @property
+    def seems_all_gone(self) -> bool:
+        return not self.has_something_left and any(sign.kind in STALE for sign in self.signs)
+
+    def result(self) -> Assessment:
+        claims = self.claims
+        return Assessment(
+            self.signs,
+            is_verified=claims.has_evidence and all(sign.kind == MOVED for sign in self.signs),
+            is_all_gone=self.seems_all_gone,
+            is_standing_ban=claims.is_standing_ban,
+            is_finished=claims.is_finished,
+            recovered=self.recovered,
+        )
+
+
+def _assessed(layer: Layer, checks: list[_Check]) -> list[Assessment]:
+    if layer.is_about_this_code and not all(check.claims.is_empty for check in checks):
+        with closing(Checkout(layer.git)) as checkout:
+            # In order of file, each one is read once.
+            _Assessor(checkout, layer).run(sorted(checks, key=lambda check: check.claims.cited))
+    return [check.result() for check in checks]
+
+
 class _Assessor:
-    def __init__(self, checkout: Checkout, layer: Layer, *, with_touched: bool = False) -> None:
-        self._checkout, self._layer, self._with_touched = checkout, layer, with_touched
-        timeline = Timeline(checkout)
-        self._origins = OriginFinder(checkout, timeline, has_history=layer.is_committed)
-        self._renames = Renames(checkout, timeline)
-        self._baselines = Baselines(checkout, layer)
-        self._ignored: set[str] = set()
+    def __init__(self, checkout: Checkout, layer: Layer) -> None:
+        self._checkout, self._is_committed = checkout, layer.is_committed
+        self._timeline = Timeline(checkout)
+        self._renames = Renames(checkout, self._timeline)
+        self._finder = NameFinder(checkout)
 
-    def subject_of(self, located: Located) -> EntryCheck:
-        entry = located.entry
-        origins = partial(
-            self._origins.of, entry.id, located.file, checksum(entry.text), lambda: entry
-        )
-        return EntryCheck(entry.id, claims_of(entry), origins)
+    def run(self, checks: list[_Check]) -> None:
+        ignored = self._ignored_paths(checks)
+        elsewhere = []  # the symbols whose definitions take a search
+        for check in checks:
+            for citation in check.claims.citations:
+                with check.unchecked_on_failure():
+                    self._check_citation(check, citation, ignored)
+            for name, kind in check.claims.subjects.items():
+                with check.unchecked_on_failure():
+                    if kind == SYMBOL and not self._check_near(check, name):
+                        elsewhere.append((check, name))
+        self._finder.search({symbol_word(name) for _, name in elsewhere})
+        self._check_names(checks)
+        for check, name in elsewhere:
+            if Sign(GONE, name=name) not in check.signs:
+                with check.unchecked_on_failure():
+                    found = symbols.anywhere(self._checkout, self._finder, name, check.paths)
+                    self._compare_definition(check, name, found)
 
-    def subject(
-        self, entry_id: str, file: str, version: int, entry: Callable[[], Entry]
-    ) -> EntryCheck:
-        key = "claims", entry_id, version
-        claims = Claims._make(
-            self._checkout.lasting.remember(key, lambda: tuple(claims_of(entry())))
-        )
-        return EntryCheck(
-            entry_id, claims, partial(self._origins.of, entry_id, file, version, entry)
-        )
-
-    def run(self, subjects: list[EntryCheck]) -> list[Assessment]:
-        if not self._layer.is_about_this_code:
-            return [Assessment([], each.claims.is_verified) for each in subjects]
-        if self._with_touched and not self._checkout.at_head.get("prefetched"):
-            self._prefetch(subjects)
-            self._checkout.at_head.put("prefetched", True)
-        self._note_ignored(subjects)
-        for subject in subjects:
-            for citation in subject.claims.citations:
-                with subject.unchecked_on_failure():
-                    self._check_citation(subject, citation)
-            with subject.unchecked_on_failure():
-                self._check_conclusion(subject)
-        find_what_is_gone(NameFinder(self._checkout), subjects)
-        return [subject.assessment() for subject in subjects]
-
-    def _note_ignored(self, subjects: list[EntryCheck]) -> None:
-        """Record which of the missing paths git ignores.
-
-        Other checkouts may well have a file that git ignores.
-        """
-        paths = {path for subject in subjects for path, _ in subject.claims.cited}
+    def _ignored_paths(self, checks: list[_Check]) -> set[str]:
+        """The missing paths that git ignores. Other checkouts may well have them."""
+        paths = {path for check in checks for path, _ in check.claims.cited}
         absent = sorted(path for path in paths if not self._checkout.disk.has(path))
-        if absent and self._checkout.is_repository:
-            with suppress(PmemError):
-                self._ignored.update(ignore_rules(self._checkout.git, absent))
-
-    def _prefetch(self, subjects: list[EntryCheck]) -> None:
-        with suppress(PmemError):  # each entry will then meet it, and be unchecked
-            origins = [
-                o for s in subjects if s.claims.citations for o in s.origins.citations.values()
-            ]
-            self._checkout.prefetch(
-                (commit, fixed_part(origin.citation.path))
-                for origin in origins
-                if origin.commit
-                for commit in (origin.commit, self._checkout.head)
-            )
-
-    def _check_citation(self, subject: EntryCheck, citation: Citation) -> None:
-        now = citation
-        if not self._checkout.has(citation.path):
-            now = citation._replace(path=self._renames.destination(citation.path))
-        if not now.path and citation.path in self._ignored:
-            raise UnknownError(f"git ignores {citation.path}, and this checkout lacks it")
-        if not now.path:
-            subject.signs.append(Sign(MISSING, citation))
-            return
-        subject.has_something_left = True
-        if citation.lines or subject.claims.is_verified:
-            with subject.unchecked_on_failure():
-                now = self._compare(subject, citation, now)
-        if now != citation:
-            subject.signs.append(Sign(MOVED, citation, now))
         with suppress(PmemError):
-            if self._with_touched and self._has_changed(subject, citation, now):
-                subject.signs.append(Sign(TOUCHED, citation))
+            if absent and self._checkout.is_repository:
+                return set(ignore_rules(self._checkout.git, absent))
+        return set()
 
-    def _compare(self, subject: EntryCheck, citation: Citation, now: Citation) -> Citation:
-        """Notes what has become of the cited content, and returns where that is."""
-        checkout, origin = self._checkout, subject.origins.citations[str(citation)]
-        then = self._baselines.lines(subject.id, subject.claims.grounds, citation, origin)
-        text, lines = checkout.text(now.path), citation.lines
-        if then and text is not None:
-            if lines and (moved := followed(then, lines, text)):
-                return now if moved == lines else now._replace(place=spelled_lines(moved))
-            if cited_lines(text, None).checksum == then.checksum:
-                return now
-            if not origin.commit or not is_converted(checkout.git, now.path):
-                kind = CHANGED if then.cited else AGED
-                subject.signs.append(Sign(kind, citation, now, then=then))
-                return now
+    def _check_citation(self, check: _Check, citation: Citation, ignored: set[str]) -> None:
+        path = citation.path
+        if not self._checkout.has(path):
+            path = self._renames.destination(path)
+            if not path and (digests := check.claims.digests.get(str(citation))):
+                path = self._renames.by_content(citation, digests)
+        if not path and citation.path in ignored:
+            raise UnknownError(f"git ignores {citation.path}, and this checkout lacks it")
+        if not path:
+            check.signs.append(Sign(MISSING, citation))
+            return
+        check.has_something_left = True
+        check.paths.append(path)
+        now = citation._replace(path=path)
+        if str(citation) in check.claims.subjects:
+            with check.unchecked_on_failure():
+                now = self._compare(check, citation, now)
+        if now != citation:
+            check.signs.append(Sign(MOVED, citation, now))
 
-        # The texts cannot be compared, but git may know that nothing has changed.
-        if origin.commit:
-            may_have_changed = self._has_changed(subject, citation, now)
-        else:
-            may_have_changed = text is None and bool(then or lines)
-        if may_have_changed and lines:
-            raise UnknownError(f"the lines of {now.path} could not be compared")
-        if may_have_changed:
-            subject.signs.append(Sign(AGED, citation))
+    def _compare(self, check: _Check, citation: Citation, now: Citation) -> Citation:
+        """Note what has become of cited lines or of a file, and return where that is."""
+        checkout, name, cited = self._checkout, str(citation), citation.lines
+        content = checkout.content(now.path)
+        if content is None:  # a folder or a glob has no digest
+            if cited or name in check.claims.digests:
+                raise UnknownError(f"{now.path} cannot be read here")
+            return now
+
+        def digest_of(earlier: bytes) -> str | None:
+            if cited:
+                return FileLines(code.decoded_source(earlier)).digest(cited)
+            return file_digest(earlier)
+
+        digests = self._digests(check, name, citation.path, digest_of)
+        lines = checkout.lines(now.path) if cited else None
+        if not digests:
+            return now
+        if cited and lines:
+            if found := lines.find(cited, digests):
+                return now if found == cited else now._replace(place=spelled_lines(found))
+            if name in check.recovered and is_converted(checkout.git, now.path):
+                raise UnknownError(f"the lines of {now.path} could not be compared")
+            check.signs.append(Sign(CHANGED, citation, now))
+        elif file_digest(content) not in digests:
+            check.signs.append(Sign(AGED, citation, now))
         return now
 
-    def _has_changed(self, subject: EntryCheck, citation: Citation, now: Citation) -> bool:
-        origin = subject.origins.citations[str(citation)]
-        if not origin.commit:
-            return False
-        paths = origin.citation.path, now.path
-        return self._checkout.has_changed(origin.commit, *paths, subject.claims.excluded)
+    def _check_near(self, check: _Check, symbol: str) -> bool:
+        """Compare a definition that takes no search to find, and return whether there was one."""
+        checkout, digests = self._checkout, check.claims.digests.get(symbol, [])
+        if found := symbols.in_files(checkout, symbol, check.paths):
+            self._compare_definition(check, symbol, found)
+            return True
+        last_file = checkout.lasting.get(("defined", symbol, *check.paths, *digests))
+        return bool(last_file and set(digests).intersection(checkout.definitions(last_file, symbol)))
 
-    def _check_conclusion(self, subject: EntryCheck) -> None:
-        """Mark the evidence as aged if the conclusion has changed since it was given."""
-        claims = subject.claims
-        if claims.is_verified:
-            then = self._baselines.conclusion(subject.id, claims.grounds, subject.origins.evidence)
-            if then != claims.conclusion:
-                subject.signs.append(Sign(AGED))
+    def _compare_definition(self, check: _Check, symbol: str, found: symbols.Definitions) -> None:
+        def digest_of(earlier: bytes) -> str | None:
+            digests = definition_digests(earlier, symbol)
+            return digests[0] if len(digests) == 1 else None
+
+        if symbol not in check.claims.digests and len(found) != 1:
+            return  # it cannot be singled out, and so has no digest
+        digests = self._digests(check, symbol, found[0][0] if found else "", digest_of)
+        for file, digest in found:
+            if digest in digests:
+                self._checkout.lasting.put(("defined", symbol, *check.paths, *digests), file)
+                return
+        if digests:
+            check.signs.append(Sign(CHANGED, name=symbol))
+
+    def _digests(
+        self, check: _Check, name: str, file: str, digest_of: Callable[[bytes], str | None]
+    ) -> list[str]:
+        """The entry's digests of a subject. One that has none is compared with its commit."""
+        if name in check.claims.digests:
+            return check.claims.digests[name]
+        check.signs.append(Sign(AGED))
+        checkout = self._checkout
+
+        def cites_alike(older: Entry, entry: Entry) -> bool:
+            return name in subjects(older) and _has_the_evidence(older, entry)
+
+        def find() -> str:
+            [blob] = walk.object_ids(checkout.git, [f"{commit}:{file}"])
+            with suppress(UnreadableFileError):
+                return (blob and digest_of(checkout.objects.blob(blob))) or ""
+            return ""
+
+        commit = self._first_commit(check, name, cites_alike)
+        if commit in checkout.shallow_ends:
+            raise UnknownError("this clone lacks the history to compare with")
+        if commit and (digest := checkout.lasting.remember(("digest", commit, file, name), find)):
+            check.recovered[name] = digest
+            return [digest]
+        return []
+
+    def _check_names(self, checks: list[_Check]) -> None:
+        """Note the symbols, and the names in entries' text, that have left the code."""
+        finder, wanted = self._finder, {}
+        for check in checks:
+            wanted[check] = {*map(symbol_word, check.claims.symbols), *check.claims.named}
+        seen = finder.seen_again(name for names in wanted.values() for name in names)
+        unseen, suspects = {}, {}
+        for check, names in wanted.items():
+            unseen[check] = names - seen
+            for path in check.paths:
+                if unseen[check] and not code.is_code(path):  # a search passes over documents
+                    unseen[check] -= finder.in_file(path, unseen[check])
+            check.has_something_left |= unseen[check] != names
+            suspects[check] = self._suspects(check, unseen[check], len(checks) <= _FEW_ENTRIES)
+        finder.search(set[str]().union(*suspects.values()))
+
+        for check in checks:
+            for symbol in check.claims.symbols:
+                with check.unchecked_on_failure():
+                    word = symbol_word(symbol)
+                    if word in suspects[check] and not finder.holders(word):
+                        check.signs.append(Sign(GONE, name=symbol))
+        self._check_mentions(suspects)
+
+        # Only now does it matter whether any other name is there.
+        doubtful = [check for check in checks if check.seems_all_gone]
+        finder.search({name for check in doubtful for name in unseen[check]})
+        for check in doubtful:
+            check.has_something_left = not all(map(finder.is_absent, unseen[check]))
+
+    def _suspects(self, check: _Check, unseen: set[str], may_ask_git: bool) -> set[str]:
+        """The names that are worth a search. Text names much that was never in the code."""
+        suspects = unseen.intersection(map(symbol_word, check.claims.symbols))
+        # Only history knows what text once named, and digests must not depend on that.
+        if unseen == suspects or check.claims.digests:
+            return suspects
+        commit = self._checkout.at_head.get(("first", check.id, check.version, ""))
+        if commit is None and may_ask_git:
+            with suppress(PmemError):
+                commit = self._first_commit(check, "", _says_as_much)
+        if commit is None:
+            return unseen
+        if commit:
+            suspects.update(name for name in unseen if self._finder.was_in(commit, name) is not False)
+        return suspects
+
+    def _check_mentions(self, suspects: dict[_Check, set[str]]) -> None:
+        """A name in the text is gone only if the code had it when the entry was committed."""
+        finder, absent, unknown = self._finder, [], dict[str, set[str]]()
+        for check, names in suspects.items():
+            mentioned = names.difference(map(symbol_word, check.claims.symbols))
+            for name in sorted(filter(finder.is_absent, mentioned)):
+                with suppress(PmemError):
+                    if commit := self._first_commit(check, "", _says_as_much):
+                        absent.append((check, commit, name))
+                        if finder.was_in(commit, name) is None:
+                            unknown.setdefault(commit, set()).add(name)
+        with suppress(PmemError):
+            if unknown:
+                finder.look_back({c: unknown[c] for c in sorted(unknown, key=self._timeline.age)})
+        for check, commit, name in absent:
+            if finder.was_in(commit, name):
+                check.signs.append(Sign(GONE, name=name))
+
+    def _first_commit(
+        self, check: _Check, subject: str, is_alike: Callable[[Entry, Entry], bool]
+    ) -> str:
+        """The commit since which the entry has been alike in one respect, if any has it."""
+
+        def find() -> str:
+            require_time()
+            entry = check.load()
+            return self._timeline.first_commit(check.id, check.file, lambda e: is_alike(e, entry))
+
+        if not self._is_committed or not self._checkout.head:
+            return ""
+        return self._checkout.at_head.remember(("first", check.id, check.version, subject), find)
+
+
+def _has_the_evidence(older: Entry, entry: Entry) -> bool:
+    return set(entry.values("verified")) <= set(older.values("verified"))
+
+
+def _says_as_much(older: Entry, entry: Entry) -> bool:
+    """Tagging an entry, mending its links or dropping a detail does not clear its stale mark."""
+    added = set(entry.details) - set(older.details)
+    is_same = older.conclusion == entry.conclusion and _has_the_evidence(older, entry)
+    return is_same and all(map(is_link, added))

@@ -1,9 +1,12 @@
-"""The code: in the working tree, and as a commit had it."""
+"""The code in the working tree."""
 
 import os
 import time
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+import zlib
+from functools import cached_property, lru_cache, partial
+from git_pmem.memory.citations import Citation, symbol_word
+from git_pmem.memory.digests import FileLines, definition_digest, file_digest
 
 from git_pmem import progress
 from git_pmem.errors import PmemError
@@ -32,7 +35,8 @@ class Checkout:
         self.git, self.root, self.disk = git, git.directory, Disk(git.directory)
         self.is_repository = find_root(self.root) is not None
         self.lasting = Memo(self.root, "lasting", " ".join(sorted(self.shallow_ends)))
-        self._texts: dict[str, str | None] = {}
+        self.content = lru_cache(64)(partial(code.file_content, self.root))
+        self.lines = lru_cache(64)(self._lines)
 
     def close(self) -> None:
         self.lasting.save()
@@ -63,29 +67,18 @@ class Checkout:
     def files(self) -> list[str]:
         """All that git tracks or does not ignore, in submodules too. Some may be off the disk."""
         if not self.is_repository:
-            raise UnknownError("this folder is not in a git checkout")
+            return code.files_below(self.root)
         return code.project_files(self.git, self.disk.submodules)
 
     @cached_property
     def file_set(self) -> FileSet:
         return FileSet(self.files)
 
-    @cached_property
-    def uncommitted(self) -> dict[str, Touch]:
-        touches = walk.uncommitted_changes(self.git, self.head).touches
-        return {each.path: each for each in touches}
-
-    def text(self, path: str) -> str | None:
-        """Return a file's text, or None if it is no readable file."""
-        if path not in self._texts:
-            self._texts = {path: code.source_text(self.root, path)}  # one at a time
-        return self._texts[path]
-
     def has(self, path: str) -> bool:
         """Whether a path exists, or a glob matches any file."""
         if not self.disk.has(path):
             return False
-        if not is_glob(path) or not self.is_repository or self.disk.may_lack(fixed_part(path)):
+        if not is_glob(path) or self.disk.may_lack(fixed_part(path)):
             return True
 
         def is_example(file: str) -> bool:
@@ -96,64 +89,33 @@ class Checkout:
             example = next(filter(is_example, self.file_set.covered_by(path)), "")
             self.lasting.put(("example", path), example)
         return bool(example) or os.path.lexists(os.path.join(self.root, path))
+    def digest(self, citation: Citation) -> str | None:
+        """The digest of cited lines or of a whole file. None if there is nothing to read."""
+        if citation.lines:
+            lines = self.lines(citation.path)
+            return lines and lines.digest(citation.lines)
+        content = self.content(citation.path)
+        return None if content is None else file_digest(content)
 
-    def prefetch(self, places: Iterable[tuple[str, str]]) -> None:
-        """Asks git once for the ids of many paths in many commits."""
-        wanted = [each for each in dict.fromkeys(places) if self.lasting.get(("id", *each)) is None]
-        names = [f"{commit}:{'' if path == '.' else path}" for commit, path in wanted]
-        for place, found in zip(
-            wanted, walk.object_ids(self.git, names) if names else (), strict=True
-        ):
-            self.lasting.put(("id", *place), found)
+    def definitions(self, file: str, symbol: str) -> list[str]:
+        """The digest of each definition of the symbol in a file."""
+        content = self.content(file)
+        if content is None or symbol_word(symbol).encode(errors="replace") not in content:
+            return []
+        key = "definitions", symbol, len(content), zlib.crc32(content)
+        return self.lasting.remember(key, lambda: definition_digests(content, symbol))
 
-    def object_id(self, commit: str, path: str) -> str:
-        """Return the id of what a commit has at a path, or an empty string."""
-        self.prefetch([(commit, path)])
-        return str(self.lasting.get(("id", commit, path)))
+    def _lines(self, path: str) -> FileLines | None:
+        content = self.content(path)
+        return None if content is None else FileLines(code.decoded_source(content))
 
-    def has_changed(self, commit: str, then: str, now: str, excluded: Sequence[str]) -> bool:
-        """Whether what the pattern `then` covered in the commit differs from what `now` covers."""
-        submodule = self.disk.submodule_of(now)
-        if submodule in self.uncommitted:
-            return True
-        if submodule:
-            then = now = submodule
-        if self.uncommitted and self._dirty.has(fixed_part(now)):
-            return self._files_differ(commit, then, now, excluded)
 
-        def differs() -> bool:
-            if not submodule:
-                old = self.object_id(commit, fixed_part(then))
-                new = self.object_id(self.head, fixed_part(now))
-                if old == new or not (is_glob(now) or excluded or now == "."):
-                    return old != new
-            return self._files_differ(commit, then, now, excluded)
+def definition_digests(content: bytes, symbol: str) -> list[str]:
+    from git_pmem.memory.definitions import find_definitions  # most answers are cached
 
-        return self.at_head.remember(("differs", commit, then, now, *excluded), differs)
-
-    @cached_property
-    def _dirty(self) -> FileSet:
-        return FileSet(self.uncommitted)
-
-    def _files_differ(self, commit: str, then: str, now: str, excluded: Sequence[str]) -> bool:
-        def covered(pattern: str, files: dict[str, str], excluded: Sequence[str]) -> dict[str, str]:
-            return {
-                file.removeprefix(fixed_part(pattern)): object_id
-                for file, object_id in files.items()
-                if covers(pattern, file)
-                and not is_left_out(file, excluded)
-                and not file.startswith(f"{FOLDER}/")
-            }
-
-        new = walk.objects_below(self.git, self.head, fixed_part(now))
-        for file in self._dirty.covered_by(fixed_part(now)):
-            if after := self.uncommitted[file].after:
-                new[file] = after.oid
-            else:
-                new.pop(file, None)
-        old = walk.objects_below(self.git, commit, fixed_part(then))
-        were_excluded = [each.replace(fixed_part(now), fixed_part(then), 1) for each in excluded]
-        return covered(then, old, were_excluded) != covered(now, new, excluded)
+    text = code.decoded_source(content)
+    lines = text.split("\n")
+    return [definition_digest(lines[s.start : s.stop]) for s in find_definitions(text, symbol)]
 
 
 def require_time() -> None:

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
-from git_pmem.memory.citations import Citation, guess_new_range, spelled_lines, symbol_word
+from git_pmem.memory.citations import Citation, likeliest_range, spelled_lines, symbol_word
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import fixed_part, is_exclusion, split_path
-from git_pmem.operations.freshness.assessment import CHANGED, GONE, MISSING, MOVED, Assessment, Sign
-from git_pmem.repo.code import source_text
+from git_pmem.operations.freshness.assessment import AGED, CHANGED, GONE, MISSING, MOVED, Assessment, Sign
+from git_pmem.repo.code import decoded_source, source_text
+from git_pmem.repo.objects import earlier_versions
+from git_pmem.repo.program import Git
+from contextlib import closing
+from git_pmem.memory.digests import FileLines, digests_of, with_digests
 
 Mends = Mapping[str, str]  # details, and what takes the place of each; nothing, if it goes
 
 
-def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: bool) -> Mends:
+def mends_for(entry: Entry, assessment: Assessment, git: Git, *, is_confirmed: bool) -> Mends:
     """Work out how an entry's links should change.
 
     Links follow what moved. Only a confirmation also accepts what changed or went.
@@ -20,7 +24,9 @@ def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: 
     gone = set[str]()
     if is_confirmed:
         gone = {symbol_word(sign.name) for sign in assessment.of(GONE)}
-        places |= {sign.citation: new_place(sign, root) for sign in assessment.of(CHANGED)}
+        for sign in assessment.of(CHANGED):
+            if sign.citation:
+                places[sign.citation] = then_and_now(entry, assessment, sign, git)[1]
         places |= dict.fromkeys((sign.citation for sign in assessment.of(MISSING)), None)
 
     mends = {f"symbol: {v}": "" for v in entry.values("symbol") if symbol_word(v) in gone}
@@ -41,25 +47,54 @@ def mends_for(entry: Entry, assessment: Assessment, root: str, *, is_confirmed: 
 
 
 def mended(entry: Entry, mends: Mends) -> Entry:
+    """Return the entry with its links changed. A digest goes along with its citation."""
+    digests = digests_of(entry)
+    for old, new in mends.items():
+        old_name, new_name = (str(Citation(*split_path(d[len("path: ") :]))) for d in (old, new))
+        if old.startswith("path: ") and new and old_name in digests_of(entry):
+            digests[new_name] = digests_of(entry)[old_name]
     details = (mends.get(detail, detail) for detail in entry.details)
-    return entry._replace(details=tuple(dict.fromkeys(filter(None, details))))
+    return with_digests(entry._replace(details=tuple(dict.fromkeys(filter(None, details)))), digests)
 
 
-def new_place(sign: Sign, root: str) -> Citation:
-    """Return where changed lines most likely are now.
+def followed(entry: Entry, assessment: Assessment, git: Git) -> Entry:
+    """Follow what moved, and add the digests that the entry lacks where the code is the same."""
+    mends = mends_for(entry, assessment, git, is_confirmed=False)
+    digests = digests_of(entry)
+    differing = {str(sign.citation or sign.name) for sign in assessment.of(CHANGED, AGED)}
+    # A citation that is rewritten would lose its commit, and so must keep what that had.
+    differing -= {str(sign.citation) for sign in assessment.of(MOVED)}
+    for name, digest in assessment.recovered.items():
+        if name not in differing:
+            digests[name] = [digest]
+    return mended(with_digests(entry, digests), mends)
+
+
+def then_and_now(
+    entry: Entry, assessment: Assessment, sign: Sign, git: Git
+) -> tuple[list[str] | None, Citation]:
+    """Return cited lines as they were, if git still has them, and where they likely are now.
 
     If they were deleted, that is the file alone.
     """
     assert sign.citation
     assert sign.now
-    text, cited = source_text(root, sign.now.path), sign.citation.lines
-    if sign.then and cited and text:
-        lines = guess_new_range(sign.then, cited, text)
-    else:
-        lines = None
-    if lines == cited:
-        return sign.now
-    return sign.now._replace(place=spelled_lines(lines) if lines else "")
+    name, cited = str(sign.citation), sign.citation.lines
+    assert cited
+    digests = digests_of(entry).get(name) or [assessment.recovered[name]]
+    lines = (source_text(git.directory, sign.now.path) or "").removesuffix("\n").split("\n")
+    then, now = None, cited if cited.start <= len(lines) else None
+    with closing(earlier_versions(git, sign.citation.path)) as versions:
+        for content in versions:
+            text = decoded_source(content)
+            if found := FileLines(text).find(cited, digests):
+                earlier = text.removesuffix("\n").split("\n")
+                then = earlier[found.start - 1 : found.stop - 1]
+                now = likeliest_range(earlier, found, lines)
+                break
+    if now == cited:
+        return then, sign.now
+    return then, sign.now._replace(place=spelled_lines(now) if now else "")
 
 
 def _followed_exclusions(entry: Entry, assessment: Assessment) -> Iterator[tuple[str, str]]:

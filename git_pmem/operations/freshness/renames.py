@@ -1,6 +1,19 @@
-"""Where a file or a folder went, by the renames that git sees, committed or staged."""
+"""Where a missing file or folder went."""
 
+import os
 from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import closing, suppress
+from posixpath import join, split, splitext
+from git_pmem.errors import PmemError
+from git_pmem.memory.citations import Citation
+from git_pmem.memory.paths import FileSet
+from git_pmem.memory.text import checksum
+from git_pmem.operations.freshness.disk import Disk
+from git_pmem.repo.code import tracked_files
+from git_pmem.repo.discovery import find_root, head_commit
+from git_pmem.repo.program import Git
+from git_pmem.store.state.memo import Memo
 from functools import cached_property
 
 from git_pmem.memory.paths import covers, fixed_part
@@ -22,7 +35,25 @@ class Renames:
         found = self.last_place(path)
         if found and self._checkout.has(found):
             return found
-        return ""
+        return _with_other_suffix(self._checkout.git, path)
+
+    def by_content(self, citation: Citation, digests: list[str]) -> str:
+        """Where git has no history to ask: the one file of the same type with the cited content."""
+        checkout, found = self._checkout, []
+        if checkout.is_repository and not checkout.shallow_ends:
+            return ""
+        for file in checkout.files:
+            require_time()
+            if splitext(file)[1] != splitext(citation.path)[1]:
+                continue
+            if citation.lines:
+                lines = checkout.lines(file)
+                is_there = bool(lines and lines.find(citation.lines, digests))
+            else:
+                is_there = checkout.digest(Citation(file, "")) in digests
+            if is_there:
+                found.append(file)
+        return found[0] if len(found) == 1 else ""
 
     def last_place(self, path: str) -> str:
         """Return where git's history last has the path, whatever is on the disk."""
@@ -74,3 +105,50 @@ def _departures(commit: Commit) -> dict[str, str]:
     """Each file that left its path, and where it went, if anywhere."""
     touches = (touch for touch in commit.touches if touch.renamed_to or touch.after is None)
     return {touch.path: touch.renamed_to or "" for touch in touches}
+
+
+def moved_paths(git: Git, paths: Collection[str], files: Sequence[str]) -> dict[str, str]:
+    """Return the new place of each linked path that has moved, for a reader of `files`."""
+    disk, found = Disk(git.directory), dict(_renamed(git, paths))
+    stems = tuple(f"{splitext(file)[0]}." for file in files)
+    for path in paths:
+        is_candidate = path.startswith(stems) and path not in found and not disk.has(path)
+        if is_candidate and (new := _with_other_suffix(git, path)):
+            found[path] = new
+    return {old: new for old, new in found.items() if not disk.has(old)}
+
+
+def _renamed(git: Git, paths: Collection[str]) -> dict[str, str]:
+    """Every read of a file asks, so the answer is kept until git's index or HEAD changes."""
+
+    def find() -> dict[str, str]:
+        tracked = FileSet(tracked_files(git))
+        with closing(Checkout(git)) as checkout:
+            renames = Renames(checkout, Timeline(checkout))
+            places = {path: renames.last_place(path) for path in paths if not tracked.has(path)}
+        return {old: new for old, new in places.items() if new}
+
+    root = git.directory
+    with suppress(PmemError):  # then they come with their old paths, as far as we know
+        if paths and find_root(root):
+            memo = Memo(root, "moved", f"{head_commit(git)} {index_stamp(root)}")
+            found = memo.remember(checksum("\n".join(sorted(paths))), find)
+            memo.save()
+            return found
+    return {}
+
+
+def _with_other_suffix(git: Git, path: str) -> str:
+    """The one file beside a missing one that has its name with another suffix."""
+    folder, name = split(path)
+    stem, suffix = splitext(name)
+    try:
+        names = os.listdir(os.path.join(git.directory, folder)) if suffix else []
+    except (OSError, ValueError):
+        return ""
+    others = [join(folder, each) for each in names if splitext(each)[0] == stem != each]
+    if others and find_root(git.directory) and head_commit(git):
+        # A header or a style sheet that was there from the start is a companion, and no successor.
+        companions = walk.present_when_added(git, path, others)
+        others = [each for each in others if each not in companions]
+    return others[0] if len(others) == 1 else ""

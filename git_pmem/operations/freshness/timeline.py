@@ -1,82 +1,102 @@
-"""The one walk through history: what each commit did to the memory, and which files it deleted."""
+"""What digests cannot tell: where a deleted file went, and since when an entry has said a thing."""
 
 import marshal
 import os
 from contextlib import closing, suppress
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.entry import Entry
+from git_pmem.memory.syntax.versions import VersionReader
 from typing import NamedTuple
 
-from git_pmem.memory.layout import FOLDER, holds_entries
+from git_pmem.memory.layout import FILES, FOLDER, holds_entries
 from git_pmem.operations.freshness.checkout import Checkout, require_time
 from git_pmem.repo import walk
 from git_pmem.repo.history import Commit
 from git_pmem.store.state import cache
 from git_pmem.store.state.places import checkout_cache
 
-# A commit's time; each file of entries that it changed, with its ids in each parent and after; and
-# the other files that it deleted.
-_Summary = tuple[int, list[tuple[str, tuple[str, ...], str]], list[str]]
+# Each file of entries that a commit changed, with its ids in each parent and after; and the other
+# files that it deleted.
+_Summary = tuple[list[tuple[str, tuple[str, ...], str]], list[str]]
 
 
-class FileEdit(NamedTuple):
+class _Edit(NamedTuple):
     """What one commit did to one file of entries."""
 
     age: int  # how many commits are newer
     commit: str
-    time: int
     file: str
     before: tuple[str, ...]  # the file's id in each parent; empty where that lacks it
-    after: str
 
 
 class Timeline:
-    """What each commit did to the memory's files.
-
-    It goes back to where the memory began. Only commits that are new are looked at again.
-    """
+    """It goes back to where the memory began. Only commits that are new are looked at again."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
+        self._reader = VersionReader()
+        self._entries_in = lru_cache(2_000)(self._read)
 
-    @cached_property
-    def committed_files(self) -> dict[str, str]:
-        """The id of each file of entries in HEAD. This needs no walk."""
-        git, head = self._checkout.git, self._checkout.head
-        found = walk.objects_below(git, head, FOLDER).items() if head else ()
-        named = ((path.removeprefix(f"{FOLDER}/"), blob) for path, blob in found)
-        return {name: blob for name, blob in named if holds_entries(name)}
+    def first_commit(self, entry_id: str, file: str, is_same: Callable[[Entry], bool]) -> str:
+        """The oldest commit since which the entry has passed the test. Empty if HEAD's does not."""
+        commit, age = "", -1
+        places = [(file, self._committed_files.get(file, ""))]
+        if entry_id not in self._entries_in(places[0][1]):  # it has moved since
+            places = [each for each in self._committed_files.items() if self._has_left(each[0])]
+        while True:
+            for file, blob in places:
+                entry = self._entries_in(blob).get(entry_id)
+                edit = next((e for e in self._edits.get((file, blob), ()) if e.age > age), None)
+                if entry and edit and is_same(entry):
+                    break
+            else:
+                return commit
+            commit, age = edit.commit, edit.age
+            places = [(file, blob) for blob in edit.before]
+            if not any(entry_id in self._entries_in(blob) for blob in edit.before):
+                edited = self._summaries[commit][0]
+                places = [(name, blob) for name, blobs, _ in edited for blob in blobs if blob]
 
-    def edit_that_made(self, file: str, blob: str, older_than: int = -1) -> FileEdit | None:
-        """Return the newest edit that gave the file this content."""
-        edits = self._edits_by_result.get((file, blob), [])
-        return next((edit for edit in edits if edit.age > older_than), next(iter(edits), None))
-
-    def edits_in(self, commit: str) -> list[FileEdit]:
-        return self._edits[commit]
+    def age(self, commit: str) -> int:
+        return self._ages[commit]
 
     @cached_property
     def deletions(self) -> dict[str, list[tuple[int, str]]]:
         """For each path, the age and the id of the commits that deleted it, the newest first."""
         found: dict[str, list[tuple[int, str]]] = {}
-        for age, (commit, (_, _, deleted)) in enumerate(self._summaries.items()):
+        for age, (commit, (_, deleted)) in enumerate(self._summaries.items()):
             for path in deleted:
                 found.setdefault(path, []).append((age, commit))
         return found
 
-    @cached_property
-    def _edits(self) -> dict[str, list[FileEdit]]:
-        return {
-            commit: [FileEdit(age, commit, time, *each) for each in files]
-            for age, (commit, (time, files, _)) in enumerate(self._summaries.items())
-            if files
-        }
+    def _has_left(self, file: str) -> bool:
+        return file in FILES or not os.path.lexists(os.path.join(self._checkout.root, FOLDER, file))
+
+    def _read(self, blob: str) -> dict[str, Entry]:
+        try:
+            text = self._checkout.objects.blob(blob).decode() if blob else ""
+        except (UnreadableFileError, UnicodeDecodeError):
+            return {}  # as every reader saw it then
+        return {entry.id: entry for entry in reversed(self._reader.entries(text))}
 
     @cached_property
-    def _edits_by_result(self) -> dict[tuple[str, str], list[FileEdit]]:
-        found: dict[tuple[str, str], list[FileEdit]] = {}
-        for edits in self._edits.values():
-            for edit in edits:
-                found.setdefault((edit.file, edit.after), []).append(edit)
+    def _committed_files(self) -> dict[str, str]:
+        items = self._checkout.objects.files(self._checkout.head).items
+        return {name: blob.oid for name, blob in items.items() if holds_entries(name)}
+
+    @cached_property
+    def _ages(self) -> dict[str, int]:
+        return {commit: age for age, commit in enumerate(self._summaries)}
+
+    @cached_property
+    def _edits(self) -> dict[tuple[str, str], list[_Edit]]:
+        """The edits that gave a file each content, the newest first."""
+        found: dict[tuple[str, str], list[_Edit]] = {}
+        for age, (commit, (files, _)) in enumerate(self._summaries.items()):
+            for file, before, after in files:
+                found.setdefault((file, after), []).append(_Edit(age, commit, file, before))
         return found
 
     @cached_property
@@ -104,7 +124,7 @@ class Timeline:
                     require_time()
                     known.update((each.id, _summary(each)) for each in walk.changes_in(git, new))
                 walked += commits
-                is_quiet = not any(known[commit][1] for commit in commits)
+                is_quiet = not any(known[commit][0] for commit in commits)
                 if is_quiet and not any(walk.object_ids(git, [f"{c}:{FOLDER}" for c in commits])):
                     break
         return walked
@@ -119,4 +139,4 @@ def _summary(commit: Commit) -> _Summary:
             files.append((name, tuple(ids[:-1]), ids[-1]))
         elif after is None and len(before) == 1:
             deleted.append(path)
-    return int(commit.date), files, deleted
+    return files, deleted

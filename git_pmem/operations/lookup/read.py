@@ -6,7 +6,8 @@ from typing import Generic, NamedTuple, TypeVar
 from git_pmem.memory.collection import Card, Located, Selection, card_of, unknown_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import reading_order
-from git_pmem.memory.prompt.briefing import in_full
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, in_full
+from git_pmem.memory.mentions import mentions
 from git_pmem.memory.text import escape
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -123,3 +124,23 @@ def select_cards(snapshot: Snapshot, selection: Selection) -> list[Card]:
     if selection.query is not None:
         return [card_of(found.located) for found in select(snapshot, selection)]
     return [card for card in snapshot.catalogue.cards if selection.may_match(card, card.file)]
+
+
+def checked(found: Sequence[Found]) -> list[AnnotatedEntry]:
+    """Return the entries as agents are told them: with what the code says, and their memory."""
+    items = [AnnotatedEntry(each.entry) for each in found]
+    by_layer: dict[str, list[int]] = {}
+    for number, each in enumerate(found):
+        has_links = any(map(each.entry.values, ("path", "symbol", "verified")))
+        if each.entry.is_live and (has_links or mentions(each.entry)):
+            by_layer.setdefault(each.layer.name, []).append(number)
+    for numbers in by_layer.values():
+        from git_pmem.operations.freshness.assess import assess
+
+        layer, entries = found[numbers[0]].layer, [found[number].located for number in numbers]
+        for number, assessment in zip(numbers, assess(layer, entries), strict=True):
+            items[number] = assessment.annotated(found[number].entry)
+    return [
+        item._replace(notes=[*item.notes, *each.layer.marks])
+        for item, each in zip(items, found, strict=True)
+    ]

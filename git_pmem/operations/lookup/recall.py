@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.mentions import mentions
 from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief
-from git_pmem.operations.lookup.read import Found, Hit
+from git_pmem.operations.lookup.read import Found, Hit, checked
 from git_pmem.operations.lookup.scorer import Scorer
 from git_pmem.operations.lookup.ties import symbol_ties
 from git_pmem.store.catalogue.corpus import Position
@@ -89,7 +89,10 @@ def format_recall(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> 
             room -= len(hit.found.entry.id + hit.found.entry.conclusion)
         if room < 0:
             break
-    items = _checked(chosen)
+    items = checked([hit.found for _, hit in chosen])
+    for number, (choice, _) in enumerate(chosen):
+        if not choice.is_whole:
+            items[number] = items[number]._replace(is_whole=False)
     may_write = all(agent_access(hit.found.layer.personal()).may_write for _, hit in chosen[:1])
     text, held = brief(HEADING, items, max_chars - len(_advice(items, may_write)))
     return RecallResult(
@@ -127,28 +130,6 @@ def record_recall(project: Snapshot, scorer: Scorer, given: RecallResult) -> Non
     ids = [redact(hit.found.entry.id) for hit in given.hits]
     facts = {"terms": sorted(terms)[:30], "candidates": rows, "ids": ids, "chars": len(given.text)}
     audit.record(project.layer, "recall", **facts)
-
-
-def _checked(chosen: Sequence[tuple[Choice, Hit[Found]]]) -> list[AnnotatedEntry]:
-    items = [AnnotatedEntry(hit.found.entry, is_whole=choice.is_whole) for choice, hit in chosen]
-    by_layer: dict[str, list[int]] = {}
-    for number, (_, hit) in enumerate(chosen):
-        entry = hit.found.entry
-        if any(map(entry.values, ("path", "symbol", "verified"))) or mentions(entry):
-            by_layer.setdefault(hit.found.layer.name, []).append(number)
-    for numbers in by_layer.values():
-        from git_pmem.operations.freshness.assess import assess
-
-        found = [chosen[number][1].found for number in numbers]
-        assessments = assess(found[0].layer, [each.located for each in found])
-        for number, assessment in zip(numbers, assessments, strict=True):
-            items[number] = assessment.annotated(
-                items[number].entry, is_whole=items[number].is_whole
-            )
-    return [
-        item._replace(notes=[*item.notes, *hit.found.layer.marks])
-        for item, (_, hit) in zip(items, chosen, strict=True)
-    ]
 
 
 def _advice(items: Sequence[AnnotatedEntry], may_write: bool) -> str:

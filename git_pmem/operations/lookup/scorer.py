@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.memory.paths import exclusions, is_left_out, readings
-from git_pmem.operations.freshness.moved import moved_paths
 from git_pmem.operations.lookup.read import Found, Hit
 from git_pmem.operations.lookup.ties import Ties, closest, file_ties
 from git_pmem.store.catalogue.corpus import Corpus, Position
@@ -70,7 +69,11 @@ class Scorer:
         )
         local = (each for each in self._snapshots if paths and each.layer.is_about_this_code)
         git = layers[0].git
-        moved = moved_paths(git, {path for each in local for path in each.catalogue.tied_paths()})
+        moved = {}
+        if linked := {path for each in local for path in each.catalogue.tied_paths()}:
+            from git_pmem.operations.freshness.renames import moved_paths  # a prompt needs none
+
+            moved = moved_paths(git, linked, paths)
         return closest(file_ties(self.corpus, git, p, foreign, unwanted, moved) for p in wanted)
 
     def reasons(self, position: Position) -> list[str]:

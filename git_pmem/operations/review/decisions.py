@@ -51,7 +51,7 @@ def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
         return drafted(now, [Draft(entry_id, file=DEFAULT_FILES[kind])])
 
     outcome = transact(layer, f"pin {entry_id}", plan, apply=apply)
-    return reported(outcome, [entry_id], is_applied=apply)
+    return reported(outcome, [entry_id])
 
 
 def last_marking(workspace: Workspace) -> ReviewStep | None:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_pmem.memory.citations import Citation, citations, cited_lines
+from git_pmem.memory.citations import Citation, citations
 from git_pmem.operations.freshness.assess import assess, assess_all
 from git_pmem.operations.freshness.assessment import CHANGED, MISSING, Assessment, Sign
-from git_pmem.operations.freshness.mending import Mends, mended, mends_for, new_place
-from git_pmem.operations.freshness.stale import Stale, rows_of
+from git_pmem.operations.freshness.mending import Mends, mended, mends_for, then_and_now
+from git_pmem.operations.freshness.assessment import Stale, rows_of
 from git_pmem.repo.code import source_text
+from git_pmem.repo.program import Git
 from git_pmem.store.snapshot import Snapshot
 
 _MAX_SHOWN_LINES = 60
@@ -22,7 +23,7 @@ class Excerpt(NamedTuple):
 class Outdated(NamedTuple):
     id: str
     causes: list[Stale]
-    lines: list[tuple[Excerpt, Excerpt | None]]  # then, and now unless they were deleted
+    lines: list[tuple[Excerpt | None, Excerpt | None]]  # then if git has them, and now unless deleted
     relinked: Mends
     kept: list[str]  # missing paths that stay, since the rule would hold everywhere without them
 
@@ -49,23 +50,27 @@ def _outdated(snapshot: Snapshot, entry_id: str, assessment: Assessment) -> Outd
     causes = [row for row in rows_of(entry_id, assessment) if row.needs_review]
     if not causes:
         return None
-    root, entry = snapshot.layer.git.directory, snapshot.catalogue.copies(entry_id)[0].entry
-    lines = [_then_and_now(sign, root) for sign in assessment.of(CHANGED)]
-    mends = mends_for(entry, assessment, root, is_confirmed=True)
+    git, entry = snapshot.layer.git, snapshot.catalogue.copies(entry_id)[0].entry
+    lines = []
+    for sign in assessment.of(CHANGED):
+        if sign.citation:
+            then, now = then_and_now(entry, assessment, sign, git)
+            lines.append((_excerpt(sign.citation, then) if then else None, _today(git, now)))
+    mends = mends_for(entry, assessment, git, is_confirmed=True)
     remaining = list(citations(mended(entry, mends)))
     kept = [str(sign.citation) for sign in assessment.of(MISSING) if sign.citation in remaining]
     return Outdated(entry_id, causes, lines, mends, kept)
 
 
-def _then_and_now(sign: Sign, root: str) -> tuple[Excerpt, Excerpt | None]:
-    then, now = _excerpt(sign.citation, sign.then.cited if sign.then else []), new_place(sign, root)
-    if not now.lines:
-        return then, None
-    return then, _excerpt(now, cited_lines(source_text(root, now.path) or "", now.lines).cited)
+def _today(git: Git, citation: Citation) -> Excerpt | None:
+    if not (cited := citation.lines):
+        return None
+    lines = (source_text(git.directory, citation.path) or "").split("\n")
+    return _excerpt(citation, lines[cited.start - 1 : cited.stop - 1])
 
 
 def _excerpt(citation: Citation | None, lines: Sequence[str]) -> Excerpt:
     shown = list(lines[:_MAX_SHOWN_LINES])
     if len(lines) > _MAX_SHOWN_LINES:
         shown.append("…")
-    return Excerpt(str(citation), "".join(f"{line}\n" for line in shown))
+    return Excerpt(str(citation), "".join(f"{line.rstrip()}\n" for line in shown))

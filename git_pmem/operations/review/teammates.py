@@ -34,7 +34,7 @@ def says_the_same(one: Entry, other: Entry) -> bool:
 
 
 def _substance(entry: Entry) -> object:
-    details = {detail for detail in entry.details if label_of(detail) != "verified"}
+    details = {detail for detail in entry.details if label_of(detail) not in ("verified", "digest")}
     return entry.kind, entry.status, entry.conclusion, details
 
 

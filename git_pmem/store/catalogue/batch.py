@@ -23,6 +23,7 @@ from git_pmem.store.catalogue.table import look_up, pack_table
 from git_pmem.store.state.cache import Parts
 
 if TYPE_CHECKING:
+    from git_pmem.memory.claims import Claims
     from git_pmem.search.ranking import Occurrences, Texts
 
 Value = TypeVar("Value")
@@ -58,7 +59,7 @@ class Batch:
 
     @Column
     def checksums(self) -> list[int]:
-        return [checksum(located.entry.text) for located in self._located]
+        return [checksum(located.entry.without_digests.text) for located in self._located]
 
     @Column
     def retired(self) -> set[int]:
@@ -94,6 +95,10 @@ class Batch:
         return [marshal.dumps(tuple(card)) for card in self._cards]
 
     @Column
+    def _packed_claims(self) -> list[bytes]:
+        return [marshal.dumps(tuple(self.claims(row))) for row in range(len(self.ids))]
+
+    @Column
     def paths(self) -> dict[str, list[int]]:
         return self._rows_by(tied_paths)
 
@@ -127,7 +132,7 @@ class Batch:
 
     @Column
     def detail_chars(self) -> list[int]:
-        return [sum(map(len, located.entry.details)) for located in self._located]
+        return [sum(map(len, located.entry.without_digests.details)) for located in self._located]
 
     @Column
     def ranks(self) -> list[int]:
@@ -172,6 +177,13 @@ class Batch:
         if row not in self._unpacked_cards:
             self._unpacked_cards[row] = Card(*marshal.loads(self._packed_cards[row]))
         return self._unpacked_cards[row]
+
+    def claims(self, row: int) -> "Claims":
+        from git_pmem.memory.claims import Claims, claims_of  # only an assessment needs them
+
+        if self.packed:
+            return Claims(*marshal.loads(self._packed_claims[row]))
+        return claims_of(self._located[row].entry)
 
     def rows_of(self, entry_id: str) -> list[int]:
         row = self._last_rows.get(entry_id)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Set
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from git_pmem.errors import PmemError
 from git_pmem.memory.collection import Card, Located, located_in, unknown_id
@@ -15,6 +15,9 @@ from git_pmem.memory.layout import FILES, reading_order
 from git_pmem.memory.rules.findings import Finding
 from git_pmem.memory.syntax.document import Document, Problem
 from git_pmem.store.catalogue.batch import Batch
+
+if TYPE_CHECKING:
+    from git_pmem.memory.claims import Claims
 
 Value = TypeVar("Value")
 
@@ -77,6 +80,14 @@ class Catalogue:
     def cards(self) -> list[Card]:
         """The card of each entry, in reading order."""
         return self._cards(lambda segment: range(len(segment.batch.ids)))
+
+    def claims(self, card: Card) -> tuple[int, "Claims"]:
+        """An entry's checksum, and what it says about the code."""
+        for batch, _, absent in self.segments:
+            for row in batch.rows_of(card.id):
+                if row not in absent and batch.files[row] == card.file and row not in batch.retired:
+                    return batch.checksums[row], batch.claims(row)
+        raise unknown_id(card.id, ())
 
     def cards_tied_to(self, paths: Collection[str]) -> list[Card]:
         return self._cards(lambda segment: segment.rows_tied_to(paths))

@@ -66,7 +66,7 @@ def show(error: PmemError | None = None) -> ResponseReturnValue:
 def edit() -> str:
     form = {"id": field("id"), "kind": "fact", "status": "active", "hash": ABSENT}
     if found := snapshot().catalogue.find(field("id").strip()):
-        details = "\n".join(found.entry.details)
+        details = "\n".join(found.entry.without_digests.details)
         form = {**found.entry._asdict(), "details": details, "hash": found.entry.hash}
     elif field("symptom"):
         form |= {"kind": "bug", "details": f"symptom: {field('symptom')}"}

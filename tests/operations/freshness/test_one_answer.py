@@ -10,7 +10,7 @@ from git_pmem.operations.editing.correct import correct
 from git_pmem.operations.editing.follow import follow_moves
 from git_pmem.operations.editing.write import write
 from git_pmem.operations.freshness.assess import assess, assess_all
-from git_pmem.operations.freshness.stale import stale_rows
+from git_pmem.operations.freshness.assessment import stale_rows
 from git_pmem.operations.lookup.recall import recall
 from git_pmem.operations.lookup.summary import summary
 from git_pmem.operations.review.items import STALE

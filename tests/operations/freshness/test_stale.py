@@ -1,7 +1,7 @@
 import pytest
 
 from git_pmem.operations.freshness.assess import assess_all
-from git_pmem.operations.freshness.stale import stale_rows
+from git_pmem.operations.freshness.assessment import stale_rows
 from git_pmem.operations.history.growth import growth
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
