@@ -1,12 +1,10 @@
 """The lines and symbols that an entry cites."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import is_exclusion, split_path, tied_paths, tied_symbols
-from git_pmem.memory.text import checksum
 
 
 class Citation(NamedTuple):

@@ -6,9 +6,9 @@ from functools import cached_property
 from git_pmem.agents.hook.conversation import Conversation, load_baseline, save_baseline
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.prompt.briefing import brief
-from git_pmem.operations.lookup.read import Found, checked
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.text import checksum, count_entries, escape
+from git_pmem.operations.lookup.read import Found, checked
 from git_pmem.store.snapshot import Snapshot, first_with
 
 _HEADING = "## Changed in the memory since this conversation began\n"
@@ -72,10 +72,14 @@ class News:
         found = []
         for layer_name, entry_id in fresh[:_MOST_THAT_FIT]:
             snapshot = self._snapshots[layer_name]
-            found += [Found(each, snapshot.layer) for each in snapshot.catalogue.copies(entry_id)[:1]]
+            found += [
+                Found(each, snapshot.layer) for each in snapshot.catalogue.copies(entry_id)[:1]
+            ]
         items = checked(found)
         text, held = brief(_HEADING, items, NEWS_CHARS)
-        self._state.told.shown += [checksum(item.entry.without_digests.text) for item in items[:held]]
+        self._state.told.shown += [
+            checksum(item.entry.without_digests.text) for item in items[:held]
+        ]
         left_out = len(fresh) - held
         if self._has_library:
             left_out += len(gone[_REMOVALS_NAMED:])

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from git_pmem.agents.hosts import current_conversation
 from git_pmem.agents.mcp.request import Request
@@ -14,8 +14,6 @@ from git_pmem.memory.labels import canonical_detail, label_of
 from git_pmem.memory.layout import memory_file
 from git_pmem.memory.pages import outline
 from git_pmem.memory.prompt.briefing import headline, in_full, line_marks
-from git_pmem.operations.lookup.read import checked
-from git_pmem.operations.freshness.assess import assess_cards
 from git_pmem.memory.prompt.priority import by_priority
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.memory.text import count, escape, visible
@@ -26,8 +24,9 @@ from git_pmem.operations.editing.notes import notes_of, share_note
 from git_pmem.operations.editing.shared_ids import read_only_error
 from git_pmem.operations.editing.tidy import forget
 from git_pmem.operations.editing.write import WriteReport, write
+from git_pmem.operations.freshness.assess import assess_cards
 from git_pmem.operations.history.elsewhere import other_meaning, other_owner
-from git_pmem.operations.lookup.read import Found, Passage, read, select_cards
+from git_pmem.operations.lookup.read import Found, Passage, checked, read, select_cards
 from git_pmem.operations.lookup.search import Query, search
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_lower_layers
 from git_pmem.store.state.audit import trail
@@ -125,7 +124,9 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
     lines = []
     for found, action, old in report.written:
         lines.append(f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}")
-        dropped = (d for d in (old.without_digests.details if old else ()) if d not in found.entry.details)
+        dropped = (
+            d for d in (old.without_digests.details if old else ()) if d not in found.entry.details
+        )
         lines += [f"This {verb} the detail: {detail}" for detail in dropped]
     calls = {advice.remark: advice.calls for advice in report.advice}
     for remark in report.remarks():

@@ -7,8 +7,7 @@ from git_pmem.cli.differences import note_partial_history
 from git_pmem.memory.text import count_entries, some_of
 from git_pmem.operations.editing.follow import follow_moves
 from git_pmem.operations.freshness.assess import assess_all
-from git_pmem.operations.freshness.assessment import MOVED, UNCHECKED, Assessment
-from git_pmem.operations.freshness.assessment import Stale, stale_rows
+from git_pmem.operations.freshness.assessment import MOVED, UNCHECKED, Assessment, Stale, stale_rows
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
@@ -17,7 +16,7 @@ _HINTS = {
     "moved": "`git pmem stale --apply` follows the renames",
     "missing": "if a file is gone, retire it or run `git pmem correct ID confirmed --reason WHY`",
     "gone": "where a name is gone, update the entry or retire it",
-    "changed": "where code changed, mark it resolved, or run `git pmem correct ID confirmed --reason WHY`",
+    "changed": "if it still holds, run `git pmem correct ID confirmed --reason WHY`; or retire it",
 }
 
 
@@ -25,7 +24,9 @@ _HINTS = {
 @click.option(
     "--apply", is_flag=True, help="Follow renamed files and moved lines, and add lacking digests."
 )
-@click.option("--all", "is_all", is_flag=True, help="Also list finished entries, and aged evidence.")
+@click.option(
+    "--all", "is_all", is_flag=True, help="Also list finished entries, and aged evidence."
+)
 @options.json_option
 def run(apply: bool, is_all: bool, as_json: bool) -> None:
     """List the entries that the code may have outdated.

@@ -5,7 +5,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.errors import StaleWriteError, warn
-from git_pmem.memory.citations import citations
 from git_pmem.memory.collection import unknown_id
 from git_pmem.memory.digests import subjects
 from git_pmem.memory.draft import Draft, revise, trimmed_bans
@@ -140,7 +139,10 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
 
 def _with_digests(now: Snapshot, placements: list[Placement]) -> list[Placement]:
     pairs = [(now.catalogue.find(each.entry.id), each.entry) for each in placements]
-    if not any(subjects(new) or new.is_verified or (old and old.entry.values("digest")) for old, new in pairs):
+    if not any(
+        subjects(new) or new.is_verified or (old and old.entry.values("digest"))
+        for old, new in pairs
+    ):
         return placements
     from git_pmem.operations.freshness.stamping import stamped  # many writes cite no code
 

@@ -214,7 +214,9 @@ class _Assessor:
             self._compare_definition(check, symbol, found)
             return True
         last_file = checkout.lasting.get(("defined", symbol, *check.paths, *digests))
-        return bool(last_file and set(digests).intersection(checkout.definitions(last_file, symbol)))
+        return bool(
+            last_file and set(digests).intersection(checkout.definitions(last_file, symbol))
+        )
 
     def _compare_definition(self, check: _Check, symbol: str, found: symbols.Definitions) -> None:
         def digest_of(earlier: bytes) -> str | None:
@@ -300,7 +302,9 @@ class _Assessor:
         if commit is None:
             return unseen
         if commit:
-            suspects.update(name for name in unseen if self._finder.was_in(commit, name) is not False)
+            suspects.update(
+                name for name in unseen if self._finder.was_in(commit, name) is not False
+            )
         return suspects
 
     def _check_mentions(self, suspects: dict[_Check, set[str]]) -> None:

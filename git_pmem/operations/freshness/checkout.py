@@ -2,20 +2,17 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
 import zlib
 from functools import cached_property, lru_cache, partial
-from git_pmem.memory.citations import Citation, symbol_word
-from git_pmem.memory.digests import FileLines, definition_digest, file_digest
 
 from git_pmem import progress
 from git_pmem.errors import PmemError
-from git_pmem.memory.layout import FOLDER
-from git_pmem.memory.paths import FileSet, covers, fixed_part, is_glob, is_left_out
+from git_pmem.memory.citations import Citation, symbol_word
+from git_pmem.memory.digests import FileLines, definition_digest, file_digest
+from git_pmem.memory.paths import FileSet, fixed_part, is_glob
 from git_pmem.operations.freshness.disk import Disk
-from git_pmem.repo import code, walk
+from git_pmem.repo import code
 from git_pmem.repo.discovery import find_root, head_commit, shallow_ends
-from git_pmem.repo.history import Touch
 from git_pmem.repo.objects import ProgramObjects
 from git_pmem.repo.program import Git
 from git_pmem.store.state.memo import Memo
@@ -89,11 +86,12 @@ class Checkout:
             example = next(filter(is_example, self.file_set.covered_by(path)), "")
             self.lasting.put(("example", path), example)
         return bool(example) or os.path.lexists(os.path.join(self.root, path))
+
     def digest(self, citation: Citation) -> str | None:
         """The digest of cited lines or of a whole file. None if there is nothing to read."""
         if citation.lines:
             lines = self.lines(citation.path)
-            return lines and lines.digest(citation.lines)
+            return lines.digest(citation.lines) if lines else None
         content = self.content(citation.path)
         return None if content is None else file_digest(content)
 

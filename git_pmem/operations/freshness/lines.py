@@ -37,7 +37,11 @@ class CheckedLines:
             found = assessments[card.id]
             line = headline(card, found.marks + marks, is_verified=found.is_verified)
             is_pinned = card.file in FILES and snapshot.has_library
-            if found.is_all_gone and self._is_start_text and not (is_pinned or found.is_standing_ban):
+            if (
+                found.is_all_gone
+                and self._is_start_text
+                and not (is_pinned or found.is_standing_ban)
+            ):
                 line = ""
             self._lines[card.id] = line
             changed += line != headline(card, marks)

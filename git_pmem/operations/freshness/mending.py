@@ -1,16 +1,24 @@
 """Bringing an entry's links up to date with the code."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import closing
 
 from git_pmem.memory.citations import Citation, likeliest_range, spelled_lines, symbol_word
+from git_pmem.memory.digests import FileLines, digests_of, with_digests
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import fixed_part, is_exclusion, split_path
-from git_pmem.operations.freshness.assessment import AGED, CHANGED, GONE, MISSING, MOVED, Assessment, Sign
+from git_pmem.operations.freshness.assessment import (
+    AGED,
+    CHANGED,
+    GONE,
+    MISSING,
+    MOVED,
+    Assessment,
+    Sign,
+)
 from git_pmem.repo.code import decoded_source, source_text
 from git_pmem.repo.objects import earlier_versions
 from git_pmem.repo.program import Git
-from contextlib import closing
-from git_pmem.memory.digests import FileLines, digests_of, with_digests
 
 Mends = Mapping[str, str]  # details, and what takes the place of each; nothing, if it goes
 
@@ -54,7 +62,9 @@ def mended(entry: Entry, mends: Mends) -> Entry:
         if old.startswith("path: ") and new and old_name in digests_of(entry):
             digests[new_name] = digests_of(entry)[old_name]
     details = (mends.get(detail, detail) for detail in entry.details)
-    return with_digests(entry._replace(details=tuple(dict.fromkeys(filter(None, details)))), digests)
+    return with_digests(
+        entry._replace(details=tuple(dict.fromkeys(filter(None, details)))), digests
+    )
 
 
 def followed(entry: Entry, assessment: Assessment, git: Git) -> Entry:

@@ -48,7 +48,9 @@ class NameFinder:
         checkout = self._checkout
         holders: dict[str, list[str]] = {name: [] for name in names - self._holders.keys()}
         is_hurried = progress.deadline.get(None) is not None
-        if not holders or (is_hurried and code.tracked_count(checkout.root) > _MAX_FILES_IN_A_HURRY):
+        if not holders or (
+            is_hurried and code.tracked_count(checkout.root) > _MAX_FILES_IN_A_HURRY
+        ):
             return
         words = _words(holders)
         with suppress(PmemError):  # they stay unknown

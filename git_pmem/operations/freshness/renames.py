@@ -4,24 +4,22 @@ import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
+from functools import cached_property
 from posixpath import join, split, splitext
+
 from git_pmem.errors import PmemError
 from git_pmem.memory.citations import Citation
-from git_pmem.memory.paths import FileSet
+from git_pmem.memory.paths import FileSet, covers, fixed_part
 from git_pmem.memory.text import checksum
-from git_pmem.operations.freshness.disk import Disk
-from git_pmem.repo.code import tracked_files
-from git_pmem.repo.discovery import find_root, head_commit
-from git_pmem.repo.program import Git
-from git_pmem.store.state.memo import Memo
-from functools import cached_property
-
-from git_pmem.memory.paths import covers, fixed_part
 from git_pmem.operations.freshness.checkout import Checkout, require_time
+from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.freshness.timeline import Timeline
 from git_pmem.repo import walk
-from git_pmem.repo.code import index_stamp
+from git_pmem.repo.code import index_stamp, tracked_files
+from git_pmem.repo.discovery import find_root, head_commit
 from git_pmem.repo.history import Commit
+from git_pmem.repo.program import Git
+from git_pmem.store.state.memo import Memo
 
 
 class Renames:

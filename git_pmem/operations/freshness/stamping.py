@@ -6,8 +6,14 @@ from contextlib import closing, suppress
 from git_pmem.errors import PmemError
 from git_pmem.memory.citations import Citation, symbol_word
 from git_pmem.memory.collection import Located
-from git_pmem.memory.digests import CONCLUSION, SYMBOL, digests_of, subjects, text_digest
-from git_pmem.memory.digests import with_digests
+from git_pmem.memory.digests import (
+    CONCLUSION,
+    SYMBOL,
+    digests_of,
+    subjects,
+    text_digest,
+    with_digests,
+)
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.paths import split_path, tied_paths
 from git_pmem.operations.freshness import symbols

@@ -18,7 +18,9 @@ def in_files(checkout: Checkout, symbol: str, files: Sequence[str]) -> Definitio
     return found
 
 
-def anywhere(checkout: Checkout, finder: NameFinder, symbol: str, paths: Sequence[str]) -> Definitions:
+def anywhere(
+    checkout: Checkout, finder: NameFinder, symbol: str, paths: Sequence[str]
+) -> Definitions:
     """The definitions in the entry's paths, or else in all the code. Search for its word first."""
     found = in_files(checkout, symbol, finder.holders(symbol_word(symbol)))
     near = [each for each in found if any(covers(path, each[0]) for path in paths)]

@@ -2,15 +2,15 @@
 
 import marshal
 import os
-from contextlib import closing, suppress
 from collections.abc import Callable
+from contextlib import closing, suppress
 from functools import cached_property, lru_cache
-from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.syntax.versions import VersionReader
 from typing import NamedTuple
 
+from git_pmem.errors import UnreadableFileError
+from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import FILES, FOLDER, holds_entries
+from git_pmem.memory.syntax.versions import VersionReader
 from git_pmem.operations.freshness.checkout import Checkout, require_time
 from git_pmem.repo import walk
 from git_pmem.repo.history import Commit

@@ -6,8 +6,8 @@ from typing import Generic, NamedTuple, TypeVar
 from git_pmem.memory.collection import Card, Located, Selection, card_of, unknown_id
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.layout import reading_order
-from git_pmem.memory.prompt.briefing import AnnotatedEntry, in_full
 from git_pmem.memory.mentions import mentions
+from git_pmem.memory.prompt.briefing import AnnotatedEntry, in_full
 from git_pmem.memory.text import escape
 from git_pmem.store.layer import Layer
 from git_pmem.store.snapshot import Snapshot

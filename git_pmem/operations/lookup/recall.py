@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_pmem.memory.mentions import mentions
 from git_pmem.memory.prompt.briefing import AnnotatedEntry, brief
 from git_pmem.operations.lookup.read import Found, Hit, checked
 from git_pmem.operations.lookup.scorer import Scorer

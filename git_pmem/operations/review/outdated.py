@@ -5,9 +5,14 @@ from typing import NamedTuple
 
 from git_pmem.memory.citations import Citation, citations
 from git_pmem.operations.freshness.assess import assess, assess_all
-from git_pmem.operations.freshness.assessment import CHANGED, MISSING, Assessment, Sign
+from git_pmem.operations.freshness.assessment import (
+    CHANGED,
+    MISSING,
+    Assessment,
+    Stale,
+    rows_of,
+)
 from git_pmem.operations.freshness.mending import Mends, mended, mends_for, then_and_now
-from git_pmem.operations.freshness.assessment import Stale, rows_of
 from git_pmem.repo.code import source_text
 from git_pmem.repo.program import Git
 from git_pmem.store.snapshot import Snapshot
@@ -23,7 +28,9 @@ class Excerpt(NamedTuple):
 class Outdated(NamedTuple):
     id: str
     causes: list[Stale]
-    lines: list[tuple[Excerpt | None, Excerpt | None]]  # then if git has them, and now unless deleted
+    lines: list[
+        tuple[Excerpt | None, Excerpt | None]
+    ]  # then if git has them, and now unless deleted
     relinked: Mends
     kept: list[str]  # missing paths that stay, since the rule would hold everywhere without them
 

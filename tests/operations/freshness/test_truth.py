@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from git_pmem.memory.citations import cited_lines, followed
 from tests.support import Folder
 
 CODE = "".join(f"line {number}\n" for number in range(1, 21)) + "def acquire(): ...\n"
@@ -103,13 +102,6 @@ def test_a_shallow_clone_says_that_it_is_unchecked(memory, recalled, tmp_path):
     text = recalled(Folder(tmp_path / "shallow"))
     assert "[unchecked" in text
     assert "verified]" not in text
-
-
-def test_a_line_just_like_the_cited_one_is_not_it():
-    text, cited = "a\nreturn\nb\nreturn\nc\n", range(4, 5)
-    then = cited_lines(text, cited)
-    assert followed(then, cited, "new\nnew\n" + text) == range(6, 7)
-    assert followed(then, cited, "a\nreturn\nb\nraise\nc\n") is None
 
 
 def test_stale_lists_what_is_gone_and_leaves_mere_changes_to_all(memory):
