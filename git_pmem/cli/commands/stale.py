@@ -97,5 +97,5 @@ def _say_rows(
         output.say("no entry is stale")
     hidden = {(layer.name, row.id) for layer, row in rows if not row.needs_review}
     if hidden and not is_all:
-        text = f"--all adds {count_entries(len(hidden))} that are finished, or whose files merely changed"
+        text = f"--all adds {count_entries(len(hidden))} that need no review"
         output.message("note", text)

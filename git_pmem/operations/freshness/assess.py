@@ -8,7 +8,7 @@ from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.memory.citations import Citation, spelled_lines, symbol_word
 from git_pmem.memory.claims import Claims, claims_of
 from git_pmem.memory.collection import Card, Located
-from git_pmem.memory.digests import SYMBOL, FileLines, file_digest, subjects
+from git_pmem.memory.digests import CONCLUSION, SYMBOL, FileLines, file_digest, subjects
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import is_link
 from git_pmem.memory.text import checksum
@@ -142,6 +142,8 @@ class _Assessor:
                 with check.unchecked_on_failure():
                     if kind == SYMBOL and not self._check_near(check, name):
                         elsewhere.append((check, name))
+            with check.unchecked_on_failure():
+                self._check_wording(check)
         self._finder.search({symbol_word(name) for _, name in elsewhere})
         self._check_names(checks)
         for check, name in elsewhere:
@@ -259,6 +261,13 @@ class _Assessor:
             return [digest]
         return []
 
+    def _check_wording(self, check: _Check) -> None:
+        """Evidence without digests has aged if someone has since edited the conclusion by hand."""
+        if check.claims.has_evidence and not check.claims.digests and not check.signs:
+            given = self._first_commit(check, "(evidence)", _has_the_evidence)
+            if given != self._first_commit(check, CONCLUSION, _is_vouched_alike):
+                check.signs.append(Sign(AGED))
+
     def _check_names(self, checks: list[_Check]) -> None:
         """Note the symbols, and the names in entries' text, that have left the code."""
         finder, wanted = self._finder, {}
@@ -344,8 +353,11 @@ def _has_the_evidence(older: Entry, entry: Entry) -> bool:
     return set(entry.values("verified")) <= set(older.values("verified"))
 
 
+def _is_vouched_alike(older: Entry, entry: Entry) -> bool:
+    return older.conclusion == entry.conclusion and _has_the_evidence(older, entry)
+
+
 def _says_as_much(older: Entry, entry: Entry) -> bool:
     """Tagging an entry, mending its links or dropping a detail does not clear its stale mark."""
     added = set(entry.details) - set(older.details)
-    is_same = older.conclusion == entry.conclusion and _has_the_evidence(older, entry)
-    return is_same and all(map(is_link, added))
+    return _is_vouched_alike(older, entry) and all(map(is_link, added))

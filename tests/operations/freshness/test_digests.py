@@ -77,7 +77,9 @@ def test_a_symbol_with_two_definitions_is_singled_out_by_a_path(project):
     project.put("src/other.py", FIXED)
     project.pmem("write", "a", TEXT, "--kind", "bug", "--symbol", "acquire")
     assert digests(project) == {}
-    project.pmem("write", "b", TEXT, "--kind", "bug", "--symbol", "acquire", "--path", "src/pool.py")
+    project.pmem(
+        "write", "b", TEXT, "--kind", "bug", "--symbol", "acquire", "--path", "src/pool.py"
+    )
     assert list(digests(project, "b")) == ["acquire"]
 
 
@@ -107,7 +109,9 @@ def test_an_open_bug_is_stale_once_its_function_changes(project, code, is_stale,
 
 
 def test_a_function_that_moves_to_another_file_is_the_same(project):
-    project.pmem("write", "a", TEXT, "--kind", "bug", "--symbol", "acquire", "--path", "src/pool.py")
+    project.pmem(
+        "write", "a", TEXT, "--kind", "bug", "--symbol", "acquire", "--path", "src/pool.py"
+    )
     project.put("src/pool.py", "from other import acquire\n")
     project.put("src/other.py", CODE)
     assert listed(project) == []
@@ -150,7 +154,9 @@ def test_digests_are_not_searched_and_survive_a_round_trip(project):
 
 
 def test_an_import_keeps_digests(project):
-    project.put("old.md", entry("a", TEXT, "path: src/pool.py:12", "digest: src/pool.py:12 0a1b2c3d"))
+    project.put(
+        "old.md", entry("a", TEXT, "path: src/pool.py:12", "digest: src/pool.py:12 0a1b2c3d")
+    )
     project.pmem("import", "markdown", "old.md", "--apply")
     assert digests(project) == {"src/pool.py:12": "0a1b2c3d"}
 

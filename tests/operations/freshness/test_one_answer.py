@@ -35,7 +35,7 @@ class Project:
 
     def links(self):
         details = Snapshot(self.layer).catalogue.require("a").entry.details
-        return [detail for detail in details if not detail.startswith("verified")]
+        return [detail for detail in details if not detail.startswith(("verified", "digest"))]
 
     def recalled(self, *paths):
         prompt = "" if paths else TEXT
@@ -79,7 +79,7 @@ SITUATIONS = {
         True,
     ),
     "blank line": ([PROOF, "path: src/a.py"], "", "echo >> src/a.py", "[fact] a", set(), True),
-    "folder changes": ([PROOF, "path: src"], "", "echo >> src/a.py", "[fact] a", set(), True),
+    "folder changes": ([PROOF, "path: src"], "", "echo >> src/a.py", "verified]", set(), True),
     "reworded": ([PROOF], "", "sed -i s/heats/heats,/ .ai/library/a.md", "[fact] a", set(), True),
     "renamed": (
         ["path: src/a.py"],

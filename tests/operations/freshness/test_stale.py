@@ -35,10 +35,11 @@ def states(repo):
     ("command", "expected"),
     [
         ("echo x >> other.py", []),
-        ("echo x >> src/db/pool.py", ["changed"] * 3),
+        ("echo x >> src/db/pool.py", []),
+        ("sed -i s/11/x/ src/db/pool.py", ["changed"]),
         ("git rm -q src/db/pool.py", ["missing"] * 3),
         ("git mv src/db 数据", ["数据/pool.py", "数据", "数据/*.py"]),
-        ("git mv src/db/pool.py src/db/p.py", ["src/db/p.py", "changed", "changed"]),
+        ("git mv src/db/pool.py src/db/p.py", ["src/db/p.py"]),
     ],
 )
 def test_what_happened_to_the_file(tied, command, expected, is_committed):
@@ -53,7 +54,7 @@ def test_renames_are_followed_through_rewrites_and_nothing_is_removed(tied):
         tied.run("sh", "-c", command)
         tied.commit()
     tied.pmem("stale", "--apply")
-    assert tied.json("read", "file")[0]["details"] == ["path: b.py:12"]
+    assert tied.json("read", "file")[0]["details"][0] == "path: b.py:12"
     assert states(tied) == {"file": "changed", "folder": "missing", "glob": "missing"}
 
 
@@ -65,15 +66,17 @@ def test_following_a_pure_rename_leaves_nothing_stale(tied):
     assert states(tied) == {}
 
 
-def test_writing_an_entry_clears_it_and_coarsening_does_not(tied):
-    tied.put("src/db/pool.py", "new")
+def test_confirming_an_entry_clears_it_and_other_writes_do_not(tied):
+    tied.put("src/db/pool.py", CODE.replace("11", "x"))
     tied.put(".ai/memory.md", filler(18_000))
     tied.commit()
     tied.pmem("write", "file", "Still runs dry")
     assert tied.json("compact", "--apply")["thinned"] == ["folder"]
     for _ in range(2):
-        assert states(tied) == {"folder": "changed", "glob": "changed"}
+        assert states(tied) == {"file": "changed"}
         tied.commit()
+    tied.pmem("correct", "file", "confirmed", "--reason", "Seen")
+    assert states(tied) == {}
 
 
 def test_check_and_summary_show_missing_paths(tied):
@@ -113,4 +116,4 @@ def test_a_running_process_sees_the_history_that_a_shallow_clone_fetches(tied, t
     tied.git("-C", clone, "fetch", "--unshallow")
     whole = len(growth(Workspace(str(tied.path))))
     assert whole > 2
-    assert stale_ids_and_samples() == ({"file", "folder", "glob"}, whole)
+    assert stale_ids_and_samples() == ({"file"}, whole)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import Folder
+from tests.support import Folder, entry
 
 CODE = "".join(f"line {number}\n" for number in range(1, 21)) + "def acquire(): ...\n"
 CHANGED = CODE.replace("line 6", "other")
@@ -95,8 +95,11 @@ def test_a_renamed_library_file_keeps_its_baseline(library, home):
     assert library.json("recall", "--path", "src/a.py")[0]["doubts"]
 
 
-def test_a_shallow_clone_says_that_it_is_unchecked(memory, recalled, tmp_path):
-    cite(memory, "--path", "src/a.py:6")
+def test_a_shallow_clone_cannot_check_an_entry_without_digests(memory, recalled, tmp_path):
+    memory.put("src/a.py", CODE)
+    details = ("verified: by test", "path: src/a.py:6")
+    memory.put(".ai/bugs.md", entry("a", "The flux capacitor overheats", *details))
+    memory.commit()
     memory.commit()
     memory.git("clone", "--depth=1", memory.path.as_uri(), tmp_path / "shallow")
     text = recalled(Folder(tmp_path / "shallow"))
@@ -111,7 +114,7 @@ def test_stale_lists_what_is_gone_and_leaves_mere_changes_to_all(memory):
         [
             {"id": "identifier", "conclusion": "flush_queue hangs; other_tool_flag never was here"},
             {"id": "file", "conclusion": "See src/b.py, and elsewhere/c.py"},
-            {"id": "merely", "conclusion": "Text", "path": "src/a.py"},
+            {"id": "merely", "conclusion": "Text", "path": "src/a.py", "verified": "seen"},
         ]
     )
     memory.commit()
@@ -132,4 +135,4 @@ def test_confirming_follows_lines_that_only_moved(repo):
     repo.pmem("write", "two", "It is two", "--path", "a.py:2")
     repo.put("a.py", "zero\none\ntwo\nthree\n")
     repo.pmem("correct", "two", "confirmed", "--reason", "Seen")
-    assert repo.json("read")[0]["details"] == ["path: a.py:3", "verified: Seen"]
+    assert repo.json("read")[0]["details"][:2] == ["path: a.py:3", "verified: Seen"]
