@@ -4,6 +4,8 @@
 The code has the files that the entries link to, and the identifiers that they name.
 """
 
+import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,10 +48,33 @@ def measure(root: Path, entries: list[Entry], commits: int, files: int) -> None:
     root.mkdir()
     run(root, "git", "init", "--quiet", "--initial-branch=main")
     run(root, "git", "fast-import", "--quiet", stdin="".join(history(entries, commits, files)))
-    for command in ("reset --quiet --hard", "pmem init --no-install", "pmem status"):
+    for command in ("reset --quiet --hard", "pmem init --no-install", "pmem search index"):
         run(root, "git", *command.split())
     title = f"{len(entries):,} entries, {commits:,} commits, {files:,} further files"
     print(f"\n{title}. The first `stale`: {once(root, STALE)}")
+    print_costs("Later", compare(root, {"stale": STALE}, rounds=3))
+
+
+def measure_digests(root: Path, count: int) -> None:
+    """Every entry is an open bug that cites a function by its lines and by its name."""
+    (root / "lib").mkdir(parents=True)
+    run(root, "git", "init", "--quiet")
+    rows = []
+    for number in range(count):
+        file, start = f"lib/f{number // 10}.py", number % 10 * 22 + 1
+        with open(root / file, "a") as code:
+            code.write(f"def work_{number}(size):\n")
+            code.writelines(f"    size += step({number}, {line})\n" for line in range(20))
+            code.write("\n")
+        links = {"path": f"{file}:{start + 2}-{start + 6}", "symbol": f"work_{number}"}
+        rows.append({"id": f"bug-{number}", "conclusion": f"Fault {number}", "kind": "bug", **links})
+    run(root, "git", "pmem", "write", "--stdin", stdin=json.dumps(rows))
+    for path in sorted(root.glob("lib/*.py"))[::10]:
+        path.write_text("import os\n" + path.read_text().replace(", 3)", ", 33)"))
+    shutil.rmtree(root.parent / ".cache")
+    for command in ("add --all", "commit --quiet --message=Start", "pmem read bug-0"):
+        run(root, "git", *command.split())
+    print(f"\n{count:,} entries with digests, a tenth stale. The first `stale`: {once(root, STALE)}")
     print_costs("Later", compare(root, {"stale": STALE}, rounds=3))
 
 
@@ -57,4 +82,5 @@ if __name__ == "__main__":
     folders = project_folders(__doc__)
     with sealed_home() as home:
         measure(home / "long", repeated(folders, 10_000), 2_000, 1_000)
+        measure_digests(home / "digests", 10_000)
         measure(home / "wide", repeated(folders, 1_000), 200, 50_000)

@@ -39,7 +39,7 @@ _KINDS = (
 _LABELS = {
     "symptom": "Exact error text; the entry is told when it recurs",
     "path": "File, folder or glob; told when touched. a.py:12-20 is flagged if those lines change",
-    "symbol": "Function or class; an open bug or task is flagged if its definition changes",
+    "symbol": "Function; an open bug is flagged if its code changes",
     "forbid": "Text that a constraint refuses in new code",
 }
 
