@@ -67,14 +67,14 @@ def measure_digests(root: Path, count: int) -> None:
             code.writelines(f"    size += step({number}, {line})\n" for line in range(20))
             code.write("\n")
         links = {"path": f"{file}:{start + 2}-{start + 6}", "symbol": f"work_{number}"}
-        rows.append({"id": f"bug-{number}", "conclusion": f"Fault {number}", "kind": "bug", **links})
+        rows.append({"id": f"bug-{number}", "conclusion": "It fails", "kind": "bug", **links})
     run(root, "git", "pmem", "write", "--stdin", stdin=json.dumps(rows))
     for path in sorted(root.glob("lib/*.py"))[::10]:
         path.write_text("import os\n" + path.read_text().replace(", 3)", ", 33)"))
     shutil.rmtree(root.parent / ".cache")
     for command in ("add --all", "commit --quiet --message=Start", "pmem read bug-0"):
         run(root, "git", *command.split())
-    print(f"\n{count:,} entries with digests, a tenth stale. The first `stale`: {once(root, STALE)}")
+    print(f"\n{count:,} entries with digests. The first `stale`: {once(root, STALE)}")
     print_costs("Later", compare(root, {"stale": STALE}, rounds=3))
 
 
