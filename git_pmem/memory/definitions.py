@@ -8,27 +8,31 @@ import re
 from functools import lru_cache
 
 _COMMENT_OR_STRING = re.compile(
-    r"""//.*|/\*(?s:.*?)(?:\*/|\Z)
-    |\#(?![\w\[]|!\[|[ \t]*(?:define|if|ifn?def|else|elif|endif)\b).*
-    |\"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z)|'''(?s:\\.|.)*?(?:'''|\Z)
-    |r(\#+)"(?s:.*?)(?:"\1|\Z)|`(?s:\\.|[^`\\])*`?|"(?s:\\.|[^"\\\n])*"?
-    |'(?<![&<]')(?!\w+[,>])(?:\\.|[^'\\\n])*'
-    |/(?:(?<=[(=,:!]/)|(?<=[(=,:&|n][ ]/))(?:\\.|[^/\\\n]){1,200}/""",
+    r"""//.* | /\*(?s:.*?)(?:\*/|\Z)
+    | \#(?:define|[ ]+define(?=[ ][A-Z_]{2}))[ \t]+(?P<macro>\w+)(?:\\\n|.)*
+    | \#(?<!\.\#)(?!!?\[|\w.{0,200}[;{(]\n).*  # not an attribute or a private member
+    | \"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z) | \'\'\'(?s:\\.|.)*?(?:\'\'\'|\Z)
+    | r(?P<fence>\#+)"(?s:.*?)(?:"(?P=fence)|\Z) | `(?s:\\.|[^`\\])*`?
+    | "(?s:\\.|[^"\\]){0,9999}"(?=[,;)\n]|\.\w)  # on several lines only if it ends as a value
+    | "(?s:\\.|[^"\\\n])*"?
+    | '(?<![&<]')(?!\w+[,>][ ,'{(])(?:\\.|[^'\\\n]){0,999}'  # not a lifetime
+    | /(?:(?<=[(=,:!]/)|(?<=[(=,:&|][ ]/)|(?<=return[ ]/))(?:\\.|[^/\\\n]){1,200}/""",
     re.VERBOSE,
 )
 _IN_STRING = "\0"
-_CONTINUATION = re.compile(r"[)\]{}>]|where\b")
-_ASIDE = re.compile(r"#\s*(?:if|el|endif|define|undef|pragma|include)|(?!else|try|exc|fin)\w+:$")
+_CONTINUATION = re.compile(r"[)\]{}>]|where(?:$| [A-Z'])")
+# Macros and labels stand to the left of the function that holds them.
+_ASIDE = re.compile(r"#define|(?!(?:else|try|except|finally):)\w+:$")
 _DECORATOR = re.compile(r"@(?!interface)|#\[|template\s*<")
 _MODIFIERS = r"(?:(?:@?[\w.]+(?:\([^()]*\))?|\"\")\s+)*"
 _TYPES = "class|struct|enum|union|trait|@?interface|record|mod|module|namespace|object"
 _KEYWORD = re.compile(
-    rf"{_MODIFIERS}(?:{_TYPES}|type|def|fn|fun|func(?:\s*\(.*\))?|macro_rules!|#\s*define)\s+"
+    rf"{_MODIFIERS}(?:{_TYPES}|type|def|fn|fun|func(?:\s*\(.*\))?|macro_rules!|#define)\s+"
     rf"|{_MODIFIERS}function[\s*]+"
 )
 _AFTER_KEYWORD = re.compile(r"\s*(?:[(<\[{:=;]|$|(?:extends|implements|permits|where)\b)")
 _CONTAINER = re.compile(
-    rf"{_MODIFIERS}(?:(?:{_TYPES})\s+[\w$]+(?![\w\s*]*\*)|impl\b|extern \"\" \{{|class\b)"
+    rf"{_MODIFIERS}(?:(?:{_TYPES})\s+[\w$]+\b(?!\s*\*|\s\w+\()|impl\b|extern \"\" \{{|class\b)"
     r"|(?:if|elif|else|try|except|finally|with)\b.*:$"
 )
 _GROUP = re.compile(r"(?:const|var|type) \($")
@@ -51,8 +55,8 @@ def find_definitions(text: str, symbol: str) -> list[range]:
     word = re.compile(rf"{re.escape(name)}(?<![\w$]{re.escape(name)})(?![\w$])")
     found = []
     for number in [n for n, line in enumerate(source.lines) if name in line]:
-        match = word.search(source.lines[number], 0, _LONGEST_HEADER)
-        if match and source.defines(number, match):
+        matches = word.finditer(source.lines[number], 0, _LONGEST_HEADER)
+        if any(source.defines(number, match) for match in matches):
             found.append(number)
 
     if qualifiers:
@@ -68,7 +72,7 @@ class _Source:
     """The lines of a text without comments and strings, and how they nest."""
 
     def __init__(self, text: str) -> None:
-        code = _COMMENT_OR_STRING.sub(_blank, text.removeprefix("\ufeff"))
+        code = _COMMENT_OR_STRING.sub(_blank, text.removeprefix("\ufeff").replace("\r", ""))
         self.lines: list[str] = []
         self.indents: list[int] = []
         self.parents: list[int] = []
@@ -96,6 +100,8 @@ class _Source:
         line = self.lines[number]
         before, after = line[: name.start()], line[name.end() :][:_LONGEST_HEADER]
         parent = self.lines[self.parents[number]] if self.parents[number] >= 0 else ""
+        if re.match(r"\s*=\s*require\(", after):
+            return False
         if _GROUP.match(parent):
             return not before and not self.local[number]
         if _KEYWORD.fullmatch(before) and not before.startswith("import"):
@@ -151,7 +157,7 @@ class _Source:
                 continue
             if closes and not _ASIDE.match(line):
                 return earlier
-            decorator = _DECORATOR.match(line) and not line.endswith((";", "{"))
+            decorator = _DECORATOR.match(line) and not line.endswith((";", "{", "}"))
             return_type = earlier == number - 1 and _RETURN_TYPE.fullmatch(line)
             if self.indents[earlier] == indent and (decorator or (return_type and indent == 0)):
                 first = earlier
@@ -162,8 +168,11 @@ class _Source:
     def end(self, number: int) -> int:
         """Return the line after the last that is indented under a header, or closes it."""
         last, indent = number, self.indents[number]
+        is_macro = self.lines[number].startswith("#define")
         for later in range(number + 1, len(self.lines)):
             line = self.lines[later]
+            if is_macro and line != _IN_STRING:
+                break
             if self.indents[last] == indent and self.lines[last].endswith((";", "}")):
                 break
             if not line or (self.indents[later] <= indent and _ASIDE.match(line)):
@@ -201,6 +210,8 @@ def _read(text: str) -> _Source:
 
 def _blank(match: re.Match[str]) -> str:
     breaks = match[0].count("\n")
+    if match["macro"]:
+        return f"#define {match['macro']}" + f"\n{_IN_STRING}" * breaks
     if match[0].startswith(("#", "//", "/*")):
         return "\n" * breaks
     return '""' + f"\n{_IN_STRING}" * breaks
