@@ -96,7 +96,7 @@ def measure(clone: str, suffix: str) -> None:
     chance = random.Random(0)
     reader = parser(suffix)
     paths = git(clone, "ls-tree", "-rz", "--name-only", "HEAD").decode().split("\0")
-    paths = [path for path in paths if path.endswith(f".{suffix}")]
+    paths = [path for path in paths if path.endswith(f".{suffix}") and ".min." not in path]
     cases, others = [], []
     for path in chance.sample(paths, min(FILES, len(paths))):
         data = git(clone, "show", f"HEAD:{path}")

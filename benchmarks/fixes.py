@@ -10,6 +10,7 @@ import json
 import random
 import re
 import shutil
+import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -61,7 +62,8 @@ def flagged(root: Path, commit: str, path: str, name: str) -> dict[str, bool]:
     for way, options in ways.items():
         run(root, "git", "pmem", "write", way, f"It fails, by {way}", "--kind=bug", *options)
     run(root, "git", "checkout", "--quiet", commit)
-    listed = {item["id"] for item in json.loads(run(root, "git", "pmem", "stale", "--json"))}
+    answer = subprocess.run(["git", "pmem", "stale", "--json"], cwd=root, stdout=subprocess.PIPE)
+    listed = {item["id"] for item in json.loads(answer.stdout)}
     return {way: way in listed for way in ways}
 
 

@@ -13,7 +13,7 @@ _COMMENT_OR_STRING = re.compile(
     | \#(?<!\.\#)(?!!?\[|\w.{0,200}[;{(]\n).*  # not an attribute or a private member
     | \"\"\"(?s:\\.|.)*?(?:\"\"\"|\Z) | \'\'\'(?s:\\.|.)*?(?:\'\'\'|\Z)
     | r(?P<fence>\#+)"(?s:.*?)(?:"(?P=fence)|\Z) | `(?s:\\.|[^`\\])*`?
-    | "(?s:\\.|[^"\\]){0,9999}"(?=[,;)\n]|\.\w)  # on several lines only if it ends as a value
+    | "(?<!\\")(?s:\\.|[^"\\]){0,9999}"(?=[,;)\n]|\.\w)  # on several lines, if it ends well
     | "(?s:\\.|[^"\\\n])*"?
     | '(?<![&<]')(?!\w+[,>][ ,'{(])(?:\\.|[^'\\\n]){0,999}'  # not a lifetime
     | /(?:(?<=[(=,:!]/)|(?<=[(=,:&|][ ]/)|(?<=return[ ]/))(?:\\.|[^/\\\n]){1,200}/""",
@@ -27,10 +27,12 @@ _DECORATOR = re.compile(r"@(?!interface)|#\[|template\s*<")
 _MODIFIERS = r"(?:(?:@?[\w.]+(?:\([^()]*\))?|\"\")\s+)*"
 _TYPES = "class|struct|enum|union|trait|@?interface|record|mod|module|namespace|object"
 _KEYWORD = re.compile(
-    rf"{_MODIFIERS}(?:{_TYPES}|type|def|fn|fun|func(?:\s*\(.*\))?|macro_rules!|#define)\s+"
+    rf"{_MODIFIERS}(?:{_TYPES}|type|def|fn|fun|func(?:\s*\([^()]*\))?|macro_rules!|#define)\s+"
     rf"|{_MODIFIERS}function[\s*]+"
 )
 _AFTER_KEYWORD = re.compile(r"\s*(?:[(<\[{:=;]|$|(?:extends|implements|permits|where)\b)")
+_ANY_AFTER = ("type ", "#define ")
+_NAME_THEN_TYPE = re.compile(r"(?:var|const(?=.* = .*[^;{]$)) (?=\w+ +[^=:\s])")
 _CONTAINER = re.compile(
     rf"{_MODIFIERS}(?:(?:{_TYPES})\s+[\w$]+\b(?!\s*\*|\s\w+\()|impl\b|extern \"\" \{{|class\b)"
     r"|(?:if|elif|else|try|except|finally|with)\b.*:$"
@@ -38,7 +40,7 @@ _CONTAINER = re.compile(
 _GROUP = re.compile(r"(?:const|var|type) \($")
 _STATEMENT = re.compile(
     r"(?:return|await|yield|new|throw|raise|else|elif|if|for|while|switch|match|case|go|defer"
-    r"|assert|del|import|from|use|using|package|extern|with|impl|except|global)\b"
+    r"|assert|del|import|from|use|using|package|extern|with|impl|except|global|export default)\b"
 )
 _TYPED = re.compile(r"(?:@\w+\([^()]*\)|[\w$@#.<>\[\],?*&\s]|::)*(?<![.,@])(?<!, )")
 _FUNCTION_VALUE = re.compile(r"\s*(?::[^=]*)?[=:]\s*(?:async\s*)?(?:function\b|(?:\(.*|\w+ )=>)")
@@ -100,28 +102,23 @@ class _Source:
         line = self.lines[number]
         before, after = line[: name.start()], line[name.end() :][:_LONGEST_HEADER]
         parent = self.lines[self.parents[number]] if self.parents[number] >= 0 else ""
-        if re.match(r"\s*=\s*require\(", after):
+        if line.startswith("import ") or parent.startswith("import ") or "= require(" in after:
             return False
         if _GROUP.match(parent):
             return not before and not self.local[number]
-        if _KEYWORD.fullmatch(before) and not before.startswith("import"):
-            if before.startswith(("#", "type ")):
-                return not parent.startswith(("import", "export {"))
-            if _AFTER_KEYWORD.match(after):
-                return True
-        if before.rstrip(" *") == "}":
+        if _KEYWORD.fullmatch(before) and (_AFTER_KEYWORD.match(after) or before in _ANY_AFTER):
+            return True
+        if before.rstrip(" *") == "}":  # the end of a typedef
             return after == ";" and self.indents[number] == 0
         if _STATEMENT.match(before) or not _TYPED.fullmatch(before.removesuffix(".")):
             return False
         if _FUNCTION_VALUE.match(after):
             return True
-        if re.match(r"\??\s*(?:<.*>)?\(", after) and not before.endswith("."):
-            return self.is_function(number, before)
-        if self.local[number] or before.endswith(".") or line.endswith(","):
+        if before.endswith("."):
             return False
-        assigned = re.match(r"[?!]?\s*(?:=(?![=>])|:(?!:)\s*\S)", after)
-        declared = before.strip() == "var" or (before and after.startswith((";", "[")))
-        return bool(assigned or declared)
+        if re.match(r"\??\s*(?:<.*>)?\(", after):
+            return self.is_function(number, before)
+        return not self.local[number] and _is_variable(before, after)
 
     def is_function(self, number: int, before: str) -> bool:
         """Tell `name(...) {` and a declaration from a call."""
@@ -143,7 +140,7 @@ class _Source:
         """Return the words that may qualify a definition: of its class, impl or receiver."""
         words = self.lines[number].rpartition(name + "(")[0]
         if self.parents[number] >= 0:
-            header = self.lines[self.parents[number]]
+            header = self.lines[self.parents[number]].rpartition(" for ")[2]
             words += " " + re.split(r"\((?!crate|super)|\bextends\b|\bimplements\b", header)[0]
         return re.findall(r"[\w$]+", words)
 
@@ -201,6 +198,13 @@ class _Source:
                 start, stop = previous.start, max(stop, previous.stop)
             spans.append(range(start, stop))
         return spans
+
+
+def _is_variable(before: str, after: str) -> bool:
+    if name_then_type := _NAME_THEN_TYPE.match(before + "_" + after):
+        return name_then_type.end() == len(before)
+    assigned = re.match(r"[?!]?\s*(?:=(?![=>])|:(?!:)\s*\S)", after)
+    return bool(assigned or (before and after.startswith((";", "["))))
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""In each source, a line that starts with `>` is part of the definition, and `>>` begins another."""
+"""A line of a source that starts with `>` is part of the definition, and `>>` begins another."""
 
 import pytest
 from hypothesis import given
@@ -85,6 +85,12 @@ func other() {
     var acquire = 2
 }
 """,
+    "exported": ">class acquire {\n>}\n\nexport default acquire;\n",
+    "go type": ">type acquire int\n\nvar _ acquire = 0\nconst c acquire = 0\n",
+    "go result": "func (p Pool) Get() acquire {\n}\n",
+    "go constant": ">const acquire Kind = 1\n",
+    "c constant": ">const int acquire = 1;\n",
+    "rust trait": "impl From<acquire> for B {\n}\n>#[derive(Debug)]\n>pub struct acquire(u8);\n",
     "go group": "const (\n    first = iota\n>    acquire\n)\n",
     "rust": """\
 impl<'a> Pool<'a> {
@@ -152,7 +158,7 @@ def test_finds_the_marked_lines(case, saved, name):
     "text",
     [
         "class A(B):\n  def get(): ...\n\nclass B:\n  def get(): ...\n",
-        "impl A {\n  fn get() {}\n}\nimpl<T> Store for B<T> {\n  fn get() {}\n}\n",
+        "impl From<B> for A {\n  fn get() {}\n}\nimpl<T> Store for B<T> {\n  fn get() {}\n}\n",
         "func (a A) get(b B) {}\n\n\n\nfunc (b *B) get() {}\n",
     ],
 )
