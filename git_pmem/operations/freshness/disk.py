@@ -43,9 +43,6 @@ class Disk:
         absent = (each for each in self.submodules if not self._exists(f"{each}/.git"))
         return self._is_sparse or any(covers(each, path) or covers(path, each) for each in absent)
 
-    def submodule_of(self, path: str) -> str | None:
-        return next((each for each in self.submodules if covers(each, path)), None)
-
     @cached_property
     def submodules(self) -> list[str]:
         return submodule_paths(self._root)

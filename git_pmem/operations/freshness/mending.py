@@ -70,6 +70,8 @@ def mended(entry: Entry, mends: Mends) -> Entry:
 def followed(entry: Entry, assessment: Assessment, git: Git) -> Entry:
     """Follow what moved, and add the digests that the entry lacks where the code is the same."""
     mends = mends_for(entry, assessment, git, is_confirmed=False)
+    if assessment.of(GONE):  # with digests, the names in its text would no longer be checked
+        return mended(entry, mends)
     digests = digests_of(entry)
     differing = {str(sign.citation or sign.name) for sign in assessment.of(CHANGED, AGED)}
     # A citation that is rewritten would lose its commit, and so must keep what that had.

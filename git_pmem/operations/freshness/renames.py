@@ -15,6 +15,7 @@ from git_pmem.operations.freshness.checkout import Checkout, require_time
 from git_pmem.operations.freshness.disk import Disk
 from git_pmem.operations.freshness.timeline import Timeline
 from git_pmem.repo import walk
+from git_pmem.repo.attributes import ignore_rules
 from git_pmem.repo.code import index_stamp, tracked_files
 from git_pmem.repo.discovery import find_root, head_commit
 from git_pmem.repo.history import Commit
@@ -145,8 +146,13 @@ def _with_other_suffix(git: Git, path: str) -> str:
     except (OSError, ValueError):
         return ""
     others = [join(folder, each) for each in names if splitext(each)[0] == stem != each]
-    if others and find_root(git.directory) and head_commit(git):
-        # A header or a style sheet that was there from the start is a companion, and no successor.
-        companions = walk.present_when_added(git, path, others)
-        others = [each for each in others if each not in companions]
+    others = [each for each in others if os.path.isfile(os.path.join(git.directory, each))]
+    if others and find_root(git.directory):
+        # What a build left is no successor, nor is a header that was there from the start.
+        unrelated = set[str]()
+        with suppress(PmemError):  # git will not look beyond a symbolic link
+            unrelated.update(ignore_rules(git, others))
+        if head_commit(git):
+            unrelated.update(walk.present_when_added(git, path, others))
+        others = [each for each in others if each not in unrelated]
     return others[0] if len(others) == 1 else ""

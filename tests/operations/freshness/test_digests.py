@@ -187,6 +187,29 @@ def test_an_older_entry_is_compared_with_its_commit_and_then_gets_digests(projec
     assert ("verified] a" in told(project), listed(project)) == (True, ["src/pool.py"])
 
 
+@pytest.mark.parametrize("new_lines", ["", "import re\n"])
+def test_giving_digests_does_not_clear_a_name_that_is_gone(project, new_lines):
+    project.put("src/heat.py", "def cool_down():\n    pass\n")
+    details = ("verified: seen", "path: src/pool.py:12")
+    project.put(".ai/library/a.md", entry("a", f"{TEXT} without `cool_down`", *details))
+    project.commit()
+    project.put("src/heat.py", "")
+    project.put("src/pool.py", new_lines + CODE)
+    project.commit()
+    assert listed(project) == ["cool_down"]
+    project.pmem("stale", "--apply")
+    project.commit()
+    assert listed(project) == ["cool_down"]
+
+
+def test_a_missing_file_in_a_linked_folder_has_its_successor(project):
+    project.put("docs/guide.md", "Guide\n")
+    (project.path / "manual").symlink_to("docs")
+    project.put(".ai/library/a.md", entry("a", TEXT, "path: manual/guide.rst"))
+    project.commit()
+    assert [row["moved_to"] for row in project.json("stale")] == ["manual/guide.md"]
+
+
 def test_two_branches_that_confirm_one_entry_do_not_conflict(project):
     project.pmem("install")
     project.pmem("write", "a", TEXT, "--path", "src/pool.py:12", "--verified", "seen")
@@ -222,6 +245,19 @@ def test_a_companion_is_no_successor(project):
     project.commit()
     project.git("rm", "pool.c")
     assert [row["state"] for row in project.json("stale")] == ["missing"]
+
+
+@pytest.mark.parametrize("leftover", ["pool.o", "pool.d/notes"])
+def test_neither_an_ignored_file_nor_a_folder_is_a_successor(project, leftover):
+    project.put("pool.c", "int size;\n")
+    project.put(".gitignore", "*.o\n")
+    project.pmem("write", "a", TEXT, "--path", "pool.c")
+    project.commit()
+    project.put(leftover, "built")
+    project.git("rm", "pool.c")
+    assert [row["state"] for row in project.json("stale")] == ["missing"]
+    project.put("pool.rs", "static SIZE: i32 = 0;\n")
+    assert [row["moved_to"] for row in project.json("stale")] == ["pool.rs"]
 
 
 def test_a_line_just_like_the_cited_one_is_not_it():
