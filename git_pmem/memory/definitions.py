@@ -48,8 +48,11 @@ _RETURN_TYPE = re.compile(r"(?!import|from|package|pass|del|assert)\w[\w *]*")
 _LONGEST_HEADER = 400
 
 
-def find_definitions(text: str, symbol: str) -> list[range]:
-    """Return the lines of each definition of a symbol, as indexes into `text.split("\\n")`."""
+def find_definitions(text: str, symbol: str, *, strict: bool = False) -> list[range]:
+    """Return the lines of each definition of a symbol, as indexes into `text.split("\\n")`.
+
+    A qualifier that matches no class may name a module, so it is ignored unless `strict`.
+    """
     *qualifiers, name = re.split(r"\.#?|::|#", symbol.partition("(")[0].strip())
     if not name or name not in text:
         return []
@@ -62,8 +65,8 @@ def find_definitions(text: str, symbol: str) -> list[range]:
             found.append(number)
 
     if qualifiers:
-        owner = qualifiers[-1]
-        found = [n for n in found if owner in source.owners(n, name)] or found
+        owned = [n for n in found if qualifiers[-1] in source.owners(n, name)]
+        found = owned if owned or strict else found
     found = [n for n in found if not source.local[n]] or found
     # A constructor has the name of its class, and is part of it.
     outer = set(found)

@@ -95,25 +95,26 @@ class Checkout:
         content = self.content(citation.path)
         return None if content is None else file_digest(content)
 
-    def definitions(self, file: str, symbol: str) -> list[str]:
+    def definitions(self, file: str, symbol: str, strict: bool = False) -> list[str]:
         """The digest of each definition of the symbol in a file."""
         content = self.content(file)
         if content is None or symbol_word(symbol).encode(errors="replace") not in content:
             return []
-        key = "definitions", symbol, len(content), zlib.crc32(content)
-        return self.lasting.remember(key, lambda: definition_digests(content, symbol))
+        key = "definitions", symbol, strict, len(content), zlib.crc32(content)
+        return self.lasting.remember(key, lambda: definition_digests(content, symbol, strict))
 
     def _lines(self, path: str) -> FileLines | None:
         content = self.content(path)
         return None if content is None else FileLines(code.decoded_source(content))
 
 
-def definition_digests(content: bytes, symbol: str) -> list[str]:
+def definition_digests(content: bytes, symbol: str, strict: bool = False) -> list[str]:
     from git_pmem.memory.definitions import find_definitions  # most answers are cached
 
     text = code.decoded_source(content)
     lines = text.split("\n")
-    return [definition_digest(lines[s.start : s.stop]) for s in find_definitions(text, symbol)]
+    spans = find_definitions(text, symbol, strict=strict)
+    return [definition_digest(lines[span.start : span.stop]) for span in spans]
 
 
 def require_time() -> None:

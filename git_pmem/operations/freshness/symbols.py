@@ -1,5 +1,6 @@
 """Finding the definitions that an entry's symbols mean."""
 
+import re
 from collections.abc import Sequence
 
 from git_pmem.memory.citations import symbol_word
@@ -15,7 +16,13 @@ def in_files(checkout: Checkout, symbol: str, files: Sequence[str]) -> Definitio
     for file in files:
         require_time()
         found += [(file, digest) for digest in checkout.definitions(file, symbol)]
-    return found
+    qualifiers = re.findall(r"\w+", symbol.partition("(")[0])[:-1]
+    if len(found) < 2 or not qualifiers:
+        return found
+    # `Pool.acquire` means the one in that class, and `pool.acquire` the one in that module.
+    owned = [each for each in found if checkout.definitions(each[0], symbol, strict=True)]
+    in_module = [each for each in found if qualifiers[-1] in re.findall(r"\w+", each[0])]
+    return owned or in_module or found
 
 
 def anywhere(

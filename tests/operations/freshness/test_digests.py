@@ -83,6 +83,17 @@ def test_a_symbol_with_two_definitions_is_singled_out_by_a_path(project):
     assert list(digests(project, "b")) == ["acquire"]
 
 
+@pytest.mark.parametrize("symbol", ["Lock.acquire", "lock.acquire"])
+def test_a_class_or_module_singles_out_a_definition_among_files(project, symbol):
+    code = "class Lock:\n    def acquire(self):\n        return 1\n"
+    project.put("src/lock.py", code)
+    project.pmem("write", "a", TEXT, "--kind", "bug", "--symbol", symbol)
+    project.put("src/pool.py", FIXED)
+    assert listed(project) == []
+    project.put("src/lock.py", code.replace("1", "2"))
+    assert listed(project) == [symbol]
+
+
 @pytest.mark.parametrize(
     ("code", "is_stale"),
     [
