@@ -14,7 +14,9 @@ from git_pmem.agents.setup import diagnose_hosts, install_hosts, uninstall_hosts
 from git_pmem.errors import PmemError
 from git_pmem.importers.formats import FORMATS, read_source
 from git_pmem.importers.intake import import_items
-from git_pmem.memory.citations import cited_lines, followed, guess_new_range
+from git_pmem.memory.citations import likeliest_range
+from git_pmem.memory.definitions import find_definitions
+from git_pmem.memory.digests import FileLines
 from git_pmem.memory.merge.file import merge
 from git_pmem.memory.rules.credentials import redact
 from git_pmem.operations.checks.check import judge
@@ -150,9 +152,9 @@ def agent_edits(folder, mutator):
 
 def code_and_secrets(_, mutator):
     cited, old, new = range(2, 4), mutator.text(CODE), mutator.text(CODE)
-    then = cited_lines(old, cited)
-    followed(then, cited, new)
-    guess_new_range(then, cited, new)
+    FileLines(new).find(cited, [FileLines(old).digest(cited)])
+    likeliest_range(old.split("\n"), cited, new.split("\n"))
+    find_definitions(new, "acquire")
     redact(mutator.text("postgres://u:pw@db/x?password=a1 Authorization: Bearer eyJa.eyJb.c"))
     stops_on_our_check(mutator.text("#!/bin/sh -e\nset -e\ngit pmem check --hook || exit\n"))
 

@@ -39,7 +39,7 @@ _KINDS = (
 _LABELS = {
     "symptom": "Exact error text; the entry is told when it recurs",
     "path": "File, folder or glob; told when touched. a.py:12-20 is flagged if those lines change",
-    "symbol": "Function; an open bug is flagged if its code changes",
+    "symbol": "name or Class.method; a bug is flagged if it changes",
     "forbid": "Text that a constraint refuses in new code",
 }
 

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.memory.collection import Card, Located, card_of
+from git_pmem.memory.digests import SYMBOL, digests_of, subjects
 from git_pmem.memory.entry import Entry
 from git_pmem.memory.labels import BAN_LABELS, label_of
 from git_pmem.memory.layout import FOLDER, is_library_file
@@ -59,6 +60,8 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
         if new.has_bans and not outcome.after.layer.is_committed:
             text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
             remarks.append(Remark(WARNING, text))
+        if outcome.after.layer.is_about_this_code:
+            remarks += _unwatched_symbols(old, new)
         if new.is_live and outcome.after.layer.is_committed:
             remarks += _paths_outside(old, new)
         for path in (each for each in tied_paths(new) if new.is_live and missing_path([each])):
@@ -71,6 +74,14 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
         hint = f"`git pmem check{flag}` shows those that matter"
         remarks[_MAX_SHOWN:] = [Remark(NOTE, f"there are {len(rest):,} more such remarks", hint)]
     return remarks
+
+
+def _unwatched_symbols(old: Entry | None, new: Entry) -> Iterator[Remark]:
+    known = {*digests_of(new), *(subjects(old) if old else ())}
+    for name, kind in subjects(new).items():
+        if kind == SYMBOL and name not in known:
+            text = f"the code has no one definition of {clipped(name, 80)}, so a change will not "
+            yield Remark(NOTE, f"{text}flag '{new.id}'; name it as Class.method, or add its path")
 
 
 def _paths_outside(old: Entry | None, new: Entry) -> Iterator[Remark]:

@@ -75,7 +75,8 @@ def test_a_file_s_digest_is_its_blob_id(project):
 
 def test_a_symbol_with_two_definitions_is_singled_out_by_a_path(project):
     project.put("src/other.py", FIXED)
-    project.pmem("write", "a", TEXT, "--kind", "bug", "--symbol", "acquire")
+    said = project.pmem("write", "a", TEXT, "--kind", "bug", "--symbol", "acquire").stderr
+    assert "no one definition of acquire" in said
     assert digests(project) == {}
     project.pmem(
         "write", "b", TEXT, "--kind", "bug", "--symbol", "acquire", "--path", "src/pool.py"

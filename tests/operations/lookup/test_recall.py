@@ -163,7 +163,7 @@ def test_a_correction_retires_links_and_keeps_the_reason(repo):
 
 
 def test_confirming_clears_a_stale_mark(repo):
-    repo.put(".ai/memory.md", entry("a", "Text", "path: a.py"))
+    repo.put(".ai/memory.md", entry("a", "Text", "path: a.py:1"))
     for content in ("one", "two"):
         repo.put("a.py", content)
         repo.commit()
