@@ -11,8 +11,8 @@ from benchmarks.real import as_json_lines, project_folders, repeated
 from benchmarks.scratch import run, sealed_home
 from benchmarks.speed import hook
 from benchmarks.timing import BASELINE, Case, compare, once, pmem
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.paths import is_glob, tied_paths
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.paths import is_glob, tied_paths
 
 PROMPT = "the search command ignores the boost factor when the config has no schema default"
 EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "src/utils/config.ts"}}

@@ -13,7 +13,7 @@ import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from git_pmem.memory.definitions import find_definitions
+from git_pmem.freshness.definitions import find_definitions
 
 FILES = 60
 SAMPLE = 300

@@ -12,9 +12,9 @@ from pathlib import Path
 from benchmarks.real import project_folders, repeated
 from benchmarks.scratch import run, sealed_home
 from benchmarks.timing import compare, once, pmem, print_costs
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.mentions import identifiers, prose_of
-from git_pmem.memory.paths import is_glob, tied_paths
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.mentions import identifiers, prose_of
+from git_pmem.entry.paths import is_glob, tied_paths
 
 STALE = pmem("stale", "--json")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.real import as_json_lines, project_folders, repeated
 from benchmarks.scratch import WORDS, run, sealed_home
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.syntax.edit import edit
-from git_pmem.memory.syntax.parser import parse
+from git_pmem.entry.edit import edit
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.parse import parse
 
 TRIALS = 100
 

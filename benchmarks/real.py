@@ -10,8 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.labels import canonical_detail
+from git_pmem.entry.entry import Entry, canonical_detail
 
 
 def project_folders(usage: str | None) -> list[Path]:

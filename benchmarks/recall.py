@@ -16,15 +16,14 @@ from typing import NamedTuple
 
 from benchmarks.real import as_json_lines, entries_of, project_folders, rows_of
 from benchmarks.scratch import run, sealed_home
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.layout import FILES
-from git_pmem.operations.lookup.recall import recall
-from git_pmem.operations.lookup.search import Query, search
-from git_pmem.search.ranking import Ranking, Weights
-from git_pmem.search.relevance import on_topic
-from git_pmem.store.catalogue.corpus import Corpus
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.layout import FILES
+from git_pmem.recall.search import Query, search
+from git_pmem.recall.select import recall
+from git_pmem.store.entries import Corpus
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from git_pmem.words.ranking import Ranking, Weights, on_topic
 
 
 class Question(NamedTuple):

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from git_pmem.memory.entry import KINDS, Entry
-from git_pmem.memory.layout import DEFAULT_FILES
+from git_pmem.entry.entry import KINDS, Entry
+from git_pmem.entry.layout import DEFAULT_FILES
 
 WORDS = (
     "pool cache retry index queue token parser worker schema import export timeout socket cursor "

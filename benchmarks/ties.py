@@ -12,10 +12,9 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks.scratch import run, sealed_home
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.labels import is_link
-from git_pmem.memory.paths import tied_paths
-from git_pmem.operations.lookup.recall import recall
+from git_pmem.entry.entry import Entry, is_link
+from git_pmem.entry.paths import tied_paths
+from git_pmem.recall.select import recall
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 

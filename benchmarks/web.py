@@ -15,7 +15,7 @@ from benchmarks.against_mulch import fill_ours
 from benchmarks.history import long_repository
 from benchmarks.real import project_folders, repeated
 from benchmarks.scratch import run, sample_entries, sealed_home, with_pages
-from git_pmem.memory.entry import Entry
+from git_pmem.entry.entry import Entry
 
 ENTRIES = 10_000
 VIEWS = [

@@ -21,7 +21,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from git_pmem.agents.hook.main import run_hook
+        from git_pmem.agents.main import run_hook
 
         return run_hook(arguments[1:])
     from git_pmem.cli.dispatch import dispatch
@@ -31,7 +31,7 @@ def _run(arguments: list[str]) -> int:
 
 def _start_library_scan() -> None:
     """Start a child process that scans the library's files while this one loads its modules."""
-    from git_pmem.repo.discovery import find_root
+    from git_pmem.git.discover import find_root
     from git_pmem.store.stamps import begin_stamps
 
     with contextlib.suppress(OSError):  # the command will say what is wrong

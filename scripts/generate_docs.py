@@ -10,7 +10,7 @@ import click
 from git_pmem import __version__
 from git_pmem.cli.group import PROGRAM, SECTIONS, load_command
 from git_pmem.cli.options import Command
-from git_pmem.store.layer import LAYERS
+from git_pmem.store.layers import LAYERS
 from git_pmem.store.settings import PERSONAL, SETTINGS, TEAM, spelled
 
 ROOT = Path(__file__).parent.parent

@@ -45,7 +45,7 @@ def run(arguments, folder, stdin):
         )
         stack.enter_context(_as_standard_input(files[0]))
         # At its deadline the hook would end the tests' own process.
-        stack.enter_context(mock.patch("git_pmem.agents.hook.main._exit_at_deadline"))
+        stack.enter_context(mock.patch("git_pmem.agents.main._exit_at_deadline"))
         status = contextvars.copy_context().run(program._run, arguments)
         for file in files:
             file.seek(0)

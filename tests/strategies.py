@@ -4,10 +4,9 @@ import datetime
 
 from hypothesis import strategies as st
 
-from git_pmem.memory.collection import Core
-from git_pmem.memory.entry import KINDS, STATUSES, Entry
-from git_pmem.memory.labels import canonical_detail
-from git_pmem.memory.layout import FILES
+from git_pmem.entry.collection import Core
+from git_pmem.entry.entry import KINDS, STATUSES, Entry, canonical_detail
+from git_pmem.entry.layout import FILES
 
 TODAY = "2026-06-30"
 

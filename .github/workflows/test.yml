@@ -34,7 +34,7 @@ jobs:
       # The hook, gate and merge tests run on all three. Many others need POSIX tools or file modes.
       - if: runner.os == 'Windows'
         run: |
-          pytest --numprocesses=auto tests/agents/hook tests/agents/mcp tests/compatibility \
+          pytest --numprocesses=auto tests/agents/hook tests/agents/test_tool.py tests/compatibility \
             tests/importers tests/memory tests/operations/checks/test_commit_hooks.py \
             tests/operations/checks/test_merge.py tests/operations/editing/test_write.py \
             tests/operations/history tests/operations/setup/test_hook_path.py \

@@ -7,18 +7,17 @@ from pathlib import Path
 
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.host import Host
-from git_pmem.agents.wiring.edits import Edit
-from git_pmem.agents.wiring.parts import Wiring
-from git_pmem.agents.wiring.project_style import style_of
+from git_pmem.agents.json_edit import style_of
+from git_pmem.agents.wire import Edit, Wiring
+from git_pmem.entry.parse import BOM, bom_of
 from git_pmem.errors import PmemError, UsageError, missing_extra
-from git_pmem.memory.syntax.document import BOM, bom_of
-from git_pmem.operations.setup.aliases import install_aliases, uninstall_aliases
-from git_pmem.operations.setup.doctor import Diagnosis
-from git_pmem.operations.setup.install import Setup, replacing
-from git_pmem.repo.places import find_program
-from git_pmem.store.clock import timestamp
+from git_pmem.git.run import find_program
+from git_pmem.install.doctor import Diagnosis
+from git_pmem.install.driver import install_aliases, uninstall_aliases
+from git_pmem.install.install import Setup, replacing
+from git_pmem.store.disk import timestamp
+from git_pmem.store.places import hook_mark
 from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.state.places import hook_mark
 from git_pmem.store.workspace import Workspace
 
 _APPROVAL = (

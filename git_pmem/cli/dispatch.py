@@ -1,14 +1,72 @@
-"""From arguments to an exit status. Every failure ends here."""
+"""From arguments to an exit status. The commonest lines skip click, and every failure ends here.
+
+Anything else, any mistake included, is left to click.
+"""
 
 import io
 import os
 import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from git_pmem import progress
 from git_pmem.cli import output
-from git_pmem.cli.shortcuts import shortcut
+from git_pmem.entry.text import shell_word
 from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings
-from git_pmem.memory.text import shell_word
+
+if TYPE_CHECKING:
+    from git_pmem.store.snapshot import Snapshot
+
+
+def shortcut(arguments: list[str]) -> Callable[[], int] | None:
+    match arguments:
+        case ["summary"] | ["summary", "--json"]:
+            return lambda: _summary(as_json="--json" in arguments)
+        case ["check", "--staged" | "--hook" as option]:
+            return lambda: _check(in_hook=option == "--hook")
+    return None
+
+
+def _summary(*, as_json: bool) -> int:
+    from git_pmem.store.snapshot import every_layer
+    from git_pmem.store.workspace import Workspace
+
+    workspace = Workspace()
+    return print_summary(every_layer(workspace), workspace.folder, as_json=as_json)
+
+
+def print_summary(
+    snapshots: "list[Snapshot]",
+    folder: str,
+    *,
+    as_json: bool,
+    max_chars: int | None = None,
+    is_brief: bool = False,
+) -> int:
+    from git_pmem.recall.status import unread_memory
+    from git_pmem.recall.summary import summary
+
+    text, included, omitted = summary(snapshots, max_chars, folder, is_brief=is_brief)
+    if as_json:
+        output.say_json({"text": text, "included": included, "omitted": omitted})
+    else:
+        print(text, end="")
+    if omitted and not text:
+        output.message("warning", f"no entry fits, so all {omitted:,} are omitted")
+    skipped = [finding for each in snapshots for finding in each.skipped()]
+    if (first := snapshots[0]).source is first.layer.folder:  # and not a commit
+        skipped += [finding for finding in unread_memory(first) if finding not in skipped]
+    return output.report_skipped(skipped)
+
+
+def _check(*, in_hook: bool) -> int:
+    from git_pmem.check.commit import check_staged
+    from git_pmem.cli.report import judge_commit, say_report
+    from git_pmem.store.workspace import Workspace
+
+    return say_report(
+        judge_commit() if in_hook else check_staged(Workspace(is_own=True)), in_hook=in_hook
+    )
 
 
 def dispatch(arguments: list[str]) -> int:
@@ -16,7 +74,7 @@ def dispatch(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     if sys.stderr.isatty():
-        from git_pmem.cli.progress_line import showing
+        from git_pmem.cli.output import showing
 
         progress.shown_by.set(showing)
     try:
@@ -41,7 +99,7 @@ def dispatch(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        from git_pmem.store.state.failures import explained
+        from git_pmem.store.crashes import explained
 
         failure = explained(" ".join(["git pmem", *arguments[:1]]), error)
         output.message("error", failure.message, failure.hint)
@@ -51,7 +109,7 @@ def dispatch(arguments: list[str]) -> int:
 
 def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
     """The error, with a hint for the layer that the command is about."""
-    from git_pmem.store.layer import LAYER_NAMES, PROJECT
+    from git_pmem.store.layers import LAYER_NAMES, PROJECT
     from git_pmem.store.workspace import Workspace
 
     asked = next((name for name in LAYER_NAMES if f"--{name}" in arguments), PROJECT.name)
@@ -61,8 +119,8 @@ def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
         hint = Workspace().layer(asked).addressed(hint)
     if not isinstance(error, UnknownIdError):
         return PmemError(error.message, hint)
-    from git_pmem.operations.editing.shared_ids import read_only_error
-    from git_pmem.operations.history.elsewhere import other_meaning, other_owner
+    from git_pmem.edit.write import read_only_error
+    from git_pmem.history.versions import other_meaning, other_owner
 
     if not (owner := other_owner(Workspace(), error.entry_id, asked)):
         return PmemError(error.message, other_meaning(Workspace(), error.entry_id) or hint)

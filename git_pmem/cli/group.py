@@ -1,7 +1,6 @@
 """The `git pmem` command, which loads only the subcommand that is run."""
 
 import importlib
-import keyword
 from functools import partial
 
 import click
@@ -22,6 +21,16 @@ SECTIONS = {
     "Run by agent hosts": ("hook", "mcp"),
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
+_MODULES = {  # of `commands`
+    "writing": ("write", "correct", "forget", "compact", "fmt", "promote"),
+    "pages": ("page", "note"),
+    "reading": ("read", "search", "recall", "summary", "usage", "audit", "stale"),
+    "history": ("log", "diff", "restore", "undo"),
+    "checking": ("check",),
+    "setup": ("init", "install", "uninstall", "doctor", "config", "status", "env"),
+    "exchange": ("import", "export"),
+    "plumbing": ("hook", "mcp", "web", "complete", "completion", "merge-driver"),
+}
 _PLUMBING = ("complete", "merge-driver")  # called by our own scripts
 _ALSO_CALLED = {  # in other tools
     "write": ("add", "new", "edit", "update", "record", "remember"),
@@ -59,9 +68,9 @@ class LazyGroup(click.Group):
 
 
 def load_command(name: str) -> click.Command:
-    file = f"{name}_" if keyword.iskeyword(name) else name.replace("-", "_")
-    module = importlib.import_module(f"git_pmem.cli.commands.{file}")
-    command: click.Command = module.run
+    module = next(module for module, names in _MODULES.items() if name in names)
+    commands = importlib.import_module(f"git_pmem.cli.commands.{module}")
+    command: click.Command = getattr(commands, f"{name.replace('-', '_')}_command")
     command.name = name
     return command
 

@@ -9,10 +9,10 @@ from typing import Any, NoReturn
 
 import click
 
+from git_pmem.entry.entry import KINDS, STATUSES
+from git_pmem.entry.layout import FILES, FOLDER, LIBRARY, MAX_FILE_BYTES, SHARED, memory_file
 from git_pmem.errors import PmemError
-from git_pmem.memory.entry import KINDS, STATUSES
-from git_pmem.memory.layout import FILES, FOLDER, LIBRARY, MAX_FILE_BYTES, SHARED, memory_file
-from git_pmem.store.layer import LAYER_NAMES
+from git_pmem.store.layers import LAYER_NAMES
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
@@ -88,9 +88,7 @@ def chosen_snapshot(
         return
     if layer_name:
         raise click.UsageError(f"the {layer_name} layer has no revisions")
-    from git_pmem.operations.history.revisions import (
-        project_at,  # the working tree needs none of it
-    )
+    from git_pmem.history.log import project_at
 
     with project_at(workspace, rev) as snapshot:
         yield snapshot

@@ -3,14 +3,23 @@
 import os
 import re
 import sys
-from collections.abc import Iterable
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
-from git_pmem.memory.rules.findings import WHOLE_FILE_RULES, Finding
-from git_pmem.memory.text import visible
+from git_pmem.entry.text import visible
+from git_pmem.progress import Describe
+from git_pmem.rules.findings import WHOLE_FILE_RULES, Finding
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "dim": 2}
 _MAX_WARNINGS = 20
+
+_AFTER_SECONDS, _EVERY_SECONDS = 1, 0.1
+_STARTED = time.monotonic()
+
+_works: list[Describe] = []  # the innermost last
 
 
 def say(text: str = "", colour: str = "") -> None:
@@ -33,7 +42,7 @@ def say_json(value: object) -> None:
 
 
 def message(severity: str, text: str, hint: str = "") -> None:
-    from git_pmem.memory.rules.credentials import redact  # a message may quote an argument
+    from git_pmem.rules.credentials import redact  # a message may quote an argument
 
     colour = {"error": "red", "warning": "yellow"}.get(severity, "dim")
     sys.stdout.flush()
@@ -52,3 +61,32 @@ def report_skipped(findings: Iterable[Finding]) -> int:
         hint = "`git pmem check` lists the project's; add --private or --global for those layers"
         message("warning", f"{len(rest):,} more places were skipped", hint)
     return int(any(finding.rule in WHOLE_FILE_RULES for finding in findings))
+
+
+@contextmanager
+def showing(describe: Describe) -> Iterator[None]:
+    _works.append(describe)
+    is_over = threading.Event()
+    drawer = threading.Thread(target=_draw, args=[is_over], daemon=True)
+    if is_outermost := len(_works) == 1:
+        drawer.start()
+    try:
+        yield
+    finally:
+        _works.remove(describe)
+        is_over.set()
+        if is_outermost:
+            drawer.join()
+
+
+def _draw(is_over: threading.Event) -> None:
+    width = 0
+    while not is_over.wait(_EVERY_SECONDS):
+        seconds = time.monotonic() - _STARTED
+        if seconds >= _AFTER_SECONDS:
+            for describe in _works[-1:]:
+                line = f"{describe()} ({seconds:.0f} s)"
+                width = max(width, len(line))
+                print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+    if width:
+        print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)

@@ -1,13 +1,21 @@
-"""How entries and the results of writes are shown."""
+"""How entries, their changes and the results of writes are shown."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 
+from git_pmem.check.code import RelatedEntries
 from git_pmem.cli import output
-from git_pmem.memory.text import count_entries
-from git_pmem.operations.editing.remarks import Remark, side_effects
-from git_pmem.operations.editing.write import WriteReport
-from git_pmem.operations.lookup.read import Found
-from git_pmem.store.gate.change import Outcome, library_count
+from git_pmem.edit.remarks import Remark, side_effects
+from git_pmem.edit.write import WriteReport
+from git_pmem.entry.collection import Difference
+from git_pmem.entry.text import count_entries, some_of, visible
+from git_pmem.history.log import Comparison, partial_history
+from git_pmem.recall.read import Found
+from git_pmem.rules.credentials import redact
+from git_pmem.store.gate import Outcome, library_count
+from git_pmem.store.workspace import Workspace
+
+_COLOURS = {"added": "green", "changed": "yellow", "retired": "dim", "removed": "red"}
 
 
 def say_entries(entries: Iterable[Found]) -> None:
@@ -73,3 +81,60 @@ def size_change(outcome: Outcome) -> str:
 
 def note_preview() -> None:
     output.message("hint", "this is a preview; add --apply to do it")
+
+
+def say_difference(difference: Difference, indent: str = "") -> None:
+    entry, change = difference.latest.entry, difference.change
+    output.say(f"{indent}{change:8}{entry.id} [{entry.kind}]: {entry.conclusion}", _COLOURS[change])
+    for line in difference.particulars:
+        output.say(f"{indent}          {line}")
+
+
+def note_partial_history(workspace: Workspace) -> None:
+    if advice := partial_history(workspace):
+        output.message("note", advice)
+
+
+def capacity_change(comparison: Comparison) -> str:
+    before, after = comparison.before, comparison.after
+    ceiling = f"{before.max_chars:,} → " if before.max_chars != after.max_chars else ""
+    return f"{before.chars:,} → {after.chars:,} of {ceiling}{after.max_chars:,} characters"
+
+
+def as_markdown(comparison: Comparison) -> Iterator[str]:
+    yield f"## Project memory\n\nCapacity: {capacity_change(comparison)}."
+    if not any(comparison.entries.values()):
+        yield "\nNo entry changes."
+    for change, found in comparison.entries.items():
+        if found:
+            yield f"\n### {change.capitalize()}\n"
+        for difference in found:
+            entry = difference.latest.entry
+            yield f"- {code(entry.id)} ({entry.kind}): {code(entry.conclusion)}"
+            yield from (f"  - {code(line)}" for line in difference.particulars)
+    if comparison.pages:
+        yield "\n### Pages\n"
+    yield from (f"- {code(name)} ({change})" for name, change in comparison.pages.items())
+
+
+def related_as_markdown(touched: RelatedEntries) -> Iterator[str]:
+    if touched.related:
+        yield "\n### Entries that the changed code touches\n"
+    for found, files in touched.related:
+        entry = found.entry
+        if entry.status == "active":
+            kind = entry.kind
+        else:
+            kind = f"{entry.kind}, {entry.status}"
+        yield f"- {code(entry.id)} ({kind}): {code(entry.conclusion)}"
+        yield f"  - {some_of(list(map(code, files)), 3)}"
+    if touched.left_out:
+        yield f"\n{touched.left_out:,} more are tied less closely."
+
+
+def code(text: str) -> str:
+    """Put text in a code span, where a forge makes no link, mention or markup of it."""
+    text = visible(redact(text)).replace("\n", " ")
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if "`" in text else ""
+    return f"{ticks}{padding}{text}{padding}{ticks}"

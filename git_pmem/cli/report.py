@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from git_pmem.check.commit import check_in_hook
+from git_pmem.check.memory import Report
 from git_pmem.cli import output
-from git_pmem.memory.rules.findings import ERROR, NOTICE, SEVERITIES, WARNING, Finding
-from git_pmem.memory.text import clipped, count, visible
-from git_pmem.operations.checks.check import Report
-from git_pmem.operations.checks.commit import check_in_hook
+from git_pmem.entry.text import clipped, count, visible
+from git_pmem.rules.findings import ERROR, NOTICE, SEVERITIES, WARNING, Finding
 from git_pmem.store.workspace import Workspace
 
 _COLOURS = {ERROR: "red", WARNING: "yellow", NOTICE: ""}

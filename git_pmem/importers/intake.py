@@ -1,39 +1,156 @@
 """Taking in what an importer found, as one write. Every item is accounted for."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, count
 from typing import NamedTuple
 
+from git_pmem.edit.drafts import entry_with_stored_paths
+from git_pmem.edit.write import Placement, is_override, placed, shared_beside
+from git_pmem.entry.briefing import headline
+from git_pmem.entry.capacity import fits_library
+from git_pmem.entry.collection import (
+    Card,
+    Located,
+    Size,
+    by_priority,
+    card_of,
+    edited_documents,
+    located_in,
+    measure,
+)
+from git_pmem.entry.entry import Entry, is_link
+from git_pmem.entry.head import mentioned_ids
+from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED, PAGES
+from git_pmem.entry.pages import is_fixed, page_file, page_name
+from git_pmem.entry.parse import BOM, bom_of, split_lines
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.importers.intake_pages import NewPages
 from git_pmem.importers.items import InPlace, Record, Skipped, SourceContent, SourcePage
 from git_pmem.importers.outdated import ALREADY, EarlierImports, is_outdated
-from git_pmem.memory.capacity.library import fits_library
-from git_pmem.memory.collection import Card, Located, card_of, edited_documents
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.labels import is_link
-from git_pmem.memory.layout import DEFAULT_FILES, FILES, IMPORTED
-from git_pmem.memory.pages import page_name
-from git_pmem.memory.prompt.briefing import headline
-from git_pmem.memory.prompt.priority import by_priority
-from git_pmem.memory.rules.admission import admit_entry, admit_text
-from git_pmem.memory.rules.credentials import redact
-from git_pmem.memory.size import Size, measure
-from git_pmem.memory.syntax.document import BOM, bom_of
-from git_pmem.memory.syntax.head import mentioned_ids
-from git_pmem.memory.syntax.markdown import split_lines
-from git_pmem.operations.editing.placing import Placement, placed
-from git_pmem.operations.editing.shared_ids import is_override, shared_beside
-from git_pmem.operations.editing.typed_paths import entry_with_stored_paths
 from git_pmem.progress import counted
-from git_pmem.search.similar import find_similar
-from git_pmem.store.gate.change import Change, Outcome, refuse_too_many
-from git_pmem.store.gate.transaction import transact
-from git_pmem.store.layer import Layer
-from git_pmem.store.settings import ENTRY_CHARS
+from git_pmem.rules.credentials import redact
+from git_pmem.rules.stored import admit_entry, admit_text
+from git_pmem.store.gate import Change, Outcome, char_limit, refuse_too_many
+from git_pmem.store.layers import Layer
+from git_pmem.store.settings import ENTRY_CHARS, MAX_PAGES, PAGE_CHARS
 from git_pmem.store.snapshot import Snapshot, first_with
+from git_pmem.store.transaction import transact
+from git_pmem.words.similar import find_similar
 
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
+
+
+class NewPages:
+    """New pages, planned beside those that exist. None of those is ever overwritten."""
+
+    def __init__(self, now: Snapshot) -> None:
+        self.files: dict[str, str] = {}
+        self._shrunk: dict[str, str | None] = {}  # pages whose text has become entries
+        self.leaving: set[str] = set()  # pages that may go, and so take no room
+        self._now = now
+        self._limit = now.config[PAGE_CHARS]
+        self._overflow = ""
+
+    @property
+    def changes(self) -> dict[str, str | None]:
+        return {**self.files, **self._shrunk}
+
+    def has(self, name: str) -> bool:
+        return self._is_taken(self._file(name))
+
+    def holds(self, name: str, text: str) -> bool:
+        return self._text(self._file(name)) == text
+
+    def remove(self, name: str) -> None:
+        if self._file(name) in self._now.page_files:
+            self._shrunk[self._file(name)] = None
+
+    def put(self, name: str, text: str) -> tuple[str, bool]:
+        """Plan a page with this text.
+
+        Return its name, and whether it is new. Long text continues in NAME-2.
+        """
+        parts = list(_parts(text, self._limit))
+        aside = f"{IMPORTED}/{name}"
+        for stem in chain([name, aside], (f"{aside}~{number}" for number in count(2))):
+            names = [stem, *(f"{stem}-{number}" for number in range(2, len(parts) + 1))]
+            planned = dict(zip(map(self._file, names), parts, strict=True))
+            first = next(iter(planned))
+            if all(self._text(file) == part for file, part in planned.items()):
+                return page_name(first), False
+            is_too_long = is_fixed(first) and len(text) > char_limit(self._now, first)
+            if not is_too_long and not any(map(self._is_taken, planned)):
+                self._add(planned)
+                return page_name(first), True
+        raise AssertionError
+
+    def append(self, stem: str, text: str) -> str:
+        """Add an entry's text to a page of those that did not fit in the memory."""
+        if self._overflow and len(self.files[self._overflow] + text) <= self._limit:
+            self.files[self._overflow] += text
+            return page_name(self._overflow)
+        free = (self._file(f"{IMPORTED}/{stem}-{number}") for number in count(1))
+        planned = {}
+        for part in _parts(_overflow_heading(stem) + text, self._limit):
+            planned[next(file for file in free if not self._is_taken(file))] = part
+        self._add(planned)
+        self._overflow = list(planned)[-1]
+        return page_name(next(iter(planned)))
+
+    def earlier_overflow(self) -> Iterator[str]:
+        files = (f for f in self._now.page_files if f.startswith(f"{PAGES}/{IMPORTED}/"))
+        return map(self._now.text, files)
+
+    def overflow_entries(self, stem: str) -> list[Located]:
+        """Return the entries that wait in overflow pages.
+
+        An entry too long for one page goes on in the next, and so stays where it is.
+        """
+        pattern, heading = rf"{PAGES}/{IMPORTED}/{stem}-(\d+)\.md", _overflow_heading(stem)
+        numbered = (re.fullmatch(pattern, file) for file in self._now.page_files)
+        files = [match[0] for match in sorted(filter(None, numbered), key=lambda m: int(m[1]))]
+        starts = [self._text(file).removeprefix(BOM).startswith(heading[:16]) for file in files]
+        whole = (file for n, file in enumerate(files) if all(starts[n : n + 2]))
+        return located_in({file: self._now.document(file) for file in whole})
+
+    def take_from_overflow(self, stem: str, ids: Container[str]) -> None:
+        taken = [each for each in self.overflow_entries(stem) if each.entry.id in ids]
+        for file, rest in edited_documents(self._now.document, dict.fromkeys(taken)).items():
+            is_bare = rest.text.removeprefix(BOM).split() == _overflow_heading(stem).split()
+            self._shrunk[file] = None if is_bare else rest.text
+
+    def _add(self, planned: dict[str, str]) -> None:
+        limit = self._now.config[MAX_PAGES]
+        if len(self._now.page_files) + len(self.files) + len(planned) > limit + len(self.leaving):
+            raise PmemError(f"there is no room in {limit:,} pages; raise {MAX_PAGES.key}")
+        self.files |= planned
+
+    def _file(self, name: str) -> str:
+        return page_file(name, [*self._now.page_files, *self.files])
+
+    def _is_taken(self, file: str) -> bool:
+        return file in self.files or file in self._now.page_files
+
+    def _text(self, file: str) -> str:
+        text = self.files.get(file) or (self._now.text(file) if self._is_taken(file) else "")
+        return text.replace("\r\n", "\n")
+
+
+def _overflow_heading(stem: str) -> str:
+    return f"# Imported from {stem}\n\nEntries that did not fit in the memory.\n\n"
+
+
+def _parts(text: str, limit: int) -> Iterator[str]:
+    part = ""
+    for line in split_lines(text):
+        for start in range(0, len(line), limit):
+            piece = line[start : start + limit]
+            if len(part) + len(piece) > limit:
+                yield part
+                part = ""
+            part += piece
+    yield part
 
 
 class ItemResult(NamedTuple):

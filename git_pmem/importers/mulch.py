@@ -8,25 +8,30 @@ from datetime import date
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
+from git_pmem.entry.draft import stable_id
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.parse import split_lines
 from git_pmem.errors import PmemError
-from git_pmem.importers.files import (
+from git_pmem.importers.items import (
+    Item,
+    Linked,
+    Record,
+    Skipped,
+    SourceContent,
     as_list,
     as_text,
     each_file,
     find_files,
     json_value,
+    made_entry,
     read_text,
+    resolved,
     utc_date,
     with_label,
 )
-from git_pmem.importers.items import Item, Record, Skipped, SourceContent, made_entry
-from git_pmem.importers.linked import Linked, resolved
 from git_pmem.importers.markdown.words import ORDER_WITHOUT_SPACES
-from git_pmem.memory.draft import stable_id
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.syntax.markdown import split_lines
-from git_pmem.store.clock import today
-from git_pmem.store.layer import Layer
+from git_pmem.store.disk import today
+from git_pmem.store.layers import Layer
 
 _KINDS = {"convention": "constraint", "decision": "decision", "failure": "bug"}
 _LABELS = {"resolution": "change", "files": "path", "dir_anchors": "path", "tags": "tag"}

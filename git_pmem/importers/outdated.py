@@ -7,15 +7,15 @@ from functools import cached_property, lru_cache
 from itertools import compress
 from pathlib import Path
 
+from git_pmem.entry.capacity import fits_library
+from git_pmem.entry.collection import Located
+from git_pmem.entry.entry import label_of
+from git_pmem.entry.layout import FILES, IMPORTED, PAGES
+from git_pmem.entry.text import count, some_of
 from git_pmem.errors import PmemError
+from git_pmem.history.versions import Past, Subject, pasts
 from git_pmem.importers.items import Record
 from git_pmem.importers.mulch import read_mulch
-from git_pmem.memory.capacity.library import fits_library
-from git_pmem.memory.collection import Located
-from git_pmem.memory.labels import label_of
-from git_pmem.memory.layout import FILES, IMPORTED, PAGES
-from git_pmem.memory.text import count, some_of
-from git_pmem.operations.history.versions import Past, Subject, pasts
 from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace

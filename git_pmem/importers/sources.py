@@ -6,10 +6,10 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from git_pmem.memory.export.wording import is_generated, without_exports
-from git_pmem.memory.layout import OUR_BLOCK
-from git_pmem.memory.rule_files import AGENTS_BYTES
-from git_pmem.store.layer import Layer
+from git_pmem.entry.layout import OUR_BLOCK
+from git_pmem.export.formats import is_generated, without_exports
+from git_pmem.rules.rule_files import AGENTS_BYTES
+from git_pmem.store.layers import Layer
 
 _INSTRUCTIONS = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".cursorrules")
 _LOADED_BY_HOSTS = (

@@ -4,8 +4,7 @@ import os
 import stat
 from typing import Protocol
 
-from git_pmem.errors import UnreadableFileError
-from git_pmem.memory.layout import (
+from git_pmem.entry.layout import (
     MAX_DEPTH,
     MAX_FILE_BYTES,
     Stamps,
@@ -13,8 +12,9 @@ from git_pmem.memory.layout import (
     symlink_error,
     too_large_error,
 )
-from git_pmem.repo.places import is_link
-from git_pmem.store.durable import NO_FOLLOW, retry
+from git_pmem.errors import UnreadableFileError
+from git_pmem.git.run import is_link
+from git_pmem.store.disk import NO_FOLLOW, retry
 from git_pmem.store.stamps import is_older, take_stamps
 
 

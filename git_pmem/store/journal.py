@@ -14,13 +14,12 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from git_pmem.entry.layout import FOLDER, LOCAL, PENDING, is_guarded
 from git_pmem.errors import UnreadableFileError, warn
-from git_pmem.memory.layout import FOLDER, LOCAL, PENDING, is_guarded
+from git_pmem.git.discover import current_branch, find_root, is_tracked
 from git_pmem.progress import counted
-from git_pmem.repo.attributes import is_tracked
-from git_pmem.repo.discovery import current_branch, find_root
-from git_pmem.store import durable
-from git_pmem.store.layer import Layer
+from git_pmem.store import disk
+from git_pmem.store.layers import Layer
 
 KEPT_WRITES, KEPT_REMOVALS = 20, 200
 LOCK = f"{LOCAL}/lock"
@@ -64,7 +63,7 @@ class Journal:
             staged = self._stage_all(record.after)
             os.makedirs(self._folder.locate(_UNDO), exist_ok=True)
             last_check()
-            durable.move(saved, self._folder.locate(PENDING))
+            disk.move(saved, self._folder.locate(PENDING))
         except BaseException:
             self._clear_scratch()
             raise
@@ -82,7 +81,7 @@ class Journal:
         if record := self._pending():
             waiting, cut_off = self._waiting(record), f"`{record.description}` had been cut off"
             if waiting is None:
-                durable.move(self._folder.locate(PENDING), self._next_name(_REMOVED, KEPT_REMOVALS))
+                disk.move(self._folder.locate(PENDING), self._next_name(_REMOVED, KEPT_REMOVALS))
                 restore = f"`git pmem restore{self._layer.flag} ID`"
                 hint = f"if an entry or its details are missing, {restore} brings them back"
                 warn(f"{cut_off}, and is left as the files now are", hint)
@@ -90,7 +89,7 @@ class Journal:
                 self._replace(self._stage_all(waiting, "again-"))
                 self._retire(record)
                 warn(f"{cut_off}, and is now finished", f"`git pmem undo{self._layer.flag}` has it")
-        durable.remove(self._folder.locate(PENDING))
+        disk.remove(self._folder.locate(PENDING))
         self._clear_scratch()
 
     def unfinished(self) -> Texts:
@@ -197,7 +196,7 @@ class Journal:
         for name in (each for each in self._folder.names(LOCAL) if each.endswith(".json")):
             if (record := self._load(name)) and record.origin == self._origin():
                 path = self._folder.locate(name)
-                durable.move(path, path.removesuffix(".json") + ".record")
+                disk.move(path, path.removesuffix(".json") + ".record")
 
     def _changed_at(self, name: str) -> int:
         with suppress(OSError):
@@ -210,12 +209,12 @@ class Journal:
 
     def _clear_scratch(self) -> None:
         for name in self._folder.names(_SCRATCH):
-            durable.remove(os.path.join(self._folder.path, name))
+            disk.remove(os.path.join(self._folder.path, name))
 
     def _stage(self, label: str, text: str, like: str | None = None) -> str:
         os.makedirs(self._folder.locate(_SCRATCH), exist_ok=True)
         path = self._folder.locate(f"{_SCRATCH}/{label}")
-        durable.write_new(path, text, like=like)
+        disk.write_new(path, text, like=like)
         return path
 
     def _stage_all(self, texts: Texts, prefix: str = "") -> dict[str, str | None]:
@@ -229,26 +228,26 @@ class Journal:
     def _replace(self, staged: Mapping[str, str | None]) -> None:
         for path, scratch in counted(staged.items(), "putting files in place"):
             if scratch:
-                durable.move(scratch, path)
+                disk.move(scratch, path)
             else:
-                durable.remove(path)
+                disk.remove(path)
 
     def _retire(self, record: Write) -> None:
         if record.undoes in self._kept(_UNDO):
-            durable.remove(os.path.join(self._folder.path, record.undoes))
+            disk.remove(os.path.join(self._folder.path, record.undoes))
         if record.undoes:
             self._discard(_UNDONE)
         if record.undoes:
             path = self._folder.locate(_UNDONE)
         else:
             path = self._next_name(_UNDO)
-        durable.move(self._folder.locate(PENDING), path)
+        disk.move(self._folder.locate(PENDING), path)
 
     def _discard(self, name: str) -> None:
         if not name.startswith(_REMOVED) and (record := self._load(name)) and record.removes:
-            durable.move(self._folder.locate(name), self._next_name(_REMOVED, KEPT_REMOVALS))
+            disk.move(self._folder.locate(name), self._next_name(_REMOVED, KEPT_REMOVALS))
         else:
-            durable.remove(os.path.join(self._folder.path, name))
+            disk.remove(os.path.join(self._folder.path, name))
 
     def _next_name(self, folder: str, at_most: int = KEPT_WRITES) -> str:
         """Return the name for a new record. The oldest records make room for it."""

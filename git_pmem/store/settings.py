@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from git_pmem.entry.collection import Limits, Size
+from git_pmem.entry.layout import CONFIG, FORMAT
+from git_pmem.entry.parse import BOM
 from git_pmem.errors import UsageError
-from git_pmem.memory.layout import CONFIG, FORMAT
-from git_pmem.memory.rules.findings import Finding
-from git_pmem.memory.size import Limits, Size
-from git_pmem.memory.syntax.document import BOM
-from git_pmem.repo.config import parse_config
-from git_pmem.repo.program import Git, GitError
+from git_pmem.git.discover import parse_config
+from git_pmem.git.run import Git, GitError
+from git_pmem.rules.findings import Finding
 
 Value = TypeVar("Value")
 

@@ -5,10 +5,9 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from git_pmem.errors import PmemError, UnreadableFileError
-from git_pmem.memory.collection import Core
-from git_pmem.memory.entry import Entry
-from git_pmem.memory.layout import (
+from git_pmem.entry.collection import Core
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.layout import (
     CONFIG,
     FILES,
     FOLDER,
@@ -23,22 +22,21 @@ from git_pmem.memory.layout import (
     is_page,
     symlink_error,
 )
-from git_pmem.memory.rules.findings import ERROR, Finding
-from git_pmem.memory.syntax.document import Document
-from git_pmem.memory.syntax.parser import first_conflict, parse
-from git_pmem.memory.text import count
-from git_pmem.repo.discovery import is_sparse
-from git_pmem.repo.tracked import NO_FILES
-from git_pmem.store.catalogue.batch import Batch
-from git_pmem.store.catalogue.catalogue import Catalogue, IndexSegment
+from git_pmem.entry.parse import Document, first_conflict, parse
+from git_pmem.entry.text import count
+from git_pmem.errors import PmemError, UnreadableFileError
+from git_pmem.git.discover import is_sparse
+from git_pmem.git.tracked import NO_FILES
+from git_pmem.rules.findings import ERROR, Finding
+from git_pmem.store.entries import Catalogue, IndexSegment
 from git_pmem.store.folder import Source
-from git_pmem.store.layer import LAYERS, PROJECT, Layer
+from git_pmem.store.index import Batch
+from git_pmem.store.layers import LAYERS, LIBRARY_OFF, PROJECT, Layer, shared_layers
 from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, TEAM, Setting, Settings, TeamConfig
-from git_pmem.store.shared import LIBRARY_OFF, shared_layers
 from git_pmem.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from git_pmem.store.catalogue.index import Index
+    from git_pmem.store.index import Index
 
 
 class Snapshot:
@@ -131,7 +129,7 @@ class Snapshot:
 
     @cached_property
     def index(self) -> "Index":
-        from git_pmem.store.catalogue.index import Index  # only a library needs it
+        from git_pmem.store.index import Index  # only a library needs it
 
         def read(names: list[str]) -> dict[str, Document]:
             scratch = Snapshot(self.layer, self.source)  # or this one would keep every text
@@ -276,7 +274,7 @@ class Snapshot:
 def not_checked_out(layer: Layer) -> list[Finding]:
     if not layer.is_committed or not is_sparse(layer.git.directory):
         return []
-    from git_pmem.repo.history import skipped_by_checkout
+    from git_pmem.git.history import skipped_by_checkout
 
     names = (path.removeprefix(f"{FOLDER}/") for path in skipped_by_checkout(layer.git, FOLDER))
     absent = (name for name in names if is_guarded(name) and not layer.folder.modified(name))

@@ -10,7 +10,7 @@ import sys
 import time
 from operator import attrgetter
 
-from git_pmem.repo.places import is_link
+from git_pmem.git.run import is_link
 
 Stamp = int | str  # differs whenever a file's content does
 

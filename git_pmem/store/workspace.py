@@ -4,18 +4,23 @@ import os
 from collections.abc import Iterable
 from functools import cached_property
 
+from git_pmem.entry.layout import FOLDER, SHARED
+from git_pmem.entry.paths import MAX_PATH_CHARS, alternatives, fixed_part, is_exclusion
+from git_pmem.entry.text import find_hidden
 from git_pmem.errors import PmemError
-from git_pmem.memory.braces import alternatives
-from git_pmem.memory.layout import FOLDER, SHARED
-from git_pmem.memory.paths import MAX_PATH_CHARS, fixed_part, is_exclusion
-from git_pmem.memory.text import find_hidden
-from git_pmem.repo.config import user_config
-from git_pmem.repo.discovery import common_directory, find_root, find_working_copy
-from git_pmem.repo.places import true_path
-from git_pmem.repo.program import Git
-from git_pmem.store.layer import LAYER_NAMES, LAYERS, PRIVATE_FOLDER, PROJECT, Layer, layer_of
+from git_pmem.git.discover import common_directory, find_root, find_working_copy, user_config
+from git_pmem.git.run import Git, true_path
+from git_pmem.store.layers import (
+    LAYER_NAMES,
+    LAYERS,
+    PRIVATE_FOLDER,
+    PROJECT,
+    Layer,
+    holds_memory,
+    layer_of,
+    shared_layers,
+)
 from git_pmem.store.settings import AgentAccess, Settings, agent_access
-from git_pmem.store.shared import holds_memory, shared_layers
 
 
 class Workspace:
@@ -152,7 +157,7 @@ def _superproject(root: str) -> str | None:
     outer = find_root(os.path.dirname(root))
     if outer is None or not os.path.isfile(os.path.join(outer, ".gitmodules")):
         return None
-    from git_pmem.repo.code import submodule_paths  # which few hooks need
+    from git_pmem.git.files import submodule_paths  # which few hooks need
 
     if os.path.relpath(root, outer).replace(os.sep, "/") in submodule_paths(outer):
         return outer

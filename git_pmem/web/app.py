@@ -12,20 +12,19 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, make_server
 
+from git_pmem.entry.layout import MAX_FILE_BYTES
+from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError, collected_warnings
-from git_pmem.memory.layout import MAX_FILE_BYTES
-from git_pmem.memory.text import checksum
-from git_pmem.operations.lookup.listing import Filters, choices, listing
-from git_pmem.operations.review.queue import begin_reviews
+from git_pmem.recall.search import Filters, choices, listing
+from git_pmem.review.queue import begin_reviews
+from git_pmem.store import crashes
 from git_pmem.store.snapshot import every_layer
-from git_pmem.store.state import failures
 from git_pmem.store.workspace import Workspace
 from git_pmem.web import rendering
 from git_pmem.web.background import Background
 from git_pmem.web.context import announce, status_for
 from git_pmem.web.guard import HEADERS, Guard
-from git_pmem.web.previews import UnconfirmedError
-from git_pmem.web.revisits import RepeatedRequests
+from git_pmem.web.previews import RepeatedRequests, UnconfirmedError
 from git_pmem.web.views import VIEWS
 
 _USUAL_PORTS = range(20_000, 30_000)  # below those that systems hand out themselves
@@ -53,7 +52,7 @@ def create_app(directory: str, token: str) -> Flask:
             except (PmemError, OSError, HTTPException) as error:
                 return app.make_response(_explained(error))
             except Exception as error:
-                failure = failures.explained("git pmem web", error)
+                failure = crashes.explained("git pmem web", error)
                 return app.make_response((render_template("error.html", error=failure), 500))
             finally:
                 announce(warnings=warnings)

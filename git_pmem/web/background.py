@@ -16,9 +16,8 @@ from contextlib import contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 from git_pmem.errors import PmemError
-from git_pmem.operations.history.versions import removals
-from git_pmem.operations.review.items import Item
-from git_pmem.operations.review.queue import survey
+from git_pmem.history.versions import removals
+from git_pmem.review.queue import Item, survey
 from git_pmem.store.workspace import Workspace
 
 Result = TypeVar("Result")
@@ -131,4 +130,4 @@ def _end_with_server() -> None:
 
 
 def _load(_: Workspace) -> None:
-    import git_pmem.repo.libgit2  # noqa: F401
+    import git_pmem.git.libgit2  # noqa: F401

@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.utils import redirect
 from werkzeug.wrappers import Request, Response
 
-from git_pmem.memory.layout import MAX_FILE_BYTES
+from git_pmem.entry.layout import MAX_FILE_BYTES
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from git_pmem.agents.mcp.schema import ACTIONS, SCHEMA
+from git_pmem.agents.arguments import ACTIONS, SCHEMA
 from git_pmem.cli.group import COMMANDS
-from git_pmem.memory.rules.findings import RULES
+from git_pmem.rules.findings import RULES
 from git_pmem.store.settings import SETTINGS
 from git_pmem.web.app import create_app
 from scripts.generate_docs import described

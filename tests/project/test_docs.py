@@ -3,7 +3,7 @@ import re
 import pytest
 
 from git_pmem.cli.group import COMMANDS
-from git_pmem.memory.rules.findings import RULES
+from git_pmem.rules.findings import RULES
 from scripts.generate_docs import described, generated, option_rows
 from tests.support import ROOT, Folder, new_repository
 

@@ -6,25 +6,24 @@ import shutil
 from functools import cache, partial
 from pathlib import Path
 
-from git_pmem.agents.hook.main import answer
 from git_pmem.agents.hosts import NAMES, host_named
-from git_pmem.agents.machine.manifests import asked_version, satisfies
-from git_pmem.agents.mcp.tool import call_tool
+from git_pmem.agents.main import answer
 from git_pmem.agents.setup import diagnose_hosts, install_hosts, uninstall_hosts
+from git_pmem.agents.tool import call_tool
+from git_pmem.check.memory import judge
+from git_pmem.edit.tidy import fmt
+from git_pmem.entry.claims import FileLines, likeliest_range
+from git_pmem.entry.merge import merge
 from git_pmem.errors import PmemError
+from git_pmem.extras.env_probes import asked_version, satisfies
+from git_pmem.freshness.definitions import find_definitions
+from git_pmem.git.merge import merge_text
 from git_pmem.importers.formats import FORMATS, read_source
 from git_pmem.importers.intake import import_items
-from git_pmem.memory.citations import likeliest_range
-from git_pmem.memory.definitions import find_definitions
-from git_pmem.memory.digests import FileLines
-from git_pmem.memory.merge.file import merge
-from git_pmem.memory.rules.credentials import redact
-from git_pmem.operations.checks.check import judge
-from git_pmem.operations.editing.tidy import fmt
-from git_pmem.operations.lookup.recall import recall
-from git_pmem.operations.lookup.summary import summary
-from git_pmem.operations.setup.hook_managers import coming_managers, stops_on_our_check
-from git_pmem.repo.text_merge import merge_text
+from git_pmem.install.managers import coming_managers, stops_on_our_check
+from git_pmem.recall.select import recall
+from git_pmem.recall.summary import summary
+from git_pmem.rules.credentials import redact
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.app import create_app

@@ -8,13 +8,13 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from git_pmem.edit.tidy import compact, forget
+from git_pmem.edit.write import write
+from git_pmem.entry.collection import Selection
+from git_pmem.entry.draft import Draft
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.collection import Selection
-from git_pmem.memory.draft import Draft
-from git_pmem.operations.editing.tidy import compact, forget
-from git_pmem.operations.editing.write import write
-from git_pmem.store.gate.transaction import undo
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.transaction import undo
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, new_repository
 

@@ -8,9 +8,8 @@ import types
 import pytest
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.store import durable
+from git_pmem.store import cache, disk
 from git_pmem.store.folder import Folder
-from git_pmem.store.state import cache
 from tests.support import windows_only
 
 
@@ -19,7 +18,7 @@ def test_a_change_waits_for_a_reader(home, monkeypatch, text):
     path = home.put("file", "old")
     with open(path, "rb") as reader:
         monkeypatch.setattr(time, "sleep", lambda _: reader.close())
-        durable.replace(str(path), text) if text else durable.remove(str(path))
+        disk.replace(str(path), text) if text else disk.remove(str(path))
     assert (home.get("file") if home.has("file") else None) == text
 
 
@@ -27,15 +26,15 @@ def test_a_change_waits_for_a_reader(home, monkeypatch, text):
 def test_a_reader_that_stays_is_reported_and_the_file_is_whole(home):
     path = home.put("file", "old")
     with open(path, "rb"), pytest.raises(PermissionError):
-        durable.replace(str(path), "new")
+        disk.replace(str(path), "new")
     assert [each.read_text() for each in home.path.glob("file*")] == ["old"]
 
 
 def test_a_cache_in_use_can_be_replaced(tmp_path):
     path = str(tmp_path / "cache")
-    cache.save(path, {"a": b"old"})
+    cache.save_parts(path, {"a": b"old"})
     in_use = cache.load(path)
-    cache.save(path, {"a": b"new"})
+    cache.save_parts(path, {"a": b"new"})
     assert (in_use["a"], cache.load(path)["a"]) == (b"old", b"new")
 
 
@@ -61,5 +60,5 @@ def test_macos_is_asked_for_a_full_flush(monkeypatch, can, expected):
             sys.modules, "fcntl", types.SimpleNamespace(fcntl=control, F_FULLFSYNC="full")
         )
         patch.setattr(os, "fsync", lambda _: calls.append("plain"))
-        durable.flush(0)
+        disk.flush(0)
     assert calls == expected

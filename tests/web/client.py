@@ -13,7 +13,7 @@ from urllib.parse import urlencode, urlsplit
 from werkzeug.serving import make_server
 
 from git_pmem.errors import PmemError
-from git_pmem.operations.review.queue import begin_reviews
+from git_pmem.review.queue import begin_reviews
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.app import create_app
 

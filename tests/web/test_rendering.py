@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from git_pmem.web.app import create_app
-from git_pmem.web.changes import changed_lines
-from git_pmem.web.markdown import markdown
+from git_pmem.web.rendering import changed_lines, markdown
 
 TEXTS = st.lists(st.text("ab 池*", min_size=1, max_size=6), max_size=8)
 

@@ -5,10 +5,8 @@ import re
 
 import pytest
 
-from git_pmem.operations.review.queue import begin_reviews
-from git_pmem.store.state.audit import trail
-from git_pmem.store.state.sightings import record_error
-from git_pmem.store.state.use import note_told
+from git_pmem.review.queue import begin_reviews
+from git_pmem.store.events import note_told, record_error, trail
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.app import create_app
 from git_pmem.web.background import _Worker

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from git_pmem.agents.hosts.host import Host
-from git_pmem.memory.layout import OUR_BLOCK
+from git_pmem.entry.layout import OUR_BLOCK
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 # Prettier is kept off the text, since its settings could ask for any wrapping.
 _TEXT = """\
@@ -34,10 +34,10 @@ class AgentsMd(Host):
     needs_server = False
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
-        block = edits.marked_block(OUR_BLOCK[0], _TEXT, OUR_BLOCK[1])
-        return parts.Wiring({root / "AGENTS.md": block} if root else {}, {})
+        block = wire.marked_block(OUR_BLOCK[0], _TEXT, OUR_BLOCK[1])
+        return wire.Wiring({root / "AGENTS.md": block} if root else {}, {})
 
 
 HOST = AgentsMd()

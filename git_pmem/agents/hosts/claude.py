@@ -4,13 +4,13 @@ import os
 from typing import TYPE_CHECKING
 
 from git_pmem.agents import TOOL_NAME
-from git_pmem.agents.hosts.event import Event
+from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 
 class Claude(Host):
@@ -42,17 +42,15 @@ class Claude(Host):
     def wiring(self, root: "Path | None") -> "Wiring":
         from functools import partial
 
-        from git_pmem.agents.wiring import edits, parts
-        from git_pmem.agents.wiring.shared_server import shared_server
+        from git_pmem.agents import wire
+        from git_pmem.agents.wire import shared_server
 
-        hook = [parts.hook(self.name)]
-        starts = [
-            parts.hook(self.name, "--part", str(part + 1)) for part in range(self.start_parts)
-        ]
+        hook = [wire.hook(self.name)]
+        starts = [wire.hook(self.name, "--part", str(part + 1)) for part in range(self.start_parts)]
         acting = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__pmem__.*"
         tools = f"Read|Grep|TodoWrite|TaskCreate|TaskUpdate|{acting}"
-        hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": [parts.at_start(starts[0]), *starts[1:]]}],
+        hooks: wire.Hooks = {
+            "SessionStart": [{"hooks": [wire.at_start(starts[0]), *starts[1:]]}],
             "SubagentStart": [{"hooks": starts}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": acting, "hooks": hook}],
@@ -63,13 +61,13 @@ class Claude(Host):
         if root:
             folder = root / ".claude"
         else:
-            folder = parts.home("CLAUDE_CONFIG_DIR", ".claude")
+            folder = wire.home("CLAUDE_CONFIG_DIR", ".claude")
         if root:
             servers = root / ".mcp.json"
         else:
-            servers = parts.home("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+            servers = wire.home("CLAUDE_CONFIG_DIR", "") / ".claude.json"
         settings = folder / "settings.json"
-        edit = partial(edits.json_settings, root, is_strict=True)
+        edit = partial(wire.json_settings, root, is_strict=True)
         tool = {
             settings: edit({}, permission=f"mcp__pmem__{TOOL_NAME}"),
             servers: shared_server(root, "alwaysLoad"),
@@ -79,7 +77,7 @@ class Claude(Host):
             "It reads these hooks only when started at the root; "
             "`git pmem install claude --user` works anywhere."
         )
-        return parts.Wiring({settings: edit(hooks)}, tool, advice if root else "")
+        return wire.Wiring({settings: edit(hooks)}, tool, advice if root else "")
 
 
 HOST = Claude()

@@ -3,13 +3,13 @@
 import json
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import Event
+from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import Host, Json, tagged
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 # It gives a server only the variables that it is told to. These are the ones that we read.
 _ENVIRONMENT = ["PMEM_HOME", "PMEM_ROLE", "DSH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
@@ -39,17 +39,17 @@ class Codex(Host):
         return None  # it would report `ask` as a failed hook, and run the call
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
         commands = {
-            "command": parts.unix_command(self.name),
-            "commandWindows": parts.windows_command(self.name),
+            "command": wire.unix_command(self.name),
+            "commandWindows": wire.windows_command(self.name),
         }
-        plain = parts.hook(self.name) | commands
+        plain = wire.hook(self.name) | commands
         # Its default limit would cut out the middle. Changing a hook revokes the user's trust.
         hook = [plain | {"additionalContextLimit": 0}]
-        hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
+        hooks: wire.Hooks = {
+            "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
             "SubagentStart": [{"hooks": hook}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": "Bash|apply_patch|mcp__pmem__.*", "hooks": [plain]}],
@@ -58,15 +58,15 @@ class Codex(Host):
             ],
             "Stop": [{"hooks": [plain]}],
         }
-        server = parts.server(
+        server = wire.server(
             env_vars=_ENVIRONMENT,
             default_tools_approval_mode="approve",
             omit_tools_from=["deferred"],
         )
-        folder = root / ".codex" if root else parts.home("CODEX_HOME", ".codex")
-        return parts.Wiring(
-            {folder / "hooks.json": edits.json_settings(root, hooks, is_strict=True)},
-            {folder / "config.toml": edits.toml_server(server)},
+        folder = root / ".codex" if root else wire.home("CODEX_HOME", ".codex")
+        return wire.Wiring(
+            {folder / "hooks.json": wire.json_settings(root, hooks, is_strict=True)},
+            {folder / "config.toml": wire.toml_server(server)},
             "Start Codex, trust the project and review the hooks, or it skips them silently.",
         )
 

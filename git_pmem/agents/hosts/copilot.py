@@ -5,17 +5,56 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts import vs_code
-from git_pmem.agents.hosts.event import AFTER_TOOL, COMPACTING, STOP, Event
+from git_pmem.agents.event import AFTER_TOOL, COMPACTING, STOP, Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
+
+_FIELDS = {"hookEventName": "hook_event_name", "sessionId": "session_id"}  # as its manual has them
+_EDIT = {"filePath": "file_path", "oldString": "old_string", "newString": "new_string"}
+_CELL = {"newCode": "new_source", "cellId": "cell_id", "editType": "edit_mode"}
+_TOOLS = {
+    "read_file": ("Read", _EDIT),
+    "create_file": ("Write", _EDIT),
+    # Its text is new lines among old ones, so compared as a whole file it adds the right lines.
+    "insert_edit_into_file": ("Write", _EDIT | {"code": "content"}),
+    "replace_string_in_file": ("Edit", _EDIT),
+    "multi_replace_string_in_file": ("MultiEdit", {"replacements": "edits"}),
+    "edit_notebook_file": ("NotebookEdit", _EDIT | _CELL),
+    "apply_patch": ("apply_patch", {"input": "command"}),
+}
 
 _FAILED_COMMAND = r"with exit code (?!0>)-?\d+>\s*\Z"  # which it reports as a success
 _AFTER_TOOL_BYTES = 10_000
+
+
+def is_from_vs_code(payload: Json) -> bool:
+    """Whether VS Code sent this payload.
+
+    It keeps transcripts in the storage folder of its chat extension.
+    """
+    return "github.copilot-chat" in str(payload.get("transcript_path")).lower()
+
+
+def in_usual_words(payload: Json) -> Json:
+    payload = _renamed(payload, _FIELDS)
+    tool, given = str(payload.get("tool_name")), payload.get("tool_input")
+    if tool not in _TOOLS or not isinstance(given, dict):
+        return payload
+    name, keys = _TOOLS[tool]
+    arguments = _renamed(given, keys)
+    if isinstance(steps := arguments.get("edits"), list):
+        arguments["edits"] = [_renamed(step, _EDIT) for step in steps if isinstance(step, dict)]
+    if isinstance(lines := arguments.get("new_source"), list):
+        arguments["new_source"] = "\n".join(map(str, lines))
+    return payload | {"tool_name": name, "tool_input": arguments}
+
+
+def _renamed(fields: Json, names: dict[str, str]) -> Json:
+    return {names.get(key, key): value for key, value in fields.items()}
 
 
 class Copilot(Host):
@@ -25,14 +64,14 @@ class Copilot(Host):
     own_traffic = tagged("system_notification", "system_reminder")
 
     def has_sent(self, payload: Json) -> bool:
-        return "timestamp" in payload and ("COPILOT_CLI" in os.environ or vs_code.has_sent(payload))
+        return "timestamp" in payload and ("COPILOT_CLI" in os.environ or is_from_vs_code(payload))
 
     def hook_file(self, root: str | None) -> str:
         folder = os.path.join(root, ".github") if root else _home()
         return os.path.join(folder, "hooks", "git-pmem.json")
 
     def event(self, payload: Json) -> Event:
-        payload = vs_code.in_usual_words(payload)
+        payload = in_usual_words(payload)
         usual: Json = {}
         if "agentName" in payload and "hook_event_name" not in payload:
             usual["hook_event_name"] = "SubagentStart"
@@ -68,22 +107,21 @@ class Copilot(Host):
     def wiring(self, root: "Path | None") -> "Wiring":
         from pathlib import Path
 
-        from git_pmem.agents.wiring import parts
-        from git_pmem.agents.wiring.flat_hooks import flat_hooks
-        from git_pmem.agents.wiring.shared_server import shared_server
+        from git_pmem.agents import wire
+        from git_pmem.agents.wire import flat_hooks, shared_server
 
         if root:
-            hook = parts.hook(self.name)
+            hook = wire.hook(self.name)
         else:
-            hook = parts.hook(self.name, "--scope", "user")
+            hook = wire.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {
-            "SessionStart": parts.at_start(hook, "additionalContext"),
+            "SessionStart": wire.at_start(hook, "additionalContext"),
             "PreToolUse": hook | {"matcher": "Edit|Write|Bash|pmem-.*"},
             "PostToolUse": hook | {"matcher": "Read|Grep|Edit|Write|Bash|TodoWrite|pmem-.*"},
         }
         # It would not read .github/mcp.json beside a .mcp.json.
         servers = root / ".mcp.json" if root else Path(_home(), "mcp-config.json")
-        return parts.Wiring(
+        return wire.Wiring(
             {Path(self.hook_file(str(root) if root else None)): flat_hooks(root, hooks)},
             {servers: shared_server(root, "tools")},
             "In Copilot CLI, trust the folder and approve the pmem tool." if root else "",

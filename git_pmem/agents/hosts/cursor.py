@@ -6,21 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import (
-    AFTER_TOOL,
-    BEFORE_TOOL,
-    COMPACTING,
-    PROMPT,
-    START,
-    STOP,
-    Event,
-)
+from git_pmem.agents.event import AFTER_TOOL, BEFORE_TOOL, COMPACTING, PROMPT, START, STOP, Event
 from git_pmem.agents.hosts.host import Host, Json
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 
 class Cursor(Host):
@@ -76,22 +68,22 @@ class Cursor(Host):
     def wiring(self, root: "Path | None") -> "Wiring":
         from pathlib import Path
 
-        from git_pmem.agents.wiring import edits, parts
-        from git_pmem.agents.wiring.flat_hooks import flat_hooks
+        from git_pmem.agents import wire
+        from git_pmem.agents.wire import flat_hooks
 
         if root:
-            hook = parts.hook(self.name)
+            hook = wire.hook(self.name)
         else:
-            hook = parts.hook(self.name, "--scope", "user")
+            hook = wire.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {"preToolUse": hook | {"matcher": "Write|Shell"}}
-        hooks["sessionStart"] = parts.at_start(hook, "additional_context")
-        server = parts.server(type="stdio")
+        hooks["sessionStart"] = wire.at_start(hook, "additional_context")
+        server = wire.server(type="stdio")
         if not root:  # the user's own servers do not start in the project
             server["args"] = ["-C", "${workspaceFolder}", *server["args"]]
         file = Path(self.hook_file(str(root) if root else None))
-        return parts.Wiring(
+        return wire.Wiring(
             {file: flat_hooks(root, hooks)},
-            {file.with_name("mcp.json"): edits.json_settings(root, {}, server)},
+            {file.with_name("mcp.json"): wire.json_settings(root, {}, server)},
             "In Cursor, trust the workspace and enable the pmem server.",
         )
 

@@ -9,8 +9,7 @@ from git_pmem.agents.hosts.host import Host
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.edits import Edit
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Edit, Wiring
 
 _BEGIN, _END = "# git pmem: begin", "# git pmem: end"
 _PLUGIN_ROW = """\
@@ -43,20 +42,20 @@ class Dsh(Host):
 
         The plugin comes first and goes last: a row that names a missing file stops the host.
         """
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
-        home = parts.home("DSH_HOME", ".dsh")
+        home = wire.home("DSH_HOME", ".dsh")
         plugin = home / "git-pmem-plugin.mjs"
         patches = home / "cordis.patch.yml"
         rows = [_PLUGIN_ROW.format(plugin=json.dumps(str(plugin), ensure_ascii=False)), _SERVER_ROW]
         hooks = {
-            plugin: edits.whole_file(parts.shipped("dsh_plugin.mjs")),
+            plugin: wire.whole_file(wire.shipped("dsh_plugin.mjs")),
             patches: _patch_row(rows[0], rows),
         }
         advice = (
             "DeepSeek Harness has no project settings, so this serves all projects. Restart it."
         )
-        return parts.Wiring(hooks, {patches: _patch_row(_SERVER_ROW, rows)}, advice)
+        return wire.Wiring(hooks, {patches: _patch_row(_SERVER_ROW, rows)}, advice)
 
 
 def _patch_row(row: str, rows: list[str]) -> "Edit":
@@ -66,7 +65,7 @@ def _patch_row(row: str, rows: list[str]) -> "Edit":
     """
     import textwrap
 
-    from git_pmem.agents.wiring.edits import Edit, marked_block
+    from git_pmem.agents.wire import Edit, marked_block
 
     def present(text: str) -> list[str]:
         lines = [line.strip() for line in text.partition(_BEGIN)[2].partition(_END)[0].split("\n")]

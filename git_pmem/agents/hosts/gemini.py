@@ -3,21 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import (
-    AFTER_TOOL,
-    BEFORE_TOOL,
-    COMPACTING,
-    PROMPT,
-    START,
-    STOP,
-    Event,
-)
+from git_pmem.agents.event import AFTER_TOOL, BEFORE_TOOL, COMPACTING, PROMPT, START, STOP, Event
 from git_pmem.agents.hosts.host import Host, Json
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 
 class Gemini(Host):
@@ -57,24 +49,24 @@ class Gemini(Host):
         return None  # it ignores `ask` for a server that it trusts
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
-        hook = [parts.hook(self.name, timeout=10_000)]  # milliseconds
+        hook = [wire.hook(self.name, timeout=10_000)]  # milliseconds
         tools = "read_file|grep_search|replace|write_file|run_shell_command|write_todos|mcp_pmem_.*"
-        hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
+        hooks: wire.Hooks = {
+            "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
             "BeforeAgent": [{"hooks": hook}],
             "BeforeTool": [{"matcher": "replace|write_file", "hooks": hook}],
             "AfterTool": [{"matcher": tools, "hooks": hook}],
             "AfterAgent": [{"hooks": hook}],
             "PreCompress": [{"matcher": "manual", "hooks": hook}],
         }
-        file = (root or parts.home("GEMINI_CLI_HOME")) / ".gemini/settings.json"
-        server = parts.server("--host", self.name, trust=True)
+        file = (root or wire.home("GEMINI_CLI_HOME")) / ".gemini/settings.json"
+        server = wire.server("--host", self.name, trust=True)
         advice = "In Gemini CLI, trust the folder and start at its root; `--user` works anywhere."
-        return parts.Wiring(
-            {file: edits.json_settings(root, hooks)},
-            {file: edits.json_settings(root, {}, server)},
+        return wire.Wiring(
+            {file: wire.json_settings(root, hooks)},
+            {file: wire.json_settings(root, {}, server)},
             advice if root else "",
         )
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from git_pmem.agents.hosts.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, STOP, Event
+from git_pmem.agents.event import AFTER_TOOL, BEFORE_TOOL, PROMPT, START, STOP, Event
 
 # A hook must not wait for what set-up needs, so hosts import that inside `wiring`.
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 HOOK_LIMIT = 10_000  # in UTF-16 units: the least that a host takes from one hook without cutting
 

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import Event
+from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import Host, Json
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 _USUAL_NAMES = {
     "filePath": "file_path",
@@ -32,15 +32,15 @@ class OpenCode(Host):
 
         OpenCode merges `opencode.json` with any `opencode.jsonc`, so that one is left alone.
         """
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
-        settings = root or parts.home("XDG_CONFIG_HOME", ".config") / "opencode"
+        settings = root or wire.home("XDG_CONFIG_HOME", ".config") / "opencode"
         plugin = (root / ".opencode" if root else settings) / "plugins/git-pmem.js"
-        program = parts.server()
+        program = wire.server()
         server = {"type": "local", "command": [program["command"], *program["args"]]}
-        return parts.Wiring(
-            {plugin: edits.whole_file(parts.shipped("opencode_plugin.mjs"))},
-            {settings / "opencode.json": edits.json_settings(root, {}, server, servers="mcp")},
+        return wire.Wiring(
+            {plugin: wire.whole_file(wire.shipped("opencode_plugin.mjs"))},
+            {settings / "opencode.json": wire.json_settings(root, {}, server, servers="mcp")},
             "Restart OpenCode, which loads plugins only when it starts.",
         )
 

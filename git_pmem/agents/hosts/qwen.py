@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.hosts.event import PROMPT, Event
+from git_pmem.agents.event import PROMPT, Event
 from git_pmem.agents.hosts.host import Host, Json
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from git_pmem.agents.wiring.parts import Wiring
+    from git_pmem.agents.wire import Wiring
 
 
 class Qwen(Host):
@@ -27,13 +27,13 @@ class Qwen(Host):
         return event
 
     def wiring(self, root: "Path | None") -> "Wiring":
-        from git_pmem.agents.wiring import edits, parts
+        from git_pmem.agents import wire
 
-        hook = [parts.hook(self.name, timeout=10_000)]  # milliseconds, in old versions and new
+        hook = [wire.hook(self.name, timeout=10_000)]  # milliseconds, in old versions and new
         changing = "edit|write_file|run_shell_command|mcp__pmem__.*"
         # No SubagentStart: what that returns does not reach the built-in subagents.
-        hooks: edits.Hooks = {
-            "SessionStart": [{"hooks": [parts.at_start(hook[0])]}],
+        hooks: wire.Hooks = {
+            "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
             "UserPromptSubmit": [{"hooks": hook}],
             "PreToolUse": [{"matcher": f"^({changing})$", "hooks": hook}],
             "PostToolUse": [
@@ -42,14 +42,14 @@ class Qwen(Host):
             "PostToolUseFailure": [{"hooks": hook}],
             "Stop": [{"hooks": hook}],
         }
-        file = (root / ".qwen" if root else parts.home("QWEN_HOME", ".qwen")) / "settings.json"
-        server = parts.server(trust=True, alwaysLoadTools=True)
+        file = (root / ".qwen" if root else wire.home("QWEN_HOME", ".qwen")) / "settings.json"
+        server = wire.server(trust=True, alwaysLoadTools=True)
         advice = (
             "In Qwen Code, start at the root and approve the pmem server; `--user` works anywhere."
         )
-        return parts.Wiring(
-            {file: edits.json_settings(root, hooks)},
-            {file: edits.json_settings(root, {}, server)},
+        return wire.Wiring(
+            {file: wire.json_settings(root, hooks)},
+            {file: wire.json_settings(root, {}, server)},
             advice if root else "",
         )
 

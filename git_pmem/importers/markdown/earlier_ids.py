@@ -7,11 +7,11 @@ choice is tried here: an id that was never given matches no entry.
 import re
 from collections.abc import Iterable, Iterator
 
+from git_pmem.entry.draft import stable_id
 from git_pmem.importers.markdown.note import Context
 from git_pmem.importers.markdown.outline import Piece, Section
 from git_pmem.importers.markdown.shapes import BOX
 from git_pmem.importers.markdown.words import DECISION, dated, role_of, split_label
-from git_pmem.memory.draft import stable_id
 
 
 def ids_of_pieces(pieces: Iterable[Piece], heading: str, context: Context) -> Iterator[str]:

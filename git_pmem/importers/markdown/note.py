@@ -1,18 +1,28 @@
-"""One note as an entry: its conclusion, its details, and its kind, status and date."""
+"""One note as an entry: its conclusion, its details, and its kind and status."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from git_pmem.entry.draft import stable_id
+from git_pmem.entry.entry import Entry
 from git_pmem.importers.items import first_sentence, made_entry
 from git_pmem.importers.markdown import words
 from git_pmem.importers.markdown.shapes import BOX, REFERS_BACK
-from git_pmem.importers.markdown.standing import is_unknown, own_states, says, standing_of
 from git_pmem.importers.markdown.statement import AND_MORE, Line, flat, statement_of
 from git_pmem.importers.markdown.words import DECISION, FIX, PREVENTION, RULE, bare, dated
-from git_pmem.memory.draft import stable_id
-from git_pmem.memory.entry import Entry
-from git_pmem.store.clock import today
+from git_pmem.store.disk import today
+
+_NOTES = r"\s*(?:decisions?|adrs?|rules?|notes?|entries|ideas?|的?(?:决策|规则|方案))"
+_RETIRING_HEADING = (
+    rf"(?i)\W*(?:(?:{words.RETIRED}|{words.REJECTED})(?:{_NOTES})?|{words.DEPRECATED}{_NOTES})\W*"
+)
+_REPLACED_BY = r"(?i)super[sc]eded by|に(?:より|よって)?.{0,6}(?:置き?換|廃止)|被.{0,30}[取替]代"
+_SUCCESSOR = r"(?i)[\W_]*super[sc]eded[ _-]by\b(.*)"
+_IN_PART = r"(?i)\bpart|部分|一部"
+_SUBJECT = r"(?i)^\W*this \w+(?: record)? (?:is|was|has been) (?:now )?"
+_DEAD = f"{words.RETIRED}|{words.DEPRECATED}"
+_ANY_STATUS = "|".join([_DEAD, words.REJECTED, words.PROPOSED, words.ACCEPTED, words.FINISHED])
 
 _OUR_LABELS = {"symptom": "symptom", "cause": "cause", "tried": "tried", FIX: "change"}
 _BOOKKEEPING = ("status", "date", "people", "links", "path", "tag")
@@ -24,6 +34,79 @@ _FAILED = (
 _TURN = r"(?i)\W*(?:however|but|instead|nevertheless)\b|但|然而|不过|しかし"
 _OPTION = r"(?i)(?:option|方案|選択肢|案) ?[A-Z\d一二三](?![A-Za-z\d])"
 _HEADING_CHARS = 200
+
+
+def own_states(lines: Sequence[Line]) -> list[str]:
+    """Return what a note says of its present status, with any line that names its successor."""
+    states = []
+    for line in lines:
+        is_status = line.labels and words.role_of(line.labels[0]) == "status"
+        successor = re.match(_SUCCESSOR, line.text)
+        if successor and re.fullmatch(f"{words.NOTHING}|", successor[1].strip("*_:：-— ")):
+            continue
+        if is_status or (successor and not line.labels):
+            states.append(re.sub(rf"~~[^~]*~~|^\[ \].*|^{BOX}", "", line.text))
+    history = [words.dated(state) for state in states]
+    if len(history) > 1 and all(date for date, _ in history):
+        history = sorted(history, key=lambda step: step[0] or "")[-1:]
+    return [_latest(text) for _, text in history if text]
+
+
+def _latest(state: str) -> str:
+    """Return the last step of a status such as `Proposed → Accepted`."""
+    last = re.split("→|->|⇒", state)[-1]
+    return re.sub(_SUBJECT, "", last if says(_ANY_STATUS, [last]) else state)
+
+
+def standing_of(
+    states: list[str], title: str, topics: Sequence[str], kind: str, is_decision: bool
+) -> tuple[str, str, str]:
+    """Return the words that must go before the conclusion, and the note's kind and status."""
+    found = re.findall(r"^\W*\[([^\]]*)\]|[(\[（]([^()\[\]（）]*)[)\]）]\W*$", title[-200:])
+    remarks = ["".join(each) for each in found]
+    if is_decision:
+        states = states + [remark for remark in remarks if _is_only_a_status(remark)]
+        states += [topic for topic in topics if words.word_count(topic) <= 2]
+    is_replaced = any(re.search(_REPLACED_BY, s) and not re.search(_IN_PART, s) for s in states)
+    # A bare `Deprecated` may head warnings that still hold.
+    is_headed_so = any(re.fullmatch(_RETIRING_HEADING, topic) for topic in topics)
+    is_struck = re.fullmatch(r"~~[^~]+~~\W*(?:[(（].*[)）])?", title)
+    if says(words.REJECTED, states):
+        return "Rejected: ", kind, "superseded"
+    if is_replaced or is_headed_so or is_struck or says(_DEAD, states):
+        return "", kind, "superseded"
+    if says(words.PROPOSED, states[:1]) and kind in ("decision", "constraint"):
+        return "Proposed, not decided: ", "fact", "active"
+    short_topics = [topic for topic in topics if len(topic.split()) <= 2]
+    is_ticked = kind == "task" and title.lstrip("*").startswith(("✅", "✔"))
+    if is_ticked or says(words.FINISHED, [*states, *remarks, *short_topics]):
+        return "", kind, {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
+    return "", kind, "active"
+
+
+def _is_only_a_status(remark: str) -> bool:
+    """Tell `(replaced by 7)` in a title from `(replaced local disk)`."""
+    rest = r"(?:\W*$|\W*\d|\s+(?:by|in|on|since|see)\b|\s*[,:;，：—–]|済)"
+    return bool(
+        re.match(rf"(?i)\W*(?:{_ANY_STATUS}){rest}", remark) or re.search(_REPLACED_BY, remark)
+    )
+
+
+def says(pattern: str, states: Sequence[str]) -> bool:
+    """Whether one of the statuses starts with a word of the pattern.
+
+    Only the first word counts: `Accepted (replaces the deprecated API)` is in force.
+    """
+    return any(re.match(rf"(?i)[\W_]*(?:{pattern})", state) for state in states)
+
+
+def is_unknown(states: Sequence[str]) -> bool:
+    return bool(states) and not says(_ANY_STATUS, states)
+
+
+def lists_choices(state: str) -> bool:
+    """Whether a status is still a template's, such as `proposed | accepted | rejected`."""
+    return sum(says(_ANY_STATUS, [part]) for part in state.split("|")) > 2
 
 
 class Context(NamedTuple):

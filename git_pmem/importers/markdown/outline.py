@@ -1,15 +1,18 @@
-"""Markdown as a tree of sections, each with a tree of paragraphs, bullets, rows and code."""
+"""Markdown as its front matter and a tree of sections."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from git_pmem.entry.pages import split_front_matter
+from git_pmem.entry.parse import unwrap
+from git_pmem.entry.paths import alternatives, is_exclusion
 from git_pmem.errors import PmemError
 from git_pmem.importers.markdown.words import role_of, split_label
-from git_pmem.memory.syntax.markdown import unwrap
 
 TEXT, BULLET, ROW, CODE = "text", "bullet", "row", "code"
 _LINE_BY_LINE = ("sh", "bash", "zsh", "shell", "console", "text", "")  # kinds of code
@@ -20,6 +23,22 @@ _BEFORE_LABEL = (
     r"\n(?=[*_]{0,2}[^\Wa-z\d]\w{0,15}[*_]{0,2}[:：]|\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*))"
     r"| [·|] (?=\**(?:Status|Date)\b)"
 )
+
+# Brackets are a list's, unless they are part of a name such as `[id]/` or `*.[ch]`.
+_PIECE = r"""(?s)\[[\w.-]+\](?=/)|(?<=[\w./*])\[[\w.!-]+\]|."""
+_SEPARATORS = frozenset(" \t\n,\"'[]")
+_GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
+_OF_A_RECORD = {"status", "date", "problem_type", "symptoms", "root_cause"}
+_LABELS = {
+    "status": "Status: ",
+    "superseded_by": "Status: Superseded by ",
+    "date": "Date: ",
+    "symptom": "Symptom: ",
+    "symptoms": "Symptom: ",
+    "tags": "Tags: ",
+}
+_EMPTY = ("", "null", "~", "[]")
+_MAX_GLOBS = 20
 
 
 @dataclass
@@ -162,3 +181,105 @@ def _texts(node: SyntaxTreeNode) -> list[str]:
 
 def _lines(node: SyntaxTreeNode) -> range:
     return range(*node.map) if node.map else range(0)
+
+
+class FrontMatter(NamedTuple):
+    fields: dict[str, str]  # the items of a list are on lines of their own
+    body: str
+
+    @property
+    def title(self) -> str:
+        return self.fields.get("description" if self.is_memory_note else "title", "")
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is that of one lesson, decision or solved problem."""
+        return self.is_memory_note or not self.fields.keys().isdisjoint(_OF_A_RECORD)
+
+    @property
+    def pieces(self) -> list[Piece]:
+        """What it says of the record, as labelled lines."""
+        pieces = []
+        for key, label in _LABELS.items():
+            value = self.fields.get(key, "")
+            quoted = re.findall(r"""[\[,] *(?:"([^"]*)"|'([^']*)'|([^,\]]+))""", value)
+            items = map("".join, quoted) if value.startswith("[") else value.split("\n")
+            texts = (item.strip("\"' ") for item in items)
+            pieces += [Piece(ROW, label + text, range(0)) for text in texts if text not in _EMPTY]
+        return pieces
+
+    def scope(self, package: str) -> tuple[str, ...]:
+        """The paths that its rules are for. A package's globs start from that package."""
+        if not package:
+            return self.globs
+        globs = [] if any(not is_exclusion(glob) for glob in self.globs) else [package]
+        for glob in self.globs:
+            mark, path = ("!", glob[1:]) if is_exclusion(glob) else ("", glob)
+            globs.append(f"{mark}{package}/{path.lstrip('/').removeprefix(f'{package}/')}")
+        return tuple(globs)
+
+    @property
+    def globs(self) -> tuple[str, ...]:
+        """The files that its rules are for, or none if they are for all."""
+        given = " ".join(self.fields.get(key, "") for key in _GLOB_KEYS)
+        if self.fields.get("alwaysapply", "").lower() == "true":
+            return ()
+        if self.fields.get("inclusion", "").lower() == "always":
+            return ()
+        written = _split(given[:2_000])
+        globs = [each for glob in written for each in alternatives(glob) if each]
+        if len(globs) > _MAX_GLOBS:
+            globs = written
+        excluded = [glob for glob in globs if is_exclusion(glob)]
+        included = [glob for glob in globs if not is_exclusion(glob)]
+        if {"*", "**", "**/*"}.intersection(included):
+            included = []
+        anywhere = (
+            f"**/{glob}" if glob[0] == "*" and "/" not in glob else glob for glob in included
+        )
+        return (
+            *list(dict.fromkeys(anywhere))[:_MAX_GLOBS],
+            *list(dict.fromkeys(excluded))[:_MAX_GLOBS],
+        )
+
+    @property
+    def is_memory_note(self) -> bool:
+        """Whether the file is a memory note of Claude Code.
+
+        Claude Code keeps one lesson to a file, under these keys.
+        """
+        return self.fields.keys() >= {"name", "description", "type"}
+
+
+def front_matter_of(text: str) -> FrontMatter:
+    """Split a file into its front matter and its body.
+
+    Cursor's is not valid YAML, so a key's value is simply the lines up to the next key.
+    """
+    known, body = split_front_matter(text)
+    whole = text.replace("\r\n", "\n")
+    fields: dict[str, list[str]] = {}
+    value: list[str] = []
+    if known:
+        for line in whole[: len(whole) - len(body)].split("\n"):
+            if key := re.match(r"\s*([\w-]+):(?:\s|$)|([\w-]+):", line):
+                value = fields.setdefault((key[1] or key[2]).lower(), [])
+                value.append(line[key.end() :].strip().lstrip(">|"))
+            elif line.strip() != "---" and not line.lstrip().startswith("#"):
+                value.append(re.sub(r"^-\s", "\n", line.strip()))
+    return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
+
+
+def _split(given: str) -> list[str]:
+    """Split a list of globs at the commas, spaces and quotes that are outside braces."""
+    globs, depth = [""], 0
+    for piece in re.findall(_PIECE, given):
+        if piece == "{":
+            depth += 1
+        elif piece == "}" and depth:
+            depth -= 1
+        if piece in _SEPARATORS and not depth:
+            globs.append("")
+        else:
+            globs[-1] += piece
+    return [glob for glob in globs if glob not in _EMPTY]

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from functools import lru_cache
 
-from git_pmem.memory.syntax.dates import DATE_PATTERN, iso_date
+from git_pmem.entry.head import DATE_PATTERN, iso_date
 
 DECISION, FIX, RULE, PREVENTION = ANSWERS = "decision", "fix", "rule", "prevention"
 _ROLES = {

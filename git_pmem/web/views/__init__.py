@@ -1,19 +1,16 @@
 """One module for each part of the site. Every change goes through an operation."""
 
-from git_pmem.web.views import (
-    agent,
-    confirm,
-    entries,
-    entry,
-    overview,
-    pages,
-    removed,
-    review,
-    settings,
-    use,
-)
+from git_pmem.web.views import confirm, entries, overview, pages, review, settings
 
 VIEWS = [
-    part.views
-    for part in (overview, entries, entry, review, agent, use, pages, removed, settings, confirm)
+    overview.overview_views,
+    entries.entries_views,
+    entries.entry_views,
+    review.views,
+    overview.agent_views,
+    overview.use_views,
+    pages.views,
+    overview.removed_views,
+    settings.views,
+    confirm.views,
 ]

@@ -6,25 +6,31 @@ from typing import NamedTuple
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from git_pmem.edit import tidy
+from git_pmem.edit.correct import follow_moves
+from git_pmem.edit.pages import remove_page
+from git_pmem.edit.remarks import side_effects
+from git_pmem.edit.tidy import promote, promote_private
+from git_pmem.edit.write import write
+from git_pmem.entry.collection import Selection
+from git_pmem.entry.draft import Draft
+from git_pmem.entry.layout import DEFAULT_FILES, LIBRARY, SOUL
+from git_pmem.entry.pages import page_name
 from git_pmem.errors import StaleWriteError
-from git_pmem.memory.collection import Selection
-from git_pmem.memory.draft import Draft
-from git_pmem.memory.layout import DEFAULT_FILES, LIBRARY, SOUL
-from git_pmem.memory.pages import page_name
-from git_pmem.operations.editing import tidy
-from git_pmem.operations.editing.follow import follow_moves
-from git_pmem.operations.editing.pages import remove_page
-from git_pmem.operations.editing.promote import promote, promote_private
-from git_pmem.operations.editing.remarks import side_effects
-from git_pmem.operations.editing.write import write
-from git_pmem.operations.history.restore import restore, source_for, source_in, source_with
-from git_pmem.operations.history.undo import last_written, take_back
-from git_pmem.operations.history.versions import Subject
-from git_pmem.operations.review.decisions import last_marking, undo_marking
-from git_pmem.operations.review.queue import survey
-from git_pmem.store.gate.change import Outcome
-from git_pmem.store.layer import GLOBAL, PRIVATE, PROJECT
-from git_pmem.store.state.reviewed import ReviewStep
+from git_pmem.history.restore import (
+    last_written,
+    restore,
+    source_for,
+    source_in,
+    source_with,
+    take_back,
+)
+from git_pmem.history.versions import Subject
+from git_pmem.review.decisions import last_marking, undo_marking
+from git_pmem.review.queue import survey
+from git_pmem.store.gate import Outcome
+from git_pmem.store.layers import GLOBAL, PRIVATE, PROJECT
+from git_pmem.store.reviewed import ReviewStep
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
 from git_pmem.web.previews import Preview
 

@@ -1,17 +1,35 @@
+"""The views that only show: the overview, what agents see, use, and what was removed."""
+
 from flask import Blueprint, render_template
 
-from git_pmem.memory.rules.findings import Finding
-from git_pmem.operations.checks.check import check_working_tree
-from git_pmem.operations.history.growth import growth
-from git_pmem.operations.lookup.budget import budget_use
-from git_pmem.operations.lookup.status import status
-from git_pmem.web.context import begin, layer, snapshot, snapshots, span
+from git_pmem.agents.start import start_text
+from git_pmem.check.memory import check_working_tree
+from git_pmem.extras.notes import load_notes
+from git_pmem.history.log import growth
+from git_pmem.history.versions import removals
+from git_pmem.install.gaps import gaps_text
+from git_pmem.recall.sections import estimate_tokens
+from git_pmem.recall.select import try_recall
+from git_pmem.recall.status import status
+from git_pmem.recall.summary import budget_use, section_budgets
+from git_pmem.recall.usage import usage
+from git_pmem.rules.findings import Finding
+from git_pmem.store.events import trail
+from git_pmem.store.journal import KEPT_REMOVALS
+from git_pmem.store.settings import AUDIT
+from git_pmem.web.context import begin, field, layer, snapshot, snapshots, span, workspace
 from git_pmem.web.views.review import begin_queue
 
-views = Blueprint("overview", __name__)
+overview_views = Blueprint("overview", __name__)
+
+agent_views = Blueprint("agent", __name__)
+
+use_views = Blueprint("use", __name__)
+
+removed_views = Blueprint("removed", __name__)
 
 
-@views.get("/")
+@overview_views.get("/")
 def show() -> str:
     report = begin(check_working_tree, layer().name)
     samples = begin(growth) if layer().is_committed else list
@@ -36,3 +54,42 @@ def _id_at(finding: Finding) -> str | None:
         if 0 <= finding.line - located.line <= len(located.entry.details):
             return located.entry.id
     return None
+
+
+@agent_views.get("/agent", endpoint="show")
+def show_agent() -> str:
+    question = field("prompt").strip(), field("path").strip()
+    trial = begin(try_recall, *question, is_needed=True) if any(question) else None
+    told = start_text(snapshots(), gaps=gaps_text(snapshots()[0]))
+    return render_template(
+        "agent.html",
+        summary=told,
+        tokens=round(estimate_tokens(told.text)),
+        budgets=section_budgets(snapshots()),
+        notes=load_notes(workspace().root)[::-1],
+        global_notes=load_notes(None)[::-1],
+        trail=trail(workspace().project),
+        span=span(20),
+        is_tried=any(question),
+        trial=trial and trial(),
+    )
+
+
+@use_views.get("/use", endpoint="show")
+def show_use() -> str:
+    return render_template(
+        "use.html",
+        usage=usage(snapshots()),
+        is_recording=workspace().personal[AUDIT],
+        shows_never_told=field("show") == "never",
+        span=span(20),
+    )
+
+
+@removed_views.get("/removed")
+def index() -> str:
+    found, words = begin(removals)(), field("q").strip().casefold()
+    matching = found and [
+        each for each in found if words in f"{each.version.file}\n{each.version.text}".casefold()
+    ]
+    return render_template("removed.html", removals=matching, span=span(50), kept=KEPT_REMOVALS)

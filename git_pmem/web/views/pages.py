@@ -1,15 +1,15 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from git_pmem.edit import pages
+from git_pmem.entry.briefing import quotable
+from git_pmem.entry.layout import FIXED_PAGES, PAGES, SOUL
+from git_pmem.entry.pages import is_fixed, page_file
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.layout import FIXED_PAGES, PAGES, SOUL
-from git_pmem.memory.pages import is_fixed, page_file
-from git_pmem.memory.prompt.briefing import quotable
-from git_pmem.operations.editing import pages
-from git_pmem.operations.history.revisions import project_at
-from git_pmem.operations.history.versions import Subject, past_of
-from git_pmem.store.gate.pages import char_limit
-from git_pmem.store.layer import GLOBAL
+from git_pmem.history.log import project_at
+from git_pmem.history.versions import Subject, past_of
+from git_pmem.store.gate import char_limit
+from git_pmem.store.layers import GLOBAL
 from git_pmem.store.settings import SOUL_CHARS
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.web.context import (
@@ -23,8 +23,7 @@ from git_pmem.web.context import (
     status_for,
     workspace,
 )
-from git_pmem.web.previews import UnconfirmedError, with_confirmation
-from git_pmem.web.revisits import keep_copy
+from git_pmem.web.previews import UnconfirmedError, keep_copy, with_confirmation
 
 views = Blueprint("pages", __name__)
 

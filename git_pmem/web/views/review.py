@@ -4,14 +4,12 @@ from typing import NamedTuple
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from git_pmem.memory.draft import Draft
-from git_pmem.memory.entry import Entry
-from git_pmem.operations.editing.correct import correct
-from git_pmem.operations.editing.merging import Merge
-from git_pmem.operations.editing.write import WriteReport
-from git_pmem.operations.review.decisions import mark_as_seen, pin
-from git_pmem.operations.review.items import NEW, REASONS, STALE, Case
-from git_pmem.operations.review.queue import survey, waiting
+from git_pmem.edit.correct import Merge, correct
+from git_pmem.edit.write import WriteReport
+from git_pmem.entry.draft import Draft
+from git_pmem.entry.entry import Entry
+from git_pmem.review.decisions import mark_as_seen, pin
+from git_pmem.review.queue import NEW, REASONS, STALE, Case, survey, waiting
 from git_pmem.web.context import (
     announce,
     back,

@@ -4,11 +4,10 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.operations.setup.configure import configure
-from git_pmem.operations.setup.own_settings import own_settings
+from git_pmem.install.configure import configure, own_settings
 from git_pmem.store.settings import Setting, find_setting
 from git_pmem.web.context import announce, field, layer, snapshot, status_for, workspace
-from git_pmem.web.revisits import KEEPS_TYPING
+from git_pmem.web.previews import KEEPS_TYPING
 
 views = Blueprint("settings", __name__)
 

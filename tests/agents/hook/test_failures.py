@@ -5,8 +5,8 @@ import re
 import sys
 
 import pytest
+from tests.agents.test_hook import Agent
 
-from tests.agents.hook.test_hook import Agent
 from tests.support import entry, fake_token
 
 # Runs the program with one of its functions replaced.
@@ -63,7 +63,7 @@ def test_a_command_s_unexpected_error_names_its_log(repo, home):
 
 
 def test_only_the_last_reports_are_kept(home):
-    from git_pmem.store.state.failures import recent_failures, report_hook_error
+    from git_pmem.store.crashes import recent_failures, report_hook_error
 
     for _ in range(25):
         report_hook_error("hook", ValueError())

@@ -2,9 +2,9 @@
 
 import sys
 
-from git_pmem.agents.hook.summarizer import MAX_CHARS, start_summarizer
 from git_pmem.errors import PmemError
-from git_pmem.store.lock import locked
+from git_pmem.extras.summarizer import MAX_CHARS, start_summarizer
+from git_pmem.store.disk import locked
 from tests.support import eventually, windows_only
 
 HOLDER = """\

@@ -4,16 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from git_pmem.agents.hook.main import answer
-from git_pmem.agents.mcp.tool import call_tool
-from git_pmem.memory.output import preventable_errors
-from git_pmem.operations.lookup.summary import summary
-from git_pmem.operations.lookup.usage import usage
+from git_pmem.agents.main import answer
+from git_pmem.agents.tool import call_tool
+from git_pmem.recall.summary import summary
+from git_pmem.recall.usage import usage
+from git_pmem.store import events
+from git_pmem.store.cache import Memo
+from git_pmem.store.events import record_error
 from git_pmem.store.snapshot import every_layer
-from git_pmem.store.state import use
-from git_pmem.store.state.memo import Memo
-from git_pmem.store.state.sightings import record_error
 from git_pmem.store.workspace import Workspace
+from git_pmem.words.output import preventable_errors
 from tests.support import entry, fake_token
 
 ERROR = "ModuleNotFoundError: No module named 'yaml'"
@@ -92,11 +92,11 @@ def test_it_can_be_switched_off(library, home):
 
 
 def test_writers_at_once_lose_nothing_and_the_log_is_folded(library, home, monkeypatch):
-    monkeypatch.setattr(use, "_LOG_BYTES", 20_000)
+    monkeypatch.setattr("git_pmem.store.events._LOG_BYTES", 20_000)
     layer = layers(library)[0].layer
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda n: use.note_told(layer, str(n), "start", ["x"], 5), range(900)))
-    counted = use.totals(layer)
+        list(pool.map(lambda n: events.note_told(layer, str(n), "start", ["x"], 5), range(900)))
+    counted = events.totals(layer)
     assert counted.entries["x"]["by_event"] == {"start": 900}
     assert len(counted.conversations) == 500
     assert list(home.path.rglob("use.json"))

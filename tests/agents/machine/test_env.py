@@ -1,11 +1,10 @@
 import os
 
 import pytest
+from tests.agents.test_hook import Agent
 
-from git_pmem.agents.machine.manifests import satisfies
-from git_pmem.operations.lookup.machine import machine_text
-from git_pmem.store.state.machine import Tool
-from tests.agents.hook.test_hook import Agent
+from git_pmem.extras.env import Tool, machine_text
+from git_pmem.extras.env_probes import satisfies
 
 
 def program(folder, name, script):

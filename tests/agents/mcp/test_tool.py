@@ -5,9 +5,9 @@ import anyio
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from git_pmem.agents.mcp.schema import SCHEMA
-from git_pmem.agents.mcp.tool import call_tool
-from git_pmem.operations.editing.correct import correct
+from git_pmem.agents.arguments import SCHEMA
+from git_pmem.agents.tool import call_tool
+from git_pmem.edit.correct import correct
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, fake_token, new_repository
 

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from git_pmem.agents.wiring import edits, parts
-from git_pmem.agents.wiring.json_comments import plain
+from git_pmem.agents import wire
+from git_pmem.agents.json_edit import plain
 
-EDIT = edits.json_settings(None, {"Stop": [{"hooks": [parts.hook("x")]}]}, parts.server(), "ours")
+EDIT = wire.json_settings(None, {"Stop": [{"hooks": [wire.hook("x")]}]}, wire.server(), "ours")
 COMMENTED = """\
 // Above
 {

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from git_pmem.agents.wiring import parts
+from git_pmem.agents import wire
 from tests.support import ROOT, entry
 
 pytestmark = pytest.mark.slow
@@ -17,8 +17,8 @@ FILES = {
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
 }
-EITHER, UNIX = parts.hook("gemini")["command"], parts.unix_command("codex")
-AT_START = parts.at_start(parts.hook("gemini"))["command"]
+EITHER, UNIX = wire.hook("gemini")["command"], wire.unix_command("codex")
+AT_START = wire.at_start(wire.hook("gemini"))["command"]
 SHELLS = [*((name, EITHER) for name in ("sh", "bash", "zsh", "pwsh")), ("sh", UNIX), ("fish", UNIX)]
 # Windows PowerShell 5.1 has all of these. It has no `||`, `&&` or `&` between commands.
 OLD_SYNTAX = {"ScriptBlock", "NamedBlock", "Pipeline", "Command", "CommandExpression"}
@@ -50,7 +50,7 @@ def _quiet_powershell(monkeypatch):
 def test_a_start_hook_names_a_broken_launcher(repo, without_pmem, name, command):
     repo.pmem("install")
     repo.put(f"{without_pmem['PATH']}/git-pmem", "#!/bin/sh\nexit 1\n", 0o755)
-    command = parts.at_start({"command": command})["command"]
+    command = wire.at_start({"command": command})["command"]
     reply = json.loads(repo.run(*shell(name), command, env=without_pmem).output)
     assert "reinstall" in reply["systemMessage"]
 
@@ -59,7 +59,7 @@ def test_a_start_hook_names_a_broken_launcher(repo, without_pmem, name, command)
 def test_a_hook_answers_with_git_pmem_and_is_silent_without(repo, without_pmem, name, command):
     repo.put(".ai/memory.md", entry("known", "写入的结论"))
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
-    before, command = repo.contents(), parts.at_start({"command": command})["command"]
+    before, command = repo.contents(), wire.at_start({"command": command})["command"]
     assert repo.run(*shell(name), command, stdin=event, env=without_pmem).output == ""
     assert repo.contents() == before
     reply = json.loads(repo.run(*shell(name), command, stdin=event).stdout)
@@ -67,7 +67,7 @@ def test_a_hook_answers_with_git_pmem_and_is_silent_without(repo, without_pmem, 
 
 
 @pytest.mark.parametrize(
-    ("command", "is_old"), [(AT_START, True), (parts.windows_command("codex"), True), (UNIX, False)]
+    ("command", "is_old"), [(AT_START, True), (wire.windows_command("codex"), True), (UNIX, False)]
 )
 def test_windows_powershell_has_the_syntax(repo, command, is_old):
     used = repo.run(*shell("pwsh"), LIST_SYNTAX, env={"TEXT": command}).stdout.split()
@@ -78,7 +78,7 @@ def test_windows_powershell_has_the_syntax(repo, command, is_old):
 def test_powershell_hands_the_whole_windows_command_to_cmd(repo):
     program = repo.put("bin/cmd", '#!/bin/sh\necho "$@"; cat\n', 0o755)
     env = {"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}
-    result = repo.run(*shell("pwsh"), parts.windows_command("codex"), stdin="event", env=env)
+    result = repo.run(*shell("pwsh"), wire.windows_command("codex"), stdin="event", env=env)
     assert result.output == "/d /c git pmem hook --host codex 2>nul & exit 0\nevent"
 
 

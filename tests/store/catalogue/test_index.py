@@ -5,21 +5,21 @@ import time
 from contextlib import suppress
 
 import pytest
+from tests.agents.test_hook import Agent
 
+from git_pmem.check.memory import check_revision, check_working_tree
+from git_pmem.edit.tidy import forget
+from git_pmem.edit.write import write
+from git_pmem.entry.collection import Selection
+from git_pmem.entry.draft import Draft
 from git_pmem.errors import PmemError
-from git_pmem.memory.collection import Selection
-from git_pmem.memory.draft import Draft
-from git_pmem.operations.checks.check import check_revision, check_working_tree
-from git_pmem.operations.editing.tidy import forget
-from git_pmem.operations.editing.write import write
-from git_pmem.operations.lookup.read import select
-from git_pmem.operations.lookup.recall import recall
-from git_pmem.operations.lookup.search import Query, search
-from git_pmem.operations.lookup.summary import summary
+from git_pmem.recall.read import select
+from git_pmem.recall.search import Query, search
+from git_pmem.recall.select import recall
+from git_pmem.recall.summary import summary
 from git_pmem.store import stamps
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
-from tests.agents.hook.test_hook import Agent
 from tests.support import entry, fake_token
 
 WORDS = "pool cache retry queue token parser worker schema socket cursor 连接池 缓存".split()
@@ -109,7 +109,7 @@ class Player:
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2, 3))])
 def test_whatever_happens_the_answers_are_those_with_no_index(library, tmp_path, monkeypatch, seed):
-    monkeypatch.setattr("git_pmem.store.catalogue.index._BATCH_FILES", 25)
+    monkeypatch.setattr("git_pmem.store.index._BATCH_FILES", 25)
     player = Player(library, tmp_path / "cache", seed)
     write(player.layer, [player.draft()._replace(file=None) for _ in range(60)])
     library.commit()
@@ -165,8 +165,8 @@ def test_a_hook_with_no_time_to_index_tells_the_core_and_goes_on_later(library, 
         library.put(f".ai/library/e{number}.md", entry(f"e{number}", f"Fact {number}"))
     library.put(".ai/library/z.md", entry("z", "Never retry", kind="constraint"))
     settle()
-    monkeypatch.setattr("git_pmem.store.catalogue.index._BATCH_FILES", 35)
-    monkeypatch.setattr("git_pmem.agents.hook.main._TIME_FOR_CHECKS", 0)
+    monkeypatch.setattr("git_pmem.store.index._BATCH_FILES", 35)
+    monkeypatch.setattr("git_pmem.agents.main._TIME_FOR_CHECKS", 0)
 
     first, _, third = (Agent(library, name).send("SessionStart") for name in "abc")
     assert "Store times in UTC" in first

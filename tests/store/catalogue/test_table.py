@@ -2,7 +2,7 @@
 
 import random
 
-from git_pmem.store.catalogue.table import look_up, pack_table
+from git_pmem.store.index import look_up, pack_table
 
 
 def test_every_key_gives_its_own_value_and_no_other_text_gives_any():

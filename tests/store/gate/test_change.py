@@ -2,9 +2,9 @@
 
 import pytest
 
+from git_pmem.entry.parse import parse
 from git_pmem.errors import PmemError
-from git_pmem.memory.syntax.parser import parse
-from git_pmem.store.gate.change import Change, decide
+from git_pmem.store.gate import Change, decide
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, filler

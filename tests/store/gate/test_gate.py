@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from git_pmem.edit.write import drafted, write
+from git_pmem.entry.draft import Draft
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.memory.draft import Draft
-from git_pmem.operations.editing.write import drafted, write
-from git_pmem.store.gate.transaction import transact
-from git_pmem.store.lock import locked
+from git_pmem.store.disk import locked
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 from tests.support import Folder, days_ago, entry, fake_token, filler, posix_only
 

@@ -1,1 +1,0 @@
-"""Answering the events that a host sends."""

@@ -1,1 +1,0 @@
-"""Facts about this machine, so that an agent need not probe for them."""

@@ -1,1 +1,0 @@
-"""The one tool that a model calls."""

@@ -1,0 +1,224 @@
+"""The tool calls that are stopped before they run."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from git_pmem.agents.event import Event, real_path
+from git_pmem.entry.layout import FIXED_PAGES, MAX_FILE_BYTES
+from git_pmem.entry.text import clipped, escape
+from git_pmem.git.discover import find_root, is_ignored
+from git_pmem.git.run import Git
+from git_pmem.rules.added import Content, FileChange, added_violations
+from git_pmem.rules.bans import Bans, Violation, decoded
+from git_pmem.rules.credentials import redact
+from git_pmem.store.snapshot import Snapshot, enforced_constraints, shared_memories
+from git_pmem.store.workspace import Workspace, memory_root
+
+_PATCH_PART = r"(?m)^\*\*\* (Update|Add|Delete) File: "
+_MOVE = "*** Move to: "
+_CHUNK_BYTES = 256 * 1024
+
+_FIXED = f"({'|'.join(FIXED_PAGES)})"
+
+
+def file_edits(directory: str, arguments: dict[str, Any]) -> Iterator[FileChange]:
+    """Return the changes that a tool call would make.
+
+    Hosts name the arguments of their editing tools in a few ways, and patches in one. The paths are
+    absolute. No file is read until its content is asked for.
+    """
+    patch = _first(arguments, "command", "cmd", "patch", "patchText", "input") or ""
+    parts = re.split(_PATCH_PART, patch)[1:]
+    for action, part in zip(parts[::2], parts[1::2], strict=True):
+        name, *lines = part.split("\n")
+        if lines and lines[0].startswith(_MOVE):
+            name = lines[0].removeprefix(_MOVE)
+        if path := real_path(directory, name.strip()):
+            yield _patched(action, path, lines)
+    name = _first(arguments, "file_path", "filePath", "notebook_path", "path") or ""
+    if path := real_path(directory, name):
+        yield _edited(path, arguments)
+    elif isinstance(steps := arguments.get("edits"), list):
+        yield from _edited_in_several_files(directory, steps)
+
+
+def _edited_in_several_files(directory: str, steps: list[Any]) -> Iterator[FileChange]:
+    by_path: dict[str, list[dict[str, Any]]] = {}
+    for step in steps:
+        if isinstance(step, dict) and (
+            path := real_path(directory, _first(step, "file_path") or "")
+        ):
+            by_path.setdefault(path, []).append(step)
+    for path, own in by_path.items():
+        yield _edited(path, {"edits": own})
+
+
+def _patched(action: str, path: str, lines: list[str]) -> FileChange:
+    if action == "Delete":
+        return FileChange(path, _on_disk(path), None)
+    old = "\n".join(text[1:] for text in lines if text.startswith((" ", "-")))
+    new = "\n".join(text[1:] for text in lines if text.startswith((" ", "+")))
+    if action == "Add":
+        return FileChange(path, _on_disk(path), partial(_encoded, new))
+    return FileChange(
+        path, lambda: _encoded(_piece(path, old)), lambda: _encoded(_piece(path, new))
+    )
+
+
+def _edited(path: str, arguments: dict[str, Any]) -> FileChange:
+    if (whole := _first(arguments, "content", "file_text")) is not None:
+        return FileChange(path, _on_disk(path), partial(_encoded, whole))
+    if (source := _first(arguments, "new_source")) is not None:
+        new = "" if arguments.get("edit_mode") == "delete" else _cell(source)
+        return FileChange(path, lambda: _replaced_cell(path, arguments), partial(_encoded, new))
+
+    @cache
+    def texts() -> tuple[str, str]:
+        before = after = _text_on_disk(path)
+        steps = arguments.get("edits")
+        for step in steps if isinstance(steps, list) else [arguments]:
+            if isinstance(step, dict):
+                before, after = _applied(path, step, before, after)
+        return before, after
+
+    return FileChange(path, lambda: _encoded(texts()[0]), lambda: _encoded(texts()[1]))
+
+
+def _applied(path: str, step: dict[str, Any], before: str, after: str) -> tuple[str, str]:
+    if (whole := _first(step, "content", "file_text")) is not None:
+        return before, whole
+    old = (_first(step, "old_string", "old_str", "oldString") or "").replace("\r\n", "\n")
+    new = _first(step, "new_string", "new_str", "newString", "new_source")
+    if new is None:
+        return before, after
+    if not old or old not in after:  # some hosts match loosely, so the pieces are all we know
+        return f"{before}\n{_piece(path, old)}", f"{after}\n{_piece(path, new)}"
+    is_everywhere = any(step.get(key) for key in ("replace_all", "replaceAll", "allow_multiple"))
+    return before, after.replace(old, new, -1 if is_everywhere else 1)
+
+
+def _replaced_cell(path: str, arguments: dict[str, Any]) -> Iterator[bytes]:
+    """Return the text of the cell that an edit replaces, or of the whole notebook if that is
+    unknown.
+    """
+    if arguments.get("edit_mode") == "insert":
+        return _encoded("")
+    wanted = arguments.get("cell_id")
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        for index, cell in enumerate(json.loads(_text_on_disk(path))["cells"]):
+            if wanted and wanted in (cell.get("id"), f"cell-{index}"):
+                return _encoded(_cell("".join(cell["source"])))
+    return _chunks(path)
+
+
+def _piece(path: str, text: str) -> str:
+    """Some lines of a file. Those of a notebook's JSON are taken to be from a cell."""
+    if path.lower().endswith(".ipynb"):
+        return f'"source": [{text}]'
+    return text
+
+
+def _cell(source: str) -> str:
+    return json.dumps({"source": source})
+
+
+def _on_disk(path: str) -> Content | None:
+    return partial(_chunks, path) if os.path.isfile(path) else None
+
+
+def _chunks(path: str) -> Iterator[bytes]:
+    if not os.path.isfile(path):  # opening a pipe would wait
+        return
+    with suppress(OSError), open(path, "rb") as file:
+        while chunk := file.read(_CHUNK_BYTES):
+            yield chunk
+
+
+def _text_on_disk(path: str) -> str:
+    """Read a file. A large one reads as empty, so that only the text in the call is judged."""
+    with suppress(OSError):
+        if os.path.getsize(path) <= MAX_FILE_BYTES:
+            return "".join(decoded(_chunks(path)))
+    return ""
+
+
+def _encoded(text: str) -> Iterator[bytes]:
+    try:
+        data = text.encode(errors="surrogateescape")
+    except UnicodeEncodeError:
+        data = text.encode(errors="replace")
+    for start in range(0, len(data), _CHUNK_BYTES):
+        yield data[start : start + _CHUNK_BYTES]
+
+
+def _first(arguments: dict[str, Any], *keys: str) -> str | None:
+    return next((value for key in keys if isinstance(value := arguments.get(key), str)), None)
+
+
+def refusal(event: Event) -> str:
+    """Return the reason to refuse a tool call, or an empty string."""
+    return (_fixed_page(event) if event.agent else "") or _forbidden_line(event)
+
+
+def _forbidden_line(event: Event) -> str:
+    by_root: dict[str, list[FileChange]] = {}
+    for change in file_edits(event.tool_directory, event.arguments):
+        if root := memory_root(change.file):
+            file = os.path.relpath(change.file, root).replace(os.sep, "/")
+            by_root.setdefault(root, []).append(change._replace(file=file))
+    for root, changes in by_root.items():
+        project = Snapshot(Workspace(root).project)
+        constraints = enforced_constraints([project, *shared_memories(project)])
+        found = added_violations(Bans(constraints), changes)
+        first_in_file = {each.line.file: each for each in reversed(found)}
+        for file, violation in sorted(first_in_file.items()):
+            if not _is_ignored(os.path.join(root, file)):
+                return _reason(violation)
+    return ""
+
+
+def _is_ignored(file: str) -> bool:
+    """Whether git ignores the file.
+
+    Git answers only in the checkout that has the file, which may be a submodule.
+    """
+    root = find_root(file)
+    if root is None:
+        return False
+    return is_ignored(Git(root), os.path.relpath(file, root).replace(os.sep, "/"))
+
+
+def _reason(violation: Violation) -> str:
+    line, constraint, _ = violation
+    way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
+    text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
+    lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
+    return "\n".join(escape(redact(each)) for each in lines)
+
+
+def _fixed_page(event: Event) -> str:
+    """Return a refusal if a subagent is writing a fixed page.
+
+    Only the host knows that a subagent is calling.
+    """
+    from git_pmem.store.gate import lead_only
+
+    found = None
+    if str(event.arguments.get("action")).strip().lower() == "page_write":
+        names = (str(event.arguments.get(key)).strip() for key in ("id", "name", "page"))
+        pattern = rf"(?im)^(?:\.ai[/\\]pages[/\\])?{_FIXED}(?:\.md)?$"
+        found = re.search(pattern, "\n".join(names))
+    elif event.uses_memory:
+        pattern = rf"(?i)pmem page (?:write|patch) (?:--\S+ (?:[0-9a-f]{{40}} )?)*['\"]?{_FIXED}"
+        found = re.search(pattern + r"(?:\.md)?['\"]?(?![^\s;|&<])", event.command)
+    elif event.changes_files:
+        pattern = rf"(?im)[/\\]\.ai[/\\]pages[/\\]{_FIXED}\.md$"
+        found = re.search(pattern, "\n".join(event.touched_files()))
+    if found:
+        return "{0.message}: {0.hint}".format(lead_only(found[1]))
+    return ""

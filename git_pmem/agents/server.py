@@ -1,0 +1,73 @@
+"""The tool, served over stdio by the official MCP SDK."""
+
+from typing import Any
+
+import anyio
+from mcp import MCPError, types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from git_pmem import __version__
+from git_pmem.agents import TOOL_NAME
+from git_pmem.agents.arguments import DESCRIPTIONS, schema_with
+from git_pmem.agents.hosts.host import Host
+from git_pmem.agents.tool import call_tool
+from git_pmem.install.gaps import gaps_text
+from git_pmem.recall.summary import summary
+from git_pmem.store.layers import shared_layers
+from git_pmem.store.snapshot import Snapshot, every_layer
+from git_pmem.store.workspace import Workspace
+
+
+def serve(host: Host) -> None:
+    server = Server(
+        "pmem",
+        version=__version__,
+        instructions=_instructions(host) or None,
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+    )
+
+    async def run() -> None:
+        async with stdio_server() as (requests, replies):
+            await server.run(requests, replies, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _instructions(host: Host) -> str:
+    """What a host should know that may have no hooks, or may lose what they told."""
+    if host.name and not host.digest_chars:
+        return ""
+    workspace = Workspace()
+    if not workspace.agents.may_read:
+        return ""
+    gaps = gaps_text(Snapshot(workspace.project))
+    if not host.digest_chars:
+        return gaps
+    room = max(host.digest_chars - len(gaps), 1)
+    text = summary(every_layer(workspace), room, workspace.folder).text + gaps
+    advice = (
+        f"After your history is compressed, call {TOOL_NAME} with action list for all entries.\n\n"
+    )
+    return advice + text if text else ""
+
+
+async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
+    workspace = Workspace()
+    shared = [layer.name for layer in shared_layers(workspace.project)]
+    tool = types.Tool(
+        name=TOOL_NAME,
+        description=DESCRIPTIONS[workspace.agents.mode],
+        input_schema=schema_with(shared),
+        annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+    )
+    return types.ListToolsResult(tools=[tool])
+
+
+async def _call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+    if call.name != TOOL_NAME:
+        raise MCPError(types.INVALID_PARAMS, f"the only tool is {TOOL_NAME}")
+    # In a thread, since a write may wait for the lock.
+    text, is_error = await anyio.to_thread.run_sync(call_tool, call.arguments or {})
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)

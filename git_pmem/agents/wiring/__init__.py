@@ -1,1 +1,0 @@
-"""Putting our part into a host's files, with all else in them left as found."""

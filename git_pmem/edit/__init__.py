@@ -1,0 +1,1 @@
+"""Changing entries and pages."""

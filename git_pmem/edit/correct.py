@@ -1,0 +1,258 @@
+"""Recording that an entry is wrong, replaced or still true, and following what moved."""
+
+import re
+from collections.abc import Collection
+
+from git_pmem.edit.drafts import with_stored_paths
+from git_pmem.edit.remarks import NOTE, WARNING, Advice, Remark
+from git_pmem.edit.write import (
+    Placement,
+    WriteReport,
+    check_hash,
+    drafted,
+    placed,
+    read_only_error,
+    reported,
+    shared_beside,
+    written,
+)
+from git_pmem.entry.claims import CONCLUSION, citations, digests_of, subjects
+from git_pmem.entry.collection import Located
+from git_pmem.entry.draft import RETIREMENT_LABELS, VERDICTS, Draft, choose, labelled, revise
+from git_pmem.entry.entry import BAN_LABELS, Entry, is_link, label_of
+from git_pmem.entry.layout import FILES
+from git_pmem.entry.paths import is_exclusion
+from git_pmem.entry.text import shell_word, some_of
+from git_pmem.errors import PmemError, UsageError, warn
+from git_pmem.freshness.assess import assess
+from git_pmem.freshness.assessment import MISSING
+from git_pmem.freshness.mending import Mends, followed, mended, mends_for
+from git_pmem.store.disk import today
+from git_pmem.store.entries import Catalogue
+from git_pmem.store.events import CONFIRMED, note_use
+from git_pmem.store.gate import Change, Outcome
+from git_pmem.store.layers import Layer
+from git_pmem.store.snapshot import Snapshot, first_with
+from git_pmem.store.transaction import transact
+
+_NOT_CARRIED = {*RETIREMENT_LABELS, "verified"}  # they speak of the retired entry alone
+
+
+class Merge:
+    def __init__(self, now: Snapshot, retired: Entry, survivor_id: str) -> None:
+        located = now.catalogue.require(survivor_id)
+        self._retired, self._survivor = retired, located.entry
+        lacking = [
+            detail
+            for detail in retired.without_digests.details
+            if detail not in self._survivor.details and label_of(detail) not in _NOT_CARRIED
+        ]
+        self._narrowing = [detail for detail in lacking if self._narrows(detail)]
+        self._details = [detail for detail in lacking if detail not in self._narrowing]
+        self._bans = [detail for detail in self._details if label_of(detail) in BAN_LABELS]
+        file = now.catalogue.require(retired.id).file
+        self._pin = None
+        if now.has_library and file in FILES and located.file not in FILES:
+            self._pin = file
+
+    def draft(self) -> Draft:
+        """Return the draft that carries the details over.
+
+        The survivor keeps its date, since nothing has shown it to be true anew.
+        """
+        # A carried citation keeps its digest, or a merge would vouch for today's code.
+        own, digests = subjects(self._survivor), []
+        for subject, values in digests_of(self._retired).items():
+            if subject not in (*own, CONCLUSION):
+                digests += [f"digest: {subject} {value}" for value in values]
+        return Draft(
+            self._survivor.id,
+            kind="constraint" if self._bans else None,
+            date=self._survivor.date,
+            file=self._pin,
+            add_details=(*self._details, *digests),
+        )
+
+    def lacking(self) -> str:
+        """The links, forbids and pin that are lost without a merge, in words."""
+        return self._with_pin([*self._bans, *filter(is_link, self._details)])
+
+    def remarks(self) -> list[Remark]:
+        """What the merge did, and what it left."""
+        old, new = self._retired, self._survivor
+        carried = self._with_pin(self._details) or "nothing, as it lacked nothing that can move"
+        remarks = [Remark(NOTE, f"from '{old.id}', '{new.id}' gets {carried}")]
+        if self._bans and new.kind != "constraint":
+            remarks.append(Remark(NOTE, f"'{new.id}' becomes a constraint, as only those forbid"))
+        if self._narrowing:
+            text = f"'{new.id}' does not get {some_of(self._narrowing)}, which would narrow it"
+            remarks.append(Remark(NOTE, text))
+        if self._bans and new.values("path") and not old.values("path"):
+            text = f"the forbids held everywhere, and now hold only in the paths of '{new.id}'"
+            remarks.append(Remark(WARNING, text))
+        if old.is_verified:
+            remarks.append(Remark(NOTE, f"the evidence stays with '{old.id}', which it was for"))
+        return remarks
+
+    def _narrows(self, detail: str) -> bool:
+        if label_of(detail) != "path":
+            return False
+        is_constraint, paths = self._survivor.kind == "constraint", self._survivor.values("path")
+        if is_constraint and all(map(is_exclusion, paths)):  # it holds everywhere else
+            return True
+        return bool(paths) and is_exclusion(detail.removeprefix("path: "))
+
+    def _with_pin(self, details: list[str]) -> str:
+        parts = [some_of(details)] if details else []
+        if self._pin:
+            parts.append(f"the pin in {self._pin}")
+        return ", and ".join(parts)
+
+
+def correct(
+    layer: Layer,
+    entry_id: str,
+    verdict: str,
+    reason: str,
+    by: str | None,
+    edit: Draft | None = None,
+    *,
+    merge: bool = False,
+    action: str = "correct",
+    apply: bool = True,
+) -> WriteReport:
+    """Retire or confirm an entry.
+
+    `edit` is made first, in the same write. So is a `merge` into the replacement. `action` is the
+    word that undo and the audit trail have for it.
+    """
+    verdict = choose("verdict", verdict, VERDICTS)
+    _check_arguments(verdict, reason, by, merge)
+
+    edit = edit and with_stored_paths(edit, layer.git.directory)
+
+    def plan(now: Snapshot) -> Change:
+        entry = (located := now.catalogue.require(entry_id)).entry
+        if edit:
+            check_hash(edit, entry)
+        if verdict == "confirmed":
+            _require_live(now.catalogue, entry_id)
+            edited = revise(entry, edit, today()) if edit else entry
+            draft = _confirmed(edited, reason, _mends(layer, located, edited))
+        else:
+            links = labelled(
+                "superseded-by", [_replacement(now, entry_id, by, merge)] if by else []
+            )
+            details = labelled(verdict, [reason]) + links
+            draft = Draft(entry.id, status="superseded", add_details=details)
+        drafts = [edit, draft] if edit else [draft]
+        if merge and by:
+            edited = revise(entry, edit, today()) if edit else entry
+            drafts.append(Merge(now, edited, by).draft())
+        return drafted(now, drafts)
+
+    outcome = transact(layer, f"{action} {entry_id}", plan, apply=apply)
+    if apply and verdict == "confirmed":
+        note_use(layer, CONFIRMED, [entry_id])
+    report = reported(outcome, [entry_id])
+    if by is None or by not in outcome.before.catalogue:  # the second is a shared entry
+        return report
+    return _with_difference(report, verdict, reason, by, merge)
+
+
+def _check_arguments(verdict: str, reason: str, by: str | None, merge: bool) -> None:
+    if by is None and verdict in ("superseded", "corrected"):
+        hint = "write that entry and give its id with --by; if there is none, use invalidated"
+        raise UsageError(f"'{verdict}' needs the entry that replaces this one", hint)
+    if by is not None and verdict == "confirmed":
+        raise UsageError("nothing replaces a confirmed entry", "leave out --by")
+    if merge and by is None:
+        hint = "use the verdict superseded, and give that entry's id with --by"
+        raise UsageError("a merge needs the entry that replaces this one", hint)
+    if not reason.strip():
+        raise PmemError("the reason is empty", "say what you saw that shows it")
+
+
+def _with_difference(
+    report: WriteReport, verdict: str, reason: str, by: str, merge: bool
+) -> WriteReport:
+    """Add to the report what the replacement got from the retired entry, or what it lacks."""
+    outcome, retired = report.outcome, report.written[0].found.entry
+    layer, entry_id = outcome.after.layer, retired.id
+    difference = Merge(outcome.before, retired, by)
+    if merge:
+        advice = [Advice(remark) for remark in difference.remarks()]
+        return WriteReport([*report.written, written(outcome, by)], outcome, advice)
+    if not (lacking := difference.lacking()):
+        return report
+    command = (
+        f"git pmem correct{layer.flag} {shell_word(entry_id)} {verdict} "
+        f"--by {shell_word(by)} --reason {shell_word(reason)} --merge"
+    )
+    text = f"'{by}' lacks what '{entry_id}' had: {lacking}"
+    remark = Remark(WARNING, text, f"to carry that over with the details, run `{command}`")
+    call = {"action": "correct", "id": entry_id, "verdict": verdict, "by": by, "reason": reason}
+    return report._replace(advice=[Advice(remark, [{**call, "merge": True}])])
+
+
+def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
+    [assessment] = assess(layer, [stored])
+    mends = mends_for(edited, assessment, layer.git, is_confirmed=True)
+    for sign in assessment.of(MISSING):
+        if sign.citation in citations(mended(edited, mends)):
+            warn(
+                f"{sign}, and stays in '{edited.id}', since with no path it would hold everywhere",
+                "give it another path, or retire it",
+            )
+    return mends
+
+
+def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
+    """Return the draft that records a confirmation.
+
+    The same check run again is new evidence, and must show as a change in git. Evidence vouches for
+    the code that is cited now, so the links are first brought up to date.
+    """
+    [evidence] = labelled("verified", [reason])
+    runs = {
+        d: re.fullmatch(rf"{re.escape(evidence)}(?: \((\d+) times\))?", d) for d in entry.details
+    }
+    earlier = {detail: int(run[1] or 1) for detail, run in runs.items() if run}
+    evidence += f" ({sum(earlier.values()) + 1} times)" if earlier else ""
+    old = [detail for detail in entry.details if detail in mends]
+    added = (*filter(None, map(mends.get, old)), evidence)
+    return Draft(entry.id, date=today(), add_details=added, remove_details=(*old, *earlier))
+
+
+def _replacement(now: Snapshot, entry_id: str, by: str, merge: bool) -> str:
+    if by == entry_id:
+        raise PmemError("an entry cannot replace itself", "update it with `git pmem write`")
+    owner = first_with([now, *shared_beside(now)], by) or now
+    if merge and owner is not now:
+        raise read_only_error(by, owner.layer)
+    _require_live(owner.catalogue, by)  # which also rules out a cycle
+    return by
+
+
+def _require_live(catalogue: Catalogue, entry_id: str) -> None:
+    if not catalogue.require(entry_id).entry.is_live:
+        revive = f"git pmem write {shell_word(entry_id)} --status active"
+        raise PmemError(f"the entry '{entry_id}' is superseded", f"if it holds, run `{revive}`")
+
+
+def follow_moves(
+    layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
+) -> Outcome:
+    """Point the entries' links at where their files and lines have moved, and add lacking digests.
+
+    The entries keep their dates, since they say nothing new.
+    """
+
+    def plan(now: Snapshot) -> Change:
+        entries = [now.catalogue.require(entry_id) for entry_id in ids]
+        updates = []
+        for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
+            updates.append(Placement(followed(entry, assessment, layer.git)))
+        return placed(now, updates)._replace(may_make_room=False)
+
+    return transact(layer, action, plan, apply=apply)

@@ -1,0 +1,1 @@
+"""Constraints as hosts' rule files."""

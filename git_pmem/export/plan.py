@@ -1,0 +1,380 @@
+"""Keeping hosts' rule files in step with the project's constraints."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from git_pmem.entry.collection import recency
+from git_pmem.entry.edit import block_in, with_block, without_block
+from git_pmem.entry.entry import Entry
+from git_pmem.entry.layout import FILES, FOLDER
+from git_pmem.entry.parse import BOM
+from git_pmem.entry.paths import FileSet, readings, tied_paths
+from git_pmem.entry.text import count, some_of
+from git_pmem.errors import PmemError, UnreadableFileError, warn
+from git_pmem.export import formats
+from git_pmem.export.formats import Candidate, fitting, floating, globs_for, is_generated
+from git_pmem.git.discover import ignore_rules
+from git_pmem.git.files import listed_files, tracked_files
+from git_pmem.git.run import Git, is_link
+from git_pmem.rules.bans import Bans
+from git_pmem.rules.findings import Finding
+from git_pmem.rules.rule_files import (
+    AGENTS_BYTES,
+    AGENTS_FILE,
+    AGENTS_MD,
+    FOLDERS,
+    RULES_BLOCK,
+    RuleFolder,
+    is_rule_file,
+)
+from git_pmem.store import disk
+from git_pmem.store.folder import Folder
+from git_pmem.store.settings import SUMMARY_CHARS
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+GONE, NO_ROOM, NAME_TAKEN = "paths-gone", "no-room", "name-taken"
+_BLOCK_FRAME = 400  # characters, for the markers, the heading and the count of the rest
+
+
+class Rule(NamedTuple):
+    entry: Entry
+    globs: tuple[str, ...]
+
+
+class Constraints(NamedTuple):
+    rules: list[Rule]  # in the order in which they get room
+    gone: list[str]  # the ids of those whose paths are all gone
+    files: FileSet
+
+
+def constraints_of(project: Snapshot) -> Constraints:
+    """Collect the constraints to export.
+
+    The files come from git, so that every clone of a commit gets the same answer.
+    """
+    entries = _active_constraints(project)
+    git = project.layer.git
+    listed = listed_files(git)
+    files = FileSet(file for file in listed if not is_rule_file(file))
+    unlisted = {path for entry in entries for path in tied_paths(entry) if not files.has(path)}
+    missing = unlisted - _beyond_git(git, unlisted, listed) - {".", AGENTS_FILE}
+    rules, gone = [], []
+    for entry in entries:
+        paths = tied_paths(entry)
+        if entry.values("path") and missing.issuperset(paths):
+            gone.append(entry.id)
+        else:
+            rules.append(Rule(entry, globs_for(paths, files)))
+    return Constraints(rules, sorted(gone), files)
+
+
+def _active_constraints(project: Snapshot) -> list[Entry]:
+    """Return the active constraints, those of the core first and then the newest.
+
+    Refuses if any entry cannot be read.
+    """
+    catalogue = project.catalogue
+    for finding in project.skipped():
+        raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
+    cards = [c for c in catalogue.cards if (c.kind, c.status) == ("constraint", "active")]
+    cards.sort(key=lambda card: (card.file not in FILES, recency(card)))
+    return [catalogue.require(card.id).entry for card in cards]
+
+
+def _beyond_git(git: Git, paths: set[str], listed: set[str]) -> set[str]:
+    """Return the paths that are ignored, or inside a submodule or a link.
+
+    They may exist on one machine and not on the next.
+    """
+    inside, questions = set(), {}
+    for path in paths:
+        for reading in readings(path):
+            above = list(accumulate(reading.split("/"), lambda folder, name: f"{folder}/{name}"))
+            if listed.intersection(above):
+                inside.add(path)
+                continue
+            # Git refuses to look beyond a link, and needs the slash to know a missing folder.
+            link = next((each for each in above if is_link(f"{git.directory}/{each}")), None)
+            questions[path, reading] = [f"./{reading}", f"./{reading}/"]
+            if link:
+                questions[path, reading] = [f"./{link}"]
+    if not questions:
+        return inside
+    ignored = ignore_rules(git, sorted(set(chain.from_iterable(questions.values()))))
+    return inside | {path for (path, _), asked in questions.items() if ignored.keys() & asked}
+
+
+def read_text(root: Folder, name: str) -> str | None:
+    """Read a rule file. Bytes that are not UTF-8 survive being written back."""
+    try:
+        content = root.read(name)
+    except UnreadableFileError as error:
+        raise PmemError(f"{name}: {error.message}", error.hint) from None
+    if content is None:
+        return None
+    return content.decode(errors="surrogateescape")
+
+
+def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
+    """Return the text of each file in the folder that we wrote.
+
+    The text of each. A file is ours only if it has both our name and our notice.
+    """
+    try:
+        root.locate(folder.path)
+    except UnreadableFileError as error:
+        raise PmemError(f"{folder.path}: {error.message}", error.hint) from None
+    texts = {}
+    for name in filter(folder.may_be_ours, root.names(folder.path)):
+        with suppress(PmemError):
+            if (text := read_text(root, name)) and is_generated(text):
+                texts[name] = text
+    return texts
+
+
+def exported_hosts(root: Folder) -> list[str]:
+    hosts = []
+    for host, folder in FOLDERS.items():
+        with suppress(PmemError):  # nothing was written through a symlink
+            if generated_files(root, folder):
+                hosts.append(host)
+    with suppress(PmemError):
+        if any(marker in (read_text(root, AGENTS_FILE) or "") for marker in RULES_BLOCK):
+            hosts.append(AGENTS_MD)
+    return hosts
+
+
+class FileChange(NamedTuple):
+    file: str
+    action: str  # create, update or remove
+    text: str | None
+
+
+class Plan(NamedTuple):
+    """What an export would change for one host."""
+
+    host: str
+    changes: list[FileChange]
+    files: Sequence[str] = ()  # all that it then has of ours
+    exported: Sequence[str] = ()
+    left_out: Sequence[tuple[str, str]] = ()  # ids, each with its reason
+
+
+def export_plans(project: Snapshot, hosts: Sequence[str]) -> Iterator[Plan]:
+    root, constraints = Folder(project.layer.git.directory), constraints_of(project)
+    limit = project.config[SUMMARY_CHARS]
+    for host in hosts:
+        if host in FOLDERS:
+            plan = _folder_plan(host, root, constraints, limit)
+        else:
+            plan = _block_plan(host, root, constraints, limit)
+        gone = [(entry_id, GONE) for entry_id in constraints.gone]
+        yield plan._replace(left_out=[*gone, *plan.left_out])
+
+
+def removal_plan(root: Folder, host: str) -> Plan:
+    if host in FOLDERS:
+        return Plan(host, list(_changes(generated_files(root, FOLDERS[host]), {})))
+    old = _agents_text(root)
+    rest = without_block(old, RULES_BLOCK)
+    if rest == old:
+        return Plan(host, [])
+    if not rest.removeprefix(BOM):
+        return Plan(host, [FileChange(AGENTS_FILE, "remove", None)])
+    return Plan(host, [FileChange(AGENTS_FILE, "update", rest)])
+
+
+def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
+    folder = FOLDERS[host]
+    present = generated_files(root, folder)
+    # On some disks, a name in other letters is the same file.
+    foreign = {name.lower() for name in root.names(folder.path) if name not in present}
+    ids, forms, candidates, left_out = [], [], [], []
+    for entry, globs in constraints.rules:
+        if _is_taken(root, folder.file_of(entry.id), present, foreign):
+            left_out.append((entry.id, NAME_TAKEN))
+            continue
+        short, whole = (
+            formats.file_text(folder, globs, formats.rule_text(entry, is_whole=is_whole))
+            for is_whole in (False, True)
+        )
+        ids.append(entry.id)
+        forms.append({False: short, True: whole})
+        candidates.append(_candidate(_as_matched(folder, globs), len(short), len(whole)))
+    kept = fitting(candidates, constraints.files, limit)
+    left_out += [(entry_id, NO_ROOM) for n, entry_id in enumerate(ids) if n not in kept]
+    wanted = {folder.file_of(ids[n]): forms[n][is_whole] for n, is_whole in kept.items()}
+    if not wanted and not _is_taken(root, folder.placeholder, present, foreign):
+        wanted = {folder.placeholder: formats.NOTICE}
+    changes = list(_changes(present, wanted))
+    return Plan(host, changes, sorted(wanted), sorted(ids[n] for n in kept), left_out)
+
+
+def _is_taken(root: Folder, file: str, present: dict[str, str], foreign: set[str]) -> bool:
+    return file not in present and (file.lower() in foreign or bool(root.modified(file)))
+
+
+def _as_matched(folder: RuleFolder, globs: tuple[str, ...]) -> tuple[str, ...]:
+    if folder.floats_names:
+        return tuple(map(floating, globs))
+    return globs
+
+
+def _candidate(globs: tuple[str, ...], short: int, whole: int) -> Candidate:
+    """Pair a rule's short and whole form.
+
+    A few details can be shorter than the line that counts them.
+    """
+    return Candidate(globs, min(short, whole), whole)
+
+
+def _changes(present: dict[str, str], wanted: dict[str, str]) -> Iterator[FileChange]:
+    for file in sorted({*present, *wanted}):
+        if file not in wanted:
+            yield FileChange(file, "remove", None)
+        elif file not in present:
+            yield FileChange(file, "create", wanted[file])
+        elif not formats.says_the_same(present[file], wanted[file]):
+            text = wanted[file]
+            if "\r\n" in present[file]:
+                text = text.replace("\n", "\r\n")
+            yield FileChange(file, "update", text)
+
+
+def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
+    old, entries = _agents_text(root), [rule.entry for rule in constraints.rules]
+    bans = Bans([entry for entry in entries if entry.is_enforced])
+    forms = [
+        {w: formats.excused(formats.rule_text(entry, is_whole=w), bans) for w in (False, True)}
+        for entry in entries
+    ]
+    # A rule is charged its share of whichever limit it uses up sooner.
+    chars = max(limit - _BLOCK_FRAME, 0)
+    own_text = without_block(old, RULES_BLOCK)
+    room = max(AGENTS_BYTES - _BLOCK_FRAME - _bytes(own_text.rstrip()), 0)
+
+    def size(text: str) -> int:
+        return max(len(text) * room, _bytes(text) * chars, 1)
+
+    candidates = [_candidate((), size(each[False]), size(each[True])) for each in forms]
+    kept = fitting(candidates, constraints.files, chars * room)
+    # In order of id, the additions of two branches seldom meet.
+    order = sorted(kept, key=lambda n: entries[n].id)
+    body = formats.block_text([forms[n][kept[n]] for n in order], len(entries) - len(kept))
+    body = formats.excused(body, bans)  # our own notice and heading may match a ban too
+    changes = []
+    if not formats.says_the_same(block_in(old, RULES_BLOCK) or "", body):
+        action = "create"
+        if root.modified(AGENTS_FILE):
+            action = "update"
+        changes.append(FileChange(AGENTS_FILE, action, with_block(old, RULES_BLOCK, body)))
+    left_out = [(entry.id, NO_ROOM) for n, entry in enumerate(entries) if n not in kept]
+    return Plan(host, changes, [AGENTS_FILE], [entries[n].id for n in order], left_out)
+
+
+def _agents_text(root: Folder) -> str:
+    text = read_text(root, AGENTS_FILE) or ""
+    if "\0" in text:
+        raise PmemError(f"{AGENTS_FILE} is not UTF-8", "save it as UTF-8, and try again")
+    try:
+        block_in(text, RULES_BLOCK)
+    except ValueError as cause:
+        message = f"{AGENTS_FILE} cannot be edited: {cause}"
+        raise PmemError(message, "mend it, and try again") from None
+    return text
+
+
+def _bytes(text: str) -> int:
+    """Count a text's bytes as in a checkout with CRLF endings, whichever this one has."""
+    text = text.removeprefix(BOM).replace("\r\n", "\n")
+    return len(text.encode(errors="replace")) + text.count("\n")
+
+
+def export(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
+    """Write the constraints to the hosts' rule files, by default for the hosts that already have
+    them.
+
+    Every plan is made before any file changes.
+    """
+    workspace.require_checkout()
+    root, project = Folder(workspace.root), Snapshot(workspace.project)
+    hosts = list(dict.fromkeys(hosts)) or exported_hosts(root)
+    if not hosts:
+        return []
+    if not project.is_started and not project.skipped():
+        hint = "run `git pmem init`, or `git pmem export --remove` to take out old rule files"
+        raise PmemError("this repository has no memory to export", hint)
+    plans = list(export_plans(project, hosts))
+    if apply:
+        _carry_out(root, plans)
+    if ignored := sorted(ignore_rules(workspace.git, _untracked(workspace, plans))):
+        message = f"git ignores {some_of(ignored, 3)}, so no clone will get the rules there"
+        warn(message, "`git check-ignore -v FILE` shows the line to change")
+    return plans
+
+
+def remove_exports(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
+    workspace.require_checkout()
+    root = Folder(workspace.root)
+    plans = [removal_plan(root, host) for host in dict.fromkeys(hosts or exported_hosts(root))]
+    if apply:
+        _carry_out(root, plans)
+    return plans
+
+
+def files_to_add(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
+    """Return the new files that must be staged.
+
+    A hook manager notices a changed file, but not a new one.
+    """
+    untracked = _untracked(workspace, plans)
+    ignored = ignore_rules(workspace.git, untracked)
+    return [file for file in untracked if file not in ignored]
+
+
+def outdated_exports(project: Snapshot) -> Iterator[Finding]:
+    """Return a notice for each host whose rule files are out of date."""
+    hosts = exported_hosts(Folder(project.layer.git.directory))
+    if not hosts or project.skipped():  # `check` names what cannot be read
+        return
+    try:
+        for plan in export_plans(project, hosts):
+            if plan.changes:
+                files = count(len(plan.changes), "file")
+                message = f"the rules exported for {plan.host} are behind the memory, in {files}"
+                yield Finding("outdated-export", plan.changes[0].file, 1, message)
+    except PmemError as error:
+        message = f"the exported rules cannot be compared with the memory: {error.message}"
+        yield Finding("outdated-export", FOLDER, 1, message, error.hint)
+
+
+def _untracked(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
+    files = {file for plan in plans for file in plan.files}
+    if not files:
+        return []
+    return sorted(files.difference(tracked_files(workspace.git)))
+
+
+def _carry_out(root: Folder, plans: Sequence[Plan]) -> None:
+    """Write and remove the planned files.
+
+    Removals come last, so that a run which is cut off still knows its hosts.
+    """
+    changes = [change for plan in plans for change in plan.changes]
+    for change in sorted(changes, key=lambda change: change.text is None):
+        _change(root, change)
+
+
+def _change(root: Folder, change: FileChange) -> None:
+    path = root.locate(change.file)
+    if change.text is not None:
+        disk.replace(path, change.text)
+        return
+    disk.remove(path)
+    with suppress(OSError):  # at the first folder that is not empty
+        while (path := os.path.dirname(path)) != root.path:
+            os.rmdir(path)

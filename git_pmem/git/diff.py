@@ -1,0 +1,187 @@
+"""What a change does to the project's files. No content is read until it is asked for."""
+
+import codecs
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from git_pmem.git.run import Git, GitError, decode, records
+from git_pmem.git.tracked import Blob
+
+if TYPE_CHECKING:
+    import subprocess
+
+# Plumbing and spelled out, so that no setting or attribute can hide a line.
+_PATCH = ("-r", "-p", "-U0", "-M", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
+_RAW = ("-r", "--raw", "-z", "--no-abbrev", "--no-renames")
+# Without these, git holds a whole blob or a whole pack in memory.
+_STREAMING = (
+    *("-c", "core.bigFileThreshold=1m"),
+    *("-c", "core.packedGitWindowSize=16m"),
+    *("-c", "core.packedGitLimit=64m"),
+)
+_CHUNK_BYTES = 256 * 1024
+_MAX_DIFFED_FILE_BYTES, _MAX_DIFFED_BYTES = 1024 * 1024, 32 * 1024 * 1024
+_PATHS_IN_A_COMMAND = 100
+
+
+class ChangedFile(NamedTuple):
+    """A file that differs between two states.
+
+    The ids of its contents. One is empty where the path is absent, a symlink or a submodule.
+    """
+
+    path: str
+    old_id: str
+    new_id: str
+
+
+class BlobReader:
+    """Gives blobs in chunks, one blob at a time."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_midway = False
+
+    def chunks(self, oid: str) -> Iterator[bytes]:
+        if self._is_midway:  # the rest of the last blob was not wanted
+            self.close()
+        if self._process is None:
+            self._process = self._git.start(*_STREAMING, "cat-file", "--batch")
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests
+        assert replies
+        requests.write(f"{oid}\n".encode())
+        requests.flush()
+        header = replies.readline().split()
+        if len(header) != 3:
+            raise GitError(f"the object {oid} is missing", "run `git fetch`, or `git fsck`")
+        left = int(header[2])
+        self._is_midway = True
+        while left:
+            chunk = replies.read(min(left, _CHUNK_BYTES))
+            if not chunk:
+                raise GitError(f"git could not read the object {oid}", "run `git fsck`")
+            left -= len(chunk)
+            if not left:
+                self._finish_blob()
+            yield chunk
+        if self._is_midway:  # it was empty
+            self._finish_blob()
+
+    def _finish_blob(self) -> None:
+        assert self._process
+        assert self._process.stdout
+        self._process.stdout.readline()
+        self._is_midway = False
+
+    def close(self) -> None:
+        if self._process:
+            with self._process as process:
+                process.kill()
+        self._process, self._is_midway = None, False
+
+
+def changed_files(git: Git, old: str | None, new: str | None) -> list[ChangedFile]:
+    """List the files that differ between two states.
+
+    An `old` of None is before the first commit, and a `new` of None is git's index. A renamed file
+    is there under both its names.
+    """
+    old = old or _empty_tree(git)
+    command = ("diff-tree", *_RAW, old, new) if new else ("diff-index", "--cached", *_RAW, old)
+    fields = records(git.text(*command, "--"))
+    changed = []
+    for meta, path in zip(fields[::2], fields[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = meta.removeprefix(":").split()
+        changed.append(ChangedFile(path, _file_id(old_mode, old_id), _file_id(new_mode, new_id)))
+    return changed
+
+
+def changed_text(
+    git: Git, old: str | None, new: str, files: Sequence[ChangedFile]
+) -> dict[str, str]:
+    """The lines that each of these files loses and gains. Large files are left out unread."""
+    paths = [f":(top,literal){path}" for path in _small_files(git, files)]
+    old = old or _empty_tree(git)
+    texts: dict[str, str] = {}
+    for start in range(0, len(paths), _PATHS_IN_A_COMMAND):
+        some = paths[start : start + _PATHS_IN_A_COMMAND]
+        texts.update(_parse(git.run("diff-tree", *_PATCH, old, new, "--", *some)[1]))
+    return texts
+
+
+def commits_before_push(git: Git, tip: str) -> list[str] | None:
+    """Where the commits that no ref has yet branch off; None if there are no such commits."""
+    listed = git.text("rev-list", "--boundary", tip, "--not", "--all").split()
+    known = [commit[1:] for commit in listed if commit.startswith("-")]
+    if not listed:
+        return None
+    if known:
+        return git.text("merge-base", "--independent", *known).split()
+    return []
+
+
+def pushed_commits(git: Git, tip: str) -> dict[str, list[str]]:
+    """The commits that no ref has yet, each with its parents and before them."""
+    listing = git.text("rev-list", "--parents", "--topo-order", tip, "--not", "--all")
+    return {commit: parents for commit, *parents in map(str.split, listing.splitlines())}
+
+
+def push_changes_folder(git: Git, earlier: str | None, tip: str, folder: str) -> bool:
+    """Whether a push changes anything in the folder.
+
+    `earlier` is where the ref stood, or None for a new one.
+    """
+    if earlier:
+        return bool(git.text("diff-tree", earlier, tip, "--", folder))
+    return bool(git.text("rev-list", "-1", tip, "--not", "--all", "--", folder))
+
+
+def folder_versions(git: Git, commits: Sequence[str], folder: str) -> dict[str, str]:
+    """For each commit, a name that it shares with those in which the folder is the same."""
+    names = _describe(git, "%(objectname)", (f"{commit}:{folder}" for commit in commits))
+    return dict(zip(commits, names, strict=True))
+
+
+def _describe(git: Git, field: str, objects: Iterable[str]) -> list[str]:
+    """The field of each object, which is empty for one that is missing."""
+    requests = "".join(f"{name}\n" for name in objects).encode()
+    answers = git.text("cat-file", f"--batch-check={field}", stdin=requests).splitlines()
+    return ["" if answer.endswith(" missing") else answer for answer in answers]
+
+
+def _small_files(git: Git, files: Sequence[ChangedFile]) -> Iterator[str]:
+    ids = [oid for file in files for oid in (file.old_id, file.new_id) if oid]
+    sizes = dict(zip(ids, _describe(git, "%(objectsize)", ids), strict=True))
+    left = _MAX_DIFFED_BYTES
+    for file in files:
+        size = max(int(sizes.get(oid) or 0) for oid in (file.old_id, file.new_id))
+        if 0 < size <= min(left, _MAX_DIFFED_FILE_BYTES):
+            left -= size
+            yield file.path
+
+
+def _empty_tree(git: Git) -> str:
+    return git.text("hash-object", "-t", "tree", "--stdin")
+
+
+def _file_id(mode: str, oid: str) -> str:
+    return oid if Blob(int(mode, 8), oid).is_regular else ""
+
+
+def _parse(output: bytes) -> Iterator[tuple[str, str]]:
+    for part in output.split(b"\ndiff --git "):
+        header, has_hunks, hunks = part.partition(b"\n@@ ")
+        file = _file(header.rpartition(b"\n+++ ")[2])
+        if file and has_hunks and b"\0" not in part:
+            lines = decode(hunks).split("\n")[1:]
+            removed, added = ([text[1:] for text in lines if text[:1] == sign] for sign in "-+")
+            yield file, "\n".join(removed + added)
+
+
+def _file(name: bytes) -> str | None:
+    name = name.removesuffix(b"\t")
+    if name.startswith(b'"'):
+        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
+    return decode(name[2:]) if name.startswith(b"b/") else None

@@ -1,0 +1,162 @@
+"""What the project's own files hold."""
+
+import os
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from git_pmem.entry.layout import FOLDER, LOCAL, MAX_FILE_BYTES
+from git_pmem.git.discover import git_directory
+from git_pmem.git.run import Git, decode, records
+
+# These speak of code, and go on naming what is gone from it.
+_NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
+_CHUNK_BYTES = 1024 * 1024
+_MAX_FILES_TO_WALK = 20_000
+_EXPANDED_ID = r"\$Id: [0-9a-f]{40,64} \$"  # which the attribute `ident` fills in at checkout
+
+
+def is_code(path: str) -> bool:
+    return not path.endswith(_NOT_CODE) and not path.startswith(f"{FOLDER}/")
+
+
+def text_on_disk(root: str, path: str) -> str | None:
+    content = file_content(root, path)
+    return None if content is None else decode(content)
+
+
+def source_text(root: str, path: str) -> str | None:
+    """Read a file of the code. None if it is no file, is too large, or cannot be read."""
+    content = file_content(root, path)
+    return None if content is None else decoded_source(content)
+
+
+def decoded_source(content: bytes) -> str:
+    """The same text for a file on disk as for its blob, whatever the encoding and line ends."""
+    from git_pmem.rules.bans import decoded  # a hook seldom needs it
+
+    text = "".join(decoded([content])) or decode(content)
+    if "$Id: " in text:
+        return re.sub(_EXPANDED_ID, "$Id$", text)
+    return text
+
+
+def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
+    """A text file of any size, in UTF-8 and cut between lines. Raises if it cannot be read."""
+    if (place := _regular_file(root, path)) is None:
+        return
+    with open(place, "rb") as file:
+        chunk = file.read(_CHUNK_BYTES)
+        if b"\0" in chunk[:8000]:
+            if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
+                yield (source_text(root, path) or "").encode(errors="replace")
+            return
+        while chunk:
+            yield chunk + file.readline(_CHUNK_BYTES)
+            chunk = file.read(_CHUNK_BYTES)
+
+
+def file_content(root: str, path: str) -> bytes | None:
+    with suppress(OSError):
+        if (place := _regular_file(root, path)) and os.path.getsize(place) <= MAX_FILE_BYTES:
+            with open(place, "rb") as file:
+                return file.read()
+    return None
+
+
+def _regular_file(root: str, path: str) -> str | None:
+    """Return the path of a regular file.
+
+    It never leads through a symlink, which a clone could aim anywhere.
+    """
+    place = os.path.join(root, os.path.normpath(path))
+    if not place.startswith(os.path.join(root, "")):  # it names a drive or a server
+        return None
+    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+        if stat.S_ISREG(os.lstat(place).st_mode):
+            folder = os.path.dirname(place)
+            return place if _is_real(folder, os.stat(folder).st_ino) else None
+    return None
+
+
+@lru_cache(1024)
+def _is_real(folder: str, _identity: int) -> bool:
+    return os.path.realpath(folder) == folder
+
+
+def project_files(git: Git, submodules: Iterable[str]) -> list[str]:
+    """List the files that are tracked or not ignored, also in the submodules
+    that are checked out.
+    """
+    files = records(git.text("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    for name in submodules:
+        folder = os.path.join(git.directory, name)
+        if os.path.exists(os.path.join(folder, ".git")) and os.path.realpath(folder) == folder:
+            inner = project_files(Git(folder), submodule_paths(folder))
+            files += [f"{name}/{file}" for file in inner]
+    return files
+
+
+def files_below(root: str) -> list[str]:
+    """List the files of a folder that is no checkout, without hidden folders and dependencies."""
+    files = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = sorted(each for each in folders if each[0] != "." and each != "node_modules")
+        prefix = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
+        files += [(prefix + name).removeprefix("./") for name in sorted(names)]
+    return files
+
+
+def listed_files(git: Git) -> set[str]:
+    """What a commit of all changes would hold, in a sparse checkout too."""
+    files = set(project_files(git, ()))
+    return files.difference(records(git.text("ls-files", "-z", "--deleted")))
+
+
+def begin_ignored_memory(git: Git) -> Callable[[], list[str]]:
+    """Start listing the files in `.ai/` that git ignores and does not track."""
+    paths = (FOLDER, f":(exclude){FOLDER}/{LOCAL}")
+    answer = git.begin(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *paths
+    )
+    return lambda: records(answer())
+
+
+def begin_nested_memory(git: Git) -> Callable[[], list[str]]:
+    """Start listing the files in each `.ai/` below the root, except within an ignored folder.
+
+    Untracked ones take a walk of the whole tree, which a large repository is spared.
+    """
+    options = ["--cached"]
+    if tracked_count(git.directory) <= _MAX_FILES_TO_WALK:
+        options += ["--others", "--exclude-standard", f"-x!{FOLDER}", f"-x!*/**/{FOLDER}/**"]
+    answer = git.begin("ls-files", "-z", *options, "--", f"*/{FOLDER}/*")
+    return lambda: records(answer())
+
+
+def submodule_paths(root: str) -> list[str]:
+    paths = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+)', text_on_disk(root, ".gitmodules") or "")
+    return [path.strip() for path in paths if not {"", ".", ".."} & {*path.strip().split("/")}]
+
+
+def tracked_files(git: Git) -> list[str]:
+    return records(git.begin("ls-files", "-z")())
+
+
+def tracked_count(root: str) -> int:
+    """Return how many files git tracks, from the header of its index and without a process."""
+    with suppress(OSError), open(os.path.join(git_directory(root), "index"), "rb") as file:
+        return int.from_bytes(file.read(12)[8:])
+    return 0
+
+
+def index_stamp(root: str) -> str:
+    """Return a value that changes whenever git's index does, or an empty string
+    if there is none.
+    """
+    with suppress(OSError):
+        status = os.stat(os.path.join(git_directory(root), "index"))
+        return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+    return ""

@@ -1,0 +1,1 @@
+"""What git and the records of writes know of the memory's past."""

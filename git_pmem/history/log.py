@@ -1,0 +1,272 @@
+"""The memory in git: as a commit has it, and how it changed."""
+
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import NamedTuple, TypeVar, TypeVarTuple
+
+from git_pmem.entry.collection import (
+    CHANGES,
+    NO_LINE,
+    Difference,
+    Located,
+    differences,
+    measure,
+    unknown_id,
+)
+from git_pmem.entry.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH, holds_entries
+from git_pmem.entry.pages import page_name
+from git_pmem.entry.parse import VersionReader
+from git_pmem.errors import PmemError, UnreadableFileError, UsageError
+from git_pmem.git.history import Commit, commits_touching, is_shallow, merge_bases
+from git_pmem.git.objects import find_commit, open_objects, require_commit
+from git_pmem.git.run import Git
+from git_pmem.git.tracked import Blob, Objects
+from git_pmem.rules.findings import Finding
+from git_pmem.store.disk import today
+from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.workspace import Workspace
+
+_Arguments = TypeVarTuple("_Arguments")
+_Found = TypeVar("_Found")
+
+_SAMPLES = 60
+
+
+@contextmanager
+def project_at(workspace: Workspace, revision: str) -> Iterator[Snapshot]:
+    commit = require_commit(workspace.git_here, revision)
+    with open_objects(workspace.git_here) as objects:
+        yield Snapshot(workspace.project, objects.files(commit))
+
+
+def common_ancestors(git: Git, one: str, other: str) -> list[str]:
+    """Return the merge bases of two commits. Unrelated histories have none."""
+    ancestors = merge_bases(git, one, other)
+    if not ancestors and is_shallow(git):
+        raise PmemError(
+            "this clone is too shallow to hold the point where the branches part",
+            "run `git fetch --unshallow`, or in CI check out with a depth of 0",
+        )
+    return ancestors
+
+
+def cached_by_tip(
+    walk: Callable[[Workspace, *_Arguments], _Found],
+) -> Callable[[Workspace, *_Arguments], _Found]:
+    """Keeps what a walk found, since the web page asks again at every visit.
+
+    What lies behind a tip changes only in a shallow clone.
+    """
+
+    @lru_cache(4)
+    def by_root(root: str, *arguments: *_Arguments) -> _Found:
+        return walk(Workspace(root), *arguments)
+
+    def ask(workspace: Workspace, *arguments: *_Arguments) -> _Found:
+        if is_shallow(workspace.git):
+            return walk(workspace, *arguments)
+        return by_root(workspace.root, *arguments)
+
+    return ask
+
+
+class Logged(NamedTuple):
+    commit: Commit
+    difference: Difference
+
+    @property
+    def id(self) -> str:
+        return self.difference.id
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "commit": self.commit.id,
+            "author": self.commit.author,
+            "date": self.commit.date,
+            **difference_json(self.difference),
+        }
+
+
+def difference_json(difference: Difference) -> dict[str, object]:
+    entry, file, _ = difference.latest
+    return {
+        "id": entry.id,
+        "change": difference.change,
+        "entry": {**entry._asdict(), "file": f"{FOLDER}/{file}"},
+        "particulars": difference.particulars,
+    }
+
+
+def log(workspace: Workspace, entry_id: str | None = None) -> list[Logged]:
+    found, catalogue = list(events(workspace, only=entry_id)), Snapshot(workspace.project).catalogue
+    if entry_id is not None and not found and entry_id not in catalogue:
+        known = sorted({event.id for event in events(workspace)}.union(catalogue.ids))
+        raise unknown_id(entry_id, known, partial_history(workspace) or "run `git pmem log`")
+    return found
+
+
+def partial_history(workspace: Workspace) -> str | None:
+    """What to do about a shallow clone, if this is one."""
+    if is_shallow(workspace.git_here):
+        return "run `git fetch --unshallow`: this clone is shallow, so its history is partial"
+    return None
+
+
+def events(
+    workspace: Workspace,
+    tip: str | None = None,
+    only: str | None = None,
+    among: Container[str] | None = None,
+) -> Iterator[Logged]:
+    """Yield the changes to entries, the newest first.
+
+    A merge has those that none of its parents had.
+    """
+    git = workspace.git_here
+    tip = tip or find_commit(git, "HEAD")
+    if tip is None:
+        return
+    with open_objects(git) as objects:
+        reader = _Reader(objects, only)
+        states = (Snapshot(workspace.project, source) for source in (None, objects.files(tip)))
+        library = [LIBRARY_PATH] if any(state.has_library for state in states) else []
+        for commit in commits_touching(git, tip, [*FILE_PATHS, *library]):
+            if not commit.touches or (among is not None and commit.id not in among):
+                continue
+            paths = [touch.path for touch in commit.touches]
+            after = reader.state(paths, [touch.after for touch in commit.touches])
+            parents = zip(*(touch.before for touch in commit.touches), strict=True)
+            first, *others = (reader.state(paths, list(items)) for items in parents)
+            for difference in differences(first, after):
+                is_own = all(other.get(difference.id) != difference.new for other in others)
+                if is_own and only in (None, difference.id):
+                    yield Logged(commit, difference)
+
+
+class _Reader:
+    def __init__(self, objects: Objects, only: str | None) -> None:
+        self._only = only
+        self._objects = objects
+        self._versions = VersionReader()
+        self._file = lru_cache(32)(self._read_file)  # one commit's parent is the next one read
+
+    def state(self, paths: list[str], items: list[Blob | None]) -> dict[str, Located]:
+        state: dict[str, Located] = {}
+        for path, item in zip(paths, items, strict=True):
+            if item and item.is_regular and holds_entries(name := path.removeprefix(f"{FOLDER}/")):
+                state |= self._file(name, item.oid)
+        return state
+
+    def _read_file(self, name: str, oid: str) -> dict[str, Located]:
+        try:
+            text = self._objects.blob(oid).decode()
+        except (UnreadableFileError, UnicodeDecodeError):
+            return {}  # as every reader saw it then
+        if self._only and self._only not in text and "\\[" not in text:  # or it may be escaped
+            return {}
+        return {entry.id: Located(entry, name, NO_LINE) for entry in self._versions.entries(text)}
+
+
+class Capacity(NamedTuple):
+    chars: int
+    bytes: int
+    max_chars: int
+    max_bytes: int
+
+
+class Comparison(NamedTuple):
+    entries: dict[str, list[Difference]]  # by kind of change
+    pages: dict[str, str]  # added, changed or removed, by name
+    before: Capacity
+    after: Capacity
+    skipped: list[Finding]
+    commits: tuple[str | None, str | None]  # None for before the first, and for the working tree
+
+    def as_json(self) -> dict[str, object]:
+        entries = {name: list(map(difference_json, found)) for name, found in self.entries.items()}
+        pages = [{"name": name, "change": change} for name, change in self.pages.items()]
+        return {
+            **entries,
+            "pages": pages,
+            "before": self.before._asdict(),
+            "after": self.after._asdict(),
+        }
+
+
+def diff(workspace: Workspace, old: str | None = None, new: str | None = None) -> Comparison:
+    """Compare the memory in two states.
+
+    The revisions mean what they do to `git diff`; by default, HEAD and the working tree.
+    """
+    git = workspace.git_here
+    old_commit, new_commit = _commits(git, old, new)
+    with open_objects(git) as objects:
+        before = Snapshot(workspace.project, objects.files(old_commit))
+        after = Snapshot(workspace.project, objects.files(new_commit) if new_commit else None)
+        found = after.catalogue.changes_since(before.catalogue).values()
+        entries = {name: [each for each in found if each.change == name] for name in CHANGES}
+        pages = _page_changes(before, after)
+        return Comparison(
+            entries,
+            pages,
+            _capacity(before),
+            _capacity(after),
+            after.skipped(),
+            (old_commit, new_commit),
+        )
+
+
+def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, str | None]:
+    if old is None:
+        return find_commit(git, "HEAD"), None
+    if ".." not in old:
+        return require_commit(git, old), None if new is None else require_commit(git, new)
+    if new is not None:
+        raise UsageError("a range already names two revisions", "give a range or two revisions")
+    ends = old.split("..." if "..." in old else "..", 1)
+    left, right = (require_commit(git, end or "HEAD") for end in ends)
+    return next(iter(common_ancestors(git, left, right)), None) if "..." in old else left, right
+
+
+def _page_changes(before: Snapshot, after: Snapshot) -> dict[str, str]:
+    changes = {}
+    for file in sorted({*before.page_files, *after.page_files}):
+        old, new = (state.text(file).replace("\r\n", "\n") for state in (before, after))
+        if not before.exists(file) or not after.exists(file):
+            changes[page_name(file)] = "added" if after.exists(file) else "removed"
+        elif old != new:
+            changes[page_name(file)] = "changed"
+    return changes
+
+
+def _capacity(snapshot: Snapshot) -> Capacity:
+    return Capacity(*snapshot.core.size, *snapshot.config.limits.ceiling)
+
+
+class Sample(NamedTuple):
+    label: str
+    date: str
+    chars: int
+
+
+def growth(workspace: Workspace) -> list[Sample]:
+    """Evenly spread commits of this branch, the oldest first, and then the working tree."""
+    tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
+    now = Sample("working tree", today(), _chars(Snapshot(workspace.project)))
+    return [*_committed(workspace, tip), now] if tip else [now]
+
+
+@cached_by_tip
+def _committed(workspace: Workspace, tip: str) -> list[Sample]:
+    commits = commits_touching(workspace.git, tip, FILE_PATHS, "--first-parent")
+    samples = []
+    with open_objects(workspace.git) as objects:
+        for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:
+            then = Snapshot(workspace.project, objects.files(commit.id))
+            samples.append(Sample(commit.id[:10], commit.date[:10], _chars(then)))
+    return samples
+
+
+def _chars(snapshot: Snapshot) -> int:
+    return sum(measure(snapshot.text(name)).chars for name in FILES)

@@ -1,0 +1,265 @@
+"""The earlier versions of entries and pages: in git, and in the records of local writes."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import lru_cache
+from heapq import merge
+from typing import NamedTuple
+
+from git_pmem.edit.tidy import PROMOTE
+from git_pmem.entry.collection import Located, differences_by_copy, located_in
+from git_pmem.entry.entry import Entry, blob_id
+from git_pmem.entry.layout import FILES, FOLDER, PAGES, SOUL, holds_entries, is_page
+from git_pmem.entry.pages import page_name
+from git_pmem.entry.parse import parse
+from git_pmem.entry.text import shell_word
+from git_pmem.errors import UnreadableFileError
+from git_pmem.git.history import Commit, commits_touching
+from git_pmem.git.objects import find_commit, open_objects
+from git_pmem.git.tracked import Blob
+from git_pmem.history.log import cached_by_tip, events
+from git_pmem.store.entries import Catalogue
+from git_pmem.store.journal import Journal, Write
+from git_pmem.store.layers import PRIVATE, PROJECT, Layer
+from git_pmem.store.snapshot import Snapshot, every_layer
+from git_pmem.store.workspace import Workspace
+
+
+class Subject(NamedTuple):
+    """An entry by its id, or a page or `SOUL.md` by its file."""
+
+    name: str
+    is_entry: bool
+
+
+class Version(NamedTuple):
+    file: str
+    text: str
+    entry: Entry | None = None
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.entry.id if self.entry else self.file, self.entry is not None)
+
+    @property
+    def hash(self) -> str:
+        if self.entry:
+            return self.entry.hash
+        return blob_id(self.text.encode())
+
+
+class Step(NamedTuple):
+    time: datetime
+    source: str  # a commit's author, or what a local write was
+    commit: str | None
+    old: Version | None
+    new: Version | None
+
+    @property
+    def latest(self) -> Version:
+        version = self.new or self.old
+        assert version
+        return version
+
+    @property
+    def change(self) -> tuple[Version | None, Version | None]:
+        return self.old, self.new
+
+    def is_local(self, command: str) -> bool:
+        """Whether it is a write on this machine, made by that command."""
+        return self.commit is None and f"{self.source} ".startswith(f"{command} ")
+
+
+class Past(NamedTuple):
+    """The history of one entry or page, the newest step first."""
+
+    local: list[Step]
+    committed: list[Step]
+
+    def last_version(self) -> Version:
+        """Return the version that last stood in the layer, so far as git and the local records can
+        tell.
+        """
+        steps = self.committed if self._is_git_ahead() else self.local
+        return steps[0].latest
+
+    def steps(self) -> list[Step]:
+        """Return all steps, without the local writes that a commit shows just the same."""
+        shown = {step.change for step in self.committed}
+        local = [step for step in self.local if step.change not in shown]
+        if self.local and self.local[0].change in shown and not self._is_git_ahead():
+            local.insert(0, self.local[0])  # it only repeats what an earlier commit did
+        return list(merge(local, self.committed, key=lambda step: step.time, reverse=True))
+
+    def _is_git_ahead(self) -> bool:
+        """Whether git has seen the newest local write, or something later.
+
+        An entry can return to an earlier text, so it is not enough that git knows the text.
+        """
+        if not self.local or not self.committed:
+            return not self.local
+        write, commit = self.local[0], self.committed[0]
+        second = write.time.replace(microsecond=0)  # git's times are no finer
+        written, committed = (
+            [step for step in steps if step.time >= second and step.change == write.change]
+            for steps in self
+        )
+        if len(committed) >= len(written):
+            return True
+        # A version that was staged before the write can be committed after it.
+        earlier = {step.old for step in self.local}.union(step.new for step in self.local[1:])
+        later = (step.new for step in self.committed if step.new and step.time > write.time)
+        if any(version == write.new or version not in earlier for version in later):
+            return True
+        if write.old and write.new and not commit.new and commit.time >= second:
+            # The commit removed it, unless it holds only the half of a move that git tracked.
+            return commit.latest.file == write.new.file
+        return False
+
+
+class Removal(NamedTuple):
+    layer: str
+    version: Version
+    step: Step  # the last that is known
+    is_copy: bool = False  # a further entry of the same id, which went with the first
+
+
+def version_of(located: Located) -> Version:
+    return Version(located.file, located.entry.text, located.entry)
+
+
+def pasts(
+    workspace: Workspace, layer: Layer, *, on_any_branch: bool = False
+) -> dict[Subject, Past]:
+    """The history of each entry and page on this branch."""
+    is_in_git = workspace.is_checkout and layer.is_committed
+    tip = find_commit(workspace.git, "HEAD") if is_in_git else None
+    journal = Journal(layer)
+    records, here = journal.all_writes(), ("", journal.branch())
+    if not on_any_branch:
+        records = [record for record in records if record.branch in here]
+    local = (step for record in records for step in local_steps(record))
+    found: dict[Subject, Past] = {}
+    for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
+        for step in steps:
+            found.setdefault(step.latest.subject, Past([], []))[source].append(step)
+    kept = {subject: _without_undone_promotions(past) for subject, past in found.items()}
+    return {subject: past for subject, past in kept.items() if past.local or past.committed}
+
+
+def _without_undone_promotions(past: Past) -> Past:
+    """Leave out the steps of a promotion that was undone.
+
+    An entry whose promotion was undone belongs to the layer that it came from.
+    """
+    withdrawn = [step for step in past.local if not step.new and step.is_local(f"undo {PROMOTE}")]
+    if not withdrawn:
+        return past
+    local, committed = [step for step in past.local if step not in withdrawn], past.committed
+    if past.local[0] in withdrawn:
+        versions = {step.old for step in withdrawn}
+        committed = [step for step in committed if step.latest not in versions]
+    return Past(local, committed)
+
+
+def past_of(workspace: Workspace, layer_name: str, subject: Subject) -> Past:
+    return pasts(workspace, workspace.layer(layer_name)).get(subject, Past([], []))
+
+
+def removals(workspace: Workspace) -> list[Removal]:
+    """What any layer had and has no more, the newest first."""
+    found: list[Removal] = []
+    in_project: set[Subject] = set()
+    for now in every_layer(workspace):
+        known, stored = pasts(workspace, now.layer), stored_entries(now)
+        if now.layer.kind is PROJECT:
+            in_project = {*known, *(Subject(entry_id, True) for entry_id in stored.ids)}
+        for subject, past in known.items():
+            is_here = stored.mentions if subject.is_entry else now.exists
+            if is_here(subject.name):
+                continue
+            last, *earlier = past.steps()
+            if now.layer.kind is PRIVATE and last.is_local(PROMOTE) and subject in in_project:
+                continue  # it moved
+            found.append(Removal(now.layer.name, past.last_version(), last))
+            copies = (each for each in earlier if not each.new and each[:3] == last[:3])
+            found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
+    return sorted(found, key=lambda each: each.step.time, reverse=True)
+
+
+def stored_entries(now: Snapshot) -> Catalogue:
+    """Return all of a layer's entries, even those in a library that is turned off."""
+    if now.has_library:
+        return now.catalogue
+    return now.catalogue_of(FILES, with_library=True)
+
+
+def local_steps(record: Write) -> Iterator[Step]:
+    origin = datetime.fromtimestamp(record.time / 1e9, UTC), record.description, None
+    states = (record.before, record.after)
+    old, new = ([each for item in texts.items() for each in _entries(*item)] for texts in states)
+    for difference in differences_by_copy(old, new):
+        yield Step(*origin, *(each and version_of(each) for each in difference))
+    for file in (name for name in record.after if is_page(name) or name == SOUL):
+        if any(texts := [state[file] for state in states]):
+            yield Step(*origin, *(Version(file, text) if text else None for text in texts))
+
+
+@lru_cache(50_000)  # each record has much the same files as the one before
+def _entries(file: str, text: str | None) -> list[Located]:
+    if text and holds_entries(file):
+        return located_in({file: parse(text)})
+    return []
+
+
+@cached_by_tip
+def _committed_steps(workspace: Workspace, tip: str) -> list[Step]:
+    entries = [
+        _step(commit, *(each and version_of(each) for each in difference))
+        for commit, difference in events(workspace, tip)
+    ]
+    return [*entries, *_page_steps(workspace, tip)]
+
+
+def _page_steps(workspace: Workspace, tip: str) -> Iterator[Step]:
+    with open_objects(workspace.git) as objects:
+
+        @lru_cache(256)
+        def version(file: str, blob: Blob | None) -> Version | None:
+            try:
+                is_text = blob and blob.is_regular and is_page(file)
+                if blob and is_text:
+                    return Version(file, objects.blob(blob.oid).decode())
+                return None
+            except (UnreadableFileError, UnicodeDecodeError):
+                return None  # as every reader saw it then
+
+        for commit in commits_touching(workspace.git, tip, [f"{FOLDER}/{PAGES}"]):
+            for path, before, after, _ in commit.touches:
+                old, new = (version(path.removeprefix(f"{FOLDER}/"), b) for b in (before[0], after))
+                if old != new:
+                    yield _step(commit, old, new)
+
+
+def _step(commit: Commit, old: Version | None, new: Version | None) -> Step:
+    return Step(commit.time, commit.author, commit.id, old, new)
+
+
+def other_owner(workspace: Workspace, entry_id: str, asked: str) -> Layer | None:
+    """A layer beside the one that was asked, which has the id."""
+    others = (each for each in every_layer(workspace) if each.layer.name != asked)
+    return next((each.layer for each in others if entry_id in each.catalogue), None)
+
+
+def other_meaning(workspace: Workspace, name: str) -> str:
+    """A hint, if it is a page's name or was lately forgotten. Git's history is too slow to ask."""
+    for now in every_layer(workspace):
+        layer, words = now.layer, f"{now.layer.flag} {shell_word(name)}"
+        if name in map(page_name, now.page_files):
+            return f"that is a page, which `git pmem page read{words}` shows"
+        removals = (record for record in Journal(layer).all_writes() if record.removes)
+        steps = (step for record in removals for step in local_steps(record))
+        steps = (step for step in steps if not step.is_local(f"undo {PROMOTE}"))
+        if any(step.latest.subject == Subject(name, True) and not step.new for step in steps):
+            return f"it was removed from the {layer.name} layer; run `git pmem restore{words}`"
+    return ""

@@ -1,0 +1,1 @@
+"""Setting up a clone, its settings, and finding what is broken."""

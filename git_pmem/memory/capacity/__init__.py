@@ -1,1 +1,0 @@
-"""The ways of making room in the core."""

@@ -1,1 +1,0 @@
-"""Constraints in the form of other programs' rule files."""

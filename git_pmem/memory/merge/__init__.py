@@ -1,1 +1,0 @@
-"""Three versions of a file, merged entry by entry."""

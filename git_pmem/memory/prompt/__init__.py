@@ -1,1 +1,0 @@
-"""The text that a model gets, within a budget."""

@@ -1,1 +1,0 @@
-"""What may not be stored, committed or merged."""

@@ -1,1 +1,0 @@
-"""What a user can do, once for every way in."""

@@ -1,1 +1,0 @@
-"""Changing entries, pages and notes."""

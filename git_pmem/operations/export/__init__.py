@@ -1,1 +1,0 @@
-"""Keeping hosts' rule files in step with the project's constraints."""

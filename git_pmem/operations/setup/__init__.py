@@ -1,1 +1,0 @@
-"""Starting a memory, and tying it into git."""

@@ -1,0 +1,1 @@
+"""What may not stand in a memory or in the code. Pure."""

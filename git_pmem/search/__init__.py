@@ -1,1 +1,0 @@
-"""Ranking text against a query. Pure."""

@@ -1,1 +1,0 @@
-"""All entries of a layer, and the index that spares reading them."""

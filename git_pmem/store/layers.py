@@ -1,0 +1,244 @@
+"""The layers of memory, declared once. An entry hides those of its id in later layers."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from git_pmem.entry.layout import FOLDER, MEMORY_NAMES, SHARED
+from git_pmem.entry.text import shell_word, visible
+from git_pmem.git.discover import common_directory
+from git_pmem.git.run import Git, is_link
+from git_pmem.store.folder import Folder
+from git_pmem.store.settings import (
+    GLOBAL_DIR,
+    PAGE_INDEX_CHARS,
+    SUMMARY_CHARS,
+    SUMMARY_TOKENS,
+    Setting,
+    Settings,
+)
+
+Personal = Callable[[], Settings]  # deferred: reading them starts a process
+# The commands that take a layer's flag.
+_READING = "check|read|search|page list|page read"
+_WRITING = "compact|config|correct|fmt|forget|import|init|restore|status|undo|write"
+_WRITING += "|page patch|page remove|page write"
+
+
+class LayerKind(NamedTuple):
+    """All that sets one layer apart from the others."""
+
+    name: str
+    directory: Callable[[str, Personal], str]  # given the repository's root
+    flag: str = ""  # what a command needs to reach it
+    place: str = ""  # from the repository's root, if it is in the working tree
+    is_committed: bool = False  # written here and committed, and so with a history
+    is_everywhere: bool = False  # the user's own, in all repositories
+    is_in_git_folder: bool = False
+    is_read_only: bool = False  # another repository's; its entries are told with its name
+    is_about_this_code: bool = True  # so that its paths and evidence can be checked here
+    defaults: Mapping[Setting[Any], object] = {}
+
+
+class Absence(NamedTuple):
+    """Why a layer's files cannot be had."""
+
+    reason: str
+    hint: str
+
+
+class Layer(NamedTuple):
+    kind: LayerKind
+    folder: Folder
+    git: Git
+    personal: Personal
+    absence: Absence | None = None
+
+    @property
+    def name(self) -> str:
+        return self.kind.name
+
+    @property
+    def is_committed(self) -> bool:
+        return self.kind.is_committed
+
+    @property
+    def is_everywhere(self) -> bool:
+        return self.kind.is_everywhere
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether it is one user's own, and so in no commit."""
+        return self.kind.is_everywhere or self.kind.is_in_git_folder
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.kind.is_read_only
+
+    @property
+    def is_about_this_code(self) -> bool:
+        return self.kind.is_about_this_code
+
+    @property
+    def flag(self) -> str:
+        """The layer's flag with a space before it, to follow a command's name."""
+        return f" {self.kind.flag}".rstrip()
+
+    @property
+    def marks(self) -> list[str]:
+        """What follows each of its entries when an agent is told of it."""
+        return [self.name] if self.is_read_only else []
+
+    def addressed(self, hint: str) -> str:
+        """The hint with this layer's flag in each command that takes one and has none."""
+        if not self.flag:
+            return hint
+
+        def with_flag(command: re.Match[str]) -> str:
+            if any(f" --{name}" in command["rest"] for name in (*LAYER_NAMES, SHARED)):
+                return command[0]
+            return f"{command['name']}{self.flag}{command['rest']}"
+
+        names = _READING if self.is_read_only else f"{_READING}|{_WRITING}"
+        return re.sub(rf"(?P<name>(?<=`)git pmem (?:{names})\b)(?P<rest>[^`]*)", with_flag, hint)
+
+    def where_to_change(self) -> str:
+        """A hint for whoever tries to change a read-only layer."""
+        folder = visible(f"{FOLDER}/{self.name}")
+        return f"make the change in the repository that {folder} comes from, then update it here"
+
+    def display(self, name: str) -> str:
+        """Return the path of a file in this layer as a user should see it, always on one line."""
+        place = self.kind.place
+        path = f"{place}/{name}" if place else os.path.join(self.folder.path, name)
+        if path.isprintable():
+            return path
+        return visible(path).replace("\n", "<U+000A>")
+
+
+def _global_directory(_: str, personal: Personal) -> str:
+    """Return the global layer's folder.
+
+    It is shared with the plugin dsh-project-memory, where that is in use.
+    """
+    home = os.path.expanduser("~")
+    chosen = os.environ.get("PMEM_HOME") or personal()[GLOBAL_DIR]
+    if not chosen and (harness := os.environ.get("DSH_HOME")):
+        chosen = os.path.join(harness, "project-memory")
+    if not chosen and os.path.isdir(shared := os.path.join(home, ".dsh", "project-memory")):
+        chosen = shared
+    chosen = chosen or os.path.join(os.environ.get("XDG_CONFIG_HOME") or ".config", "git-pmem")
+    # The user chose this place, so it may be a symlink. Relative to home, it is one place anywhere.
+    return os.path.realpath(os.path.join(home, os.path.expanduser(chosen)))
+
+
+_SMALL_SUMMARY: Mapping[Setting[Any], object] = {
+    SUMMARY_CHARS: 4_000,
+    SUMMARY_TOKENS: 1_000,
+    PAGE_INDEX_CHARS: 800,
+}
+
+PRIVATE_FOLDER = "pmem-private"
+
+PROJECT = LayerKind(
+    "project", lambda root, _: os.path.join(root, FOLDER), place=FOLDER, is_committed=True
+)
+PRIVATE = LayerKind(
+    "private",
+    lambda root, _: os.path.join(common_directory(root), PRIVATE_FOLDER),
+    flag="--private",
+    is_in_git_folder=True,
+    defaults=_SMALL_SUMMARY,
+)
+GLOBAL = LayerKind(
+    "global",
+    _global_directory,
+    flag="--global",
+    is_everywhere=True,
+    is_about_this_code=False,
+    defaults=_SMALL_SUMMARY,
+)
+LAYERS = (PROJECT, PRIVATE, GLOBAL)  # shared memories come after the first
+LAYER_NAMES = tuple(kind.name for kind in LAYERS)
+
+
+def shared_kind(name: str, *, has_own_folder: bool = False) -> LayerKind:
+    """The memory in `.ai/shared/NAME/`, at its top or in an `.ai/` of its own."""
+    parts = [FOLDER, SHARED, name]
+    if has_own_folder:
+        parts.append(FOLDER)
+    return LayerKind(
+        f"{SHARED}/{name}",
+        lambda root, _: os.path.join(root, *parts),
+        flag=f"--{SHARED} {shell_word(name)}",
+        place="/".join(parts),
+        is_read_only=True,
+        is_about_this_code=False,
+    )
+
+
+def layer_of(kind: LayerKind, git: Git, personal: Personal) -> Layer:
+    return Layer(kind, Folder(kind.directory(git.directory, personal)), git, personal)
+
+
+NOT_CHECKED_OUT = Absence("it is not checked out", "run `git submodule update --init`")
+NO_MEMORY = Absence("it holds no memory", "run `git pmem init` in its own repository")
+SYMLINK = Absence("it is a symlink, and none is followed", "add it as a submodule or a subtree")
+LIBRARY_OFF = Absence("the library is off", "run `git pmem init --library` to turn it on")
+
+
+def shared_layer(
+    project: Layer,
+    name: str,
+    absence: Absence | None = None,
+    *,
+    has_own_folder: bool = False,
+) -> Layer:
+    kind = shared_kind(name, has_own_folder=has_own_folder)
+    return layer_of(kind, project.git, project.personal)._replace(absence=absence)
+
+
+def shared_layers(project: Layer) -> list[Layer]:
+    """Return the project's shared layers in the order of their names.
+
+    A folder that is no submodule and no memory is ignored.
+    """
+    parent = os.path.join(project.folder.path, SHARED)
+    if is_link(project.folder.path):
+        return []
+    names = set(os.listdir(parent)) if os.path.isdir(parent) else set()
+    submodules = _submodule_names(project)
+    layers = []
+    for name in sorted(each for each in names | submodules if not each.startswith(".")):
+        folder = os.path.join(parent, name)
+        if is_link(parent) or is_link(folder):
+            if os.path.isdir(folder):
+                layers.append(shared_layer(project, name, SYMLINK))
+        elif holds_memory(os.path.join(folder, FOLDER)):
+            layers.append(shared_layer(project, name, has_own_folder=True))
+        elif holds_memory(folder):
+            layers.append(shared_layer(project, name))
+        elif os.path.exists(os.path.join(folder, ".git")):
+            layers.append(shared_layer(project, name, NO_MEMORY))
+        elif name in submodules:
+            layers.append(shared_layer(project, name, NOT_CHECKED_OUT))
+    return layers
+
+
+def holds_memory(folder: str) -> bool:
+    """Whether a folder has any of a memory's files.
+
+    Other tools keep files in `.ai/` too, so the folder alone is no sign.
+    """
+    return any(os.path.lexists(os.path.join(folder, name)) for name in MEMORY_NAMES)
+
+
+def _submodule_names(project: Layer) -> set[str]:
+    root = project.git.directory
+    if not os.path.isfile(os.path.join(root, ".gitmodules")):
+        return set()
+    from git_pmem.git.files import submodule_paths  # most repositories have none
+
+    places = (path.rpartition("/") for path in submodule_paths(root))
+    return {name for parent, _, name in places if parent == f"{FOLDER}/{SHARED}"}

@@ -1,1 +1,0 @@
-"""What we keep on this machine, outside any layer."""

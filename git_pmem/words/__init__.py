@@ -1,0 +1,1 @@
+"""Terms, ranking, and the errors in a command's output. Pure."""

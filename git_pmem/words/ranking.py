@@ -1,0 +1,314 @@
+"""BM25 over weighted fields, and which scores are good enough to tell."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
+from itertools import chain, compress, groupby
+from typing import Any, NamedTuple, Protocol
+
+from git_pmem.entry.entry import LABELS, Entry
+from git_pmem.words.terms import (
+    LIGHT_VERBS,
+    WHOLE,
+    is_character,
+    possible_names,
+    query_terms,
+    terms,
+)
+
+MAX_QUERY_CHARS = 20_000
+_K1, _B = 1.2, 0.75
+# A small memory counts as part of one this large, or no word in it would seem rare.
+_MIN_DOCUMENTS = 50
+_COMMON = 0.2  # uses of a term, for each text
+_MOST_USES = 300  # however many texts there are
+_UNKNOWN_CODE = 0.25  # the weight of a term of code that no text has
+_HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
+_BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
+
+Position = int  # a text's number, counted through all the parts in order
+# A term's rows, once for each time that it stands in a heading, and likewise in a body.
+Occurrences = tuple[Sequence[int], Sequence[int]]
+
+THRESHOLD = 0.95
+_RARE = 3  # entries that hold a term
+_SHORT_PROMPT = 12  # terms
+_NEAR_THE_BEST = 0.6
+
+_FADING = 0.5  # what is left of a term's weight after each newer prompt or edit
+_FORGOTTEN = 0.2  # below this weight
+_FILE_NAME = 0.5  # the weight of its terms; a tie to the file is a signal of its own
+_MAX_TERMS = 150  # which bounds the time that ranking takes
+
+
+class Text(NamedTuple):
+    heading: str
+    body: str
+
+
+class Weights(NamedTuple):
+    heading: float = 2  # against the body's 1
+    later_lines: float = 0.5  # of the query, against its first line's 1
+
+
+WEIGHTS = Weights()
+
+
+class WeightedTerms(NamedTuple):
+    """A query, as the weight of each of its terms."""
+
+    weights: Mapping[str, float] = {}
+    unknown: float = 0  # the weight of further terms, which no text has
+    is_code: bool = False  # and not prose
+
+
+class Postings(Protocol):
+    """Where terms stand in some texts: worked out now, or kept in the index."""
+
+    @property
+    def lengths(self) -> Sequence[int]: ...
+
+    def occurrences(self, wanted: Set[str]) -> Mapping[str, Occurrences]: ...
+
+
+class Part(NamedTuple):
+    postings: Postings
+    skipped: Set[int] = frozenset()  # rows that count as not there
+
+
+def entry_text(entry: Entry) -> Text:
+    names = [value for name in _HEADING_LABELS for value in entry.values(name)]
+    details = entry.without_digests.details
+    values = (d.partition(": ")[2] if d.startswith(_BARE_LABELS) else d for d in details)
+    return Text("\n".join([entry.id, entry.conclusion, *names]), "\n".join(values))
+
+
+class Texts:
+    def __init__(self, texts: Sequence[Text], split: Callable[[str], list[str]] = terms) -> None:
+        self._fields = [(split(head), split(body)) for head, body in texts]
+        self.lengths = [len(head) + len(body) for head, body in self._fields]
+
+    def occurrences(self, wanted: Set[str] | None = None) -> Mapping[str, Occurrences]:
+        """Return where each term occurs, for all terms or only the wanted ones."""
+        found: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for row, fields in enumerate(self._fields):
+            for field, words in enumerate(fields):
+                for term in words if wanted is None else filter(wanted.__contains__, words):
+                    found[term][field].append(row)
+        return dict(found)
+
+
+class Ranking:
+    """The score of every text that shares a term with the query, or only of some `among` them."""
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        query: str | WeightedTerms,
+        weights: Weights = WEIGHTS,
+        among: Set[Position] | None = None,
+    ) -> None:
+        self.holders = Counter[str]()  # how many texts have each term
+        self._query = weighted_terms(query, weights) if isinstance(query, str) else query
+        self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
+        self._in_headings: dict[str, list[Position]] = {}
+        wanted = self._query.weights.keys()
+        found = [part.postings.occurrences(wanted) if wanted else {} for part in parts]
+        if self._query.is_code:
+            self._query = _reweighted_for_code(self._query, parts, found)
+        start = 0
+        for part, occurrences in zip(parts, found, strict=True):
+            self._count(occurrences, part.skipped, start, weights, among)
+            start += len(part.postings.lengths) if wanted else 0
+        self.scores = self._scores(parts) if any(map(self._query.weights.get, self._counts)) else {}
+
+    @property
+    def known_terms(self) -> WeightedTerms:
+        """The same query without the terms that no text has. It gives the same scores."""
+        weights, unknown, _ = self._query
+        unknown += sum(weight for term, weight in weights.items() if term not in self._counts)
+        return WeightedTerms({term: weights[term] for term in sorted(self._counts)}, unknown)
+
+    def terms_at(self, position: Position) -> dict[str, int]:
+        """Each term that matched, and how many texts have it."""
+        matched = (term for term, found in self._counts.items() if position in found)
+        return {term: self.holders[term] for term in sorted(matched)}
+
+    def positions_of(self, term: str) -> list[Position]:
+        return list(self._counts.get(term, ()))
+
+    def is_in_heading(self, term: str, position: Position) -> bool:
+        return position in self._in_headings[term]
+
+    def _count(
+        self,
+        found: Mapping[str, Occurrences],
+        skipped_rows: Set[int],
+        start: Position,
+        weights: Weights,
+        among: Set[Position] | None,
+    ) -> None:
+        wanted_rows = None if among is None else {position - start for position in among}
+        for term in found.keys() & self._query.weights.keys():
+            heads, bodies = found[term]
+            rows = {*heads, *bodies}.difference(skipped_rows)
+            if not rows:
+                continue
+            self.holders[term] += len(rows)
+            if wanted_rows is not None:
+                rows &= wanted_rows
+            in_headings = [start + row for row in filter(rows.__contains__, heads)]
+            in_bodies = [start + row for row in filter(rows.__contains__, bodies)]
+            counts: dict[Position, float] = dict(Counter(in_bodies))
+            for position in in_headings:
+                counts[position] = counts.get(position, 0) + weights.heading
+            if term in self._counts:
+                self._counts[term].update(counts)
+                self._in_headings[term] += in_headings
+            else:
+                self._counts[term], self._in_headings[term] = counts, in_headings
+
+    def _scores(self, parts: Sequence[Part]) -> dict[Position, float]:
+        lengths = tuple(chain.from_iterable(part.postings.lengths for part in parts))
+        skipped = [part.postings.lengths[row] for part in parts for row in part.skipped]
+        total = len(lengths) - len(skipped)
+        usual_length = (sum(lengths) - sum(skipped)) / total
+        weights, unknown, _ = self._query
+        worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
+        rarest = _rarity(0, total)
+        scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
+        damping = _damping(lengths, usual_length)
+        sums = [0.0] * len(lengths)
+        for term in sorted(self._counts):  # in one order, so that sums are rounded alike
+            weight = worth[term] * (_K1 + 1)
+            for position, times in self._counts[term].items():
+                sums[position] += weight * times / (times + damping[position])
+        return {position: sums[position] / scale for position in compress(range(len(sums)), sums)}
+
+
+@lru_cache(1)  # one event ranks the same texts several times
+def _damping(lengths: tuple[int, ...], usual_length: float) -> list[float]:
+    """For each text, how much its length lowers the worth of a term in it."""
+    by_length = {length: _K1 * (1 - _B + _B * length / usual_length) for length in set(lengths)}
+    return [by_length[length] for length in lengths]
+
+
+def best_first(
+    scores: Mapping[Position, float], order: Callable[[Position], Any]
+) -> Iterator[Position]:
+    """Yield positions by score, the best first.
+
+    Equal scores go by `order`, so that how the corpus is parted changes nothing.
+    """
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    for _, equal in groupby(ranked, scores.__getitem__):
+        yield from sorted(equal, key=order)
+
+
+def _reweighted_for_code(
+    query: WeightedTerms, parts: Sequence[Part], found: Sequence[Mapping[str, Occurrences]]
+) -> WeightedTerms:
+    """Adjust the weights of a query that is made of code.
+
+    Code has many terms. The common ones say little, and would take most of the time. A small memory
+    lacks most of the others, which must not drown the few that it has.
+    """
+    uses = Counter[str]()
+    for part, occurrences in zip(parts, found, strict=True):
+        for term, (heads, bodies) in occurrences.items():
+            uses[term] += len(heads) + len(bodies)
+            if part.skipped:
+                uses[term] -= sum(map(part.skipped.__contains__, chain(heads, bodies)))
+    total = sum(len(part.postings.lengths) - len(part.skipped) for part in parts)
+    limit = min(max(_MIN_DOCUMENTS, total * _COMMON), _MOST_USES)
+    weights = {term: weight for term, weight in query.weights.items() if uses[term] <= limit}
+    weights |= {term: weight * _UNKNOWN_CODE for term, weight in weights.items() if not uses[term]}
+    return query._replace(weights=weights)
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (max(total, _MIN_DOCUMENTS) - holders + 0.5) / (holders + 0.5))
+
+
+def weighted_terms(query: str, weights: Weights = WEIGHTS) -> WeightedTerms:
+    """The terms of a prompt, whose first line counts most."""
+    query = query[:MAX_QUERY_CHARS]
+    first_line = query.strip().partition("\n")[0]
+    later = dict.fromkeys(query_terms(query), weights.later_lines)
+    names = dict.fromkeys(possible_names(query), 0.0)  # they are looked up, and add no score
+    return WeightedTerms(names | later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))
+
+
+def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
+    scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
+    names = (
+        {*_identifiers(prompt), *possible_names(prompt)} if len(topic) <= _SHORT_PROMPT else set()
+    )
+    command = _command(prompt)
+    rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
+
+    def is_on_topic(position: Position) -> bool:
+        matched = ranking.terms_at(position).keys()
+        if scores[position] > threshold and len(matched) > 1 and topic & matched:
+            return True
+        if len(topic) <= 2:  # too short to share two terms with anything
+            subjects = (rare & topic & matched) - command
+            if any(ranking.is_in_heading(term, position) for term in subjects):
+                return True
+        return bool(rare & names & matched)
+
+    possible = {position for position, score in scores.items() if score > threshold}
+    possible.update(at for term in rare for at in ranking.positions_of(term) if at in scores)
+    passed: list[Position] = []
+    for position in sorted(possible, key=scores.__getitem__, reverse=True):
+        if passed and scores[position] < _NEAR_THE_BEST * scores[passed[0]]:
+            break
+        if is_on_topic(position):
+            passed.append(position)
+    return passed
+
+
+def word_reason(matched: Mapping[str, int], label: str = "words") -> str:
+    rarest_first = sorted(matched, key=matched.__getitem__)
+    words = dict.fromkeys(term.removeprefix(WHOLE) for term in rarest_first[:8])
+    return f"{label}: {', '.join(words)}"
+
+
+def _command(prompt: str) -> set[str]:
+    """The verb of a prompt such as "run it again", whose subject is earlier in the conversation."""
+    verb, _, rest = prompt.strip().lower().partition(" ")
+    following = rest.partition(" ")[0].rstrip(".,!?")
+    if following in ("it", "them", "this", "that", "me"):
+        return set(terms(verb))
+    return set()
+
+
+def _identifiers(prompt: str) -> set[str]:
+    """The terms for names such as `getUser`, pool_size, src/a.py, E1101 and ECONNRESET."""
+    names = set()
+    for word in set(re.findall(r"`\w+`|\w+(?:[-./]\w+)*", prompt, re.ASCII)):
+        if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
+            found = terms(word)
+            names |= {term for term in found if term.startswith(WHOLE) or len(found) == 1}
+            if len(in_small_letters := terms(word.lower())) == 1:
+                names.update(in_small_letters)
+    return names
+
+
+def written_terms(code: str, paths: Sequence[str]) -> WeightedTerms:
+    """The terms of an edit: those of its files' names, and the commonest of its code."""
+    found = Counter(term for term in terms(code[:MAX_QUERY_CHARS]) if not is_character(term))
+    commonest = [term for term, _ in found.most_common(_MAX_TERMS)]
+    names = dict.fromkeys(query_terms(" ".join(paths)), _FILE_NAME)
+    return WeightedTerms(names | dict.fromkeys(commonest, 1.0), is_code=True)
+
+
+def followed_by(older: WeightedTerms, newer: WeightedTerms) -> WeightedTerms:
+    """The newer terms, and as many of the older ones as still count."""
+    weights = dict(newer.weights)
+    for term, weight in sorted(older.weights.items(), key=lambda each: -each[1]):
+        if weight * _FADING >= _FORGOTTEN and (term in weights or len(weights) < _MAX_TERMS):
+            weights[term] = max(weights.get(term, 0), weight * _FADING)
+    return newer._replace(weights=weights, unknown=newer.unknown + older.unknown * _FADING)
