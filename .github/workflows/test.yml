@@ -34,11 +34,11 @@ jobs:
       # The hook, gate and merge tests run on all three. Many others need POSIX tools or file modes.
       - if: runner.os == 'Windows'
         run: |
-          pytest --numprocesses=auto tests/agents/hook tests/agents/test_tool.py tests/compatibility \
-            tests/importers tests/memory tests/operations/checks/test_commit_hooks.py \
-            tests/operations/checks/test_merge.py tests/operations/editing/test_write.py \
-            tests/operations/history tests/operations/setup/test_hook_path.py \
-            tests/repo/test_places.py tests/store/gate tests/store/test_systems.py
+          pytest --numprocesses=auto tests/agents/test_hook.py tests/agents/test_tool.py tests/compatibility \
+            tests/importers tests/entry tests/rules tests/check/test_commit_hooks.py \
+            tests/check/test_merge.py tests/edit/test_write.py \
+            tests/history tests/install/test_hook_path.py \
+            tests/git/test_places.py tests/store/test_gate.py tests/store/test_systems.py
           sh scripts/demo.sh
 
   memory:

@@ -1,11 +1,11 @@
 """`pmem.agents` and `PMEM_AGENTS`."""
 
 import pytest
-from tests.agents.test_hook import Agent
-from tests.agents.test_use import REQUEST, fail, hook
 
 from git_pmem.agents.main import answer
 from git_pmem.agents.tool import call_tool
+from tests.agents.test_hook import Agent
+from tests.agents.test_use import REQUEST, fail, hook
 from tests.support import entry, new_repository
 
 WRITES = [

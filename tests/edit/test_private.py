@@ -1,6 +1,6 @@
 import pytest
-from tests.agents.test_hook import Agent, eventually
 
+from tests.agents.test_hook import Agent, eventually
 from tests.support import Folder, entry
 
 

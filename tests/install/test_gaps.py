@@ -2,8 +2,8 @@ import json
 import subprocess
 
 import pytest
-from tests.agents.test_hook import Agent
 
+from tests.agents.test_hook import Agent
 from tests.support import Folder, entry, new_repository, posix_only
 
 BAN = entry("no-eval", "Never evaluate input", "forbid: eval(", kind="constraint")

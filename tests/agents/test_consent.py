@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from tests.agents.test_hook import POOL, Agent
 
+from tests.agents.test_hook import POOL, Agent
 from tests.support import new_repository
 
 TOOL = "mcp__pmem__project_memory"

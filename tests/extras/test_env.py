@@ -1,10 +1,10 @@
 import os
 
 import pytest
-from tests.agents.test_hook import Agent
 
 from git_pmem.extras.env import Tool, machine_text
 from git_pmem.extras.env_probes import satisfies
+from tests.agents.test_hook import Agent
 
 
 def program(folder, name, script):

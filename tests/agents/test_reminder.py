@@ -1,11 +1,11 @@
 import pytest
-from tests.agents.test_hook import Agent
 
 from git_pmem.agents import reminder
 from git_pmem.agents.conversation import Conversation
 from git_pmem.agents.event import AFTER_TOOL, PROMPT, STOP, Event
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from tests.agents.test_hook import Agent
 from tests.support import entry
 
 

@@ -2,9 +2,9 @@ import json
 import subprocess
 
 import pytest
-from tests.agents.test_hook import POOL, Agent
 
 from git_pmem.agents import shell
+from tests.agents.test_hook import POOL, Agent
 from tests.support import Folder, entry, new_repository
 
 DRY = "the connection pool is dry"

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from tests.agents.test_copilot_cursor import CLAUDE_STARTS, START, entries, send  # noqa: F401
 
 TRANSCRIPT = "workspaceStorage/1/GitHub.copilot-chat/transcripts/s.jsonl"

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 
 import pytest
-from tests.agents.test_hook import Agent
 
 from git_pmem.check.memory import check_revision, check_working_tree
 from git_pmem.edit.tidy import forget
@@ -20,6 +19,7 @@ from git_pmem.recall.summary import summary
 from git_pmem.store import stamps
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from tests.agents.test_hook import Agent
 from tests.support import entry, fake_token
 
 WORDS = "pool cache retry queue token parser worker schema socket cursor 连接池 缓存".split()

@@ -5,8 +5,8 @@ import re
 import sys
 
 import pytest
-from tests.agents.test_hook import Agent
 
+from tests.agents.test_hook import Agent
 from tests.support import entry, fake_token
 
 # Runs the program with one of its functions replaced.
