@@ -1,0 +1,160 @@
+"""An SQLite file that many processes share, and whose failure never stops a command.
+
+A read that fails finds nothing, and a write that fails returns False. A damaged file is replaced
+by an empty one: a cache is deleted, and a lasting database is set aside as `NAME.damaged-TIME`.
+"""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+_BUSY_SECONDS = 1.0
+_MAX_LOG_BYTES = 256 * 1024
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+class Database:
+    """One request's connection, opened on first use.
+
+    `schema` is a script of `CREATE ... IF NOT EXISTS`. It is run when the file's version is
+    below `version`.
+    """
+
+    def __init__(
+        self, path: str, schema: str, *, version: int = 1, is_lasting: bool = False
+    ) -> None:
+        self.path = path
+        self.error: Exception | None = None  # why the last read or write failed, if it did
+        self._schema = schema
+        self._version = version
+        self._is_lasting = is_lasting
+        self._connection: sqlite3.Connection | None = None
+        self._inode: int | None = None
+
+    def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        """Return the rows of a query. Reading creates no file."""
+        self.error = None
+        if self._connection is None and not os.path.isfile(self.path):
+            return []
+        try:
+            return self._connect().execute(query, values).fetchall()
+        except (sqlite3.DatabaseError, OSError) as error:
+            self._note_failure(error)
+            return []
+
+    def write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        """Run `change` in one transaction, and return whether it was saved.
+
+        If the file proves damaged, `change` is run again on the new one.
+        """
+        for _ in range(2):
+            self.error = None
+            try:
+                connection = self._connect()
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    change(connection)
+            except (sqlite3.DatabaseError, OSError) as error:
+                self._note_failure(error)
+                if not _is_damage(error):
+                    break
+            else:
+                self._shorten_log(connection)
+                return True
+        return False
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def start_afresh(self) -> None:
+        """Put a damaged file out of the way, unless another process has done so already."""
+        self.close()
+        aside = f"{self.path}.damaged-{time.time_ns()}"
+        with suppress(OSError):
+            if os.stat(self.path).st_ino != self._inode:
+                return
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(FileNotFoundError):
+                    if self._is_lasting:
+                        os.rename(self.path + suffix, aside + suffix)
+                    else:
+                        os.unlink(self.path + suffix)
+
+    def __del__(self) -> None:
+        self.close()
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection:
+            return self._connection
+        if not os.path.exists(self.path):
+            _create_privately(self.path)
+        self._inode = os.stat(self.path).st_ino
+        try:
+            self._connection = connection = _open(self.path)
+            # A prompt must not wait for the disk, and a cache can be made again.
+            connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._is_lasting else 'OFF'}")
+            if connection.execute("PRAGMA user_version").fetchone()[0] < self._version:
+                self._create_tables(connection)
+        except sqlite3.OperationalError as error:
+            self.close()
+            if _is_busy(error):
+                raise
+            # A full or read-only disk has no room for the log's index, but can still be read.
+            from pathlib import Path
+
+            self._connection = _open(f"{Path(self.path).absolute().as_uri()}?immutable=1")
+        return self._connection
+
+    def _create_tables(self, connection: sqlite3.Connection) -> None:
+        deadline = time.monotonic() + _BUSY_SECONDS
+        while True:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+                break
+            except sqlite3.OperationalError as error:  # here SQLite does not wait by itself
+                if not _is_busy(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.005)
+        connection.executescript(
+            f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = {self._version}; COMMIT"
+        )
+
+    def _shorten_log(self, connection: sqlite3.Connection) -> None:
+        """Our processes exit without closing, and each new one would read the whole log."""
+        with suppress(sqlite3.DatabaseError, OSError):
+            if os.path.getsize(f"{self.path}-wal") > _MAX_LOG_BYTES:
+                connection.execute("PRAGMA busy_timeout = 0")  # or the next writer will do it
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000:.0f}")
+
+    def _note_failure(self, error: Exception) -> None:
+        if isinstance(error, sqlite3.ProgrammingError):  # our mistake, and not the disk's
+            raise error
+        self.error = error
+        if _is_damage(error):
+            self.start_afresh()
+
+
+def _open(name: str) -> sqlite3.Connection:
+    return sqlite3.connect(
+        name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+def _create_privately(path: str) -> None:
+    """SQLite gives its other files the permissions of this one."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
+
+
+def _is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
+
+
+def _is_busy(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
