@@ -15,6 +15,7 @@ from git_pmem.entry.briefing import headline, in_full, line_marks
 from git_pmem.entry.collection import Selection, by_priority, card_of
 from git_pmem.entry.draft import Draft, choose
 from git_pmem.entry.entry import KINDS, STATUSES, canonical_detail, label_of
+from git_pmem.entry.hints import for_layer
 from git_pmem.entry.layout import memory_file
 from git_pmem.entry.pages import outline
 from git_pmem.entry.text import count, escape, visible
@@ -83,12 +84,12 @@ def _answer(request: Request) -> str:
         if owner:
             error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
         else:
-            error.hint = other_meaning(
-                request.workspace, error.entry_id
-            ) or request.layer.addressed(error.hint)
+            error.hint = other_meaning(request.workspace, error.entry_id) or for_layer(
+                error.hint, request.layer
+            )
         raise
     except PmemError as error:
-        error.hint = request.layer.addressed(error.hint)
+        error.hint = for_layer(error.hint, request.layer)
         raise
 
 

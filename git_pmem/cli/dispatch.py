@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from git_pmem import progress
 from git_pmem.cli import output
-from git_pmem.entry.text import shell_word
+from git_pmem.entry.hints import command, for_layer
 from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
     hint = error.hint
     # The flag of `promote` names where an entry comes from, and bad usage is about no layer.
     if asked != PROJECT.name and arguments[0] != "promote" and not isinstance(error, UsageError):
-        hint = Workspace().layer(asked).addressed(hint)
+        hint = for_layer(hint, Workspace().layer(asked))
     if not isinstance(error, UnknownIdError):
         return PmemError(error.message, hint)
     from git_pmem.edit.write import read_only_error
@@ -129,7 +129,7 @@ def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
     how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
     lacks_flag = arguments[0] == "log" or (arguments[0] == "promote" and owner.is_everywhere)
     if lacks_flag or owner.is_read_only:
-        how = f"run `git pmem read{owner.flag} {shell_word(error.entry_id)}`"
+        how = f"run `{command('read', error.entry_id, layer=owner)}`"
     return PmemError(error.message, f"the {owner.name} layer has that id; to reach it, {how}")
 
 

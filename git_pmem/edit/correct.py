@@ -20,9 +20,10 @@ from git_pmem.entry.claims import CONCLUSION, citations, digests_of, subjects
 from git_pmem.entry.collection import Located
 from git_pmem.entry.draft import RETIREMENT_LABELS, VERDICTS, Draft, choose, labelled, revise
 from git_pmem.entry.entry import BAN_LABELS, Entry, is_link, label_of
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import FILES
 from git_pmem.entry.paths import is_exclusion
-from git_pmem.entry.text import shell_word, some_of
+from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, UsageError, warn
 from git_pmem.freshness.assess import assess
 from git_pmem.freshness.assessment import MISSING
@@ -162,10 +163,12 @@ def correct(
 
 def _check_arguments(verdict: str, reason: str, by: str | None, merge: bool) -> None:
     if by is None and verdict in ("superseded", "corrected"):
-        hint = "write that entry and give its id with --by; if there is none, use invalidated"
+        give = Wording("give its id with --by", in_browser="put its id in “Replaced by”")
+        hint: str = Wording("write that entry and ", give, "; if there is none, use invalidated")
         raise UsageError(f"'{verdict}' needs the entry that replaces this one", hint)
     if by is not None and verdict == "confirmed":
-        raise UsageError("nothing replaces a confirmed entry", "leave out --by")
+        hint = Wording("leave out --by", in_browser="leave “Replaced by” empty")
+        raise UsageError("nothing replaces a confirmed entry", hint)
     if merge and by is None:
         hint = "use the verdict superseded, and give that entry's id with --by"
         raise UsageError("a merge needs the entry that replaces this one", hint)
@@ -185,12 +188,9 @@ def _with_difference(
         return WriteReport([*report.written, written(outcome, by)], outcome, advice)
     if not (lacking := difference.lacking()):
         return report
-    command = (
-        f"git pmem correct{layer.flag} {shell_word(entry_id)} {verdict} "
-        f"--by {shell_word(by)} --reason {shell_word(reason)} --merge"
-    )
+    again = command("correct", entry_id, verdict, layer=layer, by=by, reason=reason, merge=True)
     text = f"'{by}' lacks what '{entry_id}' had: {lacking}"
-    remark = Remark(WARNING, text, f"to carry that over with the details, run `{command}`")
+    remark = Remark(WARNING, text, f"to carry that over with the details, run `{again}`")
     call = {"action": "correct", "id": entry_id, "verdict": verdict, "by": by, "reason": reason}
     return report._replace(advice=[Advice(remark, [{**call, "merge": True}])])
 
@@ -226,7 +226,12 @@ def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
 
 def _replacement(now: Snapshot, entry_id: str, by: str, merge: bool) -> str:
     if by == entry_id:
-        raise PmemError("an entry cannot replace itself", "update it with `git pmem write`")
+        hint = Wording(
+            "update it with ",
+            command("write"),
+            in_browser="put another entry's id in “Replaced by”",
+        )
+        raise PmemError("an entry cannot replace itself", hint)
     owner = first_with([now, *shared_beside(now)], by) or now
     if merge and owner is not now:
         raise read_only_error(by, owner.layer)
@@ -236,8 +241,13 @@ def _replacement(now: Snapshot, entry_id: str, by: str, merge: bool) -> str:
 
 def _require_live(catalogue: Catalogue, entry_id: str) -> None:
     if not catalogue.require(entry_id).entry.is_live:
-        revive = f"git pmem write {shell_word(entry_id)} --status active"
-        raise PmemError(f"the entry '{entry_id}' is superseded", f"if it holds, run `{revive}`")
+        revive = command("write", entry_id, status="active")
+        hint = Wording(
+            "if it holds, run ",
+            revive,
+            in_browser="if it holds, edit it and set “Status” to active",
+        )
+        raise PmemError(f"the entry '{entry_id}' is superseded", hint)
 
 
 def follow_moves(

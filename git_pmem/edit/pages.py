@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 from git_pmem.entry.collection import guesses, measure
 from git_pmem.entry.entry import blob_id
+from git_pmem.entry.hints import (
+    SINCE_IT_WAS_READ,
+    Wording,
+    command,
+)
 from git_pmem.entry.layout import FOLDER, SOUL
 from git_pmem.entry.pages import by_importance, is_fixed, outline, page_file, page_name, patched
-from git_pmem.entry.text import shell_word
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.git.history import Commit, commits_touching
 from git_pmem.git.objects import find_commit
@@ -18,6 +22,8 @@ from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 
 FORCE = "force"  # in place of a hash, for a person who means to overwrite
+
+_CREATE = Wording("to create it, give no hash", in_browser="save again to create it")
 
 
 class Page(NamedTuple):
@@ -55,9 +61,8 @@ def owner_of_page(snapshot: Snapshot, name: str) -> Snapshot:
 def read_page(snapshot: Snapshot, name: str) -> Page:
     file = page_file(name, snapshot.page_files)
     if not snapshot.exists(file):
-        hint = guesses(
-            page_name(file), map(page_name, snapshot.page_files), "run `git pmem page list`"
-        )
+        listing = Wording("run ", command("page list"), in_browser="look under Pages")
+        hint = guesses(page_name(file), map(page_name, snapshot.page_files), listing)
         raise PmemError(f"there is no page '{page_name(file)}'", hint)
     return _readable(snapshot, file)
 
@@ -106,7 +111,7 @@ def write_soul(layer: Layer, text: str, if_hash: str | None, *, apply: bool) -> 
         if current := read_soul(now):
             _check_hash(current, if_hash)
         elif if_hash:
-            raise StaleWriteError(f"{SOUL} is not there", "to create it, give no hash")
+            raise StaleWriteError(f"{SOUL} is not there", _CREATE)
         return Change(files={SOUL: text if text.strip() else None})
 
     return transact(layer, f"write {SOUL}", plan, apply=apply)
@@ -134,7 +139,7 @@ def _revise(
         if current:
             _check_hash(current, if_hash)
         elif if_hash not in (None, FORCE):
-            raise StaleWriteError(f"the page '{name}' is not there", "to create it, give no hash")
+            raise StaleWriteError(f"the page '{name}' is not there", _CREATE)
         text = edit(current.text if current else "")
         if not text.strip():
             raise PmemError("the page would be empty", "give it some text, or remove it")
@@ -148,11 +153,11 @@ def _check_hash(page: Page, if_hash: str | None) -> None:
     if if_hash is not None and if_hash.strip().lower() in (FORCE, page.hash):
         return
     if if_hash:
-        fault = "has changed since that hash was read"
+        fault = Wording("has changed ", SINCE_IT_WAS_READ)
     else:
-        fault = "exists, and no hash was given"
-    command = f"git pmem page read{page.layer.flag} {shell_word(page.name)} --json"
+        fault = Wording("exists, and no hash was given", in_browser="already exists")
+    read = command("page read", page.name, layer=page.layer, json=True)
     raise StaleWriteError(
-        f"the page '{page.name}' {fault}",
-        f"read it (`{command}`), and give its hash with --if-hash",
+        Wording(f"the page '{page.name}' ", fault),
+        f"read it (`{read}`), and give its hash with --if-hash",
     )

@@ -11,6 +11,12 @@ from git_pmem.entry.claims import subjects
 from git_pmem.entry.collection import Core, Located, edited_documents, unknown_id
 from git_pmem.entry.draft import Draft, revise, trimmed_bans
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.hints import (
+    SINCE_IT_WAS_READ,
+    Wording,
+    command,
+    turn_library_on,
+)
 from git_pmem.entry.layout import DEFAULT_FILES, FILES, LIBRARY, memory_file
 from git_pmem.entry.text import count_entries, one_line, shell_word
 from git_pmem.errors import PmemError, StaleWriteError, warn
@@ -63,8 +69,7 @@ def _place(now: Snapshot, wanted: Placement) -> str:
     if now.has_library:
         return LIBRARY
     if wanted.is_demanded:
-        command = f"git pmem init{now.layer.flag} --library"
-        raise PmemError("the library is off", f"run `{command}` to turn it on")
+        raise PmemError("the library is off", turn_library_on(now.layer))
     return stored.file if stored else DEFAULT_FILES[wanted.entry.kind]
 
 
@@ -217,7 +222,10 @@ def drafted(now: Snapshot, drafts: Sequence[Draft]) -> Change:
             _require_override(now, draft, owner)
         check_hash(draft, current)
         if current is None and draft.conclusion is None:
-            way = "give a short id and a conclusion to add it"
+            way = Wording(
+                "give a short id and a conclusion to add it",
+                in_browser="fill in “Conclusion” to add it",
+            )
             raise unknown_id(draft.id, sorted(now.catalogue.ids), way)
         entry = revise(current, with_stored_paths(draft, now.layer.git.directory), today())
         if draft.file:
@@ -265,7 +273,11 @@ def check_hash(draft: Draft, current: Entry | None) -> None:
         return
     if draft.if_hash == ABSENT:
         raise StaleWriteError(f"there is already an entry '{draft.id}'", "choose another id")
+    fate = "changed" if current else "gone"
+    read = command("read", draft.id, json=True)
     raise StaleWriteError(
-        f"the entry '{draft.id}' has {'changed' if current else 'gone'} since that hash was read",
-        f"run `git pmem read {shell_word(draft.id)} --json`, and write again with its hash",
+        Wording(f"the entry '{draft.id}' has {fate} ", SINCE_IT_WAS_READ),
+        Wording(
+            "run ", read, ", and write again with its hash", in_browser="look at it, and try again"
+        ),
     )

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import NamedTuple, TypeVar
 
 from git_pmem.entry.entry import PROTECTED_KINDS, Entry
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import FILES, TEMPLATES
 from git_pmem.entry.parse import BOM, Document, parse
 from git_pmem.entry.paths import excluded_paths, fixed_part, overlapping, tied_paths
@@ -212,8 +213,10 @@ class Core:
 
 
 def unknown_id(entry_id: str, known: Iterable[str], otherwise: str = "") -> PmemError:
-    hint = guesses(entry_id, known, otherwise or "run `git pmem read` to list the entries")
-    return UnknownIdError(entry_id, hint)
+    listing = Wording(
+        "run ", command("read"), " to list the entries", in_browser="look under Entries"
+    )
+    return UnknownIdError(entry_id, guesses(entry_id, known, otherwise or listing))
 
 
 def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:
@@ -224,7 +227,7 @@ def guesses(typed: str, known: Iterable[str], otherwise: str) -> str:
     close = close or [folded for folded in by_folded if typed.casefold() in folded][:3]
     names = " or ".join(f"'{by_folded[folded]}'" for folded in close)
     if close:
-        return f"did you mean {names}? If not, {otherwise}"
+        return Wording(f"did you mean {names}? If not, ", otherwise)
     return otherwise
 
 

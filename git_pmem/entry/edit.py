@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.parse import (
     BOM,
     Block,
@@ -165,7 +166,9 @@ def _reparsed(original: Document, blocks: list[Block]) -> Document:
     if result.entries != intended.entries:
         raise PmemError(
             "the text around the entry would change how it reads, so nothing was written",
-            "run `git pmem check`, and close any open code fence or mend the indents",
+            Wording(
+                "run ", command("check"), ", and close any open code fence or mend the indents"
+            ),
         )
     return result
 

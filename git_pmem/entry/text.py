@@ -51,7 +51,8 @@ def one_line(text: str) -> str:
 
 def shell_word(text: str) -> str:
     """`text` as one word of a command that we suggest."""
-    if re.fullmatch(r"[\w@%+=:,./-]+", text):  # unlike shlex, leave Chinese unquoted
+    # Unlike shlex, leave Chinese unquoted.
+    if text and all(letter.isalnum() or letter in "_@%+=:,./-" for letter in text):
         return text
     return "'" + text.replace("'", "'\\''") + "'"
 

@@ -14,6 +14,7 @@ from git_pmem.entry.collection import (
     measure,
     unknown_id,
 )
+from git_pmem.entry.hints import SEE_THE_LOG
 from git_pmem.entry.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH, holds_entries
 from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import VersionReader
@@ -102,7 +103,7 @@ def log(workspace: Workspace, entry_id: str | None = None) -> list[Logged]:
     found, catalogue = list(events(workspace, only=entry_id)), Snapshot(workspace.project).catalogue
     if entry_id is not None and not found and entry_id not in catalogue:
         known = sorted({event.id for event in events(workspace)}.union(catalogue.ids))
-        raise unknown_id(entry_id, known, partial_history(workspace) or "run `git pmem log`")
+        raise unknown_id(entry_id, known, partial_history(workspace) or SEE_THE_LOG)
     return found
 
 

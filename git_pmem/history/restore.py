@@ -9,6 +9,7 @@ from git_pmem.edit.write import Placement, placed
 from git_pmem.entry.capacity import folded, is_coarsened, was_due_for
 from git_pmem.entry.collection import edited_documents, unknown_id
 from git_pmem.entry.entry import Entry, is_link
+from git_pmem.entry.hints import SEE_THE_LOG, turn_library_on
 from git_pmem.entry.layout import PAGES, SOUL, is_library_file
 from git_pmem.entry.pages import page_file, page_name
 from git_pmem.entry.text import shell_word
@@ -61,7 +62,7 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Resto
             return RestoreSource(version)
     advice = f"run `git pmem read{layer.flag}`"  # only committed memory has a log
     if workspace.is_checkout and layer.is_committed:
-        advice = partial_history(workspace) or "run `git pmem log`"
+        advice = partial_history(workspace) or SEE_THE_LOG
     names = sorted({page_name(each.name) for each in known}.union(now.catalogue.ids))
     raise unknown_id(name, names, advice)
 
@@ -111,7 +112,7 @@ def put_back(now: Snapshot, entry: Entry, file: str) -> Change:
     """Add an entry that the layer lacks, in the file that it had if that can be."""
     if stored_entries(now).mentions(entry.id):
         message = f"'{entry.id}' is still in the library, which is off, so nothing was restored"
-        raise PmemError(message, f"run `git pmem init{now.layer.flag} --library` to turn it on")
+        raise PmemError(message, turn_library_on(now.layer))
     if _can_file_in(now, file):
         return Change(edited_documents(now.document, {}, [(file, entry)]), written=[entry.id])
     return placed(now, [Placement(entry, file)])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from git_pmem.entry.collection import Card, Selection, card_of
 from git_pmem.entry.entry import blob_id
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import FILES, LIBRARY
 from git_pmem.entry.pages import outline, page_name
 from git_pmem.entry.parse import split_lines
@@ -105,7 +106,9 @@ def search(
     The filters come last, so that they change no score.
     """
     if not query.text.strip():
-        raise UsageError("the query is empty", "give some words, or list all with `git pmem read`")
+        raise UsageError(
+            "the query is empty", Wording("give some words, or list all with ", command("read"))
+        )
     pages = [p for each in snapshots for file in each.page_files for p in _passages(each, file)]
     scorer = Scorer(snapshots, live_only=False)
     body = _Searchable(scorer, [*pages, *extras])

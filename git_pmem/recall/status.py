@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from git_pmem.entry.hints import turn_library_on
 from git_pmem.entry.layout import (
     FOLDER,
     LIBRARY,
@@ -66,7 +67,7 @@ def unread_memory(snapshot: Snapshot) -> list[Finding]:
 def library_off(snapshot: Snapshot) -> Iterator[Finding]:
     if unread := unread_entries(snapshot):
         message = f"the library is off, so no agent gets its {count_entries(unread)}"
-        remedy = f"run `git pmem init{snapshot.layer.flag} --library` to turn it on"
+        remedy = turn_library_on(snapshot.layer)
         yield Finding("unread-library", LIBRARY, 1, message, remedy)
 
 

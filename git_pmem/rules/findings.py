@@ -2,13 +2,39 @@
 
 from typing import NamedTuple
 
+from git_pmem.entry.hints import Wording, command
+
 SEVERITIES = ERROR, WARNING, NOTICE = "error", "warning", "notice"  # a notice fails nothing
+
+_PIN = Wording("pin it with `--in FILE`", in_browser="pin it to the core")
+_REVIEW = Wording("run `git pmem stale`", in_browser="look under Review")
+_RESTORE = command("restore", "ID", apply=True)
+_OR_ANY_WRITE = ", or any other write, to finish it"
+_SET_VALUE = Wording(
+    "set the value with ",
+    command("config", "KEY", "VALUE"),
+    in_browser="set the value under Settings",
+)
+_REMOVE_PAGES = Wording(
+    "run ",
+    command("page remove", "NAME", apply=True),
+    " on those you can spare",
+    in_browser="remove those you can spare",
+)
+
+
+def forget_a_copy(entry_id: str, file: str) -> Wording:
+    forget = command("forget", id=entry_id, in_=file, apply=True)
+    return Wording(
+        "rename one, or run ", forget, in_browser="rename one, or forget one on the entry's page"
+    )
+
 
 # Name: severity, and the usual remedy. Scripts rely on the names; docs/checks.md explains each.
 RULES = {
-    "over-ceiling": (ERROR, "run `git pmem check` for a tidy-up plan"),
+    "over-ceiling": (ERROR, Wording("run ", command("check"), " for a tidy-up plan")),
     "near-miss": (ERROR, "write it as `- 2026-10-04 [id=x] [status=active] [kind=fact]: Text`"),
-    "duplicate-id": (ERROR, "rename one, or run `git pmem forget --id ID --in FILE --apply`"),
+    "duplicate-id": (ERROR, forget_a_copy("ID", "FILE")),
     "conflict-markers": (ERROR, "keep the right version and delete the markers; indent an example"),
     "unclosed-fence": (ERROR, "close it, or delete the line that opens it"),
     "not-utf8": (ERROR, "save the file as UTF-8"),
@@ -22,32 +48,32 @@ RULES = {
     "credential": (ERROR, "remove and revoke it, or if harmless add pmem:allow-secret to the line"),
     "hidden-character": (ERROR, "delete the character"),
     "page-too-long": (ERROR, "shorten it, or move part of it to another page"),
-    "too-many-pages": (ERROR, "run `git pmem page remove NAME --apply` on those you can spare"),
-    "entry-too-long": (ERROR, "move its long text to a page, or pin it with `--in FILE`"),
+    "too-many-pages": (ERROR, _REMOVE_PAGES),
+    "entry-too-long": (ERROR, Wording("move its long text to a page, or ", _PIN)),
     "too-many-entries": (ERROR, "forget what is retired or finished, or raise pmem.maxEntries"),
     "unstaged-move": (ERROR, "run `git add .ai`"),
     "misplaced-edit": (ERROR, ""),
     "rename-conflict": (ERROR, "run `git merge -s resolve BASE` on this branch, and push"),
     "newer-format": (ERROR, "upgrade git-pmem"),
     "tracked-local": (ERROR, "run `git rm -r .ai/.local`, or with --cached if it is your own"),
-    "bad-config": (ERROR, "mend the line, or set the value with `git pmem config KEY VALUE`"),
-    "unknown-setting": (WARNING, "run `git pmem config` to list the settings"),
-    "not-canonical": (WARNING, "run `git pmem fmt`"),
+    "bad-config": (ERROR, Wording("mend the line, or ", _SET_VALUE)),
+    "unknown-setting": (WARNING, Wording("run ", command("config"), " to list the settings")),
+    "not-canonical": (WARNING, Wording("run ", command("fmt"))),
     "nested-entry": (WARNING, "if it is an entry of its own, remove the indent"),
     "loose-line": (WARNING, "indent it to join the entry, or put a blank line above it"),
     "split-entry": (WARNING, "move it below the details, or into a page"),
     "long-conclusion": (WARNING, "move the rest into detail lines"),
-    "vanished-entry": (WARNING, "if that is a mistake, run `git pmem restore ID --apply`"),
-    "missing-path": (WARNING, "run `git pmem stale` to see where it went"),
+    "vanished-entry": (WARNING, Wording("if that is a mistake, run ", _RESTORE)),
+    "missing-path": (WARNING, Wording(_REVIEW, " to see where it went")),
     "dangling-link": (WARNING, "restore that entry, or forget this one too"),
     "constraint-changed": (WARNING, "make sure that the team agrees"),
     "limit-raised": (WARNING, "make sure that the team agrees"),
     "moved-and-changed": (WARNING, ""),
     "submodule": (WARNING, "run `git pmem check` in a checkout that has it"),
-    "unfinished-write": (WARNING, "run `git pmem fmt`, or any other write, to finish it"),
+    "unfinished-write": (WARNING, Wording("run ", command("fmt"), _OR_ANY_WRITE)),
     "related-entry": (NOTICE, "check the change against it"),
-    "similar-entry": (NOTICE, "keep one, or retire one with `git pmem correct`"),
-    "free-form": (NOTICE, "say it in an entry, with `git pmem write ID TEXT`"),
+    "similar-entry": (NOTICE, Wording("keep one, or retire one with ", command("correct"))),
+    "free-form": (NOTICE, Wording("say it in an entry, with ", command("write", "ID", "TEXT"))),
     "not-checked-out": (NOTICE, "run `git sparse-checkout add .ai`"),
     "past-credential": (NOTICE, "revoke it: it stays in the history unless that is rewritten"),
     "unstaged-entry": (NOTICE, "run `git add .ai` to commit them too"),

@@ -10,11 +10,11 @@ from git_pmem.entry.entry import MAX_CONCLUSION_CHARS, Entry
 from git_pmem.entry.head import unescape
 from git_pmem.entry.layout import FILES
 from git_pmem.entry.parse import Document, bullet_text, split_lines, verbatim_spans
-from git_pmem.entry.text import count, find_hidden, shell_word
+from git_pmem.entry.text import count, find_hidden
 from git_pmem.errors import PmemError
 from git_pmem.rules.bans import pattern_faults
 from git_pmem.rules.credentials import ALLOW_MARKER, find_credential, may_hold_credential
-from git_pmem.rules.findings import Finding
+from git_pmem.rules.findings import Finding, forget_a_copy
 
 
 def check_document(name: str, document: Document) -> Iterator[Finding]:
@@ -125,12 +125,10 @@ def duplicate_ids(cards: Sequence[Card]) -> Iterator[Finding]:
         if (first := firsts.setdefault(copy.id, copy)) is copy:
             continue
         message = f"the id '{copy.id}' is already used at {first.file}:{first.line}"
-        forget = f"git pmem forget --id {shell_word(copy.id)} --in {shell_word(copy.file)} --apply"
-        if copy.file == first.file:
-            remedy = "delete it in an editor"
-        else:
-            remedy = f"run `{forget}`"
-        yield Finding("duplicate-id", copy.file, copy.line, message, f"rename one, or {remedy}")
+        hint = "rename one, or delete it in an editor"
+        if copy.file != first.file:
+            hint = forget_a_copy(copy.id, copy.file)
+        yield Finding("duplicate-id", copy.file, copy.line, message, hint)
 
 
 def admit_entries(before: Iterable[Entry], after: Iterable[Entry]) -> None:

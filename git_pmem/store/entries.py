@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from git_pmem.entry.collection import Card, Difference, Located, located_in, unknown_id
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import FILES, reading_order
 from git_pmem.entry.parse import Document, Problem
 from git_pmem.entry.paths import is_left_out, overlapping
@@ -194,12 +195,18 @@ class Catalogue:
             places = " and ".join(f"{copy.file}:{copy.line}" for copy in copies[:2])
             raise PmemError(
                 f"the id '{entry_id}' is used twice, in {places}",
-                "rename or delete one of them; `git pmem forget --id ID --in FILE` deletes one",
+                Wording(
+                    "rename or delete one of them; ",
+                    command("forget", id="ID", in_="FILE"),
+                    " deletes one",
+                    in_browser="rename or delete one of them; "
+                    "the entry's page has a Forget for each",
+                ),
             )
         if not copies and entry_id in self.unreadable:
             raise PmemError(
                 f"the entry '{entry_id}' at {self.unreadable[entry_id]} cannot be read",
-                "run `git pmem check` for the cause, and mend it in an editor",
+                Wording("run ", command("check"), " for the cause, and mend it in an editor"),
             )
         return copies[0] if copies else None
 

@@ -1,10 +1,10 @@
 """The layers of memory, declared once. An entry hides those of its id in later layers."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from git_pmem.entry.hints import turn_library_on
 from git_pmem.entry.layout import FOLDER, MEMORY_NAMES, SHARED
 from git_pmem.entry.text import shell_word, visible
 from git_pmem.git.discover import common_directory
@@ -20,10 +20,6 @@ from git_pmem.store.settings import (
 )
 
 Personal = Callable[[], Settings]  # deferred: reading them starts a process
-# The commands that take a layer's flag.
-_READING = "check|read|search|page list|page read"
-_WRITING = "compact|config|correct|fmt|forget|import|init|restore|status|undo|write"
-_WRITING += "|page patch|page remove|page write"
 
 
 class LayerKind(NamedTuple):
@@ -89,19 +85,6 @@ class Layer(NamedTuple):
     def marks(self) -> list[str]:
         """What follows each of its entries when an agent is told of it."""
         return [self.name] if self.is_read_only else []
-
-    def addressed(self, hint: str) -> str:
-        """The hint with this layer's flag in each command that takes one and has none."""
-        if not self.flag:
-            return hint
-
-        def with_flag(command: re.Match[str]) -> str:
-            if any(f" --{name}" in command["rest"] for name in (*LAYER_NAMES, SHARED)):
-                return command[0]
-            return f"{command['name']}{self.flag}{command['rest']}"
-
-        names = _READING if self.is_read_only else f"{_READING}|{_WRITING}"
-        return re.sub(rf"(?P<name>(?<=`)git pmem (?:{names})\b)(?P<rest>[^`]*)", with_flag, hint)
 
     def where_to_change(self) -> str:
         """A hint for whoever tries to change a read-only layer."""
@@ -185,7 +168,7 @@ def layer_of(kind: LayerKind, git: Git, personal: Personal) -> Layer:
 NOT_CHECKED_OUT = Absence("it is not checked out", "run `git submodule update --init`")
 NO_MEMORY = Absence("it holds no memory", "run `git pmem init` in its own repository")
 SYMLINK = Absence("it is a symlink, and none is followed", "add it as a submodule or a subtree")
-LIBRARY_OFF = Absence("the library is off", "run `git pmem init --library` to turn it on")
+LIBRARY_OFF = Absence("the library is off", turn_library_on())
 
 
 def shared_layer(

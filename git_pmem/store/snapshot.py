@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from git_pmem.entry.collection import Core
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.hints import for_layer
 from git_pmem.entry.layout import (
     CONFIG,
     FILES,
@@ -191,7 +192,7 @@ class Snapshot:
         """`findings` with paths that a user can open, and commands that reach this layer."""
         layer = self.layer
         return [
-            each._replace(file=layer.display(each.file), remedy=layer.addressed(each.hint))
+            each._replace(file=layer.display(each.file), remedy=for_layer(each.hint, layer))
             for each in findings
         ]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from git_pmem.entry.collection import Size
+from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import CONFIG, FILES, LIBRARY, LOCAL, SOUL, is_page
 from git_pmem.errors import PmemError, StaleWriteError, UnreadableFileError
 from git_pmem.git.discover import find_working_copy
@@ -165,7 +166,12 @@ def _undoing(layer: Layer, journal: Journal) -> tuple[str, Write, Outcome]:
             raise StaleWriteError(
                 f"{layer.display(file)} was edited after `{record.description}`, "
                 "and undo would overwrite that",
-                "take the change back in an editor, or with `git pmem write` or `forget`",
+                Wording(
+                    "take the change back in an editor, or with ",
+                    command("write"),
+                    " or `forget`",
+                    in_browser="take the change back by editing, or from the history",
+                ),
             )
     change = Change(files=record.before, may_make_room=False, back_to=Size(*record.size_before))
     return name, record, decide(now, change)

@@ -1,6 +1,5 @@
 """What the current request is about."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import wait
@@ -10,6 +9,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from flask import current_app, g, request, url_for
 
 from git_pmem.edit.remarks import WARNING, Remark
+from git_pmem.entry.hints import browser_text
 from git_pmem.entry.layout import SHARED
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.store.layers import LAYER_NAMES, Layer, shared_layers
@@ -17,39 +17,10 @@ from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 from git_pmem.web.background import Background
 
-_COMMAND = r"`git pmem {}[^`]*`".format
-_PHRASES = {
-    r"since that hash was read": "since this form was opened",
-    r"exists, and no hash was given": "already exists",
-    r"to create it, give no hash": "save again to create it",
-    rf"run {_COMMAND('read')}, and write again with its hash": "look at it, and try again",
-    r"give its id with --by": "put its id in “Replaced by”",
-    r"leave out --by": "leave “Replaced by” empty",
-    rf"update it with {_COMMAND('write')}": "put another entry's id in “Replaced by”",
-    rf"if it holds, run {_COMMAND('write')}": "if it holds, edit it and set “Status” to active",
-    r"give a short id and a conclusion to add it": "fill in “Conclusion” to add it",
-    rf"run {_COMMAND('read')} to list the entries|run {_COMMAND('log')}": "look under Entries",
-    rf"run {_COMMAND('page list')}": "look under Pages",
-    rf"run {_COMMAND('page remove')} on those": "remove those",
-    rf"run {_COMMAND('stale')} to see": "look under Review to see",
-    rf"; {_COMMAND('forget --id ID')} deletes one": "; the entry's page has a Forget for each",
-    rf"or run {_COMMAND('forget --id ID')}": "or forget one on the entry's page",
-    rf"in an editor, or with {_COMMAND('write')} or `forget`": "by editing, or from the history",
-    r"run `git pmem init[^`]* --library` to turn it on": "turn on pmem.library under Settings",
-    rf"or set the value with {_COMMAND('config')}": "or set the value under Settings",
-    r"pin it with `--in FILE`": "pin it to the core",
-}
-
 _Arguments = TypeVarTuple("_Arguments")
 _Result = TypeVar("_Result")
 
 _PATIENCE_SECONDS = 0.2  # from the start of a request
-
-
-def for_a_form(text: str) -> str:
-    for pattern, phrase in _PHRASES.items():
-        text = re.sub(pattern, phrase, text)
-    return text
 
 
 def workspace() -> Workspace:
@@ -167,9 +138,13 @@ def notices() -> dict[str, str]:
 def announce(
     text: str = "", remarks: Iterable[Remark] = (), warnings: Iterable[PmemError] = ()
 ) -> None:
-    remarks = [*remarks, *(Remark(WARNING, f"{each.message}; {each.hint}") for each in warnings)]
-    notices().update({text: "done"} if text else {})
-    notices().update({f"{r.severity.capitalize()}: {r.text}.": r.severity for r in remarks})
+    if text:
+        notices()[text] = "done"
+    for remark in remarks:
+        notices()[f"{remark.severity.capitalize()}: {remark.text}."] = remark.severity
+    for warning in warnings:
+        message, hint = browser_text(warning.message), browser_text(warning.hint)
+        notices()[f"Warning: {message}; {hint}."] = WARNING
 
 
 def status_for(error: PmemError) -> int:

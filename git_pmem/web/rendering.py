@@ -18,6 +18,7 @@ from markupsafe import Markup, escape
 
 from git_pmem.edit.remarks import side_effects
 from git_pmem.entry.entry import KINDS, STATUSES, label_of
+from git_pmem.entry.hints import browser_text
 from git_pmem.entry.layout import FOLDER, PAGES, SHARED, holds_entries
 from git_pmem.entry.pages import link_target, outline, page_name, split_front_matter
 from git_pmem.entry.text import count, visible
@@ -25,7 +26,6 @@ from git_pmem.rules.credentials import redact
 from git_pmem.store.layers import LAYER_NAMES, PROJECT, shared_layers
 from git_pmem.web.context import (
     back,
-    for_a_form,
     here,
     here_whole,
     layer,
@@ -208,7 +208,7 @@ def _entry_url(entry_id: str) -> str | None:
 
 def _message(text: str) -> Markup:
     """One of our messages, with its commands as code and its ids as links."""
-    parts = re.split(r"(`[^`]+`|(?<!\w)'[^\s\]]+'(?!\w))", visible(redact(for_a_form(text))))
+    parts = re.split(r"(`[^`]+`|(?<!\w)'[^\s\]]+'(?!\w))", visible(redact(browser_text(text))))
     for number in range(1, len(parts), 2):
         inner = parts[number][1:-1]
         if parts[number].startswith("`"):
