@@ -1,15 +1,15 @@
 """A change to the code, judged by the memory: what it forbids, and which entries it touches."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.layout import FOLDER
-from git_pmem.git.diff import BlobReader, changed_files, changed_text
+from git_pmem.git.diff import changed_files, changed_text
 from git_pmem.git.history import merge_bases
+from git_pmem.git.objects import open_objects
 from git_pmem.git.run import Git
 from git_pmem.history.log import project_at
 from git_pmem.recall.read import Found
@@ -130,7 +130,7 @@ def touched_by_commits(workspace: Workspace, old: str | None, new: str | None) -
 def _added(
     git: Git, bans: Bans, old: str | None, new: str | None, only_in_place: bool = False
 ) -> list[Violation]:
-    with closing(BlobReader(git)) as reader:
+    with open_objects(git) as reader:
         changes = []
         for path, old_id, new_id in changed_files(git, old, new):
             before = partial(reader.chunks, old_id) if old_id else None

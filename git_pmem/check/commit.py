@@ -5,7 +5,7 @@ The commit check reads the index, so these are taken from the disk.
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -53,13 +53,13 @@ from git_pmem.git.files import begin_ignored_memory
 from git_pmem.git.history import begin_unstaged_files, merge_bases, staged_paths
 from git_pmem.git.merge import current_replay
 from git_pmem.git.objects import (
-    ProgramObjects,
+    Objects,
     find_commit,
     merge_heads,
     open_objects,
     require_commit,
 )
-from git_pmem.git.tracked import Objects, TrackedFiles
+from git_pmem.git.tracked import TrackedFiles
 from git_pmem.recall.status import memory_among, unread_entries
 from git_pmem.rules.bans import Line, Violation, violations
 from git_pmem.rules.findings import Finding
@@ -156,7 +156,7 @@ def _check_in_framework_run(workspace: Workspace) -> Report:
     if start := os.environ.get("PRE_COMMIT_FROM_REF"):
         git = workspace.git_here
         base, tip = require_commit(git, start), require_commit(git, revision)
-        with closing(ProgramObjects(git)) as objects:
+        with open_objects(git) as objects:
             constraints = enforced_in(_at(workspace, objects, tip))
         return report.with_findings(findings_of(forbidden_on_branch(git, constraints, base, tip)))
     return report
@@ -165,7 +165,7 @@ def _check_in_framework_run(workspace: Workspace) -> Report:
 class _Commit:
     def __init__(self, workspace: Workspace, stack: ExitStack) -> None:
         """`stack` closes the git processes that this starts."""
-        objects = stack.enter_context(closing(ProgramObjects(workspace.git)))
+        objects = stack.enter_context(open_objects(workspace.git))
         self._workspace, self._objects = workspace, objects
         self.disk = Snapshot(workspace.project)
         git, has_library = workspace.git, self.disk.has_library
@@ -298,7 +298,7 @@ def check_replay(workspace: Workspace) -> Report | None:
     workspace.require_checkout()
     if (replay := current_replay(workspace.git)) is None:
         return None
-    with closing(ProgramObjects(workspace.git)) as objects:
+    with open_objects(workspace.git) as objects:
         base, tip, onto = (objects.files(commit) for commit in replay)
         if base.items in (tip.items, onto.items):
             return None

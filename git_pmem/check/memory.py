@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ from git_pmem.entry.text import clipped, one_line, shell_word
 from git_pmem.errors import PmemError
 from git_pmem.freshness.disk import Disk
 from git_pmem.git.history import files_in
-from git_pmem.git.objects import ProgramObjects, open_objects, require_commit, submodule_files
+from git_pmem.git.objects import open_objects, require_commit, submodule_files
 from git_pmem.git.run import Git
 from git_pmem.git.tracked import TrackedFiles
 from git_pmem.recall.status import library_off, unread_memory
@@ -280,7 +280,7 @@ def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> R
     findings += unfinished_write(snapshot)
     findings += link_findings(snapshot, shared, has_path)
     if workspace.is_checkout:
-        with closing(ProgramObjects(workspace.git)) as objects:
+        with open_objects(workspace.git) as objects:
             findings += tracked_local(objects.staged())
     report = judge(snapshot, findings, shared)
     known = {(each.rule, each.file) for each in report.findings}

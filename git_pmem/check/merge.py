@@ -18,8 +18,8 @@ from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.git.history import merge_bases
 from git_pmem.git.merge import merge_text, try_merge
+from git_pmem.git.objects import Objects
 from git_pmem.git.run import Git
-from git_pmem.git.tracked import Objects
 from git_pmem.history.log import common_ancestors
 from git_pmem.rules.findings import Finding
 from git_pmem.store import disk

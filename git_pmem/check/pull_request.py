@@ -31,9 +31,9 @@ from git_pmem.entry.parse import split_lines
 from git_pmem.entry.text import shell_word
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.git.history import commits_touching, merge_bases, merges_between
-from git_pmem.git.objects import find_commit, open_objects, require_commit
+from git_pmem.git.objects import Objects, find_commit, open_objects, require_commit
 from git_pmem.git.run import Git
-from git_pmem.git.tracked import Blob, Objects
+from git_pmem.git.tracked import Blob
 from git_pmem.rules.credentials import find_credential, may_hold_credential
 from git_pmem.rules.findings import WHOLE_FILE_RULES, Finding
 from git_pmem.store.folder import Source

@@ -40,8 +40,9 @@ from git_pmem.freshness.code import (
     require_time,
 )
 from git_pmem.freshness.renames import Renames, Timeline
-from git_pmem.git import files, history
+from git_pmem.git import files
 from git_pmem.git.discover import ignore_rules, is_converted
+from git_pmem.git.objects import object_ids
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -255,7 +256,7 @@ class _Assessor:
             return name in subjects(older) and _has_the_evidence(older, entry)
 
         def find() -> str:
-            [blob] = history.object_ids(checkout.git, [f"{commit}:{file}"])
+            [blob] = object_ids(checkout.git, [f"{commit}:{file}"])
             with suppress(UnreadableFileError):
                 return (blob and digest_of(checkout.objects.blob(blob))) or ""
             return ""

@@ -18,7 +18,7 @@ from git_pmem.git import files as code
 from git_pmem.git import history
 from git_pmem.git.discover import find_root, head_commit, shallow_ends
 from git_pmem.git.history import Touch
-from git_pmem.git.objects import ProgramObjects
+from git_pmem.git.objects import Objects
 from git_pmem.git.run import Git
 from git_pmem.store.cache import Memo
 
@@ -70,8 +70,8 @@ class Checkout:
         return Memo(self.root, "at-head", " ".join([self.head, *sorted(self.shallow_ends)]))
 
     @cached_property
-    def objects(self) -> ProgramObjects:
-        return ProgramObjects(self.git)
+    def objects(self) -> Objects:
+        return Objects(self.git)
 
     @cached_property
     def files(self) -> list[str]:

@@ -22,6 +22,7 @@ from git_pmem.git import history
 from git_pmem.git.discover import find_root, head_commit, ignore_rules
 from git_pmem.git.files import index_stamp, tracked_files
 from git_pmem.git.history import Commit
+from git_pmem.git.objects import object_ids
 from git_pmem.git.run import Git
 from git_pmem.store import cache
 from git_pmem.store.cache import Memo
@@ -135,9 +136,7 @@ class Timeline:
                     known.update((each.id, _summary(each)) for each in history.changes_in(git, new))
                 walked += commits
                 is_quiet = not any(known[commit][0] for commit in commits)
-                if is_quiet and not any(
-                    history.object_ids(git, [f"{c}:{FOLDER}" for c in commits])
-                ):
+                if is_quiet and not any(object_ids(git, [f"{c}:{FOLDER}" for c in commits])):
                     break
         return walked
 

@@ -1,25 +1,16 @@
 """What a change does to the project's files. No content is read until it is asked for."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from git_pmem.git.run import Git, GitError, decode, records
+from git_pmem.git.objects import object_ids, object_sizes
+from git_pmem.git.run import Git, decode, records
 from git_pmem.git.tracked import Blob
-
-if TYPE_CHECKING:
-    import subprocess
 
 # Plumbing and spelled out, so that no setting or attribute can hide a line.
 _PATCH = ("-r", "-p", "-U0", "-M", "--text", "--no-ext-diff", "--no-textconv", "--no-color")
 _RAW = ("-r", "--raw", "-z", "--no-abbrev", "--no-renames")
-# Without these, git holds a whole blob or a whole pack in memory.
-_STREAMING = (
-    *("-c", "core.bigFileThreshold=1m"),
-    *("-c", "core.packedGitWindowSize=16m"),
-    *("-c", "core.packedGitLimit=64m"),
-)
-_CHUNK_BYTES = 256 * 1024
 _MAX_DIFFED_FILE_BYTES, _MAX_DIFFED_BYTES = 1024 * 1024, 32 * 1024 * 1024
 _PATHS_IN_A_COMMAND = 100
 
@@ -33,53 +24,6 @@ class ChangedFile(NamedTuple):
     path: str
     old_id: str
     new_id: str
-
-
-class BlobReader:
-    """Gives blobs in chunks, one blob at a time."""
-
-    def __init__(self, git: Git) -> None:
-        self._git = git
-        self._process: subprocess.Popen[bytes] | None = None
-        self._is_midway = False
-
-    def chunks(self, oid: str) -> Iterator[bytes]:
-        if self._is_midway:  # the rest of the last blob was not wanted
-            self.close()
-        if self._process is None:
-            self._process = self._git.start(*_STREAMING, "cat-file", "--batch")
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests
-        assert replies
-        requests.write(f"{oid}\n".encode())
-        requests.flush()
-        header = replies.readline().split()
-        if len(header) != 3:
-            raise GitError(f"the object {oid} is missing", "run `git fetch`, or `git fsck`")
-        left = int(header[2])
-        self._is_midway = True
-        while left:
-            chunk = replies.read(min(left, _CHUNK_BYTES))
-            if not chunk:
-                raise GitError(f"git could not read the object {oid}", "run `git fsck`")
-            left -= len(chunk)
-            if not left:
-                self._finish_blob()
-            yield chunk
-        if self._is_midway:  # it was empty
-            self._finish_blob()
-
-    def _finish_blob(self) -> None:
-        assert self._process
-        assert self._process.stdout
-        self._process.stdout.readline()
-        self._is_midway = False
-
-    def close(self) -> None:
-        if self._process:
-            with self._process as process:
-                process.kill()
-        self._process, self._is_midway = None, False
 
 
 def changed_files(git: Git, old: str | None, new: str | None) -> list[ChangedFile]:
@@ -140,23 +84,16 @@ def push_changes_folder(git: Git, earlier: str | None, tip: str, folder: str) ->
 
 def folder_versions(git: Git, commits: Sequence[str], folder: str) -> dict[str, str]:
     """For each commit, a name that it shares with those in which the folder is the same."""
-    names = _describe(git, "%(objectname)", (f"{commit}:{folder}" for commit in commits))
+    names = object_ids(git, [f"{commit}:{folder}" for commit in commits])
     return dict(zip(commits, names, strict=True))
-
-
-def _describe(git: Git, field: str, objects: Iterable[str]) -> list[str]:
-    """The field of each object, which is empty for one that is missing."""
-    requests = "".join(f"{name}\n" for name in objects).encode()
-    answers = git.text("cat-file", f"--batch-check={field}", stdin=requests).splitlines()
-    return ["" if answer.endswith(" missing") else answer for answer in answers]
 
 
 def _small_files(git: Git, files: Sequence[ChangedFile]) -> Iterator[str]:
     ids = [oid for file in files for oid in (file.old_id, file.new_id) if oid]
-    sizes = dict(zip(ids, _describe(git, "%(objectsize)", ids), strict=True))
+    sizes = dict(zip(ids, object_sizes(git, ids), strict=True))
     left = _MAX_DIFFED_BYTES
     for file in files:
-        size = max(int(sizes.get(oid) or 0) for oid in (file.old_id, file.new_id))
+        size = max(sizes.get(file.old_id, 0), sizes.get(file.new_id, 0))
         if 0 < size <= min(left, _MAX_DIFFED_FILE_BYTES):
             left -= size
             yield file.path

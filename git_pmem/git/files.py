@@ -5,11 +5,10 @@ import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import lru_cache
 
 from git_pmem.entry.layout import FOLDER, LOCAL, MAX_FILE_BYTES
 from git_pmem.git.discover import git_directory
-from git_pmem.git.run import Git, decode, records
+from git_pmem.git.run import Git, decode, is_link, records
 
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
@@ -72,18 +71,21 @@ def _regular_file(root: str, path: str) -> str | None:
     It never leads through a symlink, which a clone could aim anywhere.
     """
     place = os.path.join(root, os.path.normpath(path))
-    if not place.startswith(os.path.join(root, "")):  # it names a drive or a server
+    top = os.path.join(root, "")
+    *folders, _ = place.removeprefix(top).split(os.sep)
+    if not place.startswith(top) or os.pardir in folders:  # the first names a drive or a server
         return None
-    with suppress(FileNotFoundError, NotADirectoryError, ValueError):
-        if stat.S_ISREG(os.lstat(place).st_mode):
-            folder = os.path.dirname(place)
-            return place if _is_real(folder, os.stat(folder).st_ino) else None
-    return None
-
-
-@lru_cache(1024)
-def _is_real(folder: str, _identity: int) -> bool:
-    return os.path.realpath(folder) == folder
+    try:
+        if not stat.S_ISREG(os.lstat(place).st_mode):
+            return None
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+    folder = root
+    for name in folders:  # asked anew each time, since a checkout can make a folder a symlink
+        folder += os.sep + name
+        if is_link(folder):
+            return None
+    return place
 
 
 def project_files(git: Git, submodules: Iterable[str]) -> list[str]:

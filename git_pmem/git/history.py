@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.entry.layout import FOLDER
+from git_pmem.git.objects import list_tree, object_ids
 from git_pmem.git.run import Git, GitError, decode, records
 from git_pmem.git.tracked import Blob
 
@@ -72,8 +73,7 @@ def staged_paths(git: Git) -> list[str]:
 
 
 def files_in(git: Git, commit: str, paths: Collection[str]) -> list[str]:
-    arguments = ("ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--")
-    return records(git.text(*arguments, *_literal(paths)))
+    return list(list_tree(git, commit, _literal(paths)))
 
 
 def files_checked_out(git: Git, paths: Collection[str]) -> list[str]:
@@ -190,15 +190,6 @@ def uncommitted_changes(git: Git, head: str) -> Commit:
 
 def staged_changes(git: Git, head: str) -> Commit:
     return _as_commit(git.text("diff-index", "--cached", "-M", *RAW, head, "--"))
-
-
-def object_ids(git: Git, names: Sequence[str]) -> list[str]:
-    """Resolve names such as `COMMIT:PATH` to ids, with an empty one where there
-    is no such object.
-    """
-    requests = "".join(f"{name}\n" for name in names).encode(errors="surrogateescape")
-    replies = git.text("cat-file", "--batch-check=%(objectname)", stdin=requests).split("\n")
-    return ["" if " " in reply else reply for reply in replies[: len(names)]]
 
 
 def present_when_added(git: Git, path: str, others: Sequence[str]) -> set[str]:

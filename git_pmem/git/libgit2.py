@@ -1,4 +1,4 @@
-"""Objects read in this process, by pygit2."""
+"""Objects read in this process, by pygit2. Only `objects.py` uses this."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -6,10 +6,14 @@ from typing import Self
 import pygit2
 
 from git_pmem.entry.layout import FOLDER, MAX_DEPTH, MAX_FILE_BYTES, too_large_error
-from git_pmem.git.tracked import Blob, Objects
+from git_pmem.git.tracked import Blob
+
+_FAILURES = (pygit2.GitError, KeyError, ValueError, OSError)
 
 
-class Libgit2Objects(Objects):
+class Library:
+    """Each answer is None where libgit2 fails. The git program then answers, or says why not."""
+
     def __init__(self, repository: pygit2.Repository) -> None:
         self._repository = repository
 
@@ -27,15 +31,22 @@ class Libgit2Objects(Objects):
         is_partial = any(key.endswith((".promisor", ".partialclone")) for key in keys)
         return None if is_partial else cls(repository)
 
-    def items(self, commit: str) -> dict[str, Blob]:
-        tree = self._repository[commit].peel(pygit2.Tree)
-        return dict(_walk(FOLDER, tree[FOLDER])) if FOLDER in tree else {}
+    def memory_in(self, commit: str) -> dict[str, Blob] | None:
+        """Return `.ai` and what is below it."""
+        try:
+            tree = self._repository[commit].peel(pygit2.Tree)
+            return dict(_walk(FOLDER, tree[FOLDER])) if FOLDER in tree else {}
+        except _FAILURES:
+            return None
 
-    def blob(self, oid: str) -> bytes:
-        _, size = self._repository.odb.read_header(oid)
-        if size > MAX_FILE_BYTES:
-            raise too_large_error(size)
-        return self._repository[oid].read_raw()
+    def blob(self, oid: str) -> bytes | None:
+        try:
+            _, size = self._repository.odb.read_header(oid)
+            if size > MAX_FILE_BYTES:
+                raise too_large_error(size)
+            return self._repository[oid].read_raw()
+        except _FAILURES:
+            return None
 
     def close(self) -> None:
         self._repository.free()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from git_pmem.entry.layout import FOLDER
 from git_pmem.git.discover import git_directory
 from git_pmem.git.history import merge_bases
-from git_pmem.git.objects import find_commit
+from git_pmem.git.objects import find_commit, list_tree
 from git_pmem.git.run import Git, GitError, decode, records
 
 _SETTINGS = {  # git's defaults, whatever the user has set
@@ -106,8 +106,8 @@ class _Scratch:
         fields = records(decode(output))
         if "" not in fields:
             raise GitError("git gave no result for the merge", "run `git fsck`")
-        rows = records(self._text("ls-tree", "-r", "-z", "--full-tree", fields[0]))
-        blobs = {name: meta.split()[2] for meta, name in (row.split("\t", 1) for row in rows)}
+        result = list_tree(Git(self._git.directory, *self._options), fields[0])
+        blobs = {name: item.oid for name, item in result.items()}
         return TrialMerge(blobs, _conflicts(fields[fields.index("") + 1 :]))
 
     def _text(self, *arguments: str, stdin: bytes = b"") -> str:

@@ -1,6 +1,5 @@
-"""The files under `.ai/` in the index or in a commit, and what reading them takes."""
+"""The files under `.ai/` in the index or in a commit."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -79,23 +78,6 @@ class TrackedFiles:
     def stamps(self, folder: str) -> Stamps:
         items = ((name, self.items[name]) for name in self.names(folder))
         return Stamps({name: oid if mode in _REGULAR else mode for name, (mode, oid) in items})
-
-
-class Objects(ABC):
-    @abstractmethod
-    def items(self, commit: str) -> dict[str, Blob]:
-        """`.ai` and what is below it."""
-
-    @abstractmethod
-    def blob(self, oid: str) -> bytes:
-        """Return a blob's content. One that is too large is refused without being loaded."""
-
-    @abstractmethod
-    def close(self) -> None: ...
-
-    def files(self, commit: str | None) -> TrackedFiles:
-        """Return the memory's files in a commit, or with None before the first commit."""
-        return TrackedFiles(self.items(commit) if commit else {}, self.blob)
 
 
 NO_FILES = TrackedFiles({}, lambda _: b"")

@@ -20,9 +20,9 @@ from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import VersionReader
 from git_pmem.errors import PmemError, UnreadableFileError, UsageError
 from git_pmem.git.history import Commit, commits_touching, is_shallow, merge_bases
-from git_pmem.git.objects import find_commit, open_objects, require_commit
+from git_pmem.git.objects import Objects, find_commit, open_objects, require_commit
 from git_pmem.git.run import Git
-from git_pmem.git.tracked import Blob, Objects
+from git_pmem.git.tracked import Blob
 from git_pmem.rules.findings import Finding
 from git_pmem.store.disk import today
 from git_pmem.store.snapshot import Snapshot
@@ -128,7 +128,7 @@ def events(
     tip = tip or find_commit(git, "HEAD")
     if tip is None:
         return
-    with open_objects(git) as objects:
+    with open_objects(git, walks_history=True) as objects:
         reader = _Reader(objects, only)
         states = (Snapshot(workspace.project, source) for source in (None, objects.files(tip)))
         library = [LIBRARY_PATH] if any(state.has_library for state in states) else []
@@ -262,7 +262,7 @@ def growth(workspace: Workspace) -> list[Sample]:
 def _committed(workspace: Workspace, tip: str) -> list[Sample]:
     commits = commits_touching(workspace.git, tip, FILE_PATHS, "--first-parent")
     samples = []
-    with open_objects(workspace.git) as objects:
+    with open_objects(workspace.git, walks_history=True) as objects:
         for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:
             then = Snapshot(workspace.project, objects.files(commit.id))
             samples.append(Sample(commit.id[:10], commit.date[:10], _chars(then)))

@@ -222,7 +222,7 @@ def _committed_steps(workspace: Workspace, tip: str) -> list[Step]:
 
 
 def _page_steps(workspace: Workspace, tip: str) -> Iterator[Step]:
-    with open_objects(workspace.git) as objects:
+    with open_objects(workspace.git, walks_history=True) as objects:
 
         @lru_cache(256)
         def version(file: str, blob: Blob | None) -> Version | None:

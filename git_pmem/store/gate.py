@@ -1,7 +1,6 @@
 """What a write asks for, and what the gate allows of it. Nothing here writes."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing
 from typing import NamedTuple
 
 from git_pmem.entry.capacity import (
@@ -108,9 +107,9 @@ def committed_details(layer: Layer) -> Details:
         return set()
     if not (head := head_commit(layer.git)):
         return set()
-    from git_pmem.git.objects import ProgramObjects  # only a full memory needs it
+    from git_pmem.git.objects import open_objects  # only a full memory needs it
 
-    with closing(ProgramObjects(layer.git)) as objects:
+    with open_objects(layer.git) as objects:
         entries = Snapshot(layer, objects.files(head)).core.entries
     return {(entry.id, detail) for entry in entries for detail in entry.details}
 

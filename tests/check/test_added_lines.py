@@ -10,8 +10,8 @@ from git_pmem.agents.main import answer
 from git_pmem.check.commit import check_in_hook, check_push, check_staged
 from git_pmem.check.pull_request import check_merge
 from git_pmem.entry.parse import parse
-from git_pmem.git.diff import BlobReader
 from git_pmem.git.history import changes_in, commits_touching
+from git_pmem.git.objects import Objects
 from git_pmem.git.run import Git
 from git_pmem.rules.bans import Line, blocks_of, violations
 from git_pmem.store.workspace import Workspace
@@ -153,8 +153,8 @@ def test_a_file_that_no_rule_covers_is_not_read(repo, monkeypatch):
     repo.put("data/rows", "print(2)")
     repo.put("src/a", "print(1)")
     repo.git("add", "--all")
-    read, chunks = [], BlobReader.chunks
-    monkeypatch.setattr(BlobReader, "chunks", lambda s, oid: read.append(oid) or chunks(s, oid))
+    read, chunks = [], Objects.chunks
+    monkeypatch.setattr(Objects, "chunks", lambda s, oid: read.append(oid) or chunks(s, oid))
     assert places(check_staged(workspace)) == [("src/a", 1)]
     assert read == repo.git("rev-parse", ":src/a").stdout.split()
 

@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
+from git_pmem.git.files import file_content
 from git_pmem.git.run import Git, as_listed, find_program, is_link
 from git_pmem.store.workspace import Workspace
-from tests.support import IS_WINDOWS, entry, windows_only
+from tests.support import IS_WINDOWS, entry, posix_only, windows_only
 
 
 def test_a_git_that_came_with_a_clone_is_never_run(repo, monkeypatch):
@@ -44,3 +45,14 @@ def test_nothing_is_read_or_written_through_a_junction(repo, home, link):
     assert "private" not in repo.pmem("read", status=None).output
     repo.pmem("write", "a", "Text", "--in", "library", status=1)
     assert outside.contents() == before
+
+
+@posix_only
+def test_a_folder_that_has_become_a_symlink_is_no_longer_read_through(repo, tmp_path):
+    root = str(repo.path.resolve())
+    repo.put("src/deep/a.py", "code")
+    assert file_content(root, "src/deep/a.py") == b"code"
+    (repo.path / "src").rename(tmp_path / "outside")
+    (repo.path / "src").symlink_to(tmp_path / "outside")
+    assert file_content(root, "src/deep/a.py") is None
+    assert file_content(root, "../outside/deep/a.py") is None
