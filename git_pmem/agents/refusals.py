@@ -14,8 +14,9 @@ from git_pmem.entry.text import clipped, escape
 from git_pmem.git.discover import find_root, is_ignored
 from git_pmem.git.run import Git
 from git_pmem.rules.added import Content, FileChange, added_violations
-from git_pmem.rules.bans import Bans, Violation, decoded
+from git_pmem.rules.bans import Bans, Violation
 from git_pmem.rules.credentials import redact
+from git_pmem.rules.lines import decoded
 from git_pmem.store.snapshot import Snapshot, enforced_constraints, shared_memories
 from git_pmem.store.workspace import Workspace, memory_root
 

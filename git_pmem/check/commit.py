@@ -61,8 +61,9 @@ from git_pmem.git.objects import (
 )
 from git_pmem.git.tracked import TrackedFiles
 from git_pmem.recall.status import memory_among, unread_entries
-from git_pmem.rules.bans import Line, Violation, violations
+from git_pmem.rules.bans import Violation, violations
 from git_pmem.rules.findings import Finding
+from git_pmem.rules.lines import Line
 from git_pmem.store.snapshot import Snapshot, enforced_constraints, first_with, shared_memories
 from git_pmem.store.workspace import Workspace
 

@@ -361,10 +361,10 @@ def report_of(snapshot: Snapshot, findings: Iterable[Finding]) -> Report:
 
 
 def _in_order(findings: Iterable[Finding]) -> list[Finding]:
-    safe = (
-        Finding(rule, redact(one_line(file)), line, redact(message), redact(remedy))
-        for rule, file, line, message, remedy in findings
-    )
+    safe = []
+    for each in findings:
+        file, message = redact(one_line(each.file)), redact(each.message)
+        safe.append(each._replace(file=file, message=message, remedy=redact(each.remedy)))
     return sorted(safe, key=lambda each: (SEVERITIES.index(each.severity), each.file, each.line))
 
 

@@ -42,12 +42,10 @@ from git_pmem.store.snapshot import Snapshot, enforced_constraints
 from git_pmem.store.workspace import Workspace
 from git_pmem.words.similar import find_similar
 
-# The first number in the message of these is an amount. They are new only where it grows.
+# These are new only where their amount grows.
 _AMOUNTS_OF_MEMORY = ("over-ceiling", "too-many-entries", "too-many-pages", "unread-library")
 _AMOUNTS_OF_FILE = ("entry-too-long", "page-too-long", "free-form")
 _ABOUT_TEXT = ("credential", "hidden-character")  # whichever entry the line belongs to
-_NUMBER = re.compile(r"\d[\d,]*")
-_PLACE = re.compile(r"(?<=\bline )\d+|(?<= at ).+:\d+$")
 
 _MERGES_CHECKED = 20
 _CONFLICT_REMEDY = "merge the base into this branch, and resolve the conflict there"
@@ -87,18 +85,18 @@ def _marks(snapshot: Snapshot, findings: list[Finding]) -> list[_Mark]:
     ids_of = cache(partial(_ids_by_line, snapshot))
 
     def mark(finding: Finding) -> _Mark:
-        rule, file, line, message, _ = finding
+        rule, file, line = finding.rule, finding.file, finding.line
         if rule in _AMOUNTS_OF_MEMORY:
-            return _Mark((rule,), _amount(message))
+            return _Mark((rule,), finding.amount)
         if rule in _AMOUNTS_OF_FILE:
             ids = sorted(ids_of(file).values()) if rule == "entry-too-long" else []
-            return _Mark((rule, *(ids or [file])), _amount(message))
+            return _Mark((rule, *(ids or [file])), finding.amount)
         if rule in WHOLE_FILE_RULES:
             return _Mark((rule, file))
         anchor = lines_of(file).get(line) or file
         if rule not in _ABOUT_TEXT:
             anchor = ids_of(file).get(line, anchor)
-        return _Mark((rule, anchor, _PLACE.sub("", message)))
+        return _Mark((rule, anchor, finding.subject or finding.message))
 
     return [mark(finding) for finding in findings]
 
@@ -113,11 +111,6 @@ def _lines(snapshot: Snapshot, name: str) -> dict[int, str]:
 def _ids_by_line(snapshot: Snapshot, name: str) -> dict[int, str]:
     blocks = snapshot.document(name).blocks if holds_entries(name) else ()
     return {block.line: block.entry.id for block in blocks if block.entry}
-
-
-def _amount(message: str) -> int:
-    found = _NUMBER.search(message)
-    return int(found[0].replace(",", "")) if found else 0
 
 
 def check_merge(

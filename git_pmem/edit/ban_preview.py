@@ -10,7 +10,8 @@ from git_pmem.entry.paths import fixed_part, scope_of, tied_paths
 from git_pmem.git.files import text_on_disk
 from git_pmem.git.history import files_checked_out
 from git_pmem.git.run import Git
-from git_pmem.rules.bans import Bans, Line, blocks_of
+from git_pmem.rules.bans import Bans
+from git_pmem.rules.lines import Line, blocks_of
 
 _MAX_FILES, _MAX_CHARS = 5_000, 10_000_000  # so that a write stays quick in a large repository
 _EXAMPLES = 3

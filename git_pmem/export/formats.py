@@ -26,8 +26,9 @@ from git_pmem.entry.paths import (
     tied_paths,
 )
 from git_pmem.entry.text import count, escape
-from git_pmem.rules.bans import Bans, LineBlock
+from git_pmem.rules.bans import Bans
 from git_pmem.rules.credentials import redact
+from git_pmem.rules.lines import LineBlock
 from git_pmem.rules.rule_files import AGENTS_FILE, RULES_BLOCK, RuleFolder
 
 _MAX_GLOBS = 50

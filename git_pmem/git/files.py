@@ -34,9 +34,9 @@ def source_text(root: str, path: str) -> str | None:
 
 def decoded_source(content: bytes) -> str:
     """The same text for a file on disk as for its blob, whatever the encoding and line ends."""
-    from git_pmem.rules.bans import decoded  # a hook seldom needs it
+    from git_pmem.rules.lines import text_of  # a hook seldom needs it
 
-    text = "".join(decoded([content])) or decode(content)
+    text = "".join(text_of([content]))
     if "$Id: " in text:
         return re.sub(_EXPANDED_ID, "$Id$", text)
     return text
@@ -49,8 +49,10 @@ def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
     with open(place, "rb") as file:
         chunk = file.read(_CHUNK_BYTES)
         if b"\0" in chunk[:8000]:
-            if chunk.startswith((b"\xff\xfe", b"\xfe\xff")):
-                yield (source_text(root, path) or "").encode(errors="replace")
+            from git_pmem.rules.lines import decoded
+
+            if any(decoded([chunk])):  # wide text, and no binary file
+                yield (source_text(root, path) or "").encode()
             return
         while chunk:
             yield chunk + file.readline(_CHUNK_BYTES)

@@ -68,7 +68,7 @@ def library_off(snapshot: Snapshot) -> Iterator[Finding]:
     if unread := unread_entries(snapshot):
         message = f"the library is off, so no agent gets its {count_entries(unread)}"
         remedy = turn_library_on(snapshot.layer)
-        yield Finding("unread-library", LIBRARY, 1, message, remedy)
+        yield Finding("unread-library", LIBRARY, 1, message, remedy, amount=unread)
 
 
 def unread_entries(snapshot: Snapshot) -> int:

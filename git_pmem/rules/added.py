@@ -6,13 +6,16 @@ accounts for one at most. Space at either end of a line, and its encoding, make 
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import chain, product
 from typing import NamedTuple
 
 from git_pmem.errors import PmemError
-from git_pmem.rules.bans import Bans, Line, LineBlock, Violation, blocks_of, readings
+from git_pmem.rules.bans import Bans, Violation
+from git_pmem.rules.lines import Line, LineBlock, blocks_of
 
 _MAX_LINES, _MAX_CHARS = 200_000, 50_000_000  # that are held at once
 _REACH = 5  # how many lines away a neighbour may be
+_ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")  # what is left of a byte that is not UTF-8
 
 Content = Callable[[], Iterable[bytes]]  # called only for a file that has to be read
 
@@ -29,6 +32,7 @@ class _Seen(NamedTuple):
     """A line, and hashes of its neighbours: the nearest lines with a letter or a digit."""
 
     line: Line
+    texts: tuple[Hashable, ...]  # an old and a new line are the same if they share one
     above: int | None
     below: int | None
 
@@ -47,7 +51,7 @@ def added_violations(
     broken = _forbidden(bans, covered)
     if not broken:
         return []
-    texts = {text for seen in broken for text in _texts(seen)}
+    texts = _texts_of(broken)
     created = {change.file for change in covered if change.old is None}
     suspects = {seen.line.file for seen in broken}
     new = list(broken)
@@ -62,7 +66,7 @@ def added_violations(
     if not only_in_place:
         new, old = _pair(new, old, in_file(_alone))
     if new and not only_in_place:
-        texts = {text for seen in new for text in _texts(seen)}
+        texts = _texts_of(new)
         old += _earlier([change for change in covered if change.file not in suspects], texts)
 
         def may_move(source: _Seen, seen: _Seen) -> bool:
@@ -77,7 +81,10 @@ def added_violations(
         origins = _origins(changes, {seen.line.file for seen in new})
         unread = [source for source in origins.values() if not bans.covering(source.file)]
         new, old = _pair(new, old + _earlier(unread, texts), _in_origin(origins))
-    return sorted((each for seen in new for each in broken[seen]), key=lambda each: each.line)
+    added = []
+    for seen in new:
+        added += broken[seen]
+    return sorted(added, key=lambda violation: violation.line)
 
 
 def _origins(changes: Sequence[FileChange], files: set[str]) -> dict[str, FileChange]:
@@ -90,13 +97,16 @@ def _origins(changes: Sequence[FileChange], files: set[str]) -> dict[str, FileCh
     origins: dict[str, FileChange] = {}
     taken: set[str] = set()
     for change in changes:
-        if change.old is None and change.file in files:
-            alike = (
-                c for sign in _signs(change.file, change.new_id) for c in departed.get(sign, ())
-            )
-            if source := next((each for each in alike if each.file not in taken), None):
+        if change.old is not None or change.file not in files:
+            continue
+        alike = []
+        for sign in _signs(change.file, change.new_id):
+            alike.append(departed.get(sign, []))
+        for source in chain(*alike):
+            if source.file not in taken:
                 origins[change.file] = source
                 taken.add(source.file)
+                break
     return origins
 
 
@@ -125,23 +135,29 @@ def _forbidden(bans: Bans, changes: Iterable[FileChange]) -> dict[_Seen, list[Vi
     for change in changes:
         for block, around, start in _blocks_in_context(change.file, change.new):
             for index, violations in bans.broken_in(change.file, block).items():
-                seen = _seen(violations[0].line, around, start + index)
+                line = violations[0].line
+                texts = _texts(line.text.strip(), is_old=False)
+                seen = _seen(line, texts, around, start + index)
                 budget.spend(seen.line)
                 found[seen] = violations
     return found
 
 
-def _earlier(changes: Iterable[FileChange], texts: set[str]) -> list[_Seen]:
+def _earlier(changes: Iterable[FileChange], texts: set[Hashable]) -> list[_Seen]:
     """The lines from before the change that have one of these texts."""
     found = []
     budget = _Budget()
     for change in changes:
         for block, around, start in _blocks_in_context(change.file, change.old):
             for index, text in enumerate(map(str.strip, block.lines)):
-                if text in texts or not (text.isascii() or texts.isdisjoint(readings(text))):
+                is_plain = text.isascii() and "\\x" not in text  # as nearly all lines are
+                if is_plain and text not in texts:
+                    continue
+                own = _texts(text, is_old=True)
+                if not texts.isdisjoint(own):
                     line = Line(change.file, block.numbers[index], text)
                     budget.spend(line)
-                    found.append(_seen(line, around, start + index))
+                    found.append(_seen(line, own, around, start + index))
     return found
 
 
@@ -159,25 +175,44 @@ def _blocks_in_context(
         above, block = block.lines[-_REACH:], following
 
 
-def _seen(line: Line, around: list[str], index: int) -> _Seen:
+def _seen(line: Line, texts: tuple[Hashable, ...], around: list[str], index: int) -> _Seen:
     above = reversed(around[max(index - _REACH, 0) : index])
-    return _Seen(line, _nearest(above), _nearest(around[index + 1 : index + 1 + _REACH]))
+    return _Seen(line, texts, _nearest(above), _nearest(around[index + 1 : index + 1 + _REACH]))
 
 
 def _nearest(lines: Iterable[str]) -> int | None:
-    return next((hash(line.strip()) for line in lines if re.search(r"\w", line)), None)
+    for line in lines:
+        if re.search(r"\w", line):
+            return hash(line.strip())
+    return None
 
 
-def _texts(seen: _Seen) -> list[str]:
-    return readings(seen.line.text.strip())
+def _texts(text: str, *, is_old: bool) -> tuple[Hashable, ...]:
+    """Return what a line is known by.
+
+    Converting a file between UTF-8 and an older encoding keeps only the ASCII of a line. So that
+    part counts too, with the direction in which the file would have been converted.
+    """
+    readable, escapes = _ESCAPED_BYTE.subn("", text)
+    if not escapes and text.isascii():
+        return (text,)
+    is_to_utf8 = bool(escapes) == is_old
+    return text, (readable.encode("ascii", "ignore"), is_to_utf8)
+
+
+def _texts_of(lines: Iterable[_Seen]) -> set[Hashable]:
+    texts: set[Hashable] = set()
+    for seen in lines:
+        texts.update(seen.texts)
+    return texts
 
 
 def _alone(seen: _Seen) -> list[Hashable]:
-    return list(_texts(seen))
+    return list(seen.texts)
 
 
 def _with_file_name(seen: _Seen) -> list[Hashable]:
-    return [(text, _name(seen.line.file)) for text in _texts(seen)]
+    return [(text, _name(seen.line.file)) for text in seen.texts]
 
 
 def _with_both_neighbours(seen: _Seen) -> list[Hashable]:
@@ -187,7 +222,7 @@ def _with_both_neighbours(seen: _Seen) -> list[Hashable]:
 def _with_a_neighbour(seen: _Seen) -> list[Hashable]:
     sides = [("above", seen.above), ("below", seen.below)]
     known = [side for side in sides if side[1] is not None] or sides
-    return [(text, *side) for text in _texts(seen) for side in known]
+    return list(product(seen.texts, known))
 
 
 def _pair(

@@ -99,6 +99,8 @@ class Finding(NamedTuple):
     line: int
     message: str
     remedy: str = ""  # where it is more exact than the rule's
+    amount: int = 0  # how much there is, where the fault is that there is too much
+    subject: str = ""  # what it is about, where the message also names a place that can shift
 
     @property
     def severity(self) -> str:

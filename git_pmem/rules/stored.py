@@ -75,7 +75,7 @@ def _free_form(name: str, document: Document) -> Iterator[Finding]:
     lines = _prose_lines(document)
     if bullets := [number for number, line in lines if bullet_text(line) and not line[0].isspace()]:
         message = f"no agent gets {count(len(bullets), 'plain bullet')} in this file"
-        yield Finding("free-form", name, bullets[0], message)
+        yield Finding("free-form", name, bullets[0], message, amount=len(bullets))
 
 
 def _prose_lines(document: Document) -> Iterator[tuple[int, str]]:
@@ -101,14 +101,17 @@ def over_ceiling(core: Core, limits: Limits, remedy: str = "") -> Iterator[Findi
         name, whole = fullest_first(core)[0], "core" if limits.has_library else "memory"
         message = f"the {whole} has {excess}; this file has {core.sizes[name].chars:,} characters"
         remedy = remedy or "follow the tidy-up plan, then stage the result"
-        yield Finding("over-ceiling", name, 1, message, remedy)
+        chars, size_in_bytes = core.size
+        amount = chars if chars > limits.ceiling.chars else size_in_bytes
+        yield Finding("over-ceiling", name, 1, message, remedy, amount)
 
 
 def long_library_files(sizes: Iterable[tuple[str, int]], limit: int) -> Iterator[Finding]:
     for file, chars in sizes:
         if chars > limit:
             excess = f"{chars:,} characters, {chars - limit:,} over its limit of {limit:,}"
-            yield Finding("entry-too-long", file, 1, f"the library file has {excess}")
+            message = f"the library file has {excess}"
+            yield Finding("entry-too-long", file, 1, message, amount=chars)
 
 
 def dangling_links(cards: Sequence[Card], is_known: Callable[[str], bool]) -> Iterator[Finding]:
@@ -128,7 +131,7 @@ def duplicate_ids(cards: Sequence[Card]) -> Iterator[Finding]:
         hint = "rename one, or delete it in an editor"
         if copy.file != first.file:
             hint = forget_a_copy(copy.id, copy.file)
-        yield Finding("duplicate-id", copy.file, copy.line, message, hint)
+        yield Finding("duplicate-id", copy.file, copy.line, message, hint, subject=copy.id)
 
 
 def admit_entries(before: Iterable[Entry], after: Iterable[Entry]) -> None:

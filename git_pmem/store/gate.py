@@ -242,7 +242,7 @@ def _over_the_limit(snapshot: Snapshot, number: int) -> Iterator[Finding]:
     limit = snapshot.config[MAX_ENTRIES]
     if number > limit:
         message = f"that makes {number:,} entries in the library, and the limit is {limit:,}"
-        yield Finding("too-many-entries", LIBRARY, 1, message)
+        yield Finding("too-many-entries", LIBRARY, 1, message, amount=number)
 
 
 def library_count(snapshot: Snapshot) -> int:
@@ -350,11 +350,11 @@ def _too_long(snapshot: Snapshot, file: str) -> Iterator[Finding]:
         message = (
             f"the page has {chars:,} characters, {chars - limit:,} over its limit of {limit:,}"
         )
-        yield Finding("page-too-long", file, 1, message)
+        yield Finding("page-too-long", file, 1, message, amount=chars)
 
 
 def _too_many(snapshot: Snapshot) -> Iterator[Finding]:
     files, limit = snapshot.page_files, snapshot.config[MAX_PAGES]
     if len(files) > limit:
         message = f"that makes {len(files):,} pages, and the limit is {limit:,}"
-        yield Finding("too-many-pages", files[-1], 1, message)
+        yield Finding("too-many-pages", files[-1], 1, message, amount=len(files))

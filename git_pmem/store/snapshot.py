@@ -12,10 +12,12 @@ from git_pmem.entry.layout import (
     CONFIG,
     FILES,
     FOLDER,
+    LIBRARY,
     LOCAL,
     MAX_DEPTH,
     PAGES,
     PENDING,
+    SHARED,
     SOUL,
     is_fit_name,
     is_guarded,
@@ -106,6 +108,10 @@ class Snapshot:
     @property
     def has_library(self) -> bool:
         return self.config[HAS_LIBRARY]
+
+    def reads(self, name: str) -> bool:
+        """Whether what is in this file or folder counts as memory."""
+        return self.has_library or name.partition("/")[0] not in (LIBRARY, SHARED)
 
     @cached_property
     def catalogue(self) -> Catalogue:

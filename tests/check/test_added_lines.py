@@ -6,15 +6,9 @@ import random
 import pytest
 import re2
 
-from git_pmem.agents.main import answer
-from git_pmem.check.commit import check_in_hook, check_push, check_staged
-from git_pmem.check.pull_request import check_merge
 from git_pmem.entry.parse import parse
-from git_pmem.git.history import changes_in, commits_touching
-from git_pmem.git.objects import Objects
-from git_pmem.git.run import Git
-from git_pmem.rules.bans import Line, blocks_of, violations
-from git_pmem.store.workspace import Workspace
+from git_pmem.rules.bans import violations
+from git_pmem.rules.lines import Line, blocks_of
 from tests.support import entry
 
 BAN = entry("no-print", "Log", r"forbid-regex: ^\s*print\(", "path: src", kind="constraint")
@@ -22,21 +16,23 @@ OLD = "def f():\n    print('é')\n    return 1\n"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "latin-1", "gb18030"]
 
 
-def places(report):
-    findings = report.findings if report else []
-    return sorted((each.file, each.line) for each in findings if each.rule == "forbidden")
+def assert_forbidden(repo, expected, *options):
+    printed = repo.pmem("check", "--json", *options, status=1 if expected else 0).stdout
+    findings = json.loads(printed)["findings"] if printed else []
+    places = [(each["file"], each["line"]) for each in findings if each["rule"] == "forbidden"]
+    assert sorted(places) == expected
 
 
 def start(repo, files):
     for name, content in {".ai/project.md": BAN, **files}.items():
         repo.put(name, content)
     repo.commit()
-    return Workspace(str(repo.path))
 
 
 def is_refused(repo, tool, arguments):
     payload = {"hook_event_name": "PreToolUse", "cwd": str(repo.path), "tool_name": tool}
-    return "'deny'" in str(answer(payload | {"tool_input": arguments}, None))
+    event = json.dumps(payload | {"tool_input": arguments})
+    return '"deny"' in repo.pmem("hook", stdin=event).stdout
 
 
 def notebook(*lines):
@@ -74,7 +70,7 @@ def test_the_four_places_agree_on_a_random_history(repo, seed):
     rng = random.Random(seed)
     names = ("src/a.py", "src/b.py", "tools/c.py")
     files = {name: [f"x = '{name}'", "print('é')", "y = 1", "print(y)"] for name in names}
-    workspace = start(repo, {name: "\n".join(lines) for name, lines in files.items()})
+    start(repo, {name: "\n".join(lines) for name, lines in files.items()})
     for step in range(8):
         before, old = dict(files), repo.head()
         planted = random_change(rng, files, step)
@@ -90,11 +86,11 @@ def test_the_four_places_agree_on_a_random_history(repo, seed):
         for name, lines in files.items():
             repo.put(name, rng.choice(["\n", "\r\n"]).join(lines).encode(rng.choice(ENCODINGS[:6])))
         repo.git("add", "--all")
-        assert places(check_staged(workspace)) == planted
+        assert_forbidden(repo, planted, "--staged")
         tree = repo.git("write-tree").stdout.strip()
         new = repo.git("commit-tree", "-p", old, "-m", "Step", tree).stdout.strip()
-        assert places(check_merge(workspace, old, new)) == planted
-        assert places(check_push(workspace, old, new)) == planted
+        assert_forbidden(repo, planted, "--base", old, "--rev", new)
+        assert_forbidden(repo, planted, "--push", old, "--rev", new)
         repo.git("update-ref", "HEAD", new)
 
 
@@ -108,7 +104,8 @@ def test_the_four_places_agree_on_a_random_history(repo, seed):
         ({"src/a": OLD}, {"src/a": "print('é')\n" + OLD}, [("src/a", 1)]),
         ({"t/a": OLD}, {"src/a": OLD + "more"}, []),
         ({"t/a": OLD}, {"src/b": OLD}, []),
-        ({"src/a": "print('表示')".encode("shift_jis")}, {"src/a": "print('表示')"}, []),
+        ({"src/a": "print('表示')".encode("gbk")}, {"src/a": "print('表示')"}, []),
+        ({"src/a": "print('表示')"}, {"src/a": "print('显示')"}, [("src/a", 1)]),
         ({"src/a": b"print('\xe9')"}, {"src/a": b"print('\xe8')"}, [("src/a", 1)]),
         ({"src/n.ipynb": notebook("print(1)")}, {"src/n.ipynb": notebook("print(1)\n", "x")}, []),
         ({}, {"src/n.ipynb": notebook("print(1)")}, [("src/n.ipynb", 13)]),
@@ -119,16 +116,16 @@ def test_the_four_places_agree_on_a_random_history(repo, seed):
         ({"src/a": "a\nprint(1)"}, {"src/x/a": "b\nprint(1)"}, []),
         ({"src/a": "a\nprint(1)\nb"}, {"src/x/a": "a\nprint(1)\nprint(1)\nb"}, [("src/x/a", 3)]),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_which_lines_are_added(repo, before, after, expected):
-    workspace = start(repo, before)
+    start(repo, before)
     for name in before:
         (repo.path / name).unlink()
     for name, content in after.items():
         repo.put(name, content)
     repo.git("add", "--all")
-    assert places(check_staged(workspace)) == expected
+    assert_forbidden(repo, expected, "--staged")
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS[:5])
@@ -148,19 +145,20 @@ def test_a_cell_keeps_its_old_lines(repo):
     assert is_refused(repo, "NotebookEdit", edit | {"new_source": "print(2)"})
 
 
-def test_a_file_that_no_rule_covers_is_not_read(repo, monkeypatch):
-    workspace = start(repo, {"data/rows": "print(1)"})
+def test_a_file_that_no_rule_covers_is_not_read(repo):
+    start(repo, {"data/rows": "print(1)"})
     repo.put("data/rows", "print(2)")
     repo.put("src/a", "print(1)")
     repo.git("add", "--all")
-    read, chunks = [], Objects.chunks
-    monkeypatch.setattr(Objects, "chunks", lambda s, oid: read.append(oid) or chunks(s, oid))
-    assert places(check_staged(workspace)) == [("src/a", 1)]
-    assert read == repo.git("rev-parse", ":src/a").stdout.split()
+    for oid in repo.git("rev-parse", ":data/rows", "HEAD:data/rows").stdout.split():
+        stored = repo.path / ".git/objects" / oid[:2] / oid[2:]
+        stored.chmod(0o600)
+        stored.unlink()
+    assert_forbidden(repo, [("src/a", 1)], "--staged")
 
 
 def test_a_base_that_moved_excuses_only_the_same_change(repo, monkeypatch):
-    workspace = start(repo, {"src/a": "a\n", "src/b": "b\n"})
+    start(repo, {"src/a": "a\n", "src/b": "b\n"})
     repo.git("switch", "--create", "side")
     repo.put("src/a", "a\nprint(1)\n")
     repo.put("src/new", "print(2)\n")
@@ -169,35 +167,33 @@ def test_a_base_that_moved_excuses_only_the_same_change(repo, monkeypatch):
     repo.put("src/a", "a\nprint(1)\n")
     repo.put("src/other", "print(2)\n")
     repo.commit()
-    assert places(check_merge(workspace, "main", "side")) == [("src/new", 1)]
+    assert_forbidden(repo, [("src/new", 1)], "--base", "main", "--rev", "side")
     monkeypatch.setenv("PRE_COMMIT_FROM_REF", "main")
     monkeypatch.setenv("PRE_COMMIT_TO_REF", "side")
-    assert places(check_in_hook(workspace).report) == [("src/new", 1)]
+    assert_forbidden(repo, [("src/new", 1)], "--hook")
 
 
 def test_a_push_tells_old_lines_from_new_ones(repo):
     old = "".join(f"print({n})\n" for n in range(250))
     repo.put("src/a", old)
     repo.commit()
-    workspace = start(repo, {})
+    start(repo, {})
     repo.put("src/a", old.replace("print", "  print") + "print('new')\n")
     repo.commit()
     tip = repo.head()
     repo.git("update-ref", "-d", "refs/heads/main")
-    assert places(check_push(workspace, "0" * 40, tip)) == [("src/a", 251)]
+    assert_forbidden(repo, [("src/a", 251)], "--push", "0" * 40, "--rev", tip)
 
 
 def test_git_settings_change_nothing(repo, monkeypatch):
-    workspace = start(repo, {"src/a": "word\n" * 8})
+    start(repo, {"src/a": "word\n" * 8})
     repo.put("src/a", "word\n" * 8 + "print(1)\n")
     repo.commit()
     for setting in ("diff.orderFile=no", "blame.ignoreRevsFile=no", "submodule.recurse=true"):
         repo.git("config", *setting.split("="))
     monkeypatch.setenv("GIT_DIFF_OPTS", "-u3")
-    git = Git(str(repo.path))
-    assert places(check_merge(workspace, "HEAD~")) == [("src/a", 9)]
-    assert len(commits_touching(git, "HEAD", ["src"])) == 2
-    assert [touch.path for touch in changes_in(git, [repo.head()])[0].touches] == ["src/a"]
+    assert_forbidden(repo, [("src/a", 9)], "--base", "HEAD~")
+    assert [each["id"] for each in repo.json("log")] == ["no-print"]
 
 
 def test_a_search_of_many_lines_finds_what_a_search_of_each_does():

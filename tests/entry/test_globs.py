@@ -5,7 +5,8 @@ import pytest
 from git_pmem.entry.paths import FileSet, alternatives, covers, fixed_part, overlapping
 from git_pmem.freshness.disk import Disk
 from git_pmem.importers.markdown.outline import front_matter_of
-from git_pmem.rules.bans import Line, violations
+from git_pmem.rules.bans import violations
+from git_pmem.rules.lines import Line
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 from tests.support import entry

@@ -5,7 +5,7 @@ import re2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_pmem.rules.bans import PatternError, matcher, translated
+from git_pmem.rules.patterns import PatternError, matcher, translated
 
 PIECES = r"""
     a b K k é 中 п 1 _ - & ~ # < ] } { , . ^ $ | * + ? *? {2} {1,} {0,2} {,2} {02} ( ) ) (?: (?i)
