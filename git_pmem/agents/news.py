@@ -9,6 +9,7 @@ from git_pmem.entry.collection import by_priority
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.text import checksum, count_entries, escape
 from git_pmem.recall.read import Found, checked
+from git_pmem.recall.select import Telling
 from git_pmem.store.snapshot import Snapshot, first_with
 
 _HEADING = "## Changed in the memory since this conversation began\n"
@@ -52,7 +53,7 @@ class News:
         if own and len(own) == len(self._differing):
             self.learn_all()
 
-    def tell(self, room: int) -> str:
+    def tell(self, room: int) -> Telling:
         """Return the text that reports the changes.
 
         What does not fit comes next time, except in a library, where it is only counted.
@@ -65,9 +66,9 @@ class News:
         if not fresh and not gone:
             if self._differing:
                 self.learn_all()
-            return ""
+            return Telling()
         if room - len(removals) < NEWS_CHARS:
-            return ""
+            return Telling()
 
         found = []
         for layer_name, entry_id in fresh[:_MOST_THAT_FIT]:
@@ -88,7 +89,8 @@ class News:
             for key in [*fresh[: max(held, 1)], *gone[:_REMOVALS_NAMED]]:
                 self._note(key)
         more = f"({count_entries(left_out)} more: `git pmem diff`)\n" if left_out else ""
-        return (text or _HEADING) + removals + more
+        ids = [item.entry.id for item in items[:held]] + [key[1] for key in gone[:_REMOVALS_NAMED]]
+        return Telling((text or _HEADING) + removals + more, ids)
 
     @cached_property
     def _differing(self) -> dict[Key, int | None]:

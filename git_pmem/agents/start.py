@@ -38,13 +38,6 @@ Use the project_memory tool, or without it `git pmem search` and `read`.
 _CONTINUED = "## Memory, continued (part 2 of 2)\n"
 
 
-def _rules(project: Snapshot) -> str:
-    access = agent_access(project.layer.personal())
-    if access.complaint:
-        return f"{_READ_ONLY_RULES}- Tell the user: {access.complaint}.\n"
-    return RULES if access.may_write else _READ_ONLY_RULES
-
-
 def start_text(
     snapshots: Sequence[Snapshot],
     folder: str = ".",
@@ -64,33 +57,43 @@ def start_text(
 
 def start_parts(
     snapshots: Sequence[Snapshot], host: Host, folder: str, max_bytes: int | None = None
-) -> list[str]:
-    """Return the start text in the parts that the host takes.
+) -> tuple[list[str], list[str]]:
+    """Return the start text in the parts that the host takes, and the ids of its entries.
 
     Where it is too long, fewer entries are chosen, and the text is never cut.
     """
     rules = host.extra_rules(snapshots[0].layer.git.directory)
     build = partial(start_text, snapshots, folder, rules, gaps=gaps_text(snapshots[0]))
-    text = build().text
-    while max_bytes and (size := len(text.encode(errors="replace"))) > max_bytes:
-        shorter = build(len(text) * max_bytes // size).text
-        if len(shorter) >= len(text):
+    told = build()
+    while max_bytes:
+        size = len(told.text.encode(errors="replace"))
+        if size <= max_bytes:
             break
-        text = shorter
+        shorter = build(len(told.text) * max_bytes // size)
+        if len(shorter.text) >= len(told.text):
+            break
+        told = shorter
     if host.start_parts == 1:
-        return [text]
+        return [told.text], told.included
     while True:
-        first, second = _split(text)
+        first, second = _split(told.text)
         if units(second) <= HOOK_LIMIT:
-            return [first, second]
+            return [first, second], told.included
         excess = (units(second) - HOOK_LIMIT + 1) // 2
-        max_chars = min(len(text) - excess, host.start_parts * HOOK_LIMIT)
-        text = build(max_chars).text
+        told = build(min(len(told.text) - excess, host.start_parts * HOOK_LIMIT))
+
+
+def _rules(project: Snapshot) -> str:
+    access = agent_access(project.layer.personal())
+    if access.complaint:
+        return f"{_READ_ONLY_RULES}- Tell the user: {access.complaint}.\n"
+    return RULES if access.may_write else _READ_ONLY_RULES
 
 
 def _split(text: str) -> tuple[str, str]:
     room, lines = HOOK_LIMIT, text.splitlines(keepends=True)
     for index, line in enumerate(lines):
-        if (room := room - units(line)) < 0:
+        room -= units(line)
+        if room < 0:
             return "".join(lines[:index]), _CONTINUED + "".join(lines[index:])
     return text, ""

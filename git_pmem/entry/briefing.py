@@ -48,13 +48,16 @@ def brief(heading: str, items: Sequence[AnnotatedEntry], max_chars: int) -> Brie
     """
     details = [_detail_lines(item.details) for item in items]
     heads = [_checked_headline(item) for item in items]
-    whole = heading + "".join(h + "".join(lines) for h, lines in zip(heads, details, strict=True))
+    whole = heading
+    for head, lines in zip(heads, details, strict=True):
+        whole += head + "".join(lines)
     if len(whole) <= max_chars:
         return Briefing(whole if items else "", len(items))
 
     room, held = max_chars - len(heading), 0
     for item, head, lines in zip(items, heads, details, strict=True):
-        if (needed := len(head + _left_out(item.entry, len(lines)))) > room:
+        needed = len(head + _left_out(item.entry, len(lines)))
+        if needed > room:
             break
         room, held = room - needed, held + 1
     kept: list[list[str]] = [[] for _ in range(held)]
@@ -63,18 +66,11 @@ def brief(heading: str, items: Sequence[AnnotatedEntry], max_chars: int) -> Brie
             if line and len(line) <= room:
                 lines.append(line)
                 room -= len(line)
-    text = "".join(
-        heads[n] + "".join(lines) + _left_out(items[n].entry, len(details[n]) - len(lines))
-        for n, lines in enumerate(kept)
-    )
+    text = ""
+    for number, lines in enumerate(kept):
+        untold = len(details[number]) - len(lines)
+        text += heads[number] + "".join(lines) + _left_out(items[number].entry, untold)
     return Briefing(heading + text if held else "", held)
-
-
-def _checked_headline(item: AnnotatedEntry) -> str:
-    marks = line_marks(item.doubts, item.notes)
-    if item.untold:
-        marks.append(f"+{count(item.untold, 'detail')}")
-    return headline(item.entry, marks, is_verified=item.is_verified)
 
 
 def line_marks(doubts: Sequence[str], notes: Sequence[str]) -> list[str]:
@@ -83,18 +79,6 @@ def line_marks(doubts: Sequence[str], notes: Sequence[str]) -> list[str]:
 
 def in_full(entry: Entry, marks: Sequence[str] = ()) -> str:
     return headline(entry, marks) + "".join(_detail_lines(entry.without_digests.details))
-
-
-def _detail_lines(details: Sequence[str]) -> list[str]:
-    details = sorted(details, key=lambda detail: -known_label(detail).urgency)
-    return [escape(f"  - {detail}") + "\n" for detail in details]
-
-
-def _left_out(entry: Entry, number: int) -> str:
-    command = f"git pmem read {shell_word(entry.id)}"
-    if number:
-        return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n"
-    return ""
 
 
 def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: bool = False) -> str:
@@ -107,13 +91,6 @@ def headline(entry: Entry | Card, marks: Sequence[str] = (), *, is_verified: boo
     return escape(f"- [{kind}] {entry.id} ({entry.date}): {entry.conclusion}{ending}") + "\n"
 
 
-def headline_ids(text: str) -> list[str]:
-    """The entries that have a headline in `text`. Details and quoted text cannot pose as one."""
-    heads = (line.partition("] ") for line in text.split("\n") if line.startswith("- ["))
-    ids = (rest.partition(" (")[0] for kind, _, rest in heads if kind != "- [page")
-    return list(dict.fromkeys(ids))
-
-
 def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | None = None) -> str:
     """As much of the start as fits, and then `rest`, which says where to find more.
 
@@ -121,8 +98,10 @@ def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | No
     cannot pose as an entry, a heading or the end of a section.
     """
     text, taken = quotable(text), max(min(max_chars, of_text or max_chars), 0)
-    lines = (line.rstrip() for line in split_lines(text[:taken]))
-    body = "".join(f"> {escape(line)}\n" for line in lines if line)
+    body = ""
+    for line in split_lines(text[:taken]):
+        if line.strip():
+            body += f"> {escape(line.rstrip())}\n"
     if len(text) <= taken and len(heading + body) <= max_chars:
         return heading + body if body else ""
     ending = f"…\n(Cut short: {escape(rest)})\n"
@@ -135,3 +114,22 @@ def quoted(heading: str, text: str, max_chars: int, rest: str, of_text: int | No
 def quotable(text: str) -> str:
     """What counts toward a quotation's limit."""
     return text.removeprefix(BOM).replace("\r\n", "\n").strip()
+
+
+def _checked_headline(item: AnnotatedEntry) -> str:
+    marks = line_marks(item.doubts, item.notes)
+    if item.untold:
+        marks.append(f"+{count(item.untold, 'detail')}")
+    return headline(item.entry, marks, is_verified=item.is_verified)
+
+
+def _detail_lines(details: Sequence[str]) -> list[str]:
+    details = sorted(details, key=lambda detail: -known_label(detail).urgency)
+    return [escape(f"  - {detail}") + "\n" for detail in details]
+
+
+def _left_out(entry: Entry, number: int) -> str:
+    command = f"git pmem read {shell_word(entry.id)}"
+    if number:
+        return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n"
+    return ""

@@ -1,7 +1,11 @@
-"""Choosing the few entries that bear on a prompt or a tool call."""
+"""The few entries that bear on a prompt or a tool call.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+Each way in scores the entries and lists its choices. `_render` then checks those against the code
+and formats them. What a hook gets back is a `Telling`, which it records when its reply is complete.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.entry.briefing import AnnotatedEntry, brief
@@ -11,6 +15,7 @@ from git_pmem.recall.read import Found, Hit, checked
 from git_pmem.recall.ties import FEW, Scorer, Signal, Ties, identifier_ties, symbol_ties
 from git_pmem.store import events
 from git_pmem.store.entries import Position
+from git_pmem.store.layers import Layer
 from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES, agent_access
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
@@ -25,7 +30,8 @@ HEADING = "## Recalled from project memory\n"
 _FOR_STALE = "(Check a stale entry against the code, then confirm or correct it: action correct.)\n"
 _FOR_STALE_READ_ONLY = "(Check a stale entry against the code.)\n"
 _FOR_LINES = "(For details: `git pmem read ID`.)\n"
-_RUNNERS_UP = 5  # in the audit trail
+_RUNNERS_UP, _AUDITED_TERMS = 5, 30  # in the audit trail
+_TRIAL_RUNNERS_UP = 20
 
 _BAR = 1.2  # the score that earns a line at the start of a turn
 _RISE = 0.2  # for each 1,000 characters that the turn has been told
@@ -33,8 +39,6 @@ _WHOLE = 0.5  # above the bar
 _ASKED, _ERROR, _SYMPTOM = 0.7, 1.4, 4.0  # against 1 for the written code
 _BEST_FOR_AN_ERROR = 2
 _SHORT_DETAILS = 160  # characters, which cost less to tell than to ask for
-
-_TRIAL_RUNNERS_UP = 20
 
 
 class Task:
@@ -50,6 +54,7 @@ class Told:
 
     def __init__(self) -> None:
         self.start: list[str] = []  # frozen, in the parts that the host needs
+        self.start_ids: list[str] = []  # the entries in it
         self.has_lost_start = False
         self.shown: list[int] = []  # checksums of notes, and of entries that were told whole
         self.lessons: dict[str, str] = {}  # the id of each lesson that was told, by its checksum
@@ -59,6 +64,33 @@ class Told:
 
     def begin_turn(self) -> None:
         self.turn_chars, self.turn_files = 0, []
+
+
+class ToolCall(NamedTuple):
+    paths: Sequence[str] = ()  # from the repository's root
+    code: str = ""  # what it searches for, runs or edits
+    written: str | None = None  # None unless it is an edit
+    output: str = ""  # without what it merely displays
+    has_failed: bool = False
+    is_search: bool = False
+
+
+class Audit(NamedTuple):
+    """Why one memory's entries were told, and which came next."""
+
+    layer: Layer
+    facts: dict[str, object]
+
+    def record(self) -> None:
+        events.record(self.layer, "recall", **self.facts)
+
+
+class Telling(NamedTuple):
+    """A text for the model, with all that there is to record about it."""
+
+    text: str = ""
+    ids: Sequence[str] = ()  # of the entries in it
+    audits: Sequence[Audit] = ()
 
 
 class Choice(NamedTuple):
@@ -71,125 +103,28 @@ class RecallResult(NamedTuple):
     hits: Sequence[Hit[Found]] = ()
     choices: Sequence[Choice] = ()  # one for each hit
 
-
-def recall(
-    snapshots: Sequence[Snapshot],
-    prompt: str,
-    paths: Sequence[str] = (),
-    *,
-    is_audited: bool = True,
-) -> RecallResult:
-    """The answer to a person's question. `snapshots` starts with the project's."""
-    scorer, config = Scorer(snapshots), snapshots[0].config
-    best = islice(relevant(scorer, scorer.rank(prompt), prompt, paths), config[RECALL_ENTRIES])
-    given = format_recall(scorer, list(map(Choice, best)), config[RECALL_CHARS])
-    if is_audited and scorer.corpus and (prompt or given.text):
-        record_recall(snapshots[0], scorer, given)
-    return given
+    @property
+    def ids(self) -> list[str]:
+        return [hit.found.entry.id for hit in self.hits]
 
 
-def relevant(
-    scorer: Scorer, ranking: "Ranking", prompt: str, paths: Sequence[str] = ()
-) -> Iterator[Position]:
-    """Scores the entries for a question, and gives those that are tied to it or on its topic."""
-    from git_pmem.words.ranking import MAX_QUERY_CHARS, on_topic
-
-    prompt = prompt[:MAX_QUERY_CHARS]
-    files, symbols = scorer.file_ties(paths), symbol_ties(scorer.corpus, prompt)
-    scorer.add_words(ranking)
-    scorer.add_ties(files)
-    scorer.add_ties(symbols)
-    return best_lessons(scorer, {*files, *symbols, *on_topic(ranking, prompt)})
+class Candidate(NamedTuple):
+    entry: Entry
+    layer: str
+    score: float
+    reasons: Sequence[str]
+    doubts: Sequence[str]
 
 
-def best_lessons(scorer: Scorer, among: Iterable[Position]) -> Iterator[Position]:
-    """Yield the positions by score, the best first.
-
-    Of several copies of one lesson, only the best comes.
-    """
-    scores, seen = {at: scorer.scores[at] for at in among}, set()
-    scorer.relevant.update(scores)
-    for position in scorer.corpus.best_first(scores):
-        if (lesson := scorer.corpus.card(position).lesson) not in seen:
-            seen.add(lesson)
-            yield position
-
-
-def format_recall(scorer: Scorer, choices: Iterable[Choice], max_chars: int) -> RecallResult:
-    """Format as many of the chosen entries as fit, each checked against the code."""
-    chosen: list[tuple[Choice, Hit[Found]]] = []
-    room = max_chars
-    for choice in choices:
-        if hit := scorer.hit(choice.position):
-            chosen.append((choice, hit))
-            room -= len(hit.found.entry.id + hit.found.entry.conclusion)
-        if room < 0:
-            break
-    items = checked([hit.found for _, hit in chosen])
-    for number, (choice, _) in enumerate(chosen):
-        if not choice.is_whole:
-            items[number] = items[number]._replace(is_whole=False)
-    may_write = all(agent_access(hit.found.layer.personal()).may_write for _, hit in chosen[:1])
-    text, held = brief(HEADING, items, max_chars - len(_advice(items, may_write)))
-    return RecallResult(
-        text + _advice(items[:held], may_write),
-        [hit._replace(doubts=i.doubts) for (_, hit), i in zip(chosen[:held], items, strict=False)],
-        [choice for choice, _ in chosen[:held]],
-    )
-
-
-def record_recall(project: Snapshot, scorer: Scorer, given: RecallResult) -> None:
-    """Notes in the audit trail why each entry was told, and which came next.
-
-    Only terms that the memory has too are kept, and only from entries that hold no secret.
-    """
-    from git_pmem.rules.credentials import may_hold_credential, redact
-
-    told = {choice.position: choice.is_whole for choice in given.choices}
-    best = islice(scorer.corpus.best_first(scorer.scores), _RUNNERS_UP)
-    terms, rows = set[str](), []
-    for position in dict.fromkeys([*told, *best]):
-        if (hit := scorer.hit(position)) is None:
-            continue
-        is_safe = not may_hold_credential(hit.found.entry.text)
-        if is_safe:
-            terms.update(scorer.matched_terms(position))
-        rows.append(
-            {
-                "id": redact(hit.found.entry.id),
-                "score": round(hit.score, 2),
-                "relevant": position in scorer.relevant,
-                "whole": told.get(position, False),
-                "reasons": hit.reasons if is_safe else [],
-            }
-        )
-    ids = [redact(hit.found.entry.id) for hit in given.hits]
-    facts = {"terms": sorted(terms)[:30], "candidates": rows, "ids": ids, "chars": len(given.text)}
-    events.record(project.layer, "recall", **facts)
-
-
-def _advice(items: Sequence[AnnotatedEntry], may_write: bool) -> str:
-    advice = ""
-    if any(item.untold for item in items):
-        advice += _FOR_LINES
-    if any(item.doubts for item in items):
-        advice += _FOR_STALE if may_write else _FOR_STALE_READ_ONLY
-    return advice
-
-
-class ToolCall(NamedTuple):
-    paths: Sequence[str] = ()  # from the repository's root
-    code: str = ""  # what it searches for, runs or edits
-    written: str | None = None  # None unless it is an edit
-    output: str = ""  # without what it merely displays
-    has_failed: bool = False
-    is_search: bool = False
+class Trial(NamedTuple):
+    text: str
+    given: list[Candidate]
+    runners_up: list[Candidate]  # the best of those past the limits
+    left_out: int
 
 
 class Selector:
-    """Chooses the entries for one event, and records in `task` and `told` what
-    it learned and gave.
-    """
+    """Chooses the entries for one event. `task` and `told` keep what it learned and gave."""
 
     def __init__(self, snapshots: Sequence[Snapshot], task: Task, told: Told, room: int) -> None:
         self._project, self._task, self._told = snapshots[0], task, told
@@ -197,25 +132,27 @@ class Selector:
         self._corpus = self._scorer.corpus
         self._room = room
 
-    def at_prompt(self, prompt: str) -> str:
+    def at_prompt(self, prompt: str) -> Telling:
         from git_pmem.words.ranking import WeightedTerms, followed_by
 
         if not self._corpus:
-            return ""
+            return Telling()
         task, ranking = self._task, self._scorer.rank(prompt)
         if ranking.scores:  # "go on" leaves the task as it is
             asked = followed_by(WeightedTerms(*task.asked), ranking.known_terms)
             written = followed_by(WeightedTerms(*task.written), WeightedTerms())
             task.asked = dict(sorted(asked.weights.items())), asked.unknown
             task.written = dict(sorted(written.weights.items())), written.unknown
-        best = islice(relevant(self._scorer, ranking, prompt), self._project.config[RECALL_ENTRIES])
-        given = self._give(chain(map(Choice, islice(best, 1)), map(self._by_score, best)))
-        record_recall(self._project, self._scorer, given)
-        return given.text
+        best = _relevant(self._scorer, ranking, prompt, (), self._project.config[RECALL_ENTRIES])
+        choices: list[Choice] = []
+        for position in best:
+            choices.append(self._by_score(position) if choices else Choice(position))
+        given = self._give(choices)
+        return Telling(given.text, given.ids, [_audit(self._project, self._scorer, given)])
 
-    def after_tool(self, call: ToolCall) -> str:
+    def after_tool(self, call: ToolCall) -> Telling:
         if not self._corpus:
-            return ""
+            return Telling()
         scorer, is_edit = self._scorer, call.written is not None
         new_paths = self._first_touched(call.paths)
         new_files = files = scorer.file_ties(new_paths)
@@ -236,18 +173,18 @@ class Selector:
         if len(call.paths) <= FEW:
             subjects |= _subjects(new_files)
         rivals = scorer.scores if is_edit else {*files, *symbols, *names}
-        lessons = chain(
-            map(Choice, best_lessons(scorer, symptoms)), self._for_errors(about_errors - symptoms)
-        )
-        others = chain(
-            best_lessons(scorer, rules),
-            islice(self._above_bar(rivals), self._project.config[RECALL_ENTRIES]),
-            best_lessons(scorer, subjects),
-        )
-        given = self._give(chain(islice(lessons, _BEST_FOR_AN_ERROR), map(self._by_score, others)))
-        if given.text:  # or each file that an agent reads would leave a line in the trail
-            record_recall(self._project, scorer, given)
-        return given.text + self._left_out(rules, new_paths)
+        choices = self._for_errors(symptoms, about_errors - symptoms)
+        others = _best_lessons(scorer, rules)
+        others += self._above_bar(rivals)
+        others += _best_lessons(scorer, subjects)
+        for position in others:
+            choices.append(self._by_score(position))
+
+        given = self._give(choices)
+        if not given.text:  # no audit, or each file that an agent reads would leave a line
+            return Telling(self._left_out(rules, new_paths))
+        text = given.text + self._left_out(rules, new_paths)
+        return Telling(text, given.ids, [_audit(self._project, scorer, given)])
 
     def _first_touched(self, paths: Sequence[str]) -> list[str]:
         """Return the paths that this turn has not touched before.
@@ -257,9 +194,9 @@ class Selector:
         root, new = self._project.layer.git.directory, []
         manner = "among many" if len(paths) > FEW else "alone"
         for path in paths:
-            marks = [checksum(f"{root}/{path} {each}") for each in (manner, "alone")]
-            if not any(mark in self._told.turn_files for mark in marks):
-                self._told.turn_files.append(marks[0])
+            mark, read_alone = checksum(f"{root}/{path} {manner}"), checksum(f"{root}/{path} alone")
+            if mark not in self._told.turn_files and read_alone not in self._told.turn_files:
+                self._told.turn_files.append(mark)
                 new.append(path)
         return new
 
@@ -287,22 +224,26 @@ class Selector:
     def _bar(self) -> float:
         return _BAR + _RISE * self._told.turn_chars / 1000
 
-    def _above_bar(self, among: Iterable[Position]) -> Iterator[Position]:
-        """Yield the entries that score high enough, the best first.
+    def _above_bar(self, among: Iterable[Position]) -> list[Position]:
+        """Return the best of the entries that score high enough.
 
         Those already told are included, so that repeating an event never brings the next best.
         """
         scores, bar = self._scorer.scores, self._bar
-        return best_lessons(self._scorer, [at for at in among if scores[at] >= bar])
+        above = [position for position in among if scores[position] >= bar]
+        return _best_lessons(self._scorer, above, self._project.config[RECALL_ENTRIES])
 
-    def _for_errors(self, positions: Iterable[Position]) -> Iterator[Choice]:
-        """Choose the entries for an error.
+    def _for_errors(self, symptoms: set[Position], others: set[Position]) -> list[Choice]:
+        """Choose the entries for an error. Those that state it as a symptom are told whole.
 
-        The best is told whole, or late in a turn as one line.
+        So is the best of the others, except late in a turn.
         """
-        for rank, position in enumerate(best_lessons(self._scorer, positions)):
+        choices = [Choice(at) for at in _best_lessons(self._scorer, symptoms, _BEST_FOR_AN_ERROR)]
+        places_left = _BEST_FOR_AN_ERROR - len(choices)
+        for rank, position in enumerate(_best_lessons(self._scorer, others, places_left)):
             is_whole = rank == 0 and self._scorer.scores[position] >= self._bar
-            yield Choice(position, is_whole or self._is_short(position))
+            choices.append(Choice(position, is_whole or self._is_short(position)))
+        return choices
 
     def _by_score(self, position: Position) -> Choice:
         is_best_match = self._scorer.scores[position] >= self._bar + _WHOLE
@@ -311,23 +252,21 @@ class Selector:
     def _is_short(self, position: Position) -> bool:
         return self._corpus.detail_chars(position) <= _SHORT_DETAILS
 
-    def _give(self, choices: Iterable[Choice]) -> RecallResult:
+    def _give(self, choices: list[Choice]) -> RecallResult:
+        """Render the choices that are new to the conversation, and note them as told."""
+        new: dict[str, Choice] = {}
+        for choice in choices:
+            lesson = self._lesson(choice.position)
+            if lesson not in new and self._is_new(choice):
+                new[lesson] = choice
         room = min(self._room, self._project.config[RECALL_CHARS])
-        given = format_recall(self._scorer, self._new(choices), room)
+        given = _render(self._scorer, list(new.values()), room)
         for position, is_whole in given.choices:
             self._told.lessons[self._lesson(position)] = self._corpus.card(position).id
             if is_whole:
                 self._told.shown.append(self._corpus.checksum(position))
         self._told.turn_chars += len(given.text)
         return given
-
-    def _new(self, choices: Iterable[Choice]) -> Iterator[Choice]:
-        chosen = set()
-        for choice in choices:
-            lesson = self._lesson(choice.position)
-            if lesson not in chosen and self._is_new(choice):
-                chosen.add(lesson)
-                yield choice
 
     def _is_new(self, choice: Choice) -> bool:
         """Whether a choice would tell the conversation something new.
@@ -353,6 +292,39 @@ class Selector:
         return escape(f"(Left out: {count(untold, 'more constraint')}. Run `{command}`.)") + "\n"
 
 
+def recall(
+    snapshots: Sequence[Snapshot],
+    prompt: str,
+    paths: Sequence[str] = (),
+    *,
+    is_audited: bool = True,
+) -> RecallResult:
+    """The answer to a person's question. `snapshots` starts with the project's."""
+    scorer, config = Scorer(snapshots), snapshots[0].config
+    best = _relevant(scorer, scorer.rank(prompt), prompt, paths, config[RECALL_ENTRIES])
+    given = _render(scorer, [Choice(position) for position in best], config[RECALL_CHARS])
+    if is_audited and scorer.corpus and (prompt or given.text):
+        _audit(snapshots[0], scorer, given).record()
+    return given
+
+
+def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
+    """What a prompt would bring, and what it would just miss. Nothing is recorded."""
+    snapshots, paths = every_layer(workspace), [workspace.path_from_root(path)] if path else []
+    scorer, config = Scorer(snapshots), snapshots[0].config
+    at_most = config[RECALL_ENTRIES]
+    best = _relevant(scorer, scorer.rank(prompt), prompt, paths, at_most + _TRIAL_RUNNERS_UP)
+    choices = [Choice(position) for position in best[:at_most]]
+    text, hits, _ = _render(scorer, choices, config[RECALL_CHARS])
+    runners_up = []
+    for position in best[len(hits) :]:
+        hit = scorer.hit(position)
+        if hit:
+            runners_up.append(_candidate(hit))
+    given = [_candidate(hit) for hit in hits]
+    return Trial(text, given, runners_up, len(scorer.relevant) - len(hits))
+
+
 def answer_to(snapshots: Sequence[Snapshot], error: str) -> str:
     """The id of the entry that a command which fails with this line brings first, if any."""
     scorer = Scorer(snapshots)
@@ -360,8 +332,44 @@ def answer_to(snapshots: Sequence[Snapshot], error: str) -> str:
         return ""
     call = ToolCall(output=error, has_failed=True)
     symptoms, about_errors = _score_output(scorer, call, error_lines(error, has_failed=True))
-    best = next(best_lessons(scorer, symptoms or about_errors), None)
-    return "" if best is None else scorer.corpus.card(best).id
+    best = _best_lessons(scorer, symptoms or about_errors, 1)
+    return scorer.corpus.card(best[0]).id if best else ""
+
+
+def _candidate(hit: Hit[Found]) -> Candidate:
+    return Candidate(
+        hit.found.entry, hit.found.layer.name, hit.score, hit.reasons, hit.doubts or ()
+    )
+
+
+def _relevant(
+    scorer: Scorer, ranking: "Ranking", prompt: str, paths: Sequence[str], at_most: int
+) -> list[Position]:
+    """Score the entries for a question. Return the best that are tied to it or on its topic."""
+    from git_pmem.words.ranking import MAX_QUERY_CHARS, on_topic
+
+    prompt = prompt[:MAX_QUERY_CHARS]
+    files, symbols = scorer.file_ties(paths), symbol_ties(scorer.corpus, prompt)
+    scorer.add_words(ranking)
+    scorer.add_ties(files)
+    scorer.add_ties(symbols)
+    return _best_lessons(scorer, {*files, *symbols, *on_topic(ranking, prompt)}, at_most)
+
+
+def _best_lessons(
+    scorer: Scorer, among: Iterable[Position], at_most: int | None = None
+) -> list[Position]:
+    """Return the positions by score, the best first. Of a lesson's copies, only the best comes."""
+    if at_most == 0:
+        return []
+    scores = {position: scorer.scores[position] for position in among}
+    scorer.relevant.update(scores)
+    best: dict[str, Position] = {}
+    for position in scorer.corpus.best_first(scores):
+        best.setdefault(scorer.corpus.card(position).lesson, position)
+        if len(best) == at_most:
+            break
+    return list(best.values())
 
 
 def _score_output(
@@ -395,31 +403,72 @@ def _subjects(ties: Ties) -> set[Position]:
     return {position for position, tie in ties.items() if tie.is_subject}
 
 
-class Candidate(NamedTuple):
-    entry: Entry
-    layer: str
-    score: float
-    reasons: Sequence[str]
-    doubts: Sequence[str]
+def _render(scorer: Scorer, choices: Sequence[Choice], max_chars: int) -> RecallResult:
+    """Load the chosen entries that may fit, check them against the code, and format them."""
+    loaded, hits, room = [], [], max_chars
+    for choice in choices:
+        hit = scorer.hit(choice.position)
+        if hit:
+            loaded.append(choice)
+            hits.append(hit)
+            room -= len(hit.found.entry.id + hit.found.entry.conclusion)
+        if room < 0:
+            break
+    if not hits:
+        return RecallResult()
+
+    items = checked([hit.found for hit in hits])
+    for number, choice in enumerate(loaded):
+        hits[number] = hits[number]._replace(doubts=items[number].doubts)
+        if not choice.is_whole:
+            items[number] = items[number]._replace(is_whole=False)
+
+    may_write = agent_access(hits[0].found.layer.personal()).may_write
+    text, held = brief(HEADING, items, max_chars - len(_advice(items, may_write)))
+    return RecallResult(text + _advice(items[:held], may_write), hits[:held], loaded[:held])
 
 
-class Trial(NamedTuple):
-    text: str
-    given: list[Candidate]
-    runners_up: list[Candidate]  # the best of those past the limits
-    left_out: int
+def _advice(items: Sequence[AnnotatedEntry], may_write: bool) -> str:
+    advice = ""
+    if any(item.untold for item in items):
+        advice += _FOR_LINES
+    if any(item.doubts for item in items):
+        advice += _FOR_STALE if may_write else _FOR_STALE_READ_ONLY
+    return advice
 
 
-def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
-    snapshots, paths = every_layer(workspace), [workspace.path_from_root(path)] if path else []
-    scorer, config = Scorer(snapshots), snapshots[0].config
-    at_most = config[RECALL_ENTRIES]
-    best = list(
-        islice(relevant(scorer, scorer.rank(prompt), prompt, paths), at_most + _TRIAL_RUNNERS_UP)
-    )
-    text, hits, _ = format_recall(scorer, map(Choice, best[:at_most]), config[RECALL_CHARS])
-    rows = [
-        Candidate(hit.found.entry, hit.found.layer.name, hit.score, hit.reasons, hit.doubts or ())
-        for hit in [*hits, *filter(None, map(scorer.hit, best[len(hits) :]))]
-    ]
-    return Trial(text, rows[: len(hits)], rows[len(hits) :], len(scorer.relevant) - len(hits))
+def _audit(project: Snapshot, scorer: Scorer, given: RecallResult) -> Audit:
+    """Only terms that the memory has too are kept, and only from entries that hold no secret."""
+    from git_pmem.rules.credentials import may_hold_credential, redact
+
+    hits, whole = {}, set()
+    for choice, told in zip(given.choices, given.hits, strict=True):
+        hits[choice.position] = told
+        if choice.is_whole:
+            whole.add(choice.position)
+    for position in islice(scorer.corpus.best_first(scorer.scores), _RUNNERS_UP):
+        runner_up = None if position in hits else scorer.hit(position)
+        if runner_up:
+            hits[position] = runner_up
+
+    terms, rows = set[str](), []
+    for position, hit in hits.items():
+        is_safe = not may_hold_credential(hit.found.entry.text)
+        if is_safe:
+            terms.update(scorer.matched_terms(position))
+        rows.append(
+            {
+                "id": redact(hit.found.entry.id),
+                "score": round(hit.score, 2),
+                "relevant": position in scorer.relevant,
+                "whole": position in whole,
+                "reasons": hit.reasons if is_safe else [],
+            }
+        )
+    facts = {
+        "terms": sorted(terms)[:_AUDITED_TERMS],
+        "candidates": rows,
+        "ids": [redact(entry_id) for entry_id in given.ids],
+        "chars": len(given.text),
+    }
+    return Audit(project.layer, facts)
