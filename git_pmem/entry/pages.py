@@ -14,6 +14,9 @@ from git_pmem.errors import PmemError
 _UNPORTABLE = r'(?i)[<>:"|?*\t\r\n]|[ .](?:/|$)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)'
 _MAX_NAME_BYTES = 200
 
+_FRONT_MATTER = r"(?s)---[ \t]*\n([^\n:]*:.*?)\n---[ \t]*\n"
+_KEY = r"\s*([\w-]+):(?:\s|$)|([\w-]+):|(\w[\w .-]*):(?:\s|$)"
+
 _PAGE_IN_TEXT = rf"(?a)(?:(?<![\w/])\{FOLDER}/|\]\((?:\.\.?/)*){PAGES}/([^\s`*?]+?)\.md\b"
 
 
@@ -57,16 +60,26 @@ def by_importance(files: Collection[str]) -> list[str]:
 
 
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    """Split a page into the `key: value` lines between two `---`, which need not be YAML, and the
-    rest.
+    """Split Markdown into the fields between two `---`, and the rest.
+
+    They need not be YAML, and Cursor's are not. So a key's value is simply the lines up to the
+    next key, with a line break before each item of a list.
     """
     text = text.removeprefix(BOM).replace("\r\n", "\n").lstrip("\n")
-    match = re.match(r"(?s)---[ \t]*\n(.*?)\n---[ \t]*\n", text)
-    if not match or ":" not in match[1].partition("\n")[0]:
+    match = re.match(_FRONT_MATTER, text)
+    if not match:
         return {}, text
-    matter, body = match[1], text[match.end() :]
-    pairs = (line.partition(":") for line in matter.split("\n"))
-    return {key.strip().lower(): value.strip().strip("\"'") for key, _, value in pairs}, body
+    values: dict[str, list[str]] = {}
+    value: list[str] = []
+    for line in match[1].split("\n"):
+        key = re.match(_KEY, line)
+        if key:
+            value = values.setdefault((key[1] or key[2] or key[3]).strip().lower(), [])
+            value.append(line[key.end() :].strip().lstrip(">|"))
+        elif not line.lstrip().startswith("#"):
+            value.append(re.sub(r"^-\s", "\n", line.strip()))
+    fields = {name: " ".join(lines).strip().strip("\"'") for name, lines in values.items()}
+    return fields, text[match.end() :]
 
 
 def outline(text: str) -> Outline:
@@ -80,7 +93,8 @@ def outline(text: str) -> Outline:
     else:
         title = ""
     first = next((line for line in lines if not line.startswith(("#", "```", "<!--"))), "")
-    return Outline(fields.get("title") or title, fields.get("summary") or first.lstrip("> "))
+    title, summary = fields.get("title") or title, fields.get("summary") or first.lstrip("> ")
+    return Outline(title.replace("\n", ""), summary.replace("\n", ""))
 
 
 def patched(text: str, old: str, new: str) -> str:

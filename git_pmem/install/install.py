@@ -62,7 +62,7 @@ class Setup(NamedTuple):
 
 
 class _File(NamedTuple):
-    content: bytes  # of a symlink, its target
+    text: str  # of a symlink, its target
     mode: int | None
 
 
@@ -123,7 +123,7 @@ def replacing(files: Mapping[Path, str | Path | None], mode: int | None = None) 
 
 def _wanted(new: str | Path | None, old: _File | None, mode: int | None) -> _File | None:
     if isinstance(new, str):
-        return _File(new.encode(errors="surrogateescape"), mode or (old.mode if old else None))
+        return _File(new, mode or (old.mode if old else None))
     return _read(new) if new else None
 
 
@@ -131,10 +131,8 @@ def _read(path: Path) -> _File | None:
     if not os.path.lexists(path):
         return None
     if path.is_symlink():
-        content = os.fsencode(os.readlink(path))
-    else:
-        content = path.read_bytes()
-    return _File(content, path.lstat().st_mode)
+        return _File(os.readlink(path), path.lstat().st_mode)
+    return _File(path.read_bytes().decode(errors="surrogateescape"), path.lstat().st_mode)
 
 
 def _swap(files: Mapping[Path, _File | None]) -> None:
@@ -159,13 +157,8 @@ def _swap(files: Mapping[Path, _File | None]) -> None:
 
 def _write(path: Path, file: _File) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
     if file.mode and stat.S_ISLNK(file.mode):
-        path.symlink_to(os.fsdecode(file.content))
-        return
-    with path.open("xb") as stream:
-        if file.mode:  # first, since a host's settings may hold keys
-            path.chmod(stat.S_IMODE(file.mode))
-        stream.write(file.content)
-        stream.flush()
-        disk.flush(stream.fileno())
+        path.unlink(missing_ok=True)
+        path.symlink_to(file.text)
+    else:
+        disk.write_new(str(path), file.text, mode=file.mode)

@@ -53,16 +53,18 @@ def flush(descriptor: int) -> None:
     os.fsync(descriptor)
 
 
-def write_new(path: str, text: str, *, like: str | None = None) -> None:
-    """Write and flush a fresh file, with the permissions of `like` if that exists."""
+def write_new(path: str, text: str, *, like: str | None = None, mode: int | None = None) -> None:
+    """Write and flush a fresh file, with the permissions of `like` if that exists, or `mode`."""
+    if like and os.path.exists(like):
+        mode = os.stat(like).st_mode
     with suppress(FileNotFoundError):
         retry(lambda: os.unlink(path))
     with open(path, "xb") as file:
+        if mode is not None:  # before the text, which may hold keys
+            os.chmod(path, stat.S_IMODE(mode))
         file.write(text.encode(errors="surrogateescape"))
         file.flush()
         flush(file.fileno())
-    if like and os.path.exists(like):
-        os.chmod(path, stat.S_IMODE(os.stat(like).st_mode))
 
 
 def move(source: str, destination: str) -> None:

@@ -252,22 +252,7 @@ class FrontMatter(NamedTuple):
 
 
 def front_matter_of(text: str) -> FrontMatter:
-    """Split a file into its front matter and its body.
-
-    Cursor's is not valid YAML, so a key's value is simply the lines up to the next key.
-    """
-    known, body = split_front_matter(text)
-    whole = text.replace("\r\n", "\n")
-    fields: dict[str, list[str]] = {}
-    value: list[str] = []
-    if known:
-        for line in whole[: len(whole) - len(body)].split("\n"):
-            if key := re.match(r"\s*([\w-]+):(?:\s|$)|([\w-]+):", line):
-                value = fields.setdefault((key[1] or key[2]).lower(), [])
-                value.append(line[key.end() :].strip().lstrip(">|"))
-            elif line.strip() != "---" and not line.lstrip().startswith("#"):
-                value.append(re.sub(r"^-\s", "\n", line.strip()))
-    return FrontMatter({k: " ".join(v).strip().strip("\"'") for k, v in fields.items()}, body)
+    return FrontMatter(*split_front_matter(text))
 
 
 def _split(given: str) -> list[str]:
