@@ -1,7 +1,7 @@
 """Taking in what an importer found, as one write. Every item is accounted for."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator
 from itertools import chain, count
 from typing import NamedTuple
 
@@ -26,7 +26,6 @@ from git_pmem.entry.pages import is_fixed, page_file, page_name
 from git_pmem.entry.parse import BOM, bom_of, split_lines
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.items import InPlace, Record, Skipped, SourceContent, SourcePage
-from git_pmem.importers.outdated import ALREADY, EarlierImports, is_outdated
 from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_entry, admit_text
@@ -37,6 +36,7 @@ from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
 from git_pmem.words.similar import find_similar
 
+_ALREADY = "it is already imported"
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
 
@@ -47,7 +47,6 @@ class NewPages:
     def __init__(self, now: Snapshot) -> None:
         self.files: dict[str, str] = {}
         self._shrunk: dict[str, str | None] = {}  # pages whose text has become entries
-        self.leaving: set[str] = set()  # pages that may go, and so take no room
         self._now = now
         self._limit = now.config[PAGE_CHARS]
         self._overflow = ""
@@ -122,7 +121,7 @@ class NewPages:
 
     def _add(self, planned: dict[str, str]) -> None:
         limit = self._now.config[MAX_PAGES]
-        if len(self._now.page_files) + len(self.files) + len(planned) > limit + len(self.leaving):
+        if len(self._now.page_files) + len(self.files) + len(planned) > limit:
             raise PmemError(f"there is no room in {limit:,} pages; raise {MAX_PAGES.key}")
         self.files |= planned
 
@@ -155,14 +154,13 @@ def _parts(text: str, limit: int) -> Iterator[str]:
 
 class ItemResult(NamedTuple):
     source: str
-    result: str  # imported, updated, page or skipped
+    result: str  # imported, page or skipped
     id: str | None = None
     page: str | None = None
     reason: str | None = None
     served: str | None = None  # the entry's line in a summary
     similar: str | None = None  # in a preview: what it nearly repeats or may oppose
     unsure: str | None = None  # why a person should look at it
-    replaces: Sequence[str] = ()  # the ids of what an earlier import made of it
     entry: Entry | None = None  # as it is stored
 
 
@@ -210,7 +208,6 @@ class _Import:
         self._now, self._source, self._pages = now, source, NewPages(now)
         self._results: dict[int, ItemResult] = {}  # by position in the source
         self._added: dict[str, Placement] = {}
-        self._updated: dict[str, Placement] = {}
         self._earlier = {*now.catalogue.ids, *now.catalogue.unreadable}
         self._shared = shared_beside(now)
         self._items = list(source.items)
@@ -221,8 +218,6 @@ class _Import:
             pages = self._pages.earlier_overflow()
             self._earlier.update(entry_id for text in pages for entry_id in mentioned_ids(text))
             self._earlier -= self._waiting.keys()
-        notes = [item for item in self._items if isinstance(item, Record)]
-        self._earlier_imports = EarlierImports(now, notes, self._earlier | self._waiting.keys())
 
     @property
     def new_entries(self) -> list[Entry]:
@@ -247,13 +242,8 @@ class _Import:
             r for position, r in records.values() if self._results[position].result != "skipped"
         ]
         rest = self._without(taken)
-        emptied = [copy.file for record in taken for copy in self._replaced_by(record)]
-        files = [*(place.file for place in self._source.in_place), *emptied]
-        documents = {file: rest.document(file) for file in files}
-        for record in taken:
-            for name in self._earlier_imports.pages_replaced_by(record):
-                self._pages.remove(name)
-        documents |= placed(rest, [*self._updated.values(), *self._added.values()]).documents
+        documents = {place.file: rest.document(place.file) for place in self._source.in_place}
+        documents |= placed(rest, list(self._added.values())).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
         change = Change(documents, self._pages.changes, may_make_room=False)
@@ -269,12 +259,11 @@ class _Import:
         self._waiting = dict(waiting)
         for position, item in enumerate(self._items):
             if isinstance(item, Record) and (paged := waiting.pop(item.entry.id, None)):
-                entry = item.entry if paged.entry == item.earlier else paged.entry
-                self._items[position] = item._replace(entry=entry, long_form="", whole=None)
+                self._items[position] = item._replace(entry=paged.entry, long_form="", whole=None)
         self._items += waiting.values()  # such as notes that were converted in place
 
     def _screen(self) -> dict[str, tuple[int, Record]]:
-        """Skip, update or page each item that needs no room, and return the others by id."""
+        """Skip or page each item that needs no room, and return the others by id."""
         records: dict[str, tuple[int, Record]] = {}
         for position, item in enumerate(counted(self._items, "checking notes")):
             try:
@@ -282,8 +271,6 @@ class _Import:
                     raise PmemError(item.reason)
                 if isinstance(item, SourcePage):
                     self._take_page(position, item)
-                elif is_outdated(self._now, item):
-                    self._update(position, self._with_stored_paths(item))
                 else:
                     record = self._admitted(self._with_stored_paths(item), records)
                     records[record.entry.id] = position, record
@@ -295,13 +282,6 @@ class _Import:
         root = self._now.layer.git.directory
         whole = record.whole and entry_with_stored_paths(record.whole, root)
         return record._replace(entry=entry_with_stored_paths(record.entry, root), whole=whole)
-
-    def _update(self, position: int, record: Record) -> None:
-        entry = record.entry
-        self._updated[entry.id] = Placement(entry)
-        self._results[position] = ItemResult(
-            record.source, "updated", entry.id, served=_served(entry), entry=entry
-        )
 
     def _admitted(self, record: Record, others: dict[str, tuple[int, Record]]) -> Record:
         entry = record.entry
@@ -320,13 +300,10 @@ class _Import:
             if known and name in known[0].entry.values("page") and not self._pages.has(name):
                 self._pages.put(name, record.long_form)  # the entry was written from a preview
             differs = known and not known[0].entry.says_same_as(entry)
-            reason = f"the entry '{entry.id}' is here and differs" if differs else ALREADY
-            raise PmemError(reason + self._earlier_imports.leftovers(record))
+            reason = f"the entry '{entry.id}' is here and differs" if differs else _ALREADY
+            raise PmemError(reason)
         if (owner := first_with(self._shared, entry.id)) and not is_override(entry, owner.layer):
             raise PmemError(f"its id '{entry.id}' would hide an entry of {owner.layer.name}")
-        if reason := self._earlier_imports.reason_to_skip(record):
-            raise PmemError(reason)
-        self._pages.leaving.update(self._earlier_imports.pages_replaced_by(record))
         return record._replace(
             entry=entry, whole=record.whole and record.whole._replace(id=entry.id)
         )
@@ -347,7 +324,7 @@ class _Import:
         _admit_lines([page.name, *split_lines(page.text)])
         name, is_new = self._pages.put(page.name, page.text)
         if not is_new:
-            raise PmemError(ALREADY)
+            raise PmemError(_ALREADY)
         self._results[position] = ItemResult(page.source, "page", page=name)
 
     def _room(self, leaving: list[Record]) -> Size:
@@ -356,13 +333,11 @@ class _Import:
 
     def _place(self, position: int, record: Record, room: Size) -> Size:
         """Decide where a record goes, and return the room that it takes in the core."""
-        replaces = [copy.entry.id for copy in self._replaced_by(record)]
         if not record.entry.conclusion:  # it is all code
             self._take_page(
                 position,
                 SourcePage(record.source, f"{IMPORTED}/{record.entry.id}", record.long_form),
             )
-            self._results[position] = self._results[position]._replace(replaces=replaces)
             return Size(0, 0)
         entry, page = self._entry_and_page(record)
         size, here, taken = measure(entry.text), self._now.catalogue, Size(0, 0)
@@ -391,7 +366,6 @@ class _Import:
             page,
             served=_served(entry),
             unsure=record.doubt or None,
-            replaces=replaces,
             entry=stored,
         )
         return taken
@@ -407,25 +381,19 @@ class _Import:
         page, _ = self._pages.put(name, record.long_form)
         return _pointing(record.entry, page), page
 
-    def _replaced_by(self, record: Record) -> list[Located]:
-        return self._earlier_imports.replaced_by(record)
-
     def _skip(self, position: int, reason: str) -> None:
         source = self._items[position].source
         self._results[position] = ItemResult(redact(source), "skipped", reason=redact(reason))
 
     def _without(self, records: list[Record]) -> Snapshot:
-        """The layer, less the notes converted in place and the entries that are replaced."""
-        places = self._source.in_place
-        for place in (each for each in places if self._now.text(each.file) != each.text):
-            raise StaleWriteError(f"{place.file} was edited during the import", "import it again")
-        changes = {place.file: _remainder(place, records) for place in places}
-        rest = self._now.with_changes(changes) if changes else self._now
-        ids = {copy.entry.id for record in records for copy in self._replaced_by(record)}
-        leaving = dict.fromkeys(map(rest.catalogue.require, ids))
-        documents = edited_documents(rest.document, leaving) if leaving else {}
-        texts = {name: document.text or None for name, document in documents.items()}
-        return rest.with_changes(texts, documents) if texts else rest
+        """Return the layer without the notes that are converted in place."""
+        changes = {}
+        for place in self._source.in_place:
+            if self._now.text(place.file) != place.text:
+                message = f"{place.file} was edited during the import"
+                raise StaleWriteError(message, "import it again")
+            changes[place.file] = _remainder(place, records)
+        return self._now.with_changes(changes) if changes else self._now
 
 
 def _served(entry: Entry) -> str:

@@ -28,9 +28,6 @@ class Record(NamedTuple):
     long_form: str = ""  # the original, where flat details cannot hold it
     lines: Sequence[int] = ()  # in a memory file that is converted in place
     whole: Entry | None = None  # with all its details, where only length calls for `long_form`
-    other_ids: frozenset[str] = frozenset()  # under which an earlier release may have stored it
-    earlier: Entry | None = None  # what an earlier release made of it, where that is known
-    file_text: str = ""  # of its whole file, which shows whether such an entry has been edited
     doubt: str = ""  # why a person should look at it
 
 
@@ -236,8 +233,7 @@ def resolved(found: list[Linked | Item]) -> Iterator[Item]:
             record, keys = each.record, dict.fromkeys(replacements[each.key])
             links = [f"superseded-by: {newest[k].record.entry.id}" for k in keys if k in newest]
             if keys:
-                earlier = record.earlier and _retired(record.earlier, links)
-                record = record._replace(entry=_retired(record.entry, links), earlier=earlier)
+                record = record._replace(entry=_retired(record.entry, links))
             yield record
 
 

@@ -51,7 +51,6 @@ _RULE_WORDINGS = (
     r"(?i)(^|[.:;,—] )(use|prefer|avoid|keep)\s",
     r"^No\s",
 )
-# It also tells such a fact, if a person makes it a constraint, from one of an earlier release.
 _CONVENTION_TAG = "tag: convention"
 
 
@@ -161,11 +160,9 @@ class _Store:
         text, details = self._with_our_ids(text, raw), [*details, f"tag: {raw.domain}"]
         entry = made_entry(self._ids[raw.key], raw.date, status, kind, text, details)
         replaced = [] if stated == "draft" else self._named(raw, "supersedes")
-        record = Record(raw.source, entry)
         if kind == "constraint" and not _is_rule(raw, entry):
-            fact = entry._replace(kind="fact", details=(*entry.details, _CONVENTION_TAG))
-            record = Record(raw.source, fact, earlier=entry)
-        return Linked(record, raw.key, raw.time, replaced, [])
+            entry = entry._replace(kind="fact", details=(*entry.details, _CONVENTION_TAG))
+        return Linked(Record(raw.source, entry), raw.key, raw.time, replaced, [])
 
     def _has_expired(self, raw: _Raw) -> bool:
         age = date.fromisoformat(today()) - date.fromisoformat(raw.date)

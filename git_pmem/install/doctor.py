@@ -11,7 +11,7 @@ from git_pmem.errors import UnreadableFileError
 from git_pmem.extras.notes import summarizer_failure
 from git_pmem.git import discover
 from git_pmem.git.run import find_program
-from git_pmem.install.driver import COMMAND, EARLIER_COMMANDS, registered_driver
+from git_pmem.install.driver import COMMAND, registered_driver
 from git_pmem.install.gaps import has_bans
 from git_pmem.install.hooks import find_hooks
 from git_pmem.recall.status import unread_memory
@@ -119,7 +119,7 @@ def _hooks(workspace: Workspace) -> Iterator[Diagnosis]:
 
 def _driver(workspace: Workspace) -> Diagnosis:
     command = registered_driver(workspace)
-    if command not in (COMMAND, *EARLIER_COMMANDS):
+    if "pmem merge-driver" not in (command or ""):
         return Diagnosis("merge driver", "it is not registered in this clone", "git pmem init")
     for path, driver in discover.merge_drivers(workspace.git, _entry_paths(workspace)).items():
         if driver != "pmem":

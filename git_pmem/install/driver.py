@@ -44,10 +44,6 @@ _BY_ENTRY = (
     "merged) exit 0;; conflict) exit 1;; esac; "
     f"echo 'warning: git-pmem did not run, so the memory is merged as text. {REMEDY}' >&2; "
 )
-_EARLIER_BY_ENTRY = (
-    'case "$(command -v git-pmem >/dev/null && git-pmem merge-driver %O %A %B %L)" in '
-    "merged) exit 0;; conflict) exit 1;; esac; "
-)
 _AS_TEXT = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
 
 # A result that cannot be saved takes %A with it, since only that makes every git stop the merge.
@@ -59,7 +55,6 @@ _AS_TEXT_OR_STOP = (
     "rm -f %A; echo 'error: the merged memory could not be saved: check the disk space' >&2; exit 1"
 )
 COMMAND = _BY_ENTRY + _AS_TEXT_OR_STOP
-EARLIER_COMMANDS = (_EARLIER_BY_ENTRY + _AS_TEXT, _EARLIER_BY_ENTRY + _AS_TEXT_OR_STOP)
 
 
 def install_aliases(git: Git, scope: str, users: Iterable[str], *, apply: bool) -> list[str]:
@@ -144,7 +139,7 @@ def _change(git: Git, scope: str, wanted: Mapping[str, str | None], apply: bool)
 def run_driver(git: Git, base: str, ours: str, theirs: str, marker_size: int) -> bool:
     """Merge into `ours`, by entry or else as text. Returns whether the result is clean.
 
-    The text merge is done here because that of the earliest command writes in place.
+    The text merge is done here, since the fallback in `COMMAND` warns of a broken installation.
     """
     before = os.stat(ours).st_ino
     try:

@@ -85,11 +85,8 @@ _MARKER = "\n# git pmem:"
 _GATE = f"{HAS_ASKED} || exit 0"
 # Where the pre-commit framework and lefthook move a hook that they find.
 _LEGACY, _OLD = ".legacy", ".old"
-# Earlier releases wrote these, so they are no sign that the user has edited a hook.
-_EARLIER_LINES = (
-    "    git-pmem check --hook || exit",
-    "if command -v git-pmem >/dev/null; then git-pmem check --replay </dev/null >&2; fi",
-)
+# A line of our hook that has one of these is ours to renew, whatever else it says.
+_OUR_WORDS = (KEPT, "git-pmem check ")
 
 
 def lines_to_run(earlier: Path, name: str) -> list[str]:
@@ -317,9 +314,13 @@ def _is_tracked(path: Path) -> bool:
 def _is_edited(hook: Path) -> bool:
     if not _is_ours(hook):
         return False
-    ours = {"", _GATE, *STAND_IN, *_EARLIER_LINES, *_shipped(hook)}
-    lines = set(text_of(hook).splitlines()) - ours
-    return any(KEPT not in line and not line.startswith('PATH="$PATH":') for line in lines)
+    ours = {"", _GATE, *STAND_IN, *_shipped(hook)}
+    for line in text_of(hook).splitlines():
+        if line in ours or line.startswith('PATH="$PATH":'):
+            continue
+        if not any(words in line for words in _OUR_WORDS):
+            return True
+    return False
 
 
 def _refuse_edited(hook: Path, hint: str) -> None:

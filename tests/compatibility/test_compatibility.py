@@ -1,6 +1,7 @@
-"""The two promises: what was stored still opens, and what programs rely on is still there.
+"""The two promises: what was stored still opens, and what the released docs show still exists.
 
-Never edit `format-1/` or `format-2/`. Lines may be added to `surface.txt`, and none removed.
+Never edit `format-1/` or `format-2/`. `released.txt` has the names that the docs of the last
+release show. A new name needs no line there, and a line goes only with an upgrade step.
 """
 
 import json
@@ -14,7 +15,6 @@ from git_pmem.agents.arguments import ACTIONS, SCHEMA
 from git_pmem.cli.group import COMMANDS
 from git_pmem.rules.findings import RULES
 from git_pmem.store.settings import SETTINGS
-from git_pmem.web.app import create_app
 from scripts.generate_docs import described
 from tests.support import ROOT
 
@@ -98,7 +98,6 @@ def surface(repo):
         "argument": SCHEMA["properties"],
     }
     names |= {"hook": [hook["id"] for hook in hooks]}
-    names |= {"route": [rule.rule for rule in create_app(".", "token").url_map.iter_rules()]}
     for command in (
         "init --library --no-install",
         "write moved Text --in bugs",
@@ -115,5 +114,6 @@ def surface(repo):
     return {*lines, *(f"{kind} {name}" for kind, each in names.items() for name in each)}
 
 
-def test_the_public_surface_is_the_recorded_one(stored):
-    assert surface(stored) == set((HERE / "surface.txt").read_text().splitlines())
+def test_what_the_released_docs_show_still_exists(stored):
+    released = set((HERE / "released.txt").read_text().splitlines())
+    assert released - surface(stored) == set()

@@ -1,4 +1,4 @@
-"""Which of Mulch's conventions become rules, and how an earlier import follows."""
+"""Which of Mulch's conventions become rules."""
 
 import pytest
 
@@ -33,27 +33,14 @@ def test_only_a_foundational_rule_is_a_constraint(repo):
 
 
 @pytest.mark.parametrize("form", ["--no-library", "--library"])
-def test_importing_again_updates_only_what_nobody_edited(repo, form):
+def test_importing_again_leaves_a_fact_that_was_made_a_constraint(repo, form):
     repo.pmem("init", form, "--no-install")
-    put_conventions(repo, ["Untouched", "Edited", "Promoted"])
+    put_conventions(repo, ["Untouched", "Promoted"])
     repo.pmem("import", "mulch", ".", "--apply")
     ids = {entry["conclusion"]: entry["id"] for entry in repo.json("read")}
-    for file in (repo.path / ".ai").rglob("*.md"):  # as an earlier release wrote them
-        text = file.read_text().replace("[kind=fact]", "[kind=constraint]")
-        text = text.replace("  - tag: convention\n", "")
-        file.write_text(text.replace(": Edited\n", ": Edited\n  - why: we rely on it\n"))
-
-    assert "2 constraints from an earlier import" in str(repo.pmem("summary", "--brief"))
-    before = repo.contents()
-    assert repo.json("import", "mulch", ".")["updated"] == 2
-    assert repo.contents() == before
-    repo.pmem("import", "mulch", ".", "--apply")
-    assert kinds(repo) == {"Untouched": "fact", "Edited": "constraint", "Promoted": "fact"}
-
     repo.pmem("write", ids["Promoted"], "Promoted", "--kind", "constraint")
-    assert repo.json("import", "mulch", ".", "--apply")["updated"] == 0
-    assert kinds(repo)["Promoted"] == "constraint"
-    assert len(repo.json("read")) == 3
+    assert repo.json("import", "mulch", ".", "--apply")["files"] == []
+    assert kinds(repo) == {"Untouched": "fact", "Promoted": "constraint"}
 
 
 def test_a_custom_type_has_the_kind_of_the_type_that_it_extends(repo):

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from git_pmem.importers.items import Record
 from git_pmem.importers.markdown.reader import notes_in
 from tests.importers.test_meaning import entries
-from tests.support import entry
 
 BODY = "## Context\n\n- Mail gets lost.\n\n## Decision\n\nWe use a queue.\n"
 
@@ -176,70 +175,6 @@ def test_rules_keep_their_scope(library, file, matter, paths):
     library.put(file, f"{matter}- Never log a token.\n- Never guess.\n")
     report = (library / file.rpartition("/")[0]).json("import", "markdown", ".")
     assert [d[6:] for d in report["entries"][-1]["details"]] == paths
-    assert not any(item["replaces"] for item in report["items"])
-
-
-MAIL = "# ADR: Mail\n\n# Status\n- Superseded by 2\n\n# Decision\nWe send mail through Redis.\n"
-MAIL += "\n# Context\n- Mail gets lost.\n- Restarts are common.\n"
-AS_0_2_IMPORTED_IT = {
-    "mail-gets-lost-5c09b8": "Context: Mail gets lost.",
-    "restarts-are-common-15c89f": "Context: Restarts are common.",
-    "superseded-by-2-5ff881": "Status: Superseded by 2",
-    "we-send-mail-through-redis-9cc7a4": "We send mail through Redis.",
-}
-
-
-@pytest.fixture
-def earlier(memory):
-    memory.put("a.md", MAIL)
-    memory.write_all({"id": key, "conclusion": text} for key, text in AS_0_2_IMPORTED_IT.items())
-    memory.commit()
-    return memory
-
-
-def test_importing_again_replaces_the_fragments_and_says_so(earlier):
-    preview = earlier.pmem("import", "markdown", "a.md").stdout
-    assert preview.startswith("1 imported, 0 to pages, 0 skipped, 4 of an earlier import replaced")
-    assert f"would replace {', '.join(AS_0_2_IMPORTED_IT)}" in preview
-    earlier.pmem("import", "markdown", "a.md", "--apply")
-    assert [each["status"] for each in earlier.json("read")] == ["superseded"]
-    assert earlier.json("import", "markdown", "a.md", "--apply")["files"] == []
-    earlier.pmem("undo")
-    assert earlier.ids() == list(AS_0_2_IMPORTED_IT)
-
-
-@pytest.mark.parametrize("edit", [["--kind", "bug"], ["Mail"], ["--tag", "ours"]], ids=" ".join)
-@pytest.mark.parametrize("is_committed", [False, True])
-def test_and_keeps_them_all_if_one_was_edited(earlier, edit, is_committed):
-    earlier.pmem("write", "mail-gets-lost-5c09b8", *edit)
-    if is_committed:
-        earlier.commit()
-        earlier.git("clean", "-xdf")
-    report = earlier.json("import", "markdown", "a.md", "--apply")
-    assert report["files"] == []
-    assert "'mail-gets-lost-5c09b8' or its source has changed" in report["items"][0]["reason"]
-
-
-def test_and_if_another_entry_links_to_one(earlier):
-    earlier.pmem("write", "own", "Ours", "--detail", "relates-to: mail-gets-lost-5c09b8")
-    report = earlier.json("import", "markdown", "a.md", "--apply")
-    assert report["files"] == []
-    assert "another entry links to 'mail-gets-lost-5c09b8'" in report["items"][0]["reason"]
-
-
-def test_fragments_are_named_if_the_new_entry_was_written_first(earlier):
-    earlier.pmem(
-        "write", "--stdin", stdin=earlier.pmem("import", "markdown", "a.md", "--json").stdout
-    )
-    assert (
-        "mail-gets-lost-5c09b8" in earlier.json("import", "markdown", "a.md")["items"][0]["reason"]
-    )
-
-
-def test_a_word_that_was_added_before_the_first_commit_is_an_edit(library):
-    library.put("a.md", MAIL)
-    library.put(".ai/library/a.md", entry("mail-gets-lost-5c09b8", "Mail gets lost on Fridays."))
-    assert library.json("import", "markdown", "a.md", "--apply")["files"] == []
 
 
 @pytest.mark.parametrize("options", [[], ["--apply"]])

@@ -5,9 +5,14 @@ import sys
 
 import pytest
 
-from git_pmem.install.driver import COMMAND, EARLIER_COMMANDS, KEY
+from git_pmem.install.driver import COMMAND, KEY
 from tests.support import ROOT, entry, filler, new_repository
 
+EARLIER = (
+    'case "$(command -v git-pmem >/dev/null && git-pmem merge-driver %O %A %B %L)" in '
+    "merged) exit 0;; conflict) exit 1;; esac; "
+    "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
+)
 THEIRS = "#!/bin/sh\necho theirs ran\n"
 FAULTY = """
 import os, sys
@@ -72,7 +77,7 @@ def diverge(repo, driver, tail):
 @pytest.mark.parametrize("tail", [b"", b"\xff\n"])
 @pytest.mark.parametrize("case", ["current", "earlier", "missing"])
 def test_a_merge_that_cannot_be_saved_is_aborted(repo, without_pmem, case, tail):
-    diverge(repo, EARLIER_COMMANDS[0] if case == "earlier" else COMMAND, tail)
+    diverge(repo, EARLIER if case == "earlier" else COMMAND, tail)
     # Under the limit, Python would leave cut-off bytecode behind.
     env = {"PYTHONDONTWRITEBYTECODE": "1"} | (without_pmem if case == "missing" else {})
     merge = repo.run("sh", "-c", "trap '' XFSZ; ulimit -f 8; git merge side", status=None, env=env)
@@ -88,12 +93,11 @@ def test_a_binary_file_is_a_conflict_as_in_git(repo):
     assert repo.git("status", "--porcelain").stdout == "UU .ai/memory.md\n"
 
 
-@pytest.mark.parametrize("earlier", EARLIER_COMMANDS, ids=["first", "second"])
-def test_the_earlier_driver_line_is_sound_and_is_upgraded(repo, earlier):
+def test_the_earlier_driver_line_is_sound_and_is_upgraded(repo):
     repo.pmem("init", "--no-library", "--no-install")
     repo.pmem("install")
-    repo.git("config", KEY, earlier)
-    repo.pmem("doctor")
+    repo.git("config", KEY, EARLIER)
+    assert "`git pmem install` upgrades it" in repo.pmem("doctor").stdout
     repo.pmem("install")
     assert repo.git("config", KEY).stdout == COMMAND + "\n"
 

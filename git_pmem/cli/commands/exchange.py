@@ -83,13 +83,10 @@ def import_command(
 def _totals(results: list[ItemResult], outcome: Outcome) -> str:
     totals = Counter(each.result for each in results)
     parts = [f"{totals['imported']:,} imported", f"{totals['page']:,} to pages"]
-    optional = {
-        "updated": totals["updated"],
-        "of an earlier import replaced": len({i for each in results for i in each.replaces}),
-        "to check": len([each for each in results if each.unsure or each.similar]),
-    }
     parts.append(f"{totals['skipped']:,} skipped")
-    parts += [f"{number:,} {what}" for what, number in optional.items() if number]
+    to_check = [each for each in results if each.unsure or each.similar]
+    if to_check:
+        parts.append(f"{len(to_check):,} to check")
     return f"{', '.join(parts)}: {size_change(outcome)}"
 
 
@@ -99,9 +96,6 @@ def _say_item(item: ItemResult, *, is_preview: bool) -> None:
     indent = " " * 9
     if is_preview and item.served:
         output.say(indent + item.served)
-    if item.replaces:
-        verb = "would replace" if is_preview else "replaced"
-        output.say(f"{indent}{verb} {', '.join(item.replaces)}")
     if is_preview and item.unsure:
         output.say(f"{indent}unsure: {item.unsure}", "yellow")
     if item.similar:
@@ -119,7 +113,6 @@ def _report_json(results: list[ItemResult]) -> dict[str, object]:
             entries.append(result.entry._asdict() | more)
     return {
         "imported": totals["imported"],
-        "updated": totals["updated"],
         "paged": totals["page"],
         "skipped": totals["skipped"],
         "items": items,

@@ -13,7 +13,6 @@ from git_pmem.entry.collection import Selection
 from git_pmem.entry.text import count, count_entries, some_of
 from git_pmem.freshness.assess import assess_all
 from git_pmem.freshness.assessment import MOVED, UNCHECKED, Assessment, Stale, stale_rows
-from git_pmem.importers.outdated import reimport_advice
 from git_pmem.recall.read import read
 from git_pmem.recall.search import AnyHit, Query, search
 from git_pmem.recall.select import recall
@@ -199,8 +198,6 @@ def summary_command(
         status = print_summary(
             snapshots, workspace.folder, as_json=as_json, max_chars=max_chars, is_brief=is_brief
         )
-        if is_brief and not (rev or layer_name or as_json) and (advice := reimport_advice(first)):
-            output.message("hint", advice)
         options.finish(status)
 
 

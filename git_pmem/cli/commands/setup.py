@@ -27,7 +27,6 @@ from git_pmem.errors import UsageError, warn
 from git_pmem.extras.env import described, save_tools
 from git_pmem.extras.env_probes import probe
 from git_pmem.git.discover import find_working_copy
-from git_pmem.importers.outdated import reimport_advice
 from git_pmem.importers.sources import find_sources
 from git_pmem.install.configure import configure, effective, list_settings
 from git_pmem.install.doctor import Diagnosis, diagnose
@@ -301,8 +300,6 @@ def doctor_command(as_json: bool) -> None:
     """
     workspace = Workspace()
     diagnoses = [*diagnose(workspace), *diagnose_hosts(workspace)]
-    if advice := reimport_advice(Snapshot(workspace.project)):
-        diagnoses.append(Diagnosis("import", advice))
     ok = not any(diagnosis.fix for diagnosis in diagnoses)
     if as_json:
         output.say_json({"ok": ok, "checks": [diagnosis.as_json() for diagnosis in diagnoses]})

@@ -22,7 +22,6 @@ from git_pmem.importers.items import (
     find_files,
     read_text,
 )
-from git_pmem.importers.markdown.earlier_ids import ids_of_heading, ids_of_pieces, ids_within
 from git_pmem.importers.markdown.note import Context, Note, lists_choices, note_entry
 from git_pmem.importers.markdown.outline import (
     BULLET,
@@ -62,7 +61,7 @@ class NoteFile:
     def __init__(
         self, name: str, text: str, place: Place = NOWHERE, *, is_in_place: bool = False
     ) -> None:
-        self._name, self._text, self._is_in_place = name, text, is_in_place
+        self._name, self._is_in_place = name, is_in_place
         self._lines = [line.rstrip("\r\n") + "\n" for line in split_lines(text.removeprefix(BOM))]
         self._settled: list[Item] = []
         self._fenced_off: set[int] = set()  # lines that no note may span
@@ -79,18 +78,17 @@ class NoteFile:
         context = context._replace(globs=self._matter.globs)
         record = self._as_one_record()
         if record is None:
-            yield from self._section(self._root, context, ())
+            yield from self._section(self._root, context)
         elif self._is_template(record):
             yield Skipped(f"{self._name}:1", "it is a template")
         else:
             note = Note(record.title, list(lines_of_section(record)), True, is_whole_file=True)
-            earlier = ids_within(self._root, context)
             lines = range(len(self._lines) - len(split_lines(self._matter.body)), record.end)
             if self._matter.is_memory_note:
                 note = note._replace(is_whole_file=False)
                 is_feedback = self._matter.fields["type"] == "feedback"
                 context = context._replace(kind="constraint" if is_feedback else "fact")
-            yield self._item(note, context, lines, earlier)
+            yield self._item(note, context, lines)
 
     def _as_one_record(self) -> Section | None:
         """The file, if it is one record. Its title may be missing, or stand beside its parts."""
@@ -141,18 +139,14 @@ class NoteFile:
         self._fenced_off.update(lines)
         self._lines[lines.start : lines.stop] = ["<!---->\n"] * len(lines)
 
-    def _section(self, section: Section, outer: Context, above: Sequence[str]) -> Iterator[Item]:
-        """Yield the items of a section and of its subsections.
-
-        `above` has the ids of earlier notes that held this section among others.
-        """
+    def _section(self, section: Section, outer: Context) -> Iterator[Item]:
+        """Yield the items of a section and of its subsections."""
         holds_entries = self._fenced_off.intersection(range(section.heading.stop, section.end))
         if section.title and not holds_entries and is_record(section):
             note = Note(section.title, list(lines_of_section(section)), is_record=True)
             lines = range(section.heading.start, section.end)
-            yield self._item(note, outer, lines, [*above, *ids_within(section, outer)])
+            yield self._item(note, outer, lines)
             return
-        above = [*above, *ids_of_heading(section, outer)] if section.title else above
         context = outer.under(section.title, is_topic=section.level > 1)
         if section.level == 1:
             own = context._replace(title=dated(section.title)[1])
@@ -161,15 +155,13 @@ class NoteFile:
         pieces = section.pieces
         if self._is_in_place and section.level <= 1:
             pieces, own = self._after_introduction(pieces), context
-        yield from self._topic(section, pieces, own, above)
+        yield from self._topic(section, pieces, own)
         # A file's one title mostly names the project. With a number, it names one piece of work.
         is_specific = len(self._root.children) > 1 or re.search(r"\d", own.title)
         for child in section.children:
-            yield from self._section(child, own if is_specific else context, above)
+            yield from self._section(child, own if is_specific else context)
 
-    def _topic(
-        self, section: Section, pieces: list[Piece], context: Context, above: Sequence[str]
-    ) -> Iterator[Item]:
+    def _topic(self, section: Section, pieces: list[Piece], context: Context) -> Iterator[Item]:
         # Where tasks have boxes, a line without one only describes, unless its heading says more.
         if context.kind == "task" and self._has_boxes and kind_under(section.title) != "task":
             context = context._replace(kind="fact")
@@ -181,11 +173,10 @@ class NoteFile:
             if reason := self._reason_to_skip(group, context):
                 yield Skipped(source, reason)
                 continue
-            earlier = [*above, *ids_of_pieces(led, section.title or self._name, context)]
             own = context.under(lead.text, is_topic=True) if lead else context
             if is_checklist:
                 own = own._replace(kind="constraint")
-            item = self._item(_note_of(group, is_checklist), own, lines, earlier)
+            item = self._item(_note_of(group, is_checklist), own, lines)
             title = "".join(self._lines[section.heading.start : section.heading.stop])
             page = item.long_form and f"{title}\n{item.long_form}".lstrip("\n")
             yield item._replace(source=source, long_form=page)
@@ -209,13 +200,7 @@ class NoteFile:
             return "it only describes the file"
         return ""
 
-    def _item(
-        self,
-        note: Note,
-        context: Context,
-        lines: Sequence[int],
-        earlier: Iterable[str],
-    ) -> Record:
+    def _item(self, note: Note, context: Context, lines: Sequence[int]) -> Record:
         entry, doubt = note_entry(note, context._replace(globs=self._scope))
         if (about := self._matter.fields.get("description")) and not self._matter.is_record:
             entry = entry._replace(details=(*entry.details, f"from rules on: {about}"))
@@ -224,14 +209,7 @@ class NoteFile:
         blocks = ("".join(self._lines[number] for _, number in run) for run in runs)
         original = "\n\n".join(block.strip("\n") for block in blocks) + "\n"
         source = f"{self._name}:{lines[0] + 1}"
-        record = Record(
-            source,
-            entry,
-            lines=lines,
-            other_ids=frozenset(earlier),
-            doubt=doubt,
-            file_text=self._text,
-        )
+        record = Record(source, entry, lines=lines, doubt=doubt)
         pieces = (piece for line in note.lines for piece in line.piece.walk())
         has_code = any(piece.shape == CODE for piece in pieces)
         is_flat = not has_code and not re.search(r"<!--|(?m:^\[.+\]: )", original)
