@@ -1,23 +1,26 @@
 """What one conversation has been told, and where it works."""
 
 import json
-import marshal
 import os
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 from git_pmem.agents.event import Event, real_path
 from git_pmem.entry.text import checksum, escape
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import common_directory, find_root
 from git_pmem.recall.select import Task, Told
-from git_pmem.store import cache
-from git_pmem.store.disk import locked, retry
+from git_pmem.store import state as stored
+from git_pmem.store.disk import locked
 from git_pmem.store.places import make_private_directory, state_home
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace, memory_root
 
 _KEPT_DAYS, _KEPT_CONVERSATIONS, _KEPT_BASELINES = 30, 500, 100
+_LOCK_SECONDS = 2
 
 Baseline = dict[str, tuple[list[str], list[int]]]  # each layer's ids and checksums
 
@@ -30,7 +33,7 @@ class Knowledge:
 
     def __init__(self) -> None:
         self.known: dict[str, list[int]] = {}  # checksums of an entry, and of each of its lines
-        self.baseline = 0  # names the file with the entries that `known` leaves out
+        self.baseline = 0  # names the saved entries that `known` leaves out
         self.known_checksum = 0  # of the memory, when it last knew all of it
 
 
@@ -86,30 +89,28 @@ class Conversation:
 
 
 def is_known(session: str) -> bool:
-    return os.path.exists(_path(session, ""))
+    return bool(stored.read("SELECT 1 FROM conversations WHERE key = ?", _key(session, "")))
 
 
 @contextmanager
 def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
     """Load a conversation's state, and save it afterwards.
 
-    Hosts run hooks side by side, so this holds a lock. If it cannot, nothing is saved.
+    Hosts run hooks side by side, so this holds the conversation's own lock, which delays no other
+    conversation. Without the lock, or a disk that takes writes, nothing is saved.
     """
-    conversation, path = Conversation(), _path(session, agent)
+    conversation, key = Conversation(), _key(session, agent)
     with ExitStack() as stack:
         with suppress(OSError, PmemError):
             if session:
-                make_private_directory(os.path.dirname(path))
-                stack.enter_context(locked(f"{path}.lock", lambda: 2))
-                conversation.is_saved = True
-        with suppress(OSError, ValueError), open(path, "rb") as file:
-            conversation.load(json.load(file))
+                stack.enter_context(_own_lock(key))
+                conversation.is_saved = _mark_as_used(key)
+        for (content,) in stored.read("SELECT content FROM conversations WHERE key = ?", key):
+            conversation.load(json.loads(content))
         yield conversation
         if conversation.is_saved:
-            with suppress(OSError):  # not flushed: a prompt must not wait for the disk
-                with open(f"{path}.tmp", "w", encoding="utf-8") as scratch:
-                    scratch.write(json.dumps(conversation.fields()))
-                retry(lambda: os.replace(f"{path}.tmp", path))
+            content = json.dumps(conversation.fields())
+            stored.execute("UPDATE conversations SET content = ? WHERE key = ?", content, key)
 
 
 def save_baseline(number: int, columns: Baseline) -> None:
@@ -117,45 +118,67 @@ def save_baseline(number: int, columns: Baseline) -> None:
 
     Conversations that start from the same memory share one.
     """
-    try:
-        os.utime(_baseline_path(number))
-    except OSError:
-        _prune_baselines()
-        cache.save_parts(_baseline_path(number), {"": marshal.dumps(columns, 2)})
+    if stored.read("SELECT 1 FROM baselines WHERE key = ?", number):
+        stored.execute("UPDATE baselines SET used = ? WHERE key = ?", time.time(), number)
+    else:
+        content = json.dumps(columns)
+        stored.execute("REPLACE INTO baselines VALUES (?, ?, ?)", number, time.time(), content)
+        _prune_table("baselines", _KEPT_BASELINES)
 
 
 def load_baseline(number: int) -> Baseline | None:
-    if parts := cache.load(_baseline_path(number)):
-        columns: Baseline = marshal.loads(parts[""])
-        return columns
-    cache.discard(_baseline_path(number))
-    return None
+    rows = stored.read("SELECT content FROM baselines WHERE key = ?", number)
+    return json.loads(rows[0][0]) if rows else None
 
 
 def prune() -> None:
-    limits = {"days": _KEPT_DAYS, "at_most": _KEPT_CONVERSATIONS}
-    for path in cache.expired(_folder(), suffix=".json", **limits):
-        cache.discard(path)
-        cache.discard(f"{path}.lock")
+    _prune_table("conversations", _KEPT_CONVERSATIONS)
 
 
-def _prune_baselines() -> None:
-    for path in cache.expired(_folder(), days=_KEPT_DAYS, at_most=_KEPT_BASELINES, suffix=".known"):
-        cache.discard(path)
+def _prune_table(table: str, at_most: int) -> None:
+    stored.execute(
+        f"DELETE FROM {table} WHERE used < ?"
+        f" OR rowid IN (SELECT rowid FROM {table} ORDER BY used DESC LIMIT -1 OFFSET ?)",
+        time.time() - _KEPT_DAYS * 86_400,
+        at_most,
+    )
 
 
-def _folder() -> str:
-    return os.path.join(state_home(), "conversations")
+def _mark_as_used(key: str) -> bool:
+    """Keep a conversation from being pruned, and return whether that could be written."""
+    statement = (
+        "INSERT INTO conversations VALUES (?, ?, '{}')"
+        " ON CONFLICT (key) DO UPDATE SET used = excluded.used"
+    )
+    return stored.execute(statement, key, time.time()) is None
 
 
-def _baseline_path(number: int) -> str:
-    return os.path.join(_folder(), f"{number:08x}.known")
+@contextmanager
+def _own_lock(key: str) -> Iterator[None]:
+    """Hold a kernel lock, which a killed process gives up, on a file that goes afterwards."""
+    make_private_directory(state_home())
+    path = os.path.join(state_home(), f"{key}.lock")
+    deadline = time.monotonic() + _LOCK_SECONDS
+    while True:
+        patience = max(deadline - time.monotonic(), 0)
+        with open(path, "ab") as file, locked(path, partial(float, patience)):
+            if os.fstat(file.fileno()).st_nlink == 0:
+                continue  # the last holder removed it, and a newcomer would lock a new one
+            try:
+                yield
+            finally:
+                if sys.platform != "win32":
+                    os.unlink(path)
+        break
+    if sys.platform == "win32":  # which removes a file only when nobody has it open
+        with suppress(OSError):
+            os.unlink(path)
 
 
-def _path(session: str, agent: str) -> str:
-    key = f"{session}/{agent}"
-    readable = "".join(filter(str.isalnum, key[:60].encode("ascii", "ignore").decode()))
-    return os.path.join(_folder(), f"{readable}-{checksum(key):08x}.json")
+def _key(session: str, agent: str) -> str:
+    name = f"{session}/{agent}"
+    readable = "".join(filter(str.isalnum, name[:60].encode("ascii", "ignore").decode()))
+    return f"{readable}-{checksum(name):08x}"
 
 
 def is_same_repository(one: str, other: str) -> bool:

@@ -23,7 +23,7 @@ Key = tuple[str, str]  # a layer's name, and an id
 class News:
     """Finds what has changed in the memory since the conversation last saw it.
 
-    A library is too large for the conversation's own file, so it is compared with a saved baseline.
+    A library is too large to save with each conversation, so it is compared with a shared baseline.
     """
 
     def __init__(self, snapshots: list[Snapshot], state: Conversation) -> None:

@@ -17,9 +17,9 @@ from git_pmem.agents.reply import Reply
 from git_pmem.extras.notes import load_notes
 from git_pmem.recall.select import Telling, Told
 from git_pmem.store.events import note_told
-from git_pmem.store.places import hook_mark, touch
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer
+from git_pmem.store.state import note_hook_run
 from git_pmem.store.workspace import Workspace
 
 
@@ -35,7 +35,7 @@ def respond(event: Event, host: Host, part: int) -> str:
     if not workspace.agents.may_read:
         return ""
     if host.name:
-        touch(hook_mark(workspace.root, host.name))
+        note_hook_run(workspace.root, host.name)
 
     if event.kind == START:
         telling = _start(event, host, part, workspace, snapshots)

@@ -15,9 +15,8 @@ from git_pmem.git.run import find_program
 from git_pmem.install.doctor import Diagnosis
 from git_pmem.install.driver import install_aliases, uninstall_aliases
 from git_pmem.install.install import Setup, replacing
-from git_pmem.store.disk import timestamp
-from git_pmem.store.places import hook_mark
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.state import last_hook_run
 from git_pmem.store.workspace import Workspace
 
 _APPROVAL = (
@@ -114,15 +113,10 @@ def diagnose_hosts(workspace: Workspace) -> Iterator[Diagnosis]:
         found = [_diagnose(host, host.name + flag, wiring) for flag, wiring in scopes.items()]
         set_up = [each for each in found if each]
         yield from set_up or [Diagnosis(host.name, "not set up")]
-        if last_run := _last_run(workspace, host):
+        if last_run := last_hook_run(workspace.root, host.name):
             yield Diagnosis(f"{host.name} hook", f"last ran here at {last_run}")
         elif host.needs_server and any("without the hooks" not in each.message for each in set_up):
             yield Diagnosis(f"{host.name} hook", "has not run here yet", is_warning=True)
-
-
-def _last_run(workspace: Workspace, host: Host) -> str:
-    mark = Path(hook_mark(workspace.root, host.name))
-    return timestamp(mark.stat().st_mtime) if mark.exists() else ""
 
 
 def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:

@@ -1,13 +1,12 @@
 """What is installed on this machine, as `git pmem env` found it."""
 
-import json
 import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_pmem.entry.text import escape
-from git_pmem.store import disk
-from git_pmem.store.places import make_private_directory, repository_state
+from git_pmem.errors import PmemError
+from git_pmem.store import state
 
 MAX_CHARS = 500
 
@@ -34,20 +33,13 @@ def stamp_of(path: str) -> str:
 
 
 def load_tools(root: str) -> list[Tool]:
-    try:
-        with open(_path(root), "rb") as file:
-            return [Tool(*map(str, fields)) for fields in json.load(file)]
-    except (OSError, ValueError, TypeError):
-        return []
+    return [Tool(*fields) for fields in state.load(root, "machine") or []]
 
 
 def save_tools(root: str, tools: Sequence[Tool]) -> None:
-    make_private_directory(repository_state(root))
-    disk.replace(_path(root), json.dumps(tools))
-
-
-def _path(root: str) -> str:
-    return os.path.join(repository_state(root), "machine.json")
+    error = state.save(root, "machine", tools)
+    if error:
+        raise PmemError(f"the list cannot be saved: {error.strerror}", f"check {error.filename}")
 
 
 def described(tool: Tool) -> str:
@@ -56,20 +48,19 @@ def described(tool: Tool) -> str:
         remarks.append(f"the project asks for {tool.asked}")
     if tool.has_changed:
         remarks.append("changed since")
-    state = (tool.version or "of unknown version") if tool.path else "not found"
-    return f"{tool.name} {state}" + (f" ({'; '.join(remarks)})" if remarks else "")
+    version = (tool.version or "of unknown version") if tool.path else "not found"
+    return f"{tool.name} {version}" + (f" ({'; '.join(remarks)})" if remarks else "")
 
 
 def machine_text(tools: Sequence[Tool]) -> str:
     """Format the list of this machine's tools, the surprising ones first. It runs nothing."""
     if not tools:
         return ""
-    parts = sorted((escape(described(tool)) for tool in tools), key=lambda part: "(" not in part)
+    parts = [escape(described(tool)) for tool in tools]
+    parts.sort(key=lambda part: "(" not in part)
     heading = f"## This machine, as `git pmem env` found it on {tools[0].date[:10]}\n"
-    for shown in range(len(parts), -1, -1):
-        more = []
-        if shown < len(parts):
-            more.append(f"{len(parts) - shown} more")
-        if len(text := heading + ", ".join(parts[:shown] + more) + "\n") < MAX_CHARS:
-            break
+    text = heading + ", ".join(parts) + "\n"
+    while parts and len(text) >= MAX_CHARS:
+        parts.pop()
+        text = heading + ", ".join([*parts, f"{len(tools) - len(parts)} more"]) + "\n"
     return text

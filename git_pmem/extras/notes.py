@@ -1,18 +1,14 @@
 """The rolling notes by which parallel agents know of each other's work."""
 
-import json
-import os
 from collections.abc import Callable
-from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_pmem.entry.text import one_line
 from git_pmem.errors import PmemError
 from git_pmem.rules.stored import admit_text
-from git_pmem.store import disk
-from git_pmem.store.disk import locked, now
+from git_pmem.store import state
+from git_pmem.store.disk import now
 from git_pmem.store.layers import Layer
-from git_pmem.store.places import make_private_directory, repository_state, state_home
 from git_pmem.store.settings import MAX_NOTES, NOTE_CHARS, NOTES_CHARS
 from git_pmem.store.snapshot import Snapshot
 
@@ -25,39 +21,23 @@ class Note(NamedTuple):
 
 def load_notes(root: str | None) -> list[Note]:
     """Load a repository's notes, or with None those for all projects. The oldest come first."""
-    try:
-        with open(_path(root), "rb") as file:
-            return [Note(**fields) for fields in json.load(file)]
-    except (OSError, ValueError, TypeError):
-        return []
+    return _parsed(state.load(root, "notes"))
 
 
-def update_notes(root: str | None, change: Callable[[list[Note]], list[Note]]) -> None:
-    path = _path(root)
-    make_private_directory(os.path.dirname(path))
-    with locked(f"{path}.lock", lambda: 3):
-        disk.replace(path, json.dumps([note._asdict() for note in change(load_notes(root))]))
+def update_notes(root: str | None, change: Callable[[list[Note]], list[Note]]) -> OSError | None:
+    def changed(stored: Any) -> object:
+        return [note._asdict() for note in change(_parsed(stored))]
+
+    return state.update(root, "notes", changed)
 
 
 def record_summarizer_failure(root: str, cause: str) -> None:
     """Keep why the summarizer failed. An empty cause says that it has worked since."""
-    with suppress(OSError):
-        make_private_directory(repository_state(root))
-        disk.replace(_failure_path(root), cause and f"at {now()}, {cause}")
+    state.save(root, "summarizer-failure", cause and f"at {now()}, {cause}")
 
 
 def summarizer_failure(root: str) -> str:
-    with suppress(OSError), open(_failure_path(root), encoding="utf-8") as file:
-        return file.read()
-    return ""
-
-
-def _failure_path(root: str) -> str:
-    return os.path.join(repository_state(root), "summarizer-failure")
-
-
-def _path(root: str | None) -> str:
-    return os.path.join(repository_state(root) if root else state_home(), "notes.json")
+    return state.load(root, "summarizer-failure") or ""
 
 
 def notes_of(layer: Layer) -> list[Note]:
@@ -81,7 +61,13 @@ def share_note(layer: Layer, conversation: str, text: str) -> None:
             del notes[0]
         return notes
 
-    update_notes(_root(layer), rolled)
+    error = update_notes(_root(layer), rolled)
+    if error:
+        raise PmemError(f"the note cannot be saved: {error.strerror}", f"check {error.filename}")
+
+
+def _parsed(stored: Any) -> list[Note]:
+    return [Note(**fields) for fields in stored or []]
 
 
 def _root(layer: Layer) -> str | None:

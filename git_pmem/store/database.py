@@ -71,6 +71,13 @@ class Database:
             self._connection.close()
             self._connection = None
 
+    def close_if_replaced(self) -> None:
+        """Let a connection that outlives a request follow a file that was deleted or set aside."""
+        with suppress(OSError):
+            if os.stat(self.path).st_ino == self._inode:
+                return
+        self.close()
+
     def start_afresh(self) -> None:
         """Put a damaged file out of the way, unless another process has done so already."""
         self.close()

@@ -1,216 +1,50 @@
 """What has happened on this machine: recalls, writes, the use of entries, and errors.
 
-An event adds one line to a log. The lines are folded into the totals when someone asks for
-those, or when the log is full.
+They share one table. An event that happens again adds to its row:
+
+    kind             subject         context       amount         text
+    audit                            action                       the event
+    told             entry's id      occasion      times
+    read, confirmed  entry's id                    times
+    cost             conversation                  characters
+    error            error's digest  conversation  1 if answered  the symptom
+
+`serial` orders a repository's rows of one kind, and the oldest make room. Texts are JSON.
+Recording never fails, since the record matters less than what it records.
 """
 
 import json
-import os
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterable, Mapping
+from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from git_pmem.entry.text import checksum
-from git_pmem.errors import PmemError
-from git_pmem.store import cache
-from git_pmem.store.disk import locked, now
+from git_pmem.store import state
+from git_pmem.store.disk import now
 from git_pmem.store.layers import Layer
-from git_pmem.store.places import make_private_directory, repository_state
+from git_pmem.store.places import repository_key
 from git_pmem.store.settings import AUDIT
 
-_MAX_NAMES = 50
-_FILE_BYTES = 256 * 1024  # and one earlier file is kept
-
 READ, CONFIRMED = "read", "confirmed"
-_LOG_BYTES = 256 * 1024  # past which the next conversation's start folds it
-_MAX_LOG_BYTES = 4 * _LOG_BYTES  # past which any event does
-_KEPT_ENTRIES, _KEPT_CONVERSATIONS = 20_000, 500
+
+_AUDIT_BYTES = 512 * 1024
+_KEPT_ROWS = {"told": 100_000, READ: 20_000, CONFIRMED: 20_000, "cost": 500, "error": 2_000}
+_PRUNE_EVERY = 50  # events of a kind
+_MAX_NAMES = 50
 _MAX_READ = 200  # entries of one read; more than that is an export
 
-_ERROR_FILE_BYTES = 64 * 1024  # and one earlier file is kept, so an error that has stopped fades
-
-
-def append(path: str, row: object) -> int:
-    """Add a row in one write, so that writers never interleave.
-
-    Return the file's size, or 0 if it failed.
-    """
-    with suppress(OSError):
-        if not os.path.exists(path):
-            make_private_directory(os.path.dirname(path))
-        with open(path, "ab", buffering=0) as file:
-            # The first line break ends a row that a full disk has cut short.
-            file.write(f"\n{json.dumps(row)}\n".encode())
-            return file.tell()
-    return 0
-
-
-def log_rows(lines: Iterable[bytes]) -> Iterator[dict[str, Any]]:
-    """Parse the rows of a log. Damaged lines are passed over."""
-    filled = list(filter(None, lines))
-    try:
-        values = json.loads(b"[%b]" % b",".join(filled))  # far quicker than line by line
-    except ValueError:
-        values = []
-        for line in filled:
-            with suppress(ValueError):
-                values.append(json.loads(line))
-    return (value for value in values if isinstance(value, dict))
-
-
-def record(layer: Layer, action: str, /, **facts: object) -> None:
-    """Add an event to the audit trail.
-
-    It never fails, since the trail matters less than what it records.
-    """
-    if not layer.personal()[AUDIT]:
-        return
-    event = {"time": now(), "action": action, **facts}
-    earlier, path = _files(layer)
-    if append(path, event) > _FILE_BYTES:
-        with suppress(OSError):
-            os.replace(path, earlier)
-
-
-def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) -> None:
-    """Add a write to the audit trail. `names` are those of pages and settings."""
-    from git_pmem.rules.credentials import redact
-
-    ids, names = (list(map(redact, each[:_MAX_NAMES])) for each in (ids, names))
-    record(layer, action, layer=layer.name, ids=ids, names=names)
-
-
-def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
-    """Return the audit trail's events, the newest first."""
-    events: list[dict[str, Any]] = []
-    for path in _files(layer):
-        with suppress(FileNotFoundError, NotADirectoryError), open(path, "rb") as file:
-            events += log_rows(file.read().splitlines())
-    return [event for event in reversed(events) if action in (None, event["action"])]
-
-
-def _files(layer: Layer) -> list[str]:
-    folder = repository_state(layer.git.directory)
-    return [os.path.join(folder, name) for name in ("audit.1.jsonl", "audit.jsonl")]
+_OF_KIND = "repository = ? AND kind = ?"
 
 
 class Totals(NamedTuple):
-    """The counts for entries and conversations. In both, what was last used comes last."""
+    """The counts for entries, and for conversations, of which the last used comes last."""
 
     entries: dict[str, dict[str, Any]]
     conversations: dict[str, dict[str, Any]]
-    offsets: dict[str, int]  # how far each log is counted, by its file's number
-
-
-def conversation_key(session: str) -> str:
-    return f"{checksum(session):08x}"
-
-
-def note_told(layer: Layer, session: str, event: str, ids: list[str], chars: int) -> None:
-    if layer.personal()[AUDIT]:
-        row = {"conversation": conversation_key(session), "event": event, "chars": chars}
-        _note(layer, row, ids, _LOG_BYTES if event == "start" else _MAX_LOG_BYTES)
-
-
-def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
-    """Record that entries were used. `use` is READ or CONFIRMED."""
-    distinct = list(dict.fromkeys(ids))
-    if 0 < len(distinct) <= _MAX_READ and layer.personal()[AUDIT]:
-        _note(layer, {"use": use}, distinct, _MAX_LOG_BYTES)
-
-
-def withdraw_use(layer: Layer, use: str, ids: list[str]) -> None:
-    """Takes back one `note_use`."""
-    is_recorded = layer.personal()[AUDIT]
-    if ids and is_recorded:
-        _note(layer, {"use": use, "change": -1}, ids, _MAX_LOG_BYTES)
-
-
-def totals(layer: Layer, patience: float = 3) -> Totals:
-    """Add up the log of use. Without the lock they are still counted, but not saved."""
-    folder = repository_state(layer.git.directory)
-    saved, earlier, log = (
-        os.path.join(folder, name) for name in ("use.json", "use.1.jsonl", "use.jsonl")
-    )
-    with ExitStack() as stack:
-        is_locked = False
-        with suppress(OSError, PmemError):
-            stack.enter_context(locked(f"{saved}.lock", lambda: patience))
-            is_locked = True
-        counted = _load(saved)
-        _fold(counted, earlier)  # a writer may have had it open when it was set aside
-        number = _fold(counted, log)
-        _keep_last(counted.entries, _KEPT_ENTRIES)
-        _keep_last(counted.conversations, _KEPT_CONVERSATIONS)
-        if is_locked and counted.offsets.get(number, 0) > _LOG_BYTES:
-            with suppress(OSError):
-                with open(f"{saved}.tmp", "w", encoding="utf-8") as scratch:
-                    offsets = {number: counted.offsets[number]}
-                    scratch.write(json.dumps(counted._replace(offsets=offsets)))
-                cache.discard(earlier)
-                os.replace(f"{saved}.tmp", saved)
-                os.replace(log, earlier)
-    return counted
-
-
-def _note(layer: Layer, row: dict[str, object], ids: list[str], limit: int) -> None:
-    if ids:
-        from git_pmem.rules.credentials import redact
-
-        ids = redact("\n".join(ids)).split("\n")
-    path = os.path.join(repository_state(layer.git.directory), "use.jsonl")
-    if append(path, {"time": now(), "ids": ids, **row}) > limit:
-        totals(layer, patience=0)
-
-
-def _load(path: str) -> Totals:
-    with suppress(OSError, ValueError, TypeError), open(path, "rb") as file:
-        return Totals(*map(dict, json.load(file)))
-    return Totals({}, {}, {})
-
-
-def _fold(counted: Totals, path: str) -> str:
-    """Counts the whole lines that are new, and gives the file's number."""
-    try:
-        with open(path, "rb") as file:
-            number = str(os.fstat(file.fileno()).st_ino)
-            offset = file.seek(counted.offsets.get(number, 0))
-            content = file.read()
-    except OSError:
-        return ""
-    end = content.rfind(b"\n") + 1
-    counted.offsets[number] = offset + end
-    for row in log_rows(content[:end].splitlines()):
-        with suppress(KeyError, TypeError):
-            _count(counted, row)
-    return number
-
-
-def _count(counted: Totals, row: dict[str, Any]) -> None:
-    if "use" in row:
-        for entry_id in counted.entries.keys() & row["ids"]:  # only what was told before
-            uses = counted.entries[entry_id]
-            uses[row["use"]] = max(uses[row["use"]] + row.get("change", 1), 0)
-        return
-    time, event, key, chars = row["time"], row["event"], row["conversation"], int(row["chars"])
-    conversation = counted.conversations.pop(key, {"time": time, "chars": 0})
-    conversation["chars"] += chars
-    counted.conversations[key] = conversation
-    for entry_id in row["ids"]:
-        entry = counted.entries.pop(entry_id, {"by_event": {}, READ: 0, CONFIRMED: 0})
-        entry["by_event"][event] = entry["by_event"].get(event, 0) + 1
-        entry["last_told"] = time
-        counted.entries[entry_id] = entry
-
-
-def _keep_last(items: dict[str, Any], at_most: int) -> None:
-    for key in list(items)[:-at_most]:
-        del items[key]
 
 
 class ErrorHistory:
-    """When and in which conversations one error was seen."""
+    """In which conversations one error was seen."""
 
     def __init__(self) -> None:
         self.conversations: set[str] = set()
@@ -218,57 +52,195 @@ class ErrorHistory:
         self.text = ""
 
 
+def record(layer: Layer, action: str, /, **facts: object) -> None:
+    """Add an event to the audit trail."""
+    if not layer.personal()[AUDIT]:
+        return
+    repository, time = repository_key(layer.git.directory), now()
+    text = json.dumps({"time": time, "action": action, **facts})
+
+    def add(connection: Connection) -> None:
+        # Here the serial counts bytes, so that the trail is bounded by its size.
+        serial = _last_serial(connection, repository, "audit") + len(text)
+        connection.execute(
+            "INSERT INTO events VALUES (?, 'audit', NULL, ?, ?, ?, 0, ?)",
+            (repository, action, serial, time, text),
+        )
+        connection.execute(
+            f"DELETE FROM events WHERE {_OF_KIND} AND serial < ?",
+            (repository, "audit", serial - _AUDIT_BYTES),
+        )
+
+    state.write(add)
+
+
+def record_write(layer: Layer, action: str, ids: list[str], names: list[str]) -> None:
+    """Add a write to the audit trail. `names` are those of pages and settings."""
+    ids, names = _masked(ids[:_MAX_NAMES]), _masked(names[:_MAX_NAMES])
+    record(layer, action, layer=layer.name, ids=ids, names=names)
+
+
+def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
+    """Return the audit trail's events, the newest first."""
+    rows = state.read(
+        f"SELECT text FROM events WHERE {_OF_KIND} AND context = coalesce(?, context)"
+        " ORDER BY serial DESC",
+        repository_key(layer.git.directory),
+        "audit",
+        action,
+    )
+    return [json.loads(text) for (text,) in rows]
+
+
+def conversation_key(session: str) -> str:
+    return f"{checksum(session):08x}"
+
+
+def note_told(layer: Layer, session: str, event: str, ids: list[str], chars: int) -> None:
+    """Record that a conversation was told these entries, in a text of this size."""
+    if not layer.personal()[AUDIT]:
+        return
+    repository, ids = repository_key(layer.git.directory), _masked(ids)
+
+    def add(connection: Connection) -> None:
+        _add(connection, repository, "cost", conversation_key(session), "", chars)
+        for entry_id in ids:
+            _add(connection, repository, "told", entry_id, event, 1)
+
+    state.write(add)
+
+
+def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
+    """Record a READ or CONFIRMED. It counts only for entries that were told before."""
+    distinct = list(dict.fromkeys(ids))
+    if len(distinct) <= _MAX_READ:
+        _count_use(layer, use, distinct, 1)
+
+
+def withdraw_use(layer: Layer, use: str, ids: list[str]) -> None:
+    """Take back one `note_use`."""
+    _count_use(layer, use, ids, -1)
+
+
+def totals(layer: Layer) -> Totals:
+    repository = repository_key(layer.git.directory)
+    entries: dict[str, dict[str, Any]] = {}
+    for kind, entry_id, occasion, time, times in state.read(
+        "SELECT kind, subject, context, time, amount FROM events"
+        " WHERE repository = ? AND kind IN ('told', 'read', 'confirmed') ORDER BY rowid",
+        repository,
+    ):
+        entry = entries.setdefault(entry_id, {"by_event": {}, READ: 0, CONFIRMED: 0})
+        if kind == "told":
+            entry["by_event"][occasion] = times
+            entry["last_told"] = max(time, entry.get("last_told", ""))
+        else:
+            entry[kind] = times
+    costs = state.read(
+        f"SELECT subject, time, amount FROM events WHERE {_OF_KIND} ORDER BY serial DESC LIMIT ?",
+        repository,
+        "cost",
+        _KEPT_ROWS["cost"],
+    )
+    conversations = {key: {"time": time, "chars": chars} for key, time, chars in reversed(costs)}
+    return Totals(entries, conversations)
+
+
 def record_error(
     root: str, conversation: str, errors: Mapping[str, str], *, is_answered: bool = False
 ) -> None:
-    """Record that a conversation has met these errors.
+    """Record that a conversation has met these errors: each digest's text, or an empty one."""
+    repository = repository_key(root)
 
-    `errors` has each digest's text, or an empty one.
-    """
-    earlier, path = _error_files(root)
-    row = {"in": conversation, "errors": errors, "answered": is_answered}
-    if append(path, row) > _ERROR_FILE_BYTES:
-        with suppress(OSError, PmemError), locked(f"{path}.lock", lambda: 0):
-            if os.path.getsize(path) > _ERROR_FILE_BYTES:  # or another writer was first
-                os.replace(path, earlier)
+    def add(connection: Connection) -> None:
+        for digest, text in errors.items():
+            _add(connection, repository, "error", digest, conversation, is_answered, text.strip())
+
+    state.write(add)
 
 
 def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, ErrorHistory]:
-    """Load the history of errors, by digest. Asking for a few spares parsing the rest."""
-    lines: list[bytes] = []
-    for path in _error_files(root):
-        with suppress(OSError), open(path, "rb") as file:
-            lines += file.read().splitlines()
+    """Load the history of these errors, or of all, by digest."""
+    query = f"SELECT subject, context, amount, text FROM events WHERE {_OF_KIND}"
+    wanted = list(digests or ())
     if digests is not None:
-        wanted = [digest.encode() for digest in digests]
-        lines = list(dict.fromkeys(line for each in wanted for line in lines if each in line))
-    found: dict[str, ErrorHistory] = defaultdict(ErrorHistory)
-    for row in log_rows(lines):
-        with suppress(KeyError, TypeError, AttributeError):
-            for digest, text in row["errors"].items():
-                seen = found[digest]
-                seen.conversations.add(row["in"])
-                seen.text = text.strip() or seen.text
-                if row["answered"]:
-                    seen.answered.add(row["in"])
-    return dict(found)
+        query += f" AND subject IN ({', '.join('?' * len(wanted))})"
+    rows = state.read(f"{query} ORDER BY rowid", repository_key(root), "error", *wanted)
+    found: dict[str, ErrorHistory] = {}
+    for digest, conversation, is_answered, text in rows:
+        seen = found.setdefault(digest, ErrorHistory())
+        seen.conversations.add(conversation)
+        if text != '""':
+            seen.text = json.loads(text)
+        if is_answered:
+            seen.answered.add(conversation)
+    return found
 
 
 def replace_texts(root: str, replacement: Callable[[str], str]) -> None:
-    """Rewrite each stored text. A sighting that is added meanwhile may go uncounted."""
-    earlier, latest = _error_files(root)
-    for path in (earlier, latest):
-        with suppress(OSError, PmemError), locked(f"{latest}.lock", lambda: 0):
-            with open(path, "rb") as file:
-                rows = list(log_rows(file.read().splitlines()))
-            with open(f"{path}.tmp", "w", encoding="utf-8") as scratch:
-                for row in rows:
-                    with suppress(KeyError, TypeError, AttributeError):
-                        errors = {key: replacement(text) for key, text in row["errors"].items()}
-                        print(json.dumps(row | {"errors": errors}), file=scratch)
-            os.replace(f"{path}.tmp", path)
+    """Rewrite each error's text, and leave no copy of what it said before."""
+    key = repository_key(root), "error"
+    changes = []
+    for (text,) in state.read(f"SELECT DISTINCT text FROM events WHERE {_OF_KIND}", *key):
+        changes.append((json.dumps(replacement(json.loads(text))), *key, text))
+    statement = f"UPDATE events SET text = ? WHERE {_OF_KIND} AND text = ?"
+    state.write(lambda connection: connection.executemany(statement, changes))
+    state.erase_earlier_versions()
 
 
-def _error_files(root: str) -> list[str]:
-    folder = repository_state(root)
-    return [os.path.join(folder, name) for name in ("errors.1.jsonl", "errors.jsonl")]
+def _count_use(layer: Layer, use: str, ids: list[str], change: int) -> None:
+    if not ids or not layer.personal()[AUDIT]:
+        return
+    repository = repository_key(layer.git.directory)
+    query = f"SELECT 1 FROM events WHERE {_OF_KIND} AND subject = ?"
+    told = [each for each in ids if state.read(query, repository, "told", each)]
+
+    def add(connection: Connection) -> None:
+        for entry_id in told:
+            _add(connection, repository, use, entry_id, "", change)
+
+    if told:
+        state.write(add)
+
+
+def _add(
+    connection: Connection,
+    repository: str,
+    kind: str,
+    subject: str,
+    context: str,
+    amount: int,
+    text: str = "",
+) -> None:
+    """Add to an event's row. A cost keeps its first time, and an empty text replaces none."""
+    serial = _last_serial(connection, repository, kind) + 1
+    connection.execute(
+        """
+        INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, max(?, 0), ?)
+        ON CONFLICT (repository, kind, subject, context) DO UPDATE SET
+            serial = excluded.serial,
+            time = CASE kind WHEN 'cost' THEN time ELSE excluded.time END,
+            amount = max(amount + ?, 0),
+            text = coalesce(nullif(excluded.text, '""'), text)
+        """,
+        (repository, kind, subject, context, serial, now(), amount, json.dumps(text), amount),
+    )
+    if serial % _PRUNE_EVERY == 0:
+        connection.execute(
+            "DELETE FROM events WHERE rowid IN"
+            f" (SELECT rowid FROM events WHERE {_OF_KIND} ORDER BY serial DESC LIMIT -1 OFFSET ?)",
+            (repository, kind, _KEPT_ROWS[kind]),
+        )
+
+
+def _last_serial(connection: Connection, repository: str, kind: str) -> int:
+    query = f"SELECT max(serial) FROM events WHERE {_OF_KIND}"
+    return connection.execute(query, (repository, kind)).fetchone()[0] or 0
+
+
+def _masked(names: list[str]) -> list[str]:
+    if not names:
+        return []
+    from git_pmem.rules.credentials import redact  # most hooks tell no entry
+
+    return [redact(name) for name in names]

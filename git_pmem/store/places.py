@@ -1,9 +1,8 @@
-"""The user's state directory: what we note about a repository and never share."""
+"""Where the user's state and caches are."""
 
 import os
 import sys
 import zlib
-from contextlib import suppress
 
 from git_pmem.git.discover import common_directory
 
@@ -29,28 +28,15 @@ def checkout_cache(folder: str, kind: str) -> str:
     return os.path.join(cache_home(), f"{name}-{number:08x}-{kind}")
 
 
-def repository_state(root: str) -> str:
-    """Return the state folder of a repository, which all its worktrees share."""
+def repository_key(root: str | None) -> str:
+    """Return a repository's name in the state, which its worktrees share. None stands for all."""
+    if root is None:
+        return ""
     common = common_directory(root)
     name = os.path.basename(common.removesuffix(os.sep + ".git"))[:40]
-    return os.path.join(
-        state_home(), "repositories", f"{name}-{zlib.crc32(os.fsencode(common)):08x}"
-    )
+    return f"{name.encode(errors='replace').decode()}-{zlib.crc32(os.fsencode(common)):08x}"
 
 
 def make_private_directory(path: str) -> None:
     os.makedirs(state_home(), mode=0o700, exist_ok=True)
     os.makedirs(path, exist_ok=True)
-
-
-def hook_mark(root: str, host: str) -> str:
-    """An empty file, whose time says when the host last ran our hook in the repository."""
-    return os.path.join(repository_state(root), f"{host}.ran")
-
-
-def touch(path: str) -> None:
-    with suppress(OSError):
-        if not os.path.exists(path):
-            make_private_directory(os.path.dirname(path))
-        with open(path, "wb"):
-            os.utime(path)

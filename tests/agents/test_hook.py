@@ -1,10 +1,10 @@
 import json
-import os
 import subprocess
 import sys
 
 import pytest
 
+from git_pmem.store import state
 from tests.support import Folder, entry, eventually, fake_token, new_repository, posix_only
 
 POOL = entry("pool", "The connection pool runs dry", "tried: more", "path: src/pool.py", kind="bug")
@@ -222,11 +222,11 @@ def test_without_a_state_directory_it_still_informs_and_never_loops(agent, home)
 
 
 def test_old_state_is_pruned(agent, home):
-    [old] = home.path.rglob("conversations/*.json")
-    os.utime(old, (0, 0))
+    state.execute("UPDATE conversations SET used = 0")
     Agent(agent.repo, "../two").send("SessionStart")
-    assert not old.exists()
-    assert len(list(old.parent.iterdir())) == 2
+    [(key,)] = state.read("SELECT key FROM conversations")
+    assert key.startswith("two-")
+    assert not list(home.path.rglob("*.lock"))
 
 
 def test_notes_reach_other_worktrees_once_and_never_their_author(agent, tmp_path):

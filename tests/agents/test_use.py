@@ -8,7 +8,7 @@ from git_pmem.agents.main import answer
 from git_pmem.agents.tool import call_tool
 from git_pmem.recall.summary import summary
 from git_pmem.recall.usage import usage
-from git_pmem.store import events
+from git_pmem.store import events, state
 from git_pmem.store.cache import Memo
 from git_pmem.store.events import record_error
 from git_pmem.store.snapshot import every_layer
@@ -35,17 +35,14 @@ def layers(repo):
 
 
 def test_a_failure_brings_one_request_and_keeps_no_secret(library, home):
-    def stored():
-        return "".join(path.read_text() for path in home.path.rglob("errors*.jsonl"))
-
     error = f"error: the registry refused {fake_token()}\n{ERROR}"
     assert not fail(library, "a", error) + fail(library, "a", error, agent_id="sub")
     assert not fail(library, "b", error)
-    assert "registry" not in stored()
+    assert not files_with(home, "registry")
     assert fail(library, "c", error).count(REQUEST) == 1
     assert not fail(library, "c", error) + fail(library, "c")
-    assert "registry" in stored()
-    assert fake_token() not in stored()
+    assert files_with(home, "registry")
+    assert not files_with(home, fake_token())
 
 
 def test_the_answer_leads_the_start_until_it_is_retired(library):
@@ -88,18 +85,17 @@ def test_it_can_be_switched_off(library, home):
     library.git("config", "pmem.audit", "false")
     hook(library, "a", "SessionStart")
     assert not any(fail(library, session) for session in "abc")
-    assert not [*home.path.rglob("use.*"), *home.path.rglob("errors.*")]
+    assert not state.read("SELECT * FROM events WHERE kind != 'audit'")
 
 
-def test_writers_at_once_lose_nothing_and_the_log_is_folded(library, home, monkeypatch):
-    monkeypatch.setattr("git_pmem.store.events._LOG_BYTES", 20_000)
+def test_writers_at_once_lose_nothing_and_the_oldest_make_room(library):
     layer = layers(library)[0].layer
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: events.note_told(layer, str(n), "start", ["x"], 5), range(900)))
     counted = events.totals(layer)
     assert counted.entries["x"]["by_event"] == {"start": 900}
     assert len(counted.conversations) == 500
-    assert list(home.path.rglob("use.json"))
+    assert state.read("SELECT count(*) FROM events WHERE kind = 'cost'") == [(500,)]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +155,9 @@ def test_a_secret_that_is_already_stored_is_erased(library, home):
     memo = Memo(root, "answers", "earlier")
     memo.put("ids", {text: ""})
     memo.save()
-    assert len(files_with(home, "tunafish")) == 2
+    assert {".cache", ".local"} == {
+        path.relative_to(home.path).parts[0] for path in files_with(home, "tunafish")
+    }
     for session in "def":
         fail(library, session, text)
     assert usage(layers(library)).errors == [("Error: sync refused with DB_PASS=…", 6, None)]

@@ -9,7 +9,7 @@ from tests.support import eventually, windows_only
 
 HOLDER = """\
 import time
-from git_pmem.store.lock import locked
+from git_pmem.store.disk import locked
 with locked("held", lambda: 5):
     open("started", "w").close()
     time.sleep(120)

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from git_pmem.store import events
@@ -193,7 +195,7 @@ def test_the_trail_is_bounded_and_never_fails_a_recall(repo, home):
     layer = Workspace(repo.path).project
     for number in range(2000):
         events.record(layer, "write", ids=[str(number), "x" * 500])
-    assert sum(path.stat().st_size for path in home.path.rglob("*.jsonl")) < 2**19 + 2000
+    assert 2**18 < len(json.dumps(events.trail(layer))) < 2**19 + 3000
     assert events.trail(layer)[0]["ids"][0] == "1999"
     repo.put(".ai/memory.md", THREE)
     blocked = {"XDG_STATE_HOME": str(home.path / ".gitconfig")}

@@ -8,6 +8,7 @@ import pytest
 
 from git_pmem.agents import shell
 from git_pmem.agents.main import answer
+from git_pmem.store import state
 from git_pmem.words.output import error_lines
 from tests.support import entry
 
@@ -147,10 +148,10 @@ def test_the_state_holds_only_terms_of_the_memory(start, home):
     agent = start()
     agent.prompt("the invoice of zanzibar")
     agent.edit("a.py", "coupon = quixotic()")
-    [state] = home.path.rglob("conversations/*.json")
-    saved = json.loads(state.read_text())
+    [(content,)] = state.read("SELECT content FROM conversations")
+    saved = json.loads(content)
     assert (list(saved["asked"][0]), list(saved["written"][0])) == (["invoic"], ["coupon"])
-    assert not re.search("zanzibar|quixot", state.read_text())
+    assert not re.search("zanzibar|quixot", str(home.contents()))
 
 
 @pytest.mark.parametrize("event", ["PostToolUse", "PostToolUseFailure"])
