@@ -13,7 +13,8 @@ def main() -> None:
         os.execv(sys.executable, restart)
 
     gc.set_threshold(500_000)  # or it would run many times during the imports alone
-    _start_library_scan()
+    if sys.argv[1:2] != ["mcp"]:  # whose first request comes too late to use the scan
+        _start_library_scan()
     status = _run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(status)  # all is written and closed; tearing down modules would only add to the wait

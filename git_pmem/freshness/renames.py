@@ -1,6 +1,5 @@
 """What digests cannot tell: where a missing file went, and since when an entry has said a thing."""
 
-import marshal
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
@@ -24,9 +23,7 @@ from git_pmem.git.files import index_stamp, tracked_files
 from git_pmem.git.history import Commit
 from git_pmem.git.objects import object_ids
 from git_pmem.git.run import Git
-from git_pmem.store import cache
 from git_pmem.store.cache import Memo
-from git_pmem.store.places import checkout_cache
 
 # Each file of entries that a commit changed, with its ids in each parent and after; and the other
 # files that it deleted.
@@ -114,17 +111,16 @@ class Timeline:
     def _summaries(self) -> dict[str, _Summary]:
         """What each commit changed, the newest first."""
         checkout = self._checkout
-        path = os.path.join(checkout_cache(checkout.root, "memo"), "timeline")
-        scope = " ".join(sorted(checkout.shallow_ends))  # which change what a first commit adds
-        packed = (cache.load(path) or {}).get(scope)
-        tip, walked, known = marshal.loads(packed) if packed else ("", [], {})
+        # The ends of a shallow clone change what a first commit adds.
+        memo = Memo(checkout.root, "timeline", " ".join(sorted(checkout.shallow_ends)))
+        tip, walked, known = memo.get("commits") or ("", [], {})
         if tip != checkout.head:
+            known = dict(known)
             try:
                 tip, walked = checkout.head, self._walk(known)
             finally:  # a walk that is cut off has still made progress
-                with suppress(OSError):
-                    cache.make_folder(os.path.dirname(path))
-                cache.save_parts(path, {scope: marshal.dumps((tip, walked, known))})
+                memo.put("commits", (tip, walked, known))
+                memo.save()
         return {commit: known[commit] for commit in walked}
 
     def _walk(self, known: dict[str, _Summary]) -> list[str]:

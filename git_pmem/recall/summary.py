@@ -37,7 +37,7 @@ from git_pmem.recall.sections import (
 )
 from git_pmem.recall.ties import files_named
 from git_pmem.recall.usage import lessons_for_start
-from git_pmem.store.entries import IndexSegment
+from git_pmem.store.batch import Segment
 from git_pmem.store.layers import PRIVATE
 from git_pmem.store.settings import (
     LIBRARY_CHARS,
@@ -46,7 +46,7 @@ from git_pmem.store.settings import (
     SUMMARY_CHARS,
     SUMMARY_TOKENS,
 )
-from git_pmem.store.snapshot import Snapshot, visible_segments
+from git_pmem.store.snapshot import Snapshot
 
 _QUOTED = ("brief", "handoff")
 _ROUNDS = 3
@@ -61,7 +61,7 @@ class SummaryQueue:
     A library's card is unpacked only when its turn comes. `folder` is where the reader works.
     """
 
-    def __init__(self, layers: Sequence[Sequence[IndexSegment]], folder: str) -> None:
+    def __init__(self, layers: Sequence[Sequence[Segment]], folder: str) -> None:
         self._cores = [segments[0] for segments in layers]
         self._library = [segment for segments in layers for segment in segments[1:]]
         self._folder = folder
@@ -73,8 +73,8 @@ class SummaryQueue:
         """How many of the library's active entries each has."""
         areas = Counter[str]()
         for batch, _, absent in self._library:
-            areas.update(batch.areas)
-            areas.subtract(card.area for card in map(batch.card, absent) if card.status == "active")
+            for area, rows in batch.areas.items():
+                areas[area] += len(rows) - len(absent & set(rows) if absent else ())
         return +areas
 
     def finished(self) -> int:
@@ -120,15 +120,15 @@ class SummaryQueue:
         return heapq.merge(*queues, key=recency)
 
 
-def _rows(segment: IndexSegment, queue: Queue) -> Sequence[int]:
+def _rows(segment: Segment, queue: Queue) -> Sequence[int]:
     return segment.batch.queues.get(queue, ())
 
 
-def _cards(segment: IndexSegment, rows: Iterable[int]) -> Iterator[Card]:
+def _cards(segment: Segment, rows: Iterable[int]) -> Iterator[Card]:
     return (segment.batch.card(row) for row in rows if row not in segment.absent)
 
 
-def _rules_naming(segment: IndexSegment, files: Set[str]) -> set[int]:
+def _rules_naming(segment: Segment, files: Set[str]) -> set[int]:
     return {row for name in files for row in segment.batch.queues.get(name, ())}
 
 
@@ -176,7 +176,7 @@ class _Part(NamedTuple):
     """What one layer brings to a summary."""
 
     snapshot: Snapshot
-    visible: list[IndexSegment]
+    visible: list[Segment]
     line: CheckedLines
     lessons: list[Card]
 
@@ -196,8 +196,10 @@ def summary(
     lines = [CheckedLines(snapshot, is_start_text=is_brief) for snapshot in snapshots]
     lessons = _by_owner(snapshots, lessons_for_start(snapshots) if is_brief else [])
     groups: dict[str, list[_Part]] = {}
-    for part in map(_Part, snapshots, visible_segments(snapshots), lines, lessons):
-        groups.setdefault(_section_name(part.snapshot.layer.name), []).append(part)
+    for number, snapshot in enumerate(snapshots):
+        visible = snapshot.catalogue.visible_segments([s.catalogue for s in snapshots[:number]])
+        part = _Part(snapshot, visible, lines[number], lessons[number])
+        groups.setdefault(_section_name(snapshot.layer.name), []).append(part)
     hidden = hidden_private_ids(snapshots)
     soul = "".join(_soul(each, max_chars) for each in snapshots if each.layer.is_everywhere)
     if only_layer:

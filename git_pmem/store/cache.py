@@ -1,7 +1,12 @@
-"""Answers that only save time. A cache that is missing, damaged or unwritable is no error."""
+"""`cache.db`: what only saves time. If it is missing, damaged or unwritable, no answer changes.
+
+SQLite notices a broken structure, but not a changed byte. So each value is sealed with a checksum,
+which also covers what it is the answer to.
+"""
 
 import marshal
 import os
+import sqlite3
 import sys
 import time
 import zlib
@@ -10,15 +15,129 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, TypeVar
 
+from git_pmem.store.database import Database
 from git_pmem.store.places import checkout_cache
 
+Answer = TypeVar("Answer")
 Parts = Mapping[str, bytes | memoryview]
-
 _NUMBER_BYTES = 4
 
-Answer = TypeVar("Answer")
-_FILES = 32  # so that a hook loads only a part
-_MAX_PER_FILE = 10_000
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY, stamps BLOB);
+CREATE TABLE IF NOT EXISTS columns (batch INTEGER, name TEXT, value BLOB, UNIQUE (batch, name));
+CREATE TABLE IF NOT EXISTS postings (
+    batch INTEGER, term BLOB, value BLOB, PRIMARY KEY (batch, term)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS memos (name TEXT, key TEXT, value BLOB, UNIQUE (name, key))
+"""
+_CHECKSUM_BYTES = 4
+_MAX_ANSWERS = 500_000
+_SINGLE_READS = 1_000  # after so many, reading the whole memo is quicker
+
+
+class Cache(Database):
+    """The cache of a checkout, or of a layer that is kept outside one."""
+
+    max_log_bytes = 0  # an answer that was replaced may hold a secret, and must not stay in the log
+
+    def __init__(self, folder: str) -> None:
+        super().__init__(os.path.join(checkout_cache(folder), "cache.db"), _SCHEMA)
+
+    def write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+        if not os.path.exists(self.path):
+            self._remove_unused_caches()
+        return super().write(change)
+
+    def _remove_unused_caches(self) -> None:
+        import shutil  # once for each checkout
+
+        home = os.path.dirname(os.path.dirname(self.path))
+        with suppress(OSError):
+            os.makedirs(home, mode=0o700, exist_ok=True)
+        for folder in expired(home, days=30, at_most=150):
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+class Memo:
+    """Answers about one repository, kept between runs.
+
+    An answer is whatever `marshal` takes. One that was put under another `scope`, such as a commit,
+    is not found.
+    """
+
+    def __init__(self, root: str, name: str, scope: str = "") -> None:
+        self._cache = Cache(root)
+        self._name = name
+        self._scope = scope
+        self._answers: dict[Hashable, Any] = {}
+        self._changed: dict[Hashable, Any] = {}
+        self._all_rows: dict[str, bytes] | None = None
+
+    def get(self, key: Hashable) -> Any:
+        """Return the answer, or None."""
+        if key not in self._answers:
+            text = repr(key)
+            self._answers[key] = unseal(self._read(text), self._scope + text)
+        return self._answers[key]
+
+    def put(self, key: Hashable, answer: Any) -> None:
+        if self.get(key) != answer:
+            self._answers[key] = self._changed[key] = answer
+
+    def remember(self, key: Hashable, find: Callable[[], Answer]) -> Answer:
+        answer: Answer | None = self.get(key)
+        if answer is None:
+            answer = find()
+            self.put(key, answer)
+        return answer
+
+    def save(self) -> None:
+        """Write the changed answers, and drop the oldest if there are too many."""
+        rows = []
+        for key, answer in self._changed.items():
+            text = repr(key)
+            rows.append((self._name, text, seal(answer, self._scope + text)))
+        self._changed.clear()
+
+        def insert(connection: sqlite3.Connection) -> None:
+            connection.executemany("REPLACE INTO memos VALUES (?, ?, ?)", rows)
+            connection.execute(
+                "DELETE FROM memos WHERE rowid <= (SELECT max(rowid) FROM memos) - ?",
+                [_MAX_ANSWERS],
+            )
+
+        if rows:
+            self._cache.write(insert)
+
+    def _read(self, key: str) -> bytes | None:
+        if len(self._answers) < _SINGLE_READS:
+            query = "SELECT value FROM memos WHERE name = ? AND key = ?"
+            rows = self._cache.read(query, [self._name, key])
+            return rows[0][0] if rows else None
+        if self._all_rows is None:
+            query = "SELECT key, value FROM memos WHERE name = ?"
+            self._all_rows = dict(self._cache.read(query, [self._name]))
+        return self._all_rows.get(key)
+
+
+def seal(value: Any, subject: str) -> bytes:
+    content = marshal.dumps(value)
+    return _checksum(content, subject) + content
+
+
+def unseal(sealed: object, subject: str) -> Any:
+    """Return the value, or None if it is missing, damaged or about another subject."""
+    if not isinstance(sealed, bytes):
+        return None
+    content = memoryview(sealed)[_CHECKSUM_BYTES:]
+    if sealed[:_CHECKSUM_BYTES] != _checksum(content, subject):
+        return None
+    return marshal.loads(content)
+
+
+def _checksum(content: bytes | memoryview, subject: str) -> bytes:
+    start = zlib.crc32(subject.encode(errors="surrogatepass"))
+    return zlib.crc32(content, start).to_bytes(_CHECKSUM_BYTES)
 
 
 def load(path: str) -> Parts | None:
@@ -61,17 +180,6 @@ def save_parts(path: str, parts: Parts) -> None:
         discard(scratch)
 
 
-def make_folder(path: str) -> None:
-    """Create a folder in the cache, and remove those that are no longer used."""
-    if not os.path.isdir(path):
-        import shutil  # once for each checkout
-
-        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        for old in expired(os.path.dirname(path), days=30, at_most=150):
-            shutil.rmtree(old, ignore_errors=True)
-        os.makedirs(path, exist_ok=True)
-
-
 def discard(path: str) -> None:
     with suppress(OSError):
         os.unlink(path)
@@ -91,58 +199,3 @@ def expired(folder: str, *, days: int, at_most: int, suffix: str = "") -> list[s
 
 def _number(value: int) -> bytes:
     return value.to_bytes(_NUMBER_BYTES)
-
-
-class Memo:
-    """A cache of answers for one repository.
-
-    Answers are what `marshal` takes. Those of another `scope`, such as a commit, are dropped.
-    """
-
-    def __init__(self, root: str, name: str, scope: str = "") -> None:
-        self._folder = checkout_cache(root, "memo")
-        self._name, self._scope = name, scope
-        self._loaded: dict[int, dict[Hashable, Any]] = {}
-        self._changed: set[int] = set()
-
-    def get(self, key: Hashable) -> Any:
-        """Return the cached answer, or None."""
-        return self._answers(_file_number(key)).get(key)
-
-    def put(self, key: Hashable, answer: Any) -> None:
-        answers = self._answers(number := _file_number(key))
-        if answers.get(key) != answer:
-            answers[key] = answer
-            self._changed.add(number)
-
-    def remember(self, key: Hashable, find: Callable[[], Answer]) -> Answer:
-        answer: Answer | None = self.get(key)
-        if answer is None:
-            self.put(key, answer := find())
-        return answer
-
-    def save(self) -> None:
-        """Write the changed answers to disk.
-
-        Of two processes that save at once, one loses its answers, and finds them again.
-        """
-        with suppress(OSError):
-            if self._changed:
-                make_folder(self._folder)
-        for number in self._changed:
-            newest = dict(list(self._loaded[number].items())[-_MAX_PER_FILE:])
-            save_parts(self._path(number), {self._scope: marshal.dumps(newest)})
-        self._changed.clear()
-
-    def _answers(self, number: int) -> dict[Hashable, Any]:
-        if number not in self._loaded:
-            packed = (load(self._path(number)) or {}).get(self._scope)
-            self._loaded[number] = marshal.loads(packed) if packed else {}
-        return self._loaded[number]
-
-    def _path(self, number: int) -> str:
-        return os.path.join(self._folder, f"{self._name}-{number}")
-
-
-def _file_number(key: Hashable) -> int:
-    return zlib.crc32(repr(key).encode()) % _FILES

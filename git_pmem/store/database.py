@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import Any
 
 _BUSY_SECONDS = 1.0
-_MAX_LOG_BYTES = 256 * 1024
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# SQLite's message about a damaged schema quotes it, and so may not be UTF-8.
+_FAILURES = (sqlite3.DatabaseError, OSError, UnicodeDecodeError)
 
 
 class Database:
@@ -22,6 +22,8 @@ class Database:
     `schema` is a script of `CREATE ... IF NOT EXISTS`. It is run when the file's version is
     below `version`.
     """
+
+    max_log_bytes = 256 * 1024
 
     def __init__(
         self, path: str, schema: str, *, version: int = 1, is_lasting: bool = False
@@ -41,7 +43,7 @@ class Database:
             return []
         try:
             return self._connect().execute(query, values).fetchall()
-        except (sqlite3.DatabaseError, OSError) as error:
+        except _FAILURES as error:
             self._note_failure(error)
             return []
 
@@ -57,14 +59,19 @@ class Database:
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
                     change(connection)
-            except (sqlite3.DatabaseError, OSError) as error:
+            except _FAILURES as error:
                 self._note_failure(error)
-                if not _is_damage(error):
+                if not self._is_damage(error):
                     break
             else:
                 self._shorten_log(connection)
                 return True
         return False
+
+    @property
+    def was_busy(self) -> bool:
+        """Whether the last write failed only because others were writing."""
+        return self.error is not None and _is_busy(self.error)
 
     def close(self) -> None:
         if self._connection:
@@ -103,13 +110,14 @@ class Database:
         self._inode = os.stat(self.path).st_ino
         try:
             self._connection = connection = _open(self.path)
+            connection.execute("PRAGMA secure_delete = ON")
             # A prompt must not wait for the disk, and a cache can be made again.
             connection.execute(f"PRAGMA synchronous = {'NORMAL' if self._is_lasting else 'OFF'}")
             if connection.execute("PRAGMA user_version").fetchone()[0] < self._version:
                 self._create_tables(connection)
         except sqlite3.OperationalError as error:
             self.close()
-            if _is_busy(error):
+            if _is_busy(error) or self._is_damage(error):
                 raise
             # A full or read-only disk has no room for the log's index, but can still be read.
             from pathlib import Path
@@ -134,7 +142,7 @@ class Database:
     def _shorten_log(self, connection: sqlite3.Connection) -> None:
         """Our processes exit without closing, and each new one would read the whole log."""
         with suppress(sqlite3.DatabaseError, OSError):
-            if os.path.getsize(f"{self.path}-wal") > _MAX_LOG_BYTES:
+            if os.path.getsize(f"{self.path}-wal") > self.max_log_bytes:
                 connection.execute("PRAGMA busy_timeout = 0")  # or the next writer will do it
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
                 connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000:.0f}")
@@ -143,8 +151,15 @@ class Database:
         if isinstance(error, sqlite3.ProgrammingError):  # our mistake, and not the disk's
             raise error
         self.error = error
-        if _is_damage(error):
+        if self._is_damage(error):
             self.start_afresh()
+
+    def _is_damage(self, error: Exception) -> bool:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_ERROR:  # such as a missing column: not worth a lasting file
+            return not self._is_lasting
+        is_broken = code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        return is_broken or isinstance(error, UnicodeDecodeError)
 
 
 def _open(name: str) -> sqlite3.Connection:
@@ -157,10 +172,6 @@ def _create_privately(path: str) -> None:
     """SQLite gives its other files the permissions of this one."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-
-
-def _is_damage(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED
 
 
 def _is_busy(error: Exception) -> bool:

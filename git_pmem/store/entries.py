@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from git_pmem.entry.collection import Card, Difference, Located, located_in, unknown_id
 from git_pmem.entry.entry import Entry
@@ -19,7 +19,7 @@ from git_pmem.entry.parse import Document, Problem
 from git_pmem.entry.paths import is_left_out, overlapping
 from git_pmem.errors import PmemError
 from git_pmem.rules.findings import Finding
-from git_pmem.store.index import Batch
+from git_pmem.store.batch import Batch, Segment
 
 if TYPE_CHECKING:
     from git_pmem.entry.claims import Claims
@@ -31,39 +31,10 @@ Position = int
 Phrases = list[tuple[Position, list[str]]]  # each with its entry and its terms
 
 
-class IndexSegment(NamedTuple):
-    """One batch of the index, with the files and rows in it that are out of date."""
-
-    batch: Batch
-    outdated: Set[str]
-    absent: Set[int]  # their rows
-
-    @classmethod
-    def of(cls, batch: Batch, outdated: Set[str] = frozenset()) -> "IndexSegment":
-        rows = enumerate(batch.files if outdated else ())
-        return cls(batch, outdated, {row for row, file in rows if file in outdated})
-
-    def excluding(self, above: Iterable["Catalogue"]) -> "IndexSegment":
-        """Return the segment without the entries that those catalogues hide."""
-        rows = (r for other in above for r, each in enumerate(self.batch.ids) if each in other)
-        return self._replace(absent={*self.absent, *rows})
-
-    def cards(self, rows: Iterable[int]) -> list[Card]:
-        return [self.batch.card(row) for row in rows if row not in self.absent]
-
-    def rows_tied_to(self, paths: Iterable[str]) -> set[int]:
-        return {row for path in paths for row in self.batch.paths.get(path, ())}
-
-    def present(self, column: list[Value]) -> list[Value]:
-        if not self.absent:
-            return column
-        return [value for row, value in enumerate(column) if row not in self.absent]
-
-
 class Catalogue:
-    def __init__(
-        self, segments: list[IndexSegment], document_of: Callable[[str], Document]
-    ) -> None:
+    """The entries of one layer."""
+
+    def __init__(self, segments: list[Segment], document_of: Callable[[str], Document]) -> None:
         self.segments = segments  # the core first
         self._document_of = document_of
         self._opened: dict[str, dict[str, list[Located]]] = {}  # by file, and then by id
@@ -119,62 +90,97 @@ class Catalogue:
 
     def enforced(self) -> list[Entry]:
         """The constraints that forbid something."""
-        rows = (
-            (s.batch, row) for s in self.segments for row in s.batch.enforced if row not in s.absent
-        )
-        return sorted(located.entry for batch, row in rows if (located := self.at(batch, row)))
+        entries = []
+        for segment in self.segments:
+            for row in segment.present(segment.batch.enforced):
+                located = self.at(segment.batch, row)
+                if located:
+                    entries.append(located.entry)
+        return sorted(entries)
 
     def tied_paths(self) -> set[str]:
         """Return all paths that entries are tied to.
 
         It may have a few more, of entries that have changed.
         """
-        return {path for segment in self.segments for path in segment.batch.paths}
+        paths: set[str] = set()
+        for segment in self.segments:
+            paths.update(segment.batch.paths)
+        return paths
 
     @cached_property
     def problems(self) -> list[tuple[str, Problem]]:
-        found = [
-            (file, Problem(*fields))
-            for batch, outdated, _ in self.segments
-            for file, fields in batch.problems
-            if file not in outdated
-        ]
+        found = []
+        for batch, outdated, _ in self.segments:
+            for file, fields in batch.problems:
+                if file not in outdated:
+                    found.append((file, Problem(*fields)))
         return sorted(found, key=lambda each: reading_order(each[0], 0))
 
     @cached_property
     def unreadable(self) -> dict[str, str]:
         """`file:line` for each id that stands in a near miss, a conflict or an open fence."""
-        return {
-            entry_id: f"{file}:{problem.line}"
-            for file, problem in self.problems
-            for entry_id in problem.hidden_ids
-        }
+        places = {}
+        for file, problem in self.problems:
+            for entry_id in problem.hidden_ids:
+                places[entry_id] = f"{file}:{problem.line}"
+        return places
 
     def findings(self) -> Iterator[Finding]:
         """Yield the findings that depend on one file alone."""
         for batch, outdated, _ in self.segments:
-            yield from (f for f in map(Finding._make, batch.findings) if f.file not in outdated)
+            for finding in map(Finding._make, batch.findings):
+                if finding.file not in outdated:
+                    yield finding
 
     def library_sizes(self) -> Iterator[tuple[str, int]]:
         """The characters in each file."""
         for batch, outdated, _ in self.segments:
-            yield from (
-                (file, chars)
-                for file, chars in batch.sizes.items()
-                if file not in outdated and file not in FILES
-            )
+            for file, chars in batch.sizes.items():
+                if file not in outdated and file not in FILES:
+                    yield file, chars
 
     def changes_since(self, earlier: "Catalogue") -> dict[str, Difference]:
         """Return the entries that differ from an earlier catalogue, by id.
 
         One that can no longer be read does not count as removed.
         """
-        old, new = (set(zip(c.ids, c._files, c.checksums, strict=True)) for c in (earlier, self))
-        ids = {entry_id for entry_id, _, _ in old ^ new}
-        found = (
-            Difference(earlier._first_copy(each), self._first_copy(each)) for each in sorted(ids)
-        )
-        return {d.id: d for d in found if d.new or (d.old and d.id not in self.unreadable)}
+        old = set(zip(earlier.ids, earlier._files, earlier.checksums, strict=True))
+        new = set(zip(self.ids, self._files, self.checksums, strict=True))
+        changes = {}
+        for entry_id in sorted({entry_id for entry_id, _, _ in old ^ new}):
+            before, after = earlier._first_copy(entry_id), self._first_copy(entry_id)
+            if after or (before and entry_id not in self.unreadable):
+                changes[entry_id] = Difference(before, after)
+        return changes
+
+    def visible_segments(self, above: Sequence["Catalogue"]) -> list[Segment]:
+        """Return the segments without the entries whose ids a catalogue above has."""
+        if not above:
+            return self.segments
+        segments = []
+        for segment in self.segments:
+            hidden = []
+            for other in above:
+                hidden += [row for row, each in enumerate(segment.batch.ids) if each in other]
+            segments.append(segment.without_rows(hidden))
+        return segments
+
+    def live_segments(self, above: Sequence["Catalogue"]) -> list[Segment]:
+        """Return the visible segments without retired entries, and without later copies of ids."""
+        firsts: dict[str, Card] = {}
+        later_copies = set()
+        for card in self.cards_sharing_ids():
+            if firsts.setdefault(card.id, card) != card:
+                later_copies.add(card)
+        segments = []
+        for segment in self.visible_segments(above):
+            batch = segment.batch
+            doubled = []
+            for card in later_copies:
+                doubled += [row for row in batch.rows_of(card.id) if batch.card(row) == card]
+            segments.append(segment.without_rows([*batch.retired, *doubled]))
+        return segments
 
     def entries_in(self, files: Iterable[str]) -> list[Located]:
         return located_in({file: self._document_of(file) for file in files})
@@ -186,7 +192,10 @@ class Catalogue:
     def copies(self, entry_id: str) -> list[Located]:
         """Return every entry with this id. A hand edit or a text merge can leave more than one."""
         files = sorted(self._files_of(entry_id), key=lambda file: reading_order(file, 0))
-        return [each for file in files for each in self._in_file(file).get(entry_id, ())]
+        copies = []
+        for file in files:
+            copies += self._in_file(file).get(entry_id, [])
+        return copies
 
     def find(self, entry_id: str) -> Located | None:
         """The entry with this id, if any. Refuses to guess between copies."""
@@ -228,16 +237,19 @@ class Catalogue:
         return self._column(attrgetter("files"))
 
     def _files_of(self, entry_id: str) -> set[str]:
-        return {
-            batch.files[row]
-            for batch, _, absent in self.segments
-            for row in batch.rows_of(entry_id)
-            if row not in absent
-        }
+        files = set()
+        for batch, _, absent in self.segments:
+            for row in batch.rows_of(entry_id):
+                if row not in absent:
+                    files.add(batch.files[row])
+        return files
 
-    def _cards(self, rows_in: Callable[[IndexSegment], Iterable[int]]) -> list[Card]:
-        core, *library = (segment.cards(sorted(rows_in(segment))) for segment in self.segments)
-        return core + sorted(chain.from_iterable(library), key=attrgetter("file"))
+    def _cards(self, rows_in: Callable[[Segment], Iterable[int]]) -> list[Card]:
+        core, *others = self.segments
+        library = []
+        for segment in others:
+            library += segment.cards(sorted(rows_in(segment)))
+        return core.cards(sorted(rows_in(core))) + sorted(library, key=attrgetter("file"))
 
     def _in_file(self, file: str) -> dict[str, list[Located]]:
         if file not in self._opened:
@@ -250,54 +262,44 @@ class Catalogue:
         return next(iter(self.copies(entry_id)), None)
 
     def _column(self, of: Callable[[Batch], list[Value]]) -> list[Value]:
-        return list(chain.from_iterable(each.present(of(each.batch)) for each in self.segments))
-
-
-class _Span:
-    """One batch's entries, less those that are skipped."""
-
-    def __init__(self, batch: Batch, layer: int, start: Position, skipped: set[int]) -> None:
-        self.batch = batch
-        self.layer = layer
-        self.start = start
-        self.skipped = skipped
-
-    def positions(self, rows: Iterable[int]) -> list[Position]:
-        return [self.start + row for row in rows if row not in self.skipped]
+        values = []
+        for segment in self.segments:
+            values += segment.values(of(segment.batch))
+        return values
 
 
 class Corpus:
+    """Several catalogues as one numbered list, to rank."""
+
     def __init__(self, catalogues: Sequence[Catalogue], *, live_only: bool) -> None:
         """`live_only` leaves out what no agent gets: retired, hidden and doubled entries."""
         self._catalogues = catalogues
-        self._spans: list[_Span] = []
-        self._end = 0
+        self._segments: dict[Position, Segment] = {}  # by the position of their first row
+        self._layers: dict[Position, int] = {}
+        self.end = 0  # the position that a text after the last entry would have
         for layer, catalogue in enumerate(catalogues):
-            for segment in catalogue.segments:
-                skipped = set(segment.absent)
-                if live_only:
-                    skipped = {
-                        *segment.excluding(catalogues[:layer]).absent,
-                        *segment.batch.retired,
-                    }
-                self._spans.append(_Span(segment.batch, layer, self._end, skipped))
-                self._end += len(segment.batch.ids)
+            segments = catalogue.segments
             if live_only:
-                self._skip_later_copies(layer)
-        self._starts = [span.start for span in self._spans]
+                segments = catalogue.live_segments(catalogues[:layer])
+            for segment in segments:
+                if segment.batch.files:
+                    self._segments[self.end] = segment
+                    self._layers[self.end] = layer
+                    self.end += len(segment.batch.files)
+        self._starts = list(self._segments)
 
     def __len__(self) -> int:
-        return self._end - sum(len(span.skipped) for span in self._spans)
+        return self.end - sum(len(segment.absent) for segment in self._segments.values())
 
     @property
     def parts(self) -> "list[Part]":
         """What a `Ranking` takes. It numbers the texts as this corpus numbers its entries."""
         from git_pmem.words.ranking import Part  # looking up ties needs no stemmer
 
-        return [Part(span.batch, span.skipped) for span in self._spans]
+        return [Part(segment.batch, segment.absent) for segment in self._segments.values()]
 
     def positions(self) -> list[Position]:
-        return self._collect(lambda batch: range(len(batch.ids)))
+        return self._collect(lambda batch: range(len(batch.files)))
 
     def constraints(self, among: Collection[Position]) -> set[Position]:
         """Return the active constraints among the positions."""
@@ -309,28 +311,32 @@ class Corpus:
     def linked_to(self, path: str, unwanted: Sequence[str] = ()) -> dict[str, list[Position]]:
         """The entries of each `path` link that covers this path, or lies below it."""
         found: dict[str, list[Position]] = {}
-        for span in self._spans:
-            batch = span.batch
+        for start, segment in self._segments.items():
+            batch = segment.batch
             for link in overlapping(batch.paths, [path], unwanted):
-                excluding = (r for r, each in batch.exclusions.items() if is_left_out(path, each))
-                rows = set(batch.paths[link]).difference(excluding)
-                found.setdefault(link, []).extend(span.positions(rows))
+                rows = set(batch.paths[link])
+                for row, patterns in batch.exclusions.items():
+                    if is_left_out(path, patterns):
+                        rows.discard(row)
+                found.setdefault(link, []).extend(self._positions(start, rows))
         return found
 
     def with_symbols(self, is_wanted: Callable[[str], bool]) -> dict[str, list[Position]]:
         """The entries of each wanted `symbol` link."""
         found: dict[str, list[Position]] = {}
-        for span in self._spans:
-            for name in filter(is_wanted, span.batch.symbols):
-                found.setdefault(name, []).extend(span.positions(span.batch.symbols[name]))
+        for start, segment in self._segments.items():
+            for name in filter(is_wanted, segment.batch.symbols):
+                found.setdefault(name, []).extend(
+                    self._positions(start, segment.batch.symbols[name])
+                )
         return found
 
     def naming(self, names: Set[str]) -> dict[str, list[Position]]:
         """The entries whose text names each of these files or identifiers."""
         found: dict[str, list[Position]] = {}
-        for span in self._spans:
-            for name, rows in span.batch.mentioning(names).items():
-                found.setdefault(name, []).extend(span.positions(rows))
+        for start, segment in self._segments.items():
+            for name, rows in segment.batch.mentioning(names).items():
+                found.setdefault(name, []).extend(self._positions(start, rows))
         return found
 
     def symptoms(self) -> Phrases:
@@ -351,64 +357,57 @@ class Corpus:
                 yield from sorted(alike, key=self.reading_order)
 
     def reading_order(self, position: Position) -> tuple[int, tuple[int, str, int]]:
-        span, row = self._place(position)
-        return span.layer, reading_order(span.batch.files[row], row)
+        batch, row = self._place(position)
+        return self._layers[position - row], reading_order(batch.files[row], row)
 
     def layer(self, position: Position) -> int:
         """The number of the entry's catalogue."""
-        return self._place(position)[0].layer
+        _, row = self._place(position)
+        return self._layers[position - row]
 
     def card(self, position: Position) -> Card:
-        span, row = self._place(position)
-        return span.batch.card(row)
+        batch, row = self._place(position)
+        return batch.card(row)
 
     def checksum(self, position: Position) -> int:
-        span, row = self._place(position)
-        return span.batch.checksums[row]
+        batch, row = self._place(position)
+        return batch.checksums[row]
 
     def file_count(self, position: Position) -> int:
-        span, row = self._place(position)
-        return span.batch.file_counts[row]
+        batch, row = self._place(position)
+        return batch.file_counts[row]
 
     def detail_chars(self, position: Position) -> int:
-        span, row = self._place(position)
-        return span.batch.detail_chars[row]
+        batch, row = self._place(position)
+        return batch.detail_chars[row]
 
     def located(self, position: Position) -> Located | None:
         """Opens the entry's file. None if someone has just changed that."""
-        span, row = self._place(position)
-        return self._catalogues[span.layer].at(span.batch, row)
+        batch, row = self._place(position)
+        return self._catalogues[self.layer(position)].at(batch, row)
 
-    @property
-    def end(self) -> Position:
-        """The position that a text after the last entry would have."""
-        return self._end
-
-    def _place(self, position: Position) -> tuple[_Span, int]:
-        span = self._spans[bisect_right(self._starts, position) - 1]
-        return span, position - span.start
+    def _place(self, position: Position) -> tuple[Batch, int]:
+        start = self._starts[bisect_right(self._starts, position) - 1]
+        return self._segments[start].batch, position - start
 
     def _precedence(self, position: Position) -> tuple[int, int]:
-        span, row = self._place(position)
-        return span.batch.ranks[row], -span.batch.dates[row]
+        batch, row = self._place(position)
+        return batch.ranks[row], -batch.dates[row]
+
+    def _positions(self, start: Position, rows: Iterable[int]) -> list[Position]:
+        absent = self._segments[start].absent
+        return [start + row for row in rows if row not in absent]
 
     def _collect(self, rows_in: Callable[[Batch], Iterable[int]]) -> list[Position]:
-        return [at for each in self._spans for at in each.positions(rows_in(each.batch))]
+        positions = []
+        for start, segment in self._segments.items():
+            positions += self._positions(start, rows_in(segment.batch))
+        return positions
 
     def _phrases(self, phrases_in: Callable[[Batch], Phrases]) -> Phrases:
-        return [
-            (span.start + row, terms)
-            for span in self._spans
-            for row, terms in phrases_in(span.batch)
-            if row not in span.skipped
-        ]
-
-    def _skip_later_copies(self, layer: int) -> None:
-        firsts: dict[str, Card] = {}
-        cards = self._catalogues[layer].cards_sharing_ids()
-        later = {card for card in cards if firsts.setdefault(card.id, card) != card}
-        doubled = {card.id for card in later}
-        for span in self._spans:
-            if span.layer == layer:
-                rows = (row for entry_id in doubled for row in span.batch.rows_of(entry_id))
-                span.skipped.update(row for row in rows if span.batch.card(row) in later)
+        phrases = []
+        for start, segment in self._segments.items():
+            for row, terms in phrases_in(segment.batch):
+                if row not in segment.absent:
+                    phrases.append((start + row, terms))
+        return phrases

@@ -17,15 +17,16 @@ def cache_home() -> str:
     return os.path.join(os.path.expanduser("~"), base, "git-pmem")
 
 
-def checkout_cache(folder: str, kind: str) -> str:
+def checkout_cache(folder: str) -> str:
     """Return the cache folder of a checkout.
 
     Another installation may parse, stem or judge otherwise, so each has its own.
     """
     installation = f"{sys.hexversion} {__file__} {os.stat(__file__).st_mtime_ns}"
-    name = os.path.basename(folder.removesuffix(os.sep + ".ai"))[:40]
+    folder = folder.removesuffix(os.sep + ".ai")
+    name = os.path.basename(folder)[:40]
     number = zlib.crc32(os.fsencode(folder + installation))
-    return os.path.join(cache_home(), f"{name}-{number:08x}-{kind}")
+    return os.path.join(cache_home(), f"{name}-{number:08x}")
 
 
 def repository_key(root: str | None) -> str:

@@ -31,9 +31,9 @@ from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.git.discover import is_sparse
 from git_pmem.git.tracked import NO_FILES
 from git_pmem.rules.findings import ERROR, Finding
-from git_pmem.store.entries import Catalogue, IndexSegment
+from git_pmem.store.batch import Batch, Segment
+from git_pmem.store.entries import Catalogue
 from git_pmem.store.folder import Source
-from git_pmem.store.index import Batch
 from git_pmem.store.layers import LAYERS, LIBRARY_OFF, PROJECT, Layer, shared_layers
 from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, TEAM, Setting, Settings, TeamConfig
 from git_pmem.store.workspace import Workspace
@@ -118,19 +118,15 @@ class Snapshot:
         return self.catalogue_of(FILES, with_library=self.has_library)
 
     def catalogue_of(self, files: Iterable[str], *, with_library: bool) -> Catalogue:
-        segments = [IndexSegment.of(Batch({name: self.document(name) for name in files}))]
+        segments = [Segment(Batch({name: self.document(name) for name in files}))]
         if with_library:
             unsaved = self.index.unindexed
             self._apply_concurrent_writes()  # after the library was listed
             changed = frozenset(filter(is_library_file, self._changed))
             unindexed = filter(self.exists, sorted({*unsaved, *changed}))
-            segments.append(
-                IndexSegment.of(Batch({name: self.document(name) for name in unindexed}))
-            )
+            segments.append(Segment(Batch({name: self.document(name) for name in unindexed})))
             replaced = {name for name in changed if name in self.index.stamps}
-            segments += [
-                IndexSegment.of(each.batch, each.outdated | replaced) for each in self.index.saved
-            ]
+            segments += [each.without_files(replaced) for each in self.index.saved]
             self._note_foreign_files(self.index.foreign_files)
         return Catalogue(segments, self.document)
 
@@ -330,14 +326,3 @@ def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:
     if layer.kind is PROJECT:
         return every_layer(workspace)
     return [Snapshot(layer)]
-
-
-def visible_segments(snapshots: Sequence[Snapshot]) -> list[list[IndexSegment]]:
-    """Return each layer's index segments, without the entries whose ids an earlier layer has."""
-    return [
-        [
-            segment.excluding(each.catalogue for each in snapshots[:number])
-            for segment in snapshot.catalogue.segments
-        ]
-        for number, snapshot in enumerate(snapshots)
-    ]

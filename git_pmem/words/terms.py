@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from _thread import allocate_lock  # `threading` is slower to load
 from functools import cache, lru_cache
 
 from snowballstemmer import stemmer
@@ -49,6 +50,7 @@ _FOLDED_WORD = _WORD.pattern.replace(r"\w", r"[^\x00-/:-@\[-^`{-\x7f]")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z]+[0-9]*|[0-9]+")
 _SHORT_TEXT = 200  # characters
 _ENGLISH, _RUSSIAN = stemmer("english"), stemmer("russian")
+_STEMMING = allocate_lock()  # a stemmer keeps the word in hand, so threads must take turns
 
 WHOLE = "="  # starts the term for an identifier as a whole
 
@@ -181,9 +183,9 @@ def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():
         return _mixed_terms(word)
     if word.isalpha() and word.islower():
-        return () if word in STOP_WORDS else (_ENGLISH.stemWord(word),)
+        return tuple(_stems([word]))
     parts = [part.lower() for part in _PART.findall(word)]
-    found = _ENGLISH.stemWords([part for part in parts if part not in STOP_WORDS])
+    found = _stems(parts)
     if len(parts) > 1:
         found.append(WHOLE + "".join(parts))
     if "/" in word or "." in word:  # each name in a path is an identifier too
@@ -211,9 +213,18 @@ def _mixed_terms(word: str) -> tuple[str, ...]:
             found += _word_terms(run)
         else:
             parts = re.findall(r"[^-./_]+", run.casefold())
-            stemmed = _RUSSIAN.stemWords([part for part in parts if part not in STOP_WORDS])
-            found += _ENGLISH.stemWords(stemmed)  # each leaves the other's script alone
+            found += _stems(parts, may_be_russian=True)
     return tuple(found)
+
+
+def _stems(words: list[str], *, may_be_russian: bool = False) -> list[str]:
+    """Stem the words that are not stop words. Each stemmer leaves the other's script alone."""
+    words = [word for word in words if word not in STOP_WORDS]
+    with _STEMMING:
+        if may_be_russian:
+            words = _RUSSIAN.stemWords(words)
+        stems: list[str] = _ENGLISH.stemWords(words)
+    return stems
 
 
 @lru_cache(1 << 14)

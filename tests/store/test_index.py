@@ -97,7 +97,7 @@ class Player:
         self.repo.git("checkout", "--quiet", self.chance.choice(commits))
 
     def damage(self):
-        for file in sorted(self.cache.glob("*/*/*")):
+        for file in sorted(self.cache.glob("*/*/cache.db")):
             content = bytearray(file.read_bytes())
             content[self.chance.randrange(len(content))] ^= 1
             file.unlink()
@@ -145,8 +145,8 @@ def test_an_indexed_file_is_opened_only_when_it_is_wanted(indexed):
 
 def test_the_index_is_outside_the_working_tree_and_can_go(indexed, home):
     before = indexed.pmem("summary").stdout
-    assert list(home.path.glob(".cache/git-pmem/*/*.batch"))
-    assert not list(indexed.path.rglob("*.batch"))
+    assert len(list(home.path.glob(".cache/git-pmem/*/cache.db"))) == 1
+    assert not list(indexed.path.rglob("cache.db"))
     shutil.rmtree(home.path / ".cache")
     assert indexed.pmem("summary").stdout == before
 

@@ -8,7 +8,7 @@ import types
 import pytest
 
 from git_pmem.errors import UnreadableFileError
-from git_pmem.store import cache, disk
+from git_pmem.store import disk
 from git_pmem.store.folder import Folder
 from tests.support import windows_only
 
@@ -28,14 +28,6 @@ def test_a_reader_that_stays_is_reported_and_the_file_is_whole(home):
     with open(path, "rb"), pytest.raises(PermissionError):
         disk.replace(str(path), "new")
     assert [each.read_text() for each in home.path.glob("file*")] == ["old"]
-
-
-def test_a_cache_in_use_can_be_replaced(tmp_path):
-    path = str(tmp_path / "cache")
-    cache.save_parts(path, {"a": b"old"})
-    in_use = cache.load(path)
-    cache.save_parts(path, {"a": b"new"})
-    assert (in_use["a"], cache.load(path)["a"]) == (b"old", b"new")
 
 
 @windows_only
