@@ -22,7 +22,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from git_pmem.agents.main import run_hook
+        from git_pmem.agents.client import run_hook
 
         return run_hook(arguments[1:])
     from git_pmem.cli.dispatch import dispatch

@@ -5,7 +5,6 @@ Git itself still runs for real. So does every command where the process is what 
 
 import contextlib
 import contextvars
-import functools
 import io
 import os
 import subprocess
@@ -18,7 +17,6 @@ from git_pmem import __main__ as program
 
 # Servers, and what git or a shell answers in our place.
 _OWN_PROCESS = {"mcp", "web", "complete", "--help"}
-_CACHED = type(functools.cache(len))
 
 
 def can_run(arguments, env, options):
@@ -32,7 +30,6 @@ def can_run(arguments, env, options):
 
 
 def run(arguments, folder, stdin):
-    _clear_caches()
     with contextlib.ExitStack() as stack:
         files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(3)]
         files[0].write(stdin)
@@ -45,7 +42,7 @@ def run(arguments, folder, stdin):
         )
         stack.enter_context(_as_standard_input(files[0]))
         # At its deadline the hook would end the tests' own process.
-        stack.enter_context(mock.patch("git_pmem.agents.main._exit_at_deadline"))
+        stack.enter_context(mock.patch("git_pmem.agents.client._exit_at_deadline"))
         status = contextvars.copy_context().run(program._run, arguments)
         for file in files:
             file.seek(0)
@@ -61,12 +58,3 @@ def _as_standard_input(file):
     finally:
         os.dup2(earlier, 0)
         os.close(earlier)
-
-
-def _clear_caches():
-    """A new process would remember nothing."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("git_pmem."):
-            for value in vars(module).values():
-                if isinstance(value, _CACHED):
-                    value.cache_clear()

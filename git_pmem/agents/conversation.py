@@ -8,24 +8,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-from git_pmem.agents.event import Event, real_path
-from git_pmem.entry.text import checksum, escape
+from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError
-from git_pmem.git.discover import common_directory, find_root
+from git_pmem.git.discover import common_directory
 from git_pmem.recall.select import Task, Told
 from git_pmem.store import state as stored
 from git_pmem.store.disk import locked
 from git_pmem.store.places import make_private_directory, state_home
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace, memory_root
 
 _KEPT_DAYS, _KEPT_CONVERSATIONS, _KEPT_BASELINES = 30, 500, 100
 _LOCK_SECONDS = 2
 
 Baseline = dict[str, tuple[list[str], list[int]]]  # each layer's ids and checksums
-
-_READING_ACTIONS = ("read", "get", "list", "search", "find", "audit", "page_read")
-_KEPT_FOLDERS = 100
 
 
 class Knowledge:
@@ -191,96 +185,3 @@ def home_checkout(here: str, began_in: str) -> str:
     if is_same_repository(here, began_in) or not os.path.isdir(began_in):
         return here
     return began_in
-
-
-def root_for_tool(event: Event) -> str:
-    """Where a call of our tool belongs, if that is not where the host started the server."""
-    here = memory_root(os.path.realpath(event.directory))
-    if event.arguments.get("cwd") or not here or not is_known(event.session):
-        return ""
-    with resumed(event.session) as state:
-        home, began_there = state.root, bool(state.told.start)
-    if here == home:
-        return "" if began_there else here
-    if is_same_repository(here, home) or not memory_root(home):
-        return here
-    ours, theirs = (Snapshot(Workspace(root).project) for root in (home, here))
-    entry_id = str(event.arguments.get("id"))
-    is_of_home = entry_id in ours.catalogue and entry_id not in theirs.catalogue
-    if theirs.is_started and not is_of_home:
-        return here
-    return ""
-
-
-def question(event: Event) -> str:
-    """What to ask before a write to a folder that the conversation has not worked in."""
-    if not _chosen_folder(event):
-        return ""
-    here = _project_of(real_path(event.directory, "."))
-    began_in, worked_in = here, [here]
-    if is_known(event.session):
-        for agent in dict.fromkeys([event.agent, ""]):
-            with resumed(event.session, agent) as state:
-                began_in = state.root or began_in
-                worked_in += state.worked_in
-    # A relative path starts where the host started the server, which may be either of these.
-    for start in (event.directory, began_in):
-        target = _written_project(event, start)
-        if not target or os.path.join(target, "").startswith(os.path.join(began_in, "")):
-            continue
-        if not any(is_same_repository(target, folder) for folder in [began_in, *worked_in]):
-            return escape(
-                f"This changes the memory in {target}, where this conversation has not worked."
-            )
-    return ""
-
-
-def note_work(state: Conversation, event: Event) -> None:
-    """Record the projects that an event shows work in. A write that ran was approved."""
-    folders = [real_path(event.directory, ".")]
-    if not event.calls_our_tool:
-        folders += filter(None, map(find_root, event.touched_files()))
-    elif not event.has_failed:
-        folders.append(_written_project(event, event.directory))
-    projects = map(_project_of, filter(None, folders))
-    state.worked_in = list(dict.fromkeys([*projects, *state.worked_in]))[:_KEPT_FOLDERS]
-
-
-def _written_project(event: Event, start: str) -> str:
-    folder = real_path(start, _chosen_folder(event))
-    if not os.path.isdir(folder):  # the tool refuses that
-        return ""
-    return _project_of(folder)
-
-
-def _project_of(folder: str) -> str:
-    return find_root(folder) or folder
-
-
-def writes(event: Event) -> bool:
-    """Whether a call of our tool may change a memory."""
-    given = _given(event)
-    action = given.get("action", "").strip().lower()
-    if action == "note":  # without a text it lists them
-        return not given.keys() <= {"action", "cwd", "scope", "offset"}
-    return action not in _READING_ACTIONS
-
-
-def _chosen_folder(event: Event) -> str:
-    """The `cwd` of a call that may change a project's memory."""
-    given = _given(event)
-    scope = given.get("scope", given.get("layer", "")).strip().lower()
-    if not writes(event) or scope == "global":
-        return ""
-    return os.path.expanduser(given.get("cwd", ""))
-
-
-def _given(event: Event) -> dict[str, str]:
-    """A call's arguments, in any spelling that the tool takes."""
-    given = {}
-    for key, value in event.arguments.items():
-        if isinstance(value, list) and len(value) == 1:
-            value = value[0]
-        if value not in (None, "", [], {}) and value is not False:
-            given[key.strip().lower()] = str(value)
-    return given

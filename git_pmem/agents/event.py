@@ -2,14 +2,18 @@
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from git_pmem.agents import TOOL_NAME, shell
 from git_pmem.entry.paths import MAX_PATH_CHARS
 from git_pmem.entry.text import one_line
 from git_pmem.git.run import true_path
+
+if TYPE_CHECKING:
+    from git_pmem.agents.arguments import Arguments
 
 START, PROMPT, BEFORE_TOOL, AFTER_TOOL, STOP, COMPACTING = range(6)
 _EDITORS = ("edit", "write", "multiedit", "notebookedit", "replace", "write_file", "apply_patch")
@@ -39,7 +43,7 @@ class Event:
         self.kind = kind
         self.session = self.text("session_id")
         self.agent = self.text("agent_id")  # set in a subagent
-        self.directory = self.text("cwd") or "."
+        self.directory = self.text("cwd") or "."  # `answer` makes it absolute
         self.turn = self.text("prompt_id") or self.text("turn_id")
         self.prompt = self.text("prompt")
         self.reply = self.text("last_assistant_message")
@@ -64,6 +68,13 @@ class Event:
     def calls_our_tool(self) -> bool:
         return self.tool.endswith(TOOL_NAME)
 
+    @cached_property
+    def call(self) -> "Arguments":
+        """The arguments as our tool reads them."""
+        from git_pmem.agents.arguments import Arguments  # few events are about our tool
+
+        return Arguments(self.arguments)
+
     @property
     def uses_memory(self) -> bool:
         return "pmem" in self.tool or self.calls_our_tool or "pmem " in self.command
@@ -86,9 +97,9 @@ class Event:
     @property
     def tool_directory(self) -> str:
         """What the tool's paths start from."""
-        given = next(
-            filter(None, (_text(self.arguments.get(key)) for key in _FOLDER_ARGUMENTS)), ""
-        )
+        given = ""
+        for key in _FOLDER_ARGUMENTS:
+            given = given or _text(self.arguments.get(key))
         directory = real_path(self.directory, given) or self.directory
         if self._is_patch:
             return shell.folder_of("apply_patch", self.command, directory)
@@ -109,9 +120,9 @@ class Event:
         if self._is_patch:
             names += map(str.strip, re.findall(_PATCHED_FILE, self.command))
         elif self.command and not self.uses_memory:
-            names += shell.named_files(self.command, os.path.abspath(directory))
+            names += shell.named_files(self.command, os.path.normpath(directory))
         names = list(dict.fromkeys(filter(None, names)))[:_MAX_PATHS]
-        return list(filter(None, (real_path(directory, name) for name in names)))
+        return _real_paths(directory, names)
 
     @property
     def changes_files(self) -> bool:
@@ -128,7 +139,7 @@ class Event:
         if not self.command or self.may_edit:
             return self.touched_files()
         edited = shell.edited_paths(self.command.replace("\0", ""), self.tool_directory)
-        return list(filter(None, (real_path("", path) for path in islice(edited, _MAX_PATHS))))
+        return _real_paths(self.directory, islice(edited, _MAX_PATHS))
 
     @property
     def may_edit(self) -> bool:
@@ -157,8 +168,10 @@ class Event:
 
     def _texts(self, *keys: str) -> str:
         """Join the values of these arguments, also from each step of a call with several edits."""
-        calls = [self.arguments, *self._steps]
-        return "\n".join(filter(None, (_text(call.get(key)) for call in calls for key in keys)))
+        texts = []
+        for call in [self.arguments, *self._steps]:
+            texts += [_text(call.get(key)) for key in keys]
+        return "\n".join(filter(None, texts))
 
     @property
     def _steps(self) -> list[dict[str, Any]]:
@@ -185,12 +198,15 @@ class Event:
         """The tool's output. Of a long one, only the start and the end, where errors stand."""
         response = self._payload.get("tool_response")
         fields = response if isinstance(response, dict) else {"output": response}
-        values = [self._payload.get("error"), *map(fields.get, _OUTPUT_FIELDS)]
-        values = [v.get("message") if isinstance(v, dict) else v for v in values]
-        text = "\n".join(dict.fromkeys(value for value in values if isinstance(value, str)))
-        return _text(
-            text if len(text) < 2 * _OUTPUT_END else text[:_OUTPUT_END] + "\n" + text[-_OUTPUT_END:]
-        )
+        texts = []
+        for given in [self._payload.get("error"), *map(fields.get, _OUTPUT_FIELDS)]:
+            value = given.get("message") if isinstance(given, dict) else given
+            if isinstance(value, str) and value not in texts:
+                texts.append(value)
+        text = "\n".join(texts)
+        if len(text) >= 2 * _OUTPUT_END:
+            text = text[:_OUTPUT_END] + "\n" + text[-_OUTPUT_END:]
+        return _text(text)
 
     @property
     def has_failed(self) -> bool:
@@ -209,6 +225,11 @@ def real_path(directory: str, name: str) -> str:
     path = os.path.join(directory, name)
     is_name = name and len(path) <= MAX_PATH_CHARS and not re.search("[\0\ud800-\udc7f]", path)
     return true_path(path) if is_name else ""
+
+
+def _real_paths(directory: str, names: Iterable[str]) -> list[str]:
+    paths = [real_path(directory, name) for name in names]
+    return [path for path in paths if path]
 
 
 def _text(value: object) -> str:

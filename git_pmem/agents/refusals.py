@@ -27,36 +27,104 @@ _CHUNK_BYTES = 256 * 1024
 _FIXED = f"({'|'.join(FIXED_PAGES)})"
 
 
-def file_edits(directory: str, arguments: dict[str, Any]) -> Iterator[FileChange]:
+def refusal(event: Event) -> str:
+    """Return the reason to refuse a tool call, or an empty string."""
+    return (_fixed_page(event) if event.agent else "") or _forbidden_line(event)
+
+
+def _forbidden_line(event: Event) -> str:
+    by_root: dict[str, list[FileChange]] = {}
+    for change in file_edits(event.tool_directory, event.arguments):
+        root = memory_root(change.file)
+        if root:
+            file = os.path.relpath(change.file, root).replace(os.sep, "/")
+            by_root.setdefault(root, []).append(change._replace(file=file))
+    for root, changes in by_root.items():
+        project = Snapshot(Workspace(root).project)
+        constraints = enforced_constraints([project, *shared_memories(project)])
+        found = added_violations(Bans(constraints), changes)
+        first_in_file = {each.line.file: each for each in reversed(found)}
+        for file, violation in sorted(first_in_file.items()):
+            if not _is_ignored(os.path.join(root, file)):
+                return _reason(violation)
+    return ""
+
+
+def _is_ignored(file: str) -> bool:
+    """Whether git ignores the file.
+
+    Git answers only in the checkout that has the file, which may be a submodule.
+    """
+    root = find_root(file)
+    if root is None:
+        return False
+    return is_ignored(Git(root), os.path.relpath(file, root).replace(os.sep, "/"))
+
+
+def _reason(violation: Violation) -> str:
+    line, constraint, _ = violation
+    way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
+    text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
+    lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
+    return "\n".join(escape(redact(each)) for each in lines)
+
+
+def _fixed_page(event: Event) -> str:
+    """Return a refusal if a subagent is writing a fixed page.
+
+    Only the host knows that a subagent is calling.
+    """
+    from git_pmem.store.gate import lead_only
+
+    found = None
+    if event.call.action == "page_write":
+        pattern = rf"(?im)^(?:\.ai[/\\]pages[/\\])?{_FIXED}(?:\.md)?$"
+        found = re.search(pattern, event.call.peek("id").strip())
+    elif event.uses_memory:
+        pattern = rf"(?i)pmem page (?:write|patch) (?:--\S+ (?:[0-9a-f]{{40}} )?)*['\"]?{_FIXED}"
+        found = re.search(pattern + r"(?:\.md)?['\"]?(?![^\s;|&<])", event.command)
+    elif event.changes_files:
+        pattern = rf"(?im)[/\\]\.ai[/\\]pages[/\\]{_FIXED}\.md$"
+        found = re.search(pattern, "\n".join(event.touched_files()))
+    if found:
+        return "{0.message}: {0.hint}".format(lead_only(found[1]))
+    return ""
+
+
+def file_edits(directory: str, arguments: dict[str, Any]) -> list[FileChange]:
     """Return the changes that a tool call would make.
 
     Hosts name the arguments of their editing tools in a few ways, and patches in one. The paths are
     absolute. No file is read until its content is asked for.
     """
     patch = _first(arguments, "command", "cmd", "patch", "patchText", "input") or ""
+    changes = []
     parts = re.split(_PATCH_PART, patch)[1:]
     for action, part in zip(parts[::2], parts[1::2], strict=True):
         name, *lines = part.split("\n")
         if lines and lines[0].startswith(_MOVE):
             name = lines[0].removeprefix(_MOVE)
-        if path := real_path(directory, name.strip()):
-            yield _patched(action, path, lines)
+        path = real_path(directory, name.strip())
+        if path:
+            changes.append(_patched(action, path, lines))
     name = _first(arguments, "file_path", "filePath", "notebook_path", "path") or ""
-    if path := real_path(directory, name):
-        yield _edited(path, arguments)
-    elif isinstance(steps := arguments.get("edits"), list):
-        yield from _edited_in_several_files(directory, steps)
+    path, steps = real_path(directory, name), arguments.get("edits")
+    if path:
+        changes.append(_edited(path, arguments))
+    elif isinstance(steps, list):
+        for path, own in _steps_by_file(directory, steps).items():
+            changes.append(_edited(path, {"edits": own}))
+    return changes
 
 
-def _edited_in_several_files(directory: str, steps: list[Any]) -> Iterator[FileChange]:
+def _steps_by_file(directory: str, steps: list[Any]) -> dict[str, list[dict[str, Any]]]:
     by_path: dict[str, list[dict[str, Any]]] = {}
     for step in steps:
-        if isinstance(step, dict) and (
-            path := real_path(directory, _first(step, "file_path") or "")
-        ):
-            by_path.setdefault(path, []).append(step)
-    for path, own in by_path.items():
-        yield _edited(path, {"edits": own})
+        if isinstance(step, dict):
+            path = real_path(directory, _first(step, "file_path") or "")
+            if path:
+                by_path.setdefault(path, []).append(step)
+    return by_path
 
 
 def _patched(action: str, path: str, lines: list[str]) -> FileChange:
@@ -72,9 +140,11 @@ def _patched(action: str, path: str, lines: list[str]) -> FileChange:
 
 
 def _edited(path: str, arguments: dict[str, Any]) -> FileChange:
-    if (whole := _first(arguments, "content", "file_text")) is not None:
+    whole = _first(arguments, "content", "file_text")
+    if whole is not None:
         return FileChange(path, _on_disk(path), partial(_encoded, whole))
-    if (source := _first(arguments, "new_source")) is not None:
+    source = _first(arguments, "new_source")
+    if source is not None:
         new = "" if arguments.get("edit_mode") == "delete" else _cell(source)
         return FileChange(path, lambda: _replaced_cell(path, arguments), partial(_encoded, new))
 
@@ -91,7 +161,8 @@ def _edited(path: str, arguments: dict[str, Any]) -> FileChange:
 
 
 def _applied(path: str, step: dict[str, Any], before: str, after: str) -> tuple[str, str]:
-    if (whole := _first(step, "content", "file_text")) is not None:
+    whole = _first(step, "content", "file_text")
+    if whole is not None:
         return before, whole
     old = (_first(step, "old_string", "old_str", "oldString") or "").replace("\r\n", "\n")
     new = _first(step, "new_string", "new_str", "newString", "new_source")
@@ -158,68 +229,8 @@ def _encoded(text: str) -> Iterator[bytes]:
 
 
 def _first(arguments: dict[str, Any], *keys: str) -> str | None:
-    return next((value for key in keys if isinstance(value := arguments.get(key), str)), None)
-
-
-def refusal(event: Event) -> str:
-    """Return the reason to refuse a tool call, or an empty string."""
-    return (_fixed_page(event) if event.agent else "") or _forbidden_line(event)
-
-
-def _forbidden_line(event: Event) -> str:
-    by_root: dict[str, list[FileChange]] = {}
-    for change in file_edits(event.tool_directory, event.arguments):
-        if root := memory_root(change.file):
-            file = os.path.relpath(change.file, root).replace(os.sep, "/")
-            by_root.setdefault(root, []).append(change._replace(file=file))
-    for root, changes in by_root.items():
-        project = Snapshot(Workspace(root).project)
-        constraints = enforced_constraints([project, *shared_memories(project)])
-        found = added_violations(Bans(constraints), changes)
-        first_in_file = {each.line.file: each for each in reversed(found)}
-        for file, violation in sorted(first_in_file.items()):
-            if not _is_ignored(os.path.join(root, file)):
-                return _reason(violation)
-    return ""
-
-
-def _is_ignored(file: str) -> bool:
-    """Whether git ignores the file.
-
-    Git answers only in the checkout that has the file, which may be a submodule.
-    """
-    root = find_root(file)
-    if root is None:
-        return False
-    return is_ignored(Git(root), os.path.relpath(file, root).replace(os.sep, "/"))
-
-
-def _reason(violation: Violation) -> str:
-    line, constraint, _ = violation
-    way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
-    text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
-    lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
-    return "\n".join(escape(redact(each)) for each in lines)
-
-
-def _fixed_page(event: Event) -> str:
-    """Return a refusal if a subagent is writing a fixed page.
-
-    Only the host knows that a subagent is calling.
-    """
-    from git_pmem.store.gate import lead_only
-
-    found = None
-    if str(event.arguments.get("action")).strip().lower() == "page_write":
-        names = (str(event.arguments.get(key)).strip() for key in ("id", "name", "page"))
-        pattern = rf"(?im)^(?:\.ai[/\\]pages[/\\])?{_FIXED}(?:\.md)?$"
-        found = re.search(pattern, "\n".join(names))
-    elif event.uses_memory:
-        pattern = rf"(?i)pmem page (?:write|patch) (?:--\S+ (?:[0-9a-f]{{40}} )?)*['\"]?{_FIXED}"
-        found = re.search(pattern + r"(?:\.md)?['\"]?(?![^\s;|&<])", event.command)
-    elif event.changes_files:
-        pattern = rf"(?im)[/\\]\.ai[/\\]pages[/\\]{_FIXED}\.md$"
-        found = re.search(pattern, "\n".join(event.touched_files()))
-    if found:
-        return "{0.message}: {0.hint}".format(lead_only(found[1]))
-    return ""
+    for key in keys:
+        value = arguments.get(key)
+        if isinstance(value, str):
+            return value
+    return None

@@ -2,7 +2,7 @@
 
 import os
 
-from git_pmem.agents import conversation, reminder
+from git_pmem.agents import consent, reminder
 from git_pmem.agents.conversation import (
     Conversation,
     home_checkout,
@@ -74,7 +74,7 @@ def _during_conversation(
         if event.kind == COMPACTING:  # an automatic one may be announced before every request
             state.told.has_lost_start |= event.text("trigger") == "manual"
             return Telling()
-        conversation.note_work(state, event)
+        consent.note_work(state, event)
 
         start, start_ids, max_bytes = [], [], host.max_bytes(event)
         if state.told.has_lost_start:

@@ -9,8 +9,8 @@ from mcp.server.stdio import stdio_server
 
 from git_pmem import __version__
 from git_pmem.agents import TOOL_NAME
-from git_pmem.agents.arguments import DESCRIPTIONS, schema_with
 from git_pmem.agents.hosts.host import Host
+from git_pmem.agents.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.tool import call_tool
 from git_pmem.install.gaps import gaps_text
 from git_pmem.recall.summary import summary

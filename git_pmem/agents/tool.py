@@ -1,11 +1,13 @@
 """What the tool's actions do. They call the same operations as the command line."""
 
+import glob
 import json
 import os
 from collections.abc import Mapping, Sequence
 
-from git_pmem.agents.arguments import Request
-from git_pmem.agents.hosts import current_conversation
+from git_pmem.agents.arguments import Arguments
+from git_pmem.agents.hosts import all_hosts, current_conversation
+from git_pmem.agents.schema import ACTIONS, SCHEMA
 from git_pmem.edit import pages
 from git_pmem.edit.correct import correct
 from git_pmem.edit.drafts import draft_from_fields
@@ -16,10 +18,10 @@ from git_pmem.entry.collection import Selection, by_priority, card_of
 from git_pmem.entry.draft import Draft, choose
 from git_pmem.entry.entry import KINDS, STATUSES, canonical_detail, label_of
 from git_pmem.entry.hints import for_layer
-from git_pmem.entry.layout import memory_file
+from git_pmem.entry.layout import SHARED, memory_file
 from git_pmem.entry.pages import outline
 from git_pmem.entry.text import count, escape, visible
-from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings
+from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings, warn
 from git_pmem.extras.notes import notes_of, share_note
 from git_pmem.freshness.assess import assess_cards
 from git_pmem.history.versions import other_meaning, other_owner
@@ -28,9 +30,12 @@ from git_pmem.recall.search import Query, search
 from git_pmem.rules.credentials import redact
 from git_pmem.store.crashes import explained
 from git_pmem.store.events import READ, note_use, trail
+from git_pmem.store.layers import LAYER_NAMES, PROJECT
 from git_pmem.store.snapshot import Snapshot, searched_layers, with_lower_layers
+from git_pmem.store.workspace import Workspace
 
-_SEARCH_RESULTS = 10
+_HUMAN_ACTIONS = ("promote", "compact")
+_SEARCH_RESULTS, _MAX_NAMED = 10, 10
 MAX_RESULT_CHARS = 8_000
 ROOM = MAX_RESULT_CHARS - 600  # the rest is for saying what was left out
 
@@ -54,24 +59,79 @@ def call_tool(arguments: Mapping[str, object]) -> tuple[str, bool]:
     return text, is_error
 
 
-def _write(request: Request) -> str:
-    entry_id, conclusion = request.take("id") or "", request.take("conclusion", "text", "content")
-    lines = list(map(canonical_detail, request.take_lines("details")))
-    paths = [line.removeprefix("path: ") for line in lines if label_of(line) == "path"]
-    labelled = [line for line in lines if label_of(line) not in (None, "path")]
-    fields = {
-        "id": entry_id.strip(),
-        "conclusion": conclusion,
-        "if_hash": request.take("hash", "if_hash"),
-        "details": [line for line in lines if not label_of(line)] or None,
-        "add_details": labelled + request.take_lines("add_details"),
-        "remove_details": request.take_lines("remove_details"),
-        "path": paths + request.take_lines("path") + request.take_lines("paths"),
-    }
-    draft = draft_from_fields(request.workspace, request.fields | fields)
-    return _reported(
-        request, write(request.layer, [draft]), "removed" if draft.remove_details else "replaced"
-    )
+class Request(Arguments):
+    """A call that the tool may go on with, and the layer that it is about."""
+
+    def __init__(self, arguments: Mapping[str, object]) -> None:
+        super().__init__(_without_host_arguments(arguments))
+        unknown = [key for key in self.fields if key not in SCHEMA["properties"]]
+        if unknown:
+            raise UsageError(
+                f"there is no argument {', '.join(unknown)}, so nothing was done",
+                "leave that out, or for a write put its text in conclusion or details; "
+                f"the arguments are {', '.join(SCHEMA['properties'])}",
+            )
+        self.take("action")
+        if self.action in _HUMAN_ACTIONS:
+            hint = "ask the user to run that `git pmem` command"
+            raise UsageError(f"{self.action} is for people to do", hint)
+        self.action = choose("known action", self.action, ACTIONS)
+
+        given = self.take("cwd")
+        directory = os.path.expanduser(given or ".")
+        if not os.path.isdir(directory):
+            raise UsageError("cwd is not a folder", "give the project's absolute path")
+        self.workspace = Workspace(directory)
+        self._check_access()
+        scope = self.take("scope") or PROJECT.name
+        if not scope.startswith(f"{SHARED}/"):  # a model may give the name that it was told
+            scope = choose("scope", scope, LAYER_NAMES)
+        self.layer = self.workspace.layer(scope)
+        self.place: dict[str, str] = {}  # the arguments that take another call to this layer
+        if scope != PROJECT.name:
+            self.place["scope"] = scope
+        if given:
+            self.place["cwd"] = given
+        if self.action in ("write", "page_write") and self.layer.is_committed:
+            _check_new_memory_outside_git(self.workspace, is_chosen=given is not None)
+        offset = self.take("offset") or "0"
+        if not offset.isdecimal() or len(offset) > 9:
+            raise UsageError("offset is not a whole number", "give the one from the last result")
+        self.offset = int(offset)
+
+    def _check_access(self) -> None:
+        """The user's setting holds where the server runs, and also where `cwd` leads."""
+        for workspace in (self.workspace, Workspace()):
+            access = workspace.agents
+            if not (access.may_write if self.writes else access.may_read):
+                hint = "go on without it, and do not reach the memory in another way"
+                raise PmemError(f"nothing was done: {access.reason}", hint)
+
+
+def _without_host_arguments(arguments: Mapping[str, object]) -> dict[str, object]:
+    own = dict(arguments)
+    for host in all_hosts():
+        for name in host.added_arguments:
+            own.pop(name, None)
+    return own
+
+
+def _check_new_memory_outside_git(workspace: Workspace, *, is_chosen: bool) -> None:
+    """Guard against starting a memory in a folder that is no repository.
+
+    A host that was started above the repositories starts the server there too.
+    """
+    if workspace.is_checkout or Snapshot(workspace.project).is_started:
+        return
+    below = glob.iglob(os.path.join(glob.escape(workspace.root), "*", ".git"))
+    repositories = sorted(map(os.path.dirname, below))[:_MAX_NAMED]
+    message = f"{workspace.root} is not in a git repository"
+    choices = f" ({', '.join(repositories)})" if repositories else ""
+    hint = f"give a repository as cwd{choices}, or scope global for what holds in all projects"
+    if repositories and not is_chosen:
+        hint += "; to keep a memory here all the same, give this folder as cwd"
+        raise PmemError(f"{message}, so nothing was written", hint)
+    warn(f"{message}, so no commit will share a memory that is kept here", hint)
 
 
 def _answer(request: Request) -> str:
@@ -91,6 +151,26 @@ def _answer(request: Request) -> str:
     except PmemError as error:
         error.hint = for_layer(error.hint, request.layer)
         raise
+
+
+def _write(request: Request) -> str:
+    entry_id, conclusion = request.take("id") or "", request.take("conclusion", "text")
+    lines = list(map(canonical_detail, request.take_lines("details")))
+    paths = [line.removeprefix("path: ") for line in lines if label_of(line) == "path"]
+    labelled = [line for line in lines if label_of(line) not in (None, "path")]
+    fields = {
+        "id": entry_id.strip(),
+        "conclusion": conclusion,
+        "if_hash": request.take("hash"),
+        "details": [line for line in lines if not label_of(line)] or None,
+        "add_details": labelled,
+        "remove_details": request.take_lines("remove_details"),
+        "path": paths + request.take_lines("path"),
+    }
+    draft = draft_from_fields(request.workspace, request.fields | fields)
+    return _reported(
+        request, write(request.layer, [draft]), "removed" if draft.remove_details else "replaced"
+    )
 
 
 def _correct(request: Request) -> str:
@@ -121,10 +201,9 @@ def _reported(request: Request, report: WriteReport, verb: str = "replaced") -> 
     lines = []
     for found, action, old in report.written:
         lines.append(f"{action} {found.entry.id} in {found.file}; hash {found.entry.hash}")
-        dropped = (
-            d for d in (old.without_digests.details if old else ()) if d not in found.entry.details
-        )
-        lines += [f"This {verb} the detail: {detail}" for detail in dropped]
+        for detail in old.without_digests.details if old else ():
+            if detail not in found.entry.details:
+                lines.append(f"This {verb} the detail: {detail}")
     calls = {advice.remark: advice.calls for advice in report.advice}
     for remark in report.remarks():
         lines.append(f"{remark.severity}: {remark.text}")
@@ -162,7 +241,7 @@ def _search(request: Request) -> str:
 
 
 def _note(request: Request) -> str:
-    text = request.take("text", "note", "conclusion", "content")
+    text = request.take("text", "conclusion")
     request.finish()
     if text is None:
         notes = reversed(notes_of(request.layer))
@@ -211,7 +290,7 @@ def _skipped(snapshots: Sequence[Snapshot]) -> str:
 
 
 def _read_page(request: Request) -> str:
-    name, snapshot = request.take("id", "name", "page"), Snapshot(request.layer)
+    name, snapshot = request.take("id"), Snapshot(request.layer)
     request.finish()
     if name is None:
         titles = (f"{page.name}: {outline(page.text).title}" for page in pages.list_pages(snapshot))
@@ -224,9 +303,9 @@ def _read_page(request: Request) -> str:
 
 
 def _write_page(request: Request) -> str:
-    name, seen, old = request.need("id", "name", "page"), request.take("hash"), request.take("old")
-    is_deletion = old is not None and request.is_blank("text", "new")
-    text = request.take("text", "new", "content")
+    name, seen, old = request.need("id"), request.take("hash"), request.take("old")
+    is_deletion = old is not None and "text" in request.blank
+    text = request.take("text")
     is_addition = request.take_flag("append")
     request.finish()
     if (text is None and not is_deletion) or (is_addition and old is not None):

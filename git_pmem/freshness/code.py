@@ -22,7 +22,6 @@ from git_pmem.git.objects import Objects
 from git_pmem.git.run import Git
 from git_pmem.store.cache import Memo
 
-_MAX_FILES_IN_A_HURRY = 10_000
 _FEW_WORDS = 12  # looking for each is quicker than cutting a file into words
 _SEPARATORS = bytes(
     b if chr(b).isascii() and (chr(b).isalnum() or b == 95) else 32 for b in range(256)
@@ -167,10 +166,8 @@ class NameFinder:
         """Find the files that have each name. One pass over the code serves any number."""
         checkout = self._checkout
         holders: dict[str, list[str]] = {name: [] for name in names - self._holders.keys()}
-        is_hurried = progress.deadline.get(None) is not None
-        if not holders or (
-            is_hurried and code.tracked_count(checkout.root) > _MAX_FILES_IN_A_HURRY
-        ):
+        limit = progress.max_searched_files.get(None)
+        if not holders or (limit is not None and code.tracked_count(checkout.root) > limit):
             return
         words = _words(holders)
         with suppress(PmemError):  # they stay unknown

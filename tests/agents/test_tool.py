@@ -5,7 +5,7 @@ import anyio
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
-from git_pmem.agents.arguments import SCHEMA
+from git_pmem.agents.schema import SCHEMA
 from git_pmem.agents.tool import call_tool
 from git_pmem.edit.correct import correct
 from git_pmem.store.workspace import Workspace
@@ -137,7 +137,7 @@ def test_an_entry_longer_than_a_result_is_read_in_parts(repo, call):
 
 
 def test_false_is_no_evidence_and_layer_means_scope(repo, call):
-    call(action="write", id="a", conclusion="Text", details={"verified": False}, layer="global")
+    call(action="write", id="a", conclusion="Text", details={"verified": False}, scope="global")
     assert repo.json("read", "--global")[0]["details"] == ["not verified"]
 
 
@@ -230,3 +230,11 @@ def test_a_merge_carries_all_but_evidence_and_what_would_narrow(repo, call):
     [found] = repo.json("read", "b")
     assert found["details"] == ["forbid: eval(", "tried: x"]
     assert (found["file"], found["hash"]) == (".ai/decisions.md", preview.written[1].found.hash)
+
+
+@pytest.mark.parametrize("guess", ["content", "paths", "layer"])
+def test_a_guessed_name_gets_the_right_ones_and_writes_nothing(repo, call, guess):
+    text = call(True, action="write", id="a", conclusion="Text", **{guess: "private"})
+    assert f"there is no argument {guess}" in text
+    assert "conclusion, details" in text
+    assert not (repo.path / ".ai").exists()

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from git_pmem.agents.arguments import ACTIONS, SCHEMA
+from git_pmem.agents.schema import ACTIONS, SCHEMA
 from git_pmem.cli.group import COMMANDS
 from git_pmem.rules.findings import RULES
 from git_pmem.store.settings import SETTINGS

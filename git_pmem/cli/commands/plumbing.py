@@ -10,8 +10,8 @@ from importlib.util import find_spec
 import click
 from click.shell_completion import ShellComplete
 
+from git_pmem.agents.client import run_hook
 from git_pmem.agents.hosts import host_named
-from git_pmem.agents.main import run_hook
 from git_pmem.cli import options, output
 from git_pmem.errors import missing_extra
 from git_pmem.git.run import Git
