@@ -54,36 +54,11 @@ def begin(state: Conversation, snapshots: list[Snapshot]) -> None:
     _note_written_pages(state.pages, snapshots[0])
 
 
-def begin_turn(turns: Turns, event: Event) -> None:
-    turns.turn, turns.was_reminded, turns.is_turn_open = event.turn, False, True
-
-
 def observe_prompt(turns: Turns, event: Event, prompt: str) -> None:
-    begin_turn(turns, event)
+    _begin_turn(turns, event)
     lowered = prompt.lower()
     if any(cue in lowered for cue in _CUES) and re.search(_REQUEST, prompt):
         turns.is_asked_to_remember = True
-
-
-def _found_nothing(event: Event) -> bool:
-    """Whether the command is a search that failed only because nothing matched."""
-    command = event.command
-    if not (shell.searches(command) and shell.only_displays(command)):
-        return False
-    return not shell.complaints(command, event.output)
-
-
-def _changes_project(state: Conversation, event: Event) -> bool:
-    """Whether a call changes the project where the conversation began, or the one it is in."""
-    for path in event.changed_paths():
-        if f"{os.sep}.git{os.sep}" in path.removeprefix(state.root):
-            continue
-        if state.root and os.path.join(path, "").startswith(os.path.join(state.root, "")):
-            return True
-        ours = filter(None, [state.root, memory_root(os.path.realpath(event.directory))])
-        if (root := memory_root(path)) and any(is_same_repository(root, each) for each in ours):
-            return True
-    return False
 
 
 def observe_tool(state: Conversation, event: Event) -> None:
@@ -94,8 +69,10 @@ def observe_tool(state: Conversation, event: Event) -> None:
         turns.failures += 1
     turns.has_struggled |= turns.failures >= _STRUGGLE
     turns.has_changed_files |= not has_failed and _changes_project(state, event)
-    if event.changes_to_dos and pages.to_dos_checksum != (to_dos := checksum(str(event.arguments))):
-        pages.to_dos_checksum, pages.is_plan_due = to_dos, True
+    if event.changes_to_dos:
+        to_dos = checksum(str(event.arguments))
+        if to_dos != pages.to_dos_checksum:
+            pages.to_dos_checksum, pages.is_plan_due = to_dos, True
 
 
 def end_turn(
@@ -107,7 +84,7 @@ def end_turn(
     """
     turns, project = state.turns, snapshots[0]
     if event.turn and turns.turn and event.turn != turns.turn:
-        begin_turn(turns, event)
+        _begin_turn(turns, event)
     has_changed, has_struggled = turns.has_changed_files, turns.has_struggled
     if has_changed and not turns.was_reminded:
         state.pages.turns_since_handoff += 1
@@ -137,6 +114,32 @@ def end_turn(
     return PREFIX + " ".join([*due, _ANSWER_LAST]) if due else ""
 
 
+def _begin_turn(turns: Turns, event: Event) -> None:
+    turns.turn, turns.was_reminded, turns.is_turn_open = event.turn, False, True
+
+
+def _found_nothing(event: Event) -> bool:
+    """Whether the command is a search that failed only because nothing matched."""
+    command = event.command
+    if not (shell.searches(command) and shell.only_displays(command)):
+        return False
+    return not shell.complaints(command, event.output)
+
+
+def _changes_project(state: Conversation, event: Event) -> bool:
+    """Whether a call changes the project where the conversation began, or the one it is in."""
+    for path in event.changed_paths():
+        if f"{os.sep}.git{os.sep}" in path.removeprefix(state.root):
+            continue
+        if state.root and os.path.join(path, "").startswith(os.path.join(state.root, "")):
+            return True
+        root = memory_root(path)
+        for ours in (state.root, memory_root(os.path.realpath(event.directory))):
+            if root and ours and is_same_repository(root, ours):
+                return True
+    return False
+
+
 def _due(
     state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool, was_asked: bool
 ) -> list[str]:
@@ -156,10 +159,11 @@ def _due(
 
 
 def _memory_checksum(snapshots: list[Snapshot]) -> int:
-    pages = (
-        str(each.layer.folder.modified(file)) for each in snapshots for file in each.page_files
-    )
-    return checksum(" ".join([str(entries_checksum(snapshots)), *pages]))
+    parts = [str(entries_checksum(snapshots))]
+    for snapshot in snapshots:
+        for file in snapshot.page_files:
+            parts.append(str(snapshot.layer.folder.modified(file)))
+    return checksum(" ".join(parts))
 
 
 def _note_written_pages(pages: DuePages, project: Snapshot) -> None:

@@ -66,15 +66,18 @@ def edited_paths(command: str, directory: str) -> Iterator[str]:
     for folder, arguments in _commands(script, directory):
         names = [name for before, name in pairwise(arguments) if before == _INTO]
         line = " ".join(word for word in arguments if " " not in word) + " "
-        if editor := re.search(_EDITOR, line):
+        editor = re.search(_EDITOR, line)
+        if editor:
             operands = line[editor.end() :].partition(_INTO)[0].split()
             names += [word for word in operands if word[:1] != "-"]
             names += [word for word in arguments if " " in word]
             if "apply" in editor[0]:
                 names = ["."]
             elif "sed" in editor[0]:  # its script is no file
-                names = [file for name in names for file in _files(name, folder)]
-        yield from (os.path.join(folder, os.path.expanduser(n)) for n in names if "$" not in n)
+                names = _all_files(names, folder)
+        for name in names:
+            if "$" not in name:
+                yield os.path.join(folder, os.path.expanduser(name))
 
 
 def only_displays(command: str) -> bool:
@@ -89,9 +92,33 @@ def searches(command: str) -> bool:
 
 def complaints(command: str, output: str) -> str:
     """The lines in which the command's programs, or the shell, speak for themselves."""
-    names = {"fatal", *_SHELLS, *(_program(arguments) for _, arguments in _commands(command, ""))}
-    lines = output.splitlines()
-    return "\n".join(line for line in lines if _program(line.split(": ")[:1]) in names)
+    names = {"fatal", *_SHELLS}
+    for _, arguments in _commands(command, ""):
+        names.add(_program(arguments))
+    lines = [line for line in output.splitlines() if _program(line.split(": ")[:1]) in names]
+    return "\n".join(lines)
+
+
+def named_files(command: str, directory: str) -> Iterator[str]:
+    """Return the existing files that a command names.
+
+    Some hosts give the folder as the command left it, so that folder is tried too.
+    """
+    for folder, arguments in _commands(command, directory):
+        for word in arguments:
+            for place in dict.fromkeys((folder, directory)):
+                files = _files(word, place)
+                if files:
+                    yield from files
+                    break
+
+
+def folder_of(program: str, command: str, directory: str) -> str:
+    """Where the command runs that program."""
+    for folder, arguments in _commands(command, directory):
+        if program in arguments:
+            return folder
+    return directory
 
 
 def _displays(arguments: list[str]) -> bool:
@@ -99,8 +126,10 @@ def _displays(arguments: list[str]) -> bool:
         arguments = arguments[1:]
     program = _program(arguments)
     if program == "git":
-        given = (word for before, word in pairwise(arguments) if before not in _GIT_OPTIONS)
-        return next((word for word in given if word[:1] != "-"), "") in _GIT_DISPLAYS
+        for before, word in pairwise(arguments):
+            if before not in _GIT_OPTIONS and word[:1] != "-":
+                return word in _GIT_DISPLAYS
+        return False
     if program == "find" and "-exec" in arguments:
         return _displays(arguments[arguments.index("-exec") + 1 :])
     if program in _SHELLS:  # its script comes as further commands
@@ -114,25 +143,6 @@ def _program(arguments: list[str]) -> str:
     return ""
 
 
-def named_files(command: str, directory: str) -> Iterator[str]:
-    """Return the existing files that a command names.
-
-    Some hosts give the folder as the command left it, so that folder is tried too.
-    """
-    for folder, arguments in _commands(command, directory):
-        for word in arguments:
-            for place in dict.fromkeys((folder, directory)):
-                if files := _files(word, place):
-                    yield from files
-                    break
-
-
-def folder_of(program: str, command: str, directory: str) -> str:
-    """Where the command runs that program."""
-    runs = (folder for folder, arguments in _commands(command, directory) if program in arguments)
-    return next(runs, directory)
-
-
 def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, list[str]]]:
     """Each simple command, with the folder that it runs in."""
     outer: list[str] = []
@@ -144,7 +154,8 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
             continue
         following = dict(pairwise(arguments))
         if arguments and arguments[0].lower() in _CHANGES_FOLDER:
-            folder = _entered(folder, next((a for a in arguments[1:] if a[:1] != "-"), "."))
+            operands = [word for word in arguments[1:] if word[:1] != "-"]
+            folder = _entered(folder, operands[0] if operands else ".")
         elif arguments:
             yield _entered(folder, following.get("-C", ".")), arguments
         for option, inner in following.items() if depth < _MAX_NESTING else ():
@@ -162,6 +173,13 @@ def _entered(folder: str, name: str) -> str:
     return path if os.path.isdir(path) else folder
 
 
+def _all_files(names: list[str], folder: str) -> list[str]:
+    files = []
+    for name in names:
+        files += _files(name, folder)
+    return files
+
+
 def _files(word: str, folder: str) -> list[str]:
     """The word itself, or its part in `--file=a.py`, `HEAD:a.py`, `a.py:12` or `a.py::test`."""
     word = word.replace("\0", "")
@@ -174,7 +192,8 @@ def _files(word: str, folder: str) -> list[str]:
         from glob import iglob
 
         matches = islice(iglob(pattern, root_dir=parent), _MAX_MATCHES)
-        return sorted(filter(os.path.isfile, (os.path.join(parent, name) for name in matches)))
+        paths = [os.path.join(parent, name) for name in matches]
+        return sorted(filter(os.path.isfile, paths))
     return []
 
 

@@ -12,7 +12,7 @@ from git_pmem.edit import pages
 from git_pmem.edit.correct import correct
 from git_pmem.edit.drafts import draft_from_fields
 from git_pmem.edit.tidy import forget
-from git_pmem.edit.write import WriteReport, read_only_error, write
+from git_pmem.edit.write import WriteReport, write
 from git_pmem.entry.briefing import headline, in_full, line_marks
 from git_pmem.entry.collection import Selection, by_priority, card_of
 from git_pmem.entry.draft import Draft, choose
@@ -24,7 +24,7 @@ from git_pmem.entry.text import count, escape, visible
 from git_pmem.errors import PmemError, UnknownIdError, UsageError, collected_warnings, warn
 from git_pmem.extras.notes import notes_of, share_note
 from git_pmem.freshness.assess import assess_cards
-from git_pmem.history.versions import other_meaning, other_owner
+from git_pmem.history.versions import explain_unknown_id
 from git_pmem.recall.read import Found, Passage, checked, read, select_cards
 from git_pmem.recall.search import Query, search
 from git_pmem.rules.credentials import redact
@@ -137,19 +137,12 @@ def _check_new_memory_outside_git(workspace: Workspace, *, is_chosen: bool) -> N
 def _answer(request: Request) -> str:
     try:
         return _ACTIONS[request.action](request)
-    except UnknownIdError as error:
-        owner = other_owner(request.workspace, error.entry_id, request.layer.name)
-        if owner and owner.is_read_only:
-            raise read_only_error(error.entry_id, owner) from None
-        if owner:
-            error.hint = f"the {owner.name} layer has that id; to reach it, give scope {owner.name}"
-        else:
-            error.hint = other_meaning(request.workspace, error.entry_id) or for_layer(
-                error.hint, request.layer
-            )
-        raise
     except PmemError as error:
         error.hint = for_layer(error.hint, request.layer)
+        if isinstance(error, UnknownIdError):
+            raise explain_unknown_id(
+                request.workspace, error, request.layer.name, lambda to: f"give scope {to.name}"
+            ) from None
         raise
 
 
@@ -270,7 +263,8 @@ def _selection(request: Request) -> Selection:
 
 def _whole(found: Sequence[Found | Passage]) -> list[str]:
     """A block for each entry, or several for one that is longer than a result."""
-    items, blocks = iter(checked([each for each in found if isinstance(each, Found)])), []
+    entries = [each for each in found if isinstance(each, Found)]
+    items, blocks = iter(checked(entries)), []
     for each in found:
         if isinstance(each, Found):
             item = next(items)

@@ -109,28 +109,25 @@ def dispatch(arguments: list[str]) -> int:
 
 def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
     """The error, with a hint for the layer that the command is about."""
-    from git_pmem.store.layers import LAYER_NAMES, PROJECT
+    from git_pmem.store.layers import LAYER_NAMES, PROJECT, Layer
     from git_pmem.store.workspace import Workspace
 
     asked = next((name for name in LAYER_NAMES if f"--{name}" in arguments), PROJECT.name)
-    hint = error.hint
     # The flag of `promote` names where an entry comes from, and bad usage is about no layer.
     if asked != PROJECT.name and arguments[0] != "promote" and not isinstance(error, UsageError):
-        hint = for_layer(hint, Workspace().layer(asked))
+        error.hint = for_layer(error.hint, Workspace().layer(asked))
     if not isinstance(error, UnknownIdError):
-        return PmemError(error.message, hint)
-    from git_pmem.edit.write import read_only_error
-    from git_pmem.history.versions import other_meaning, other_owner
+        return error
+    from git_pmem.history.versions import explain_unknown_id
 
-    if not (owner := other_owner(Workspace(), error.entry_id, asked)):
-        return PmemError(error.message, other_meaning(Workspace(), error.entry_id) or hint)
-    if owner.is_read_only and arguments[0] not in ("log", "read"):
-        return read_only_error(error.entry_id, owner)
-    how = f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
-    lacks_flag = arguments[0] == "log" or (arguments[0] == "promote" and owner.is_everywhere)
-    if lacks_flag or owner.is_read_only:
-        how = f"run `{command('read', error.entry_id, layer=owner)}`"
-    return PmemError(error.message, f"the {owner.name} layer has that id; to reach it, {how}")
+    def way_to(owner: Layer) -> str:
+        lacks_flag = arguments[0] == "log" or (arguments[0] == "promote" and owner.is_everywhere)
+        if lacks_flag or owner.is_read_only:
+            return f"run `{command('read', error.entry_id, layer=owner)}`"
+        return f"add{owner.flag}" if owner.flag else f"leave out --{asked}"
+
+    is_change = arguments[0] not in ("log", "read")
+    return explain_unknown_id(Workspace(), error, asked, way_to, is_change=is_change)
 
 
 def _run(arguments: list[str]) -> int:

@@ -1,19 +1,20 @@
 """The earlier versions of entries and pages: in git, and in the records of local writes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from heapq import merge
 from typing import NamedTuple
 
 from git_pmem.edit.tidy import PROMOTE
+from git_pmem.edit.write import read_only_error
 from git_pmem.entry.collection import Located, differences_by_copy, located_in
 from git_pmem.entry.entry import Entry, blob_id
 from git_pmem.entry.layout import FILES, FOLDER, PAGES, SOUL, holds_entries, is_page
 from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import parse
 from git_pmem.entry.text import shell_word
-from git_pmem.errors import UnreadableFileError
+from git_pmem.errors import PmemError, UnknownIdError, UnreadableFileError
 from git_pmem.git.history import Commit, commits_touching
 from git_pmem.git.objects import find_commit, open_objects
 from git_pmem.git.tracked import Blob
@@ -245,13 +246,29 @@ def _step(commit: Commit, old: Version | None, new: Version | None) -> Step:
     return Step(commit.time, commit.author, commit.id, old, new)
 
 
-def other_owner(workspace: Workspace, entry_id: str, asked: str) -> Layer | None:
-    """A layer beside the one that was asked, which has the id."""
-    others = (each for each in every_layer(workspace) if each.layer.name != asked)
-    return next((each.layer for each in others if entry_id in each.catalogue), None)
+def explain_unknown_id(
+    workspace: Workspace,
+    error: UnknownIdError,
+    asked: str,
+    way_to: Callable[[Layer], str],
+    *,
+    is_change: bool = True,
+) -> PmemError:
+    """The error for an id that the asked layer lacks, with where else it is or was.
+
+    `way_to` says how the reader, who may have a shell or only the tool, reaches another layer.
+    """
+    for snapshot in every_layer(workspace):
+        owner = snapshot.layer
+        if owner.name != asked and error.entry_id in snapshot.catalogue:
+            if owner.is_read_only and is_change:
+                return read_only_error(error.entry_id, owner)
+            hint = f"the {owner.name} layer has that id; to reach it, {way_to(owner)}"
+            return PmemError(error.message, hint)
+    return PmemError(error.message, _other_meaning(workspace, error.entry_id) or error.hint)
 
 
-def other_meaning(workspace: Workspace, name: str) -> str:
+def _other_meaning(workspace: Workspace, name: str) -> str:
     """A hint, if it is a page's name or was lately forgotten. Git's history is too slow to ask."""
     for now in every_layer(workspace):
         layer, words = now.layer, f"{now.layer.flag} {shell_word(name)}"

@@ -95,12 +95,11 @@ def read(snapshots: Sequence[Snapshot], selection: Selection) -> list[Found]:
     """
     found = select(snapshots[0], selection)
     if selection.paths and not selection.ids:
-        return found + [each for later in snapshots[1:] for each in select(later, selection)]
+        for later in snapshots[1:]:
+            found += select(later, selection)
+        return found
     for entry_id in dict.fromkeys(selection.ids):
-        owner = next((each for each in snapshots if each.catalogue.mentions(entry_id)), None)
-        if owner is None:
-            snapshots[0].refuse(snapshots[0].unreadable.values())
-            raise unknown_id(entry_id, sorted(i for each in snapshots for i in each.catalogue.ids))
+        owner = _first_to_mention(snapshots, entry_id)
         if entry_id not in owner.catalogue:
             owner.catalogue.find(entry_id)  # raises, with the place that cannot be read
         if owner is not snapshots[0]:
@@ -111,7 +110,9 @@ def read(snapshots: Sequence[Snapshot], selection: Selection) -> list[Found]:
 def select(snapshot: Snapshot, selection: Selection) -> list[Found]:
     catalogue = snapshot.catalogue
     if selection.ids:
-        copies = [copy for each in set(selection.ids) for copy in catalogue.copies(each)]
+        copies = []
+        for entry_id in set(selection.ids):
+            copies += catalogue.copies(entry_id)
         located = sorted(copies, key=lambda copy: reading_order(copy.file, copy.line))
     else:
         files = (card.file for card in catalogue.cards if selection.may_match(card, card.file))
@@ -140,19 +141,33 @@ def checked(found: Sequence[Found]) -> list[AnnotatedEntry]:
         layer, entries = found[numbers[0]].layer, [found[number].located for number in numbers]
         for number, assessment in zip(numbers, assess(layer, entries), strict=True):
             items[number] = assessment.annotated(found[number].entry)
-    return [
-        item._replace(notes=[*item.notes, *each.layer.marks])
-        for item, each in zip(items, found, strict=True)
-    ]
+    for number, each in enumerate(found):
+        items[number] = items[number]._replace(notes=[*items[number].notes, *each.layer.marks])
+    return items
 
 
 def hidden_private_ids(snapshots: Sequence[Snapshot]) -> list[str]:
     team = [each for each in snapshots if each.layer.kind.place]
-    private = [each for each in snapshots if each.layer.kind is PRIVATE]
-    own = (card.id for each in private for card in each.catalogue.cards if card.is_live)
-    return sorted({entry_id for entry_id in own if first_with(team, entry_id)})
+    hidden = set()
+    for snapshot in snapshots:
+        if snapshot.layer.kind is PRIVATE:
+            for card in snapshot.catalogue.cards:
+                if card.is_live and first_with(team, card.id):
+                    hidden.add(card.id)
+    return sorted(hidden)
 
 
 def hidden_entries_notice(ids: list[str]) -> str:
     text = f"the project has entries that hide private ones of the same id ({len(ids):,}): "
     return text + f"{some_of(ids, 3)}; see `git pmem read --private`, and write yours under new ids"
+
+
+def _first_to_mention(snapshots: Sequence[Snapshot], entry_id: str) -> Snapshot:
+    for snapshot in snapshots:
+        if snapshot.catalogue.mentions(entry_id):
+            return snapshot
+    snapshots[0].refuse(snapshots[0].unreadable.values())
+    known: list[str] = []
+    for snapshot in snapshots:
+        known += snapshot.catalogue.ids
+    raise unknown_id(entry_id, sorted(known))
