@@ -1,10 +1,9 @@
+import json
+from pathlib import Path
+
 import pytest
 
-from git_pmem.agents import reminder
-from git_pmem.agents.conversation import Conversation
-from git_pmem.agents.event import AFTER_TOOL, PROMPT, STOP, Event
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
+from git_pmem.store.places import state_home
 from tests.agents.test_hook import Agent
 from tests.support import entry
 
@@ -33,12 +32,15 @@ from tests.support import entry
 )
 def test_a_request_to_remember_brings_one_reminder(repo, prompt, is_request):
     repo.put(".ai/memory.md", entry("a"))
-    state, snapshots = Conversation(), [Snapshot(Workspace(str(repo.path)).project)]
-    reminder.begin(state, snapshots)
-    reminder.observe_prompt(state.turns, Event({}, PROMPT), prompt)
-    assert prompt not in str(state.fields())
-    assert ("remember" in reminder.end_turn(state, Event({}, STOP), snapshots)) == is_request
-    assert reminder.end_turn(state, Event({}, STOP), snapshots) == ""
+    agent = Agent(repo)
+    agent.prompt(prompt)
+    state = [file for file in Path(state_home()).rglob("*") if file.is_file()]
+    saved = b"".join(file.read_bytes() for file in state)
+    assert saved
+    assert prompt.encode() not in saved
+    assert json.dumps(prompt)[1:-1].encode() not in saved
+    assert ("remember" in agent.send("Stop")) == is_request
+    assert agent.send("Stop") == ""
 
 
 @pytest.mark.parametrize(
@@ -49,13 +51,15 @@ def test_a_request_to_remember_brings_one_reminder(repo, prompt, is_request):
         ("pytest | grep passed", "Exit code 1", True),
     ],
 )
-def test_a_search_that_finds_nothing_is_no_failure(command, error, is_failure):
-    state = Conversation()
+def test_a_search_that_finds_nothing_is_no_failure(repo, command, error, is_failure):
+    repo.put(".ai/memory.md", entry("a"))
+    agent = Agent(repo)
+    agent.prompt()
     for _ in range(2):
-        payload = {"tool_input": {"command": command}, "error": error}
-        event = Event({"hook_event_name": "PostToolUseFailure", **payload}, AFTER_TOOL)
-        reminder.observe_tool(state, event)
-    assert state.turns.has_struggled == is_failure
+        agent.send(
+            "PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error
+        )
+    assert ("Tools failed repeatedly" in agent.send("Stop")) == is_failure
 
 
 @pytest.mark.parametrize(
