@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.host import Host
@@ -14,7 +15,8 @@ from git_pmem.errors import PmemError, UsageError, missing_extra
 from git_pmem.git.run import find_program
 from git_pmem.install.doctor import Diagnosis
 from git_pmem.install.driver import install_aliases, uninstall_aliases
-from git_pmem.install.install import Setup, replacing
+from git_pmem.install.install import Setup, init, install_git, is_in_git, replacing
+from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.state import last_hook_run
 from git_pmem.store.workspace import Workspace
@@ -200,3 +202,35 @@ def _save(texts: dict[Path, str | None], apply: bool) -> list[str]:
         files[path.resolve()] = text if is_kept else None
     with replacing(files if apply else {}):
         return changes
+
+
+class Initialized(NamedTuple):
+    files: list[str]
+    git: Setup
+    agents: Setup
+    is_new: bool
+    is_clone_only: bool  # no committed file was to change
+
+
+def initialize(
+    workspace: Workspace, layer: Layer, hosts: Sequence[str], *, form: str | None, installs: bool
+) -> Initialized:
+    """Do all of `init`: the memory, git and the hosts. `form` is `library`, `core` or None."""
+    is_new = not Snapshot(layer).is_started
+    with_library = form == "library" or (is_new and form != "core")
+    clone_only = installs and not (is_new or hosts or with_library) and is_in_git(layer)
+    with_git = installs and workspace.is_checkout
+
+    # What would be refused is refused now, while nothing has changed.
+    if hosts:
+        install_hosts(workspace, hosts, user=False, apply=False)
+    if with_git:
+        install_git(workspace, apply=False, clone_only=clone_only)
+
+    files = init(layer, with_library=with_library, keeps_files=clone_only)
+    git = agents = Setup([], [])
+    if with_git:
+        git = install_git(workspace, clone_only=clone_only)
+    if hosts:
+        agents = install_hosts(workspace, hosts, user=False, apply=True)
+    return Initialized(files, git, agents, is_new, clone_only)

@@ -349,7 +349,7 @@ def report_with_plan(snapshot: Snapshot, findings: Iterable[Finding]) -> Report:
     if is_roomy:
         plan = []
     else:
-        plan = tidy_plan(core, limits, today(), flags=snapshot.layer.flag)
+        plan = tidy_plan(core, limits, today(), layer=snapshot.layer)
     plan = [step._replace(action=redact(step.action), effect=redact(step.effect)) for step in plan]
     return report_of(snapshot, findings)._replace(plan=plan)
 

@@ -53,8 +53,11 @@ def print_summary(
         print(text, end="")
     if omitted and not text:
         output.message("warning", f"no entry fits, so all {omitted:,} are omitted")
-    skipped = [finding for each in snapshots for finding in each.skipped()]
-    if (first := snapshots[0]).source is first.layer.folder:  # and not a commit
+    skipped = []
+    for snapshot in snapshots:
+        skipped += snapshot.skipped()
+    first = snapshots[0]
+    if first.source is first.layer.folder:  # and not a commit
         skipped += [finding for finding in unread_memory(first) if finding not in skipped]
     return output.report_skipped(skipped)
 
@@ -74,9 +77,7 @@ def dispatch(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     if sys.stderr.isatty():
-        from git_pmem.cli.output import showing
-
-        progress.shown_by.set(showing)
+        progress.shown_by.set(output.showing)
     try:
         with collected_warnings() as warnings:
             try:
@@ -131,7 +132,8 @@ def _for_its_layer(error: PmemError, arguments: list[str]) -> PmemError:
 
 
 def _run(arguments: list[str]) -> int:
-    if run := shortcut(arguments):
+    run = shortcut(arguments)
+    if run:
         return run()
     from git_pmem.cli.group import run_command
 

@@ -22,12 +22,15 @@ SECTIONS = {
 }
 COMMANDS = [name for names in SECTIONS.values() for name in names]
 _MODULES = {  # of `commands`
-    "writing": ("write", "correct", "forget", "compact", "fmt", "promote"),
+    "writing": ("write", "correct"),
+    "tidying": ("forget", "compact", "fmt", "promote"),
     "pages": ("page", "note"),
-    "reading": ("read", "search", "recall", "summary", "usage", "audit", "stale"),
+    "reading": ("read", "search", "recall", "summary"),
+    "reviewing": ("usage", "audit", "stale"),
     "history": ("log", "diff", "restore", "undo"),
     "checking": ("check",),
-    "setup": ("init", "install", "uninstall", "doctor", "config", "status", "env"),
+    "setup": ("init", "install", "uninstall", "doctor"),
+    "status": ("status", "config", "env"),
     "exchange": ("import", "export"),
     "plumbing": ("hook", "mcp", "web", "complete", "completion", "merge-driver"),
 }

@@ -7,11 +7,16 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from git_pmem.entry.text import visible
 from git_pmem.progress import Describe
 from git_pmem.rules.findings import WHOLE_FILE_RULES, Finding
+
+if TYPE_CHECKING:
+    from git_pmem.recall.read import Found
+    from git_pmem.store.snapshot import Snapshot
+    from git_pmem.store.workspace import Workspace
 
 _COLOURS = {"red": 31, "green": 32, "yellow": 33, "dim": 2}
 _MAX_WARNINGS = 20
@@ -57,10 +62,40 @@ def report_skipped(findings: Iterable[Finding]) -> int:
     for finding in findings[:_MAX_WARNINGS]:
         severity = "error" if finding.rule in WHOLE_FILE_RULES else "warning"
         message(severity, f"{finding.place}: {finding.message}", finding.hint)
-    if rest := findings[_MAX_WARNINGS:]:
+    rest = findings[_MAX_WARNINGS:]
+    if rest:
         hint = "`git pmem check` lists the project's; add --private or --global for those layers"
         message("warning", f"{len(rest):,} more places were skipped", hint)
     return int(any(finding.rule in WHOLE_FILE_RULES for finding in findings))
+
+
+def report_skipped_in(snapshots: "Iterable[Snapshot]") -> int:
+    findings = []
+    for snapshot in snapshots:
+        findings += snapshot.skipped()
+    return report_skipped(findings)
+
+
+def say_entries(entries: "Iterable[Found]") -> None:
+    file = None
+    for found in entries:
+        if found.file != file:
+            gap = "\n" if file else ""
+            say(f"{gap}# {found.file}", "dim")
+            file = found.file
+        say(found.entry.text.removesuffix("\n"))
+
+
+def note_preview() -> None:
+    message("hint", "this is a preview; add --apply to do it")
+
+
+def note_partial_history(workspace: "Workspace") -> None:
+    from git_pmem.history.log import partial_history  # most commands never read history
+
+    advice = partial_history(workspace)
+    if advice:
+        message("note", advice)
 
 
 @contextmanager
@@ -68,7 +103,8 @@ def showing(describe: Describe) -> Iterator[None]:
     _works.append(describe)
     is_over = threading.Event()
     drawer = threading.Thread(target=_draw, args=[is_over], daemon=True)
-    if is_outermost := len(_works) == 1:
+    is_outermost = len(_works) == 1
+    if is_outermost:
         drawer.start()
     try:
         yield

@@ -1,30 +1,12 @@
-"""How entries, their changes and the results of writes are shown."""
+"""How the results of writes are shown."""
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
-from git_pmem.check.code import RelatedEntries
 from git_pmem.cli import output
 from git_pmem.edit.remarks import Remark, side_effects
 from git_pmem.edit.write import WriteReport
-from git_pmem.entry.collection import Difference
-from git_pmem.entry.text import count_entries, some_of, visible
-from git_pmem.history.log import Comparison, partial_history
-from git_pmem.recall.read import Found
-from git_pmem.rules.credentials import redact
+from git_pmem.entry.text import count_entries
 from git_pmem.store.gate import Outcome, library_count
-from git_pmem.store.workspace import Workspace
-
-_COLOURS = {"added": "green", "changed": "yellow", "retired": "dim", "removed": "red"}
-
-
-def say_entries(entries: Iterable[Found]) -> None:
-    file = None
-    for found in entries:
-        if found.file != file:
-            output.say(f"{chr(10) if file else ''}# {found.file}", "dim")
-            file = found.file
-        output.say(found.entry.text.removesuffix("\n"))
 
 
 def say_written(report: WriteReport, as_json: bool) -> None:
@@ -52,7 +34,7 @@ def note_effects(outcome: Outcome, is_applied: bool = True) -> None:
     say_remarks(side_effects(outcome, is_applied=is_applied))
     output.report_skipped(outcome.after.skipped())
     if outcome.texts and not is_applied:
-        note_preview()
+        output.note_preview()
 
 
 def say_remarks(remarks: Iterable[Remark]) -> None:
@@ -77,64 +59,3 @@ def size_change(outcome: Outcome) -> str:
         text += f" in the core, {library_count(before):,} → "
         text += f"{count_entries(library_count(after))} in the library"
     return text
-
-
-def note_preview() -> None:
-    output.message("hint", "this is a preview; add --apply to do it")
-
-
-def say_difference(difference: Difference, indent: str = "") -> None:
-    entry, change = difference.latest.entry, difference.change
-    output.say(f"{indent}{change:8}{entry.id} [{entry.kind}]: {entry.conclusion}", _COLOURS[change])
-    for line in difference.particulars:
-        output.say(f"{indent}          {line}")
-
-
-def note_partial_history(workspace: Workspace) -> None:
-    if advice := partial_history(workspace):
-        output.message("note", advice)
-
-
-def capacity_change(comparison: Comparison) -> str:
-    before, after = comparison.before, comparison.after
-    ceiling = f"{before.max_chars:,} → " if before.max_chars != after.max_chars else ""
-    return f"{before.chars:,} → {after.chars:,} of {ceiling}{after.max_chars:,} characters"
-
-
-def as_markdown(comparison: Comparison) -> Iterator[str]:
-    yield f"## Project memory\n\nCapacity: {capacity_change(comparison)}."
-    if not any(comparison.entries.values()):
-        yield "\nNo entry changes."
-    for change, found in comparison.entries.items():
-        if found:
-            yield f"\n### {change.capitalize()}\n"
-        for difference in found:
-            entry = difference.latest.entry
-            yield f"- {code(entry.id)} ({entry.kind}): {code(entry.conclusion)}"
-            yield from (f"  - {code(line)}" for line in difference.particulars)
-    if comparison.pages:
-        yield "\n### Pages\n"
-    yield from (f"- {code(name)} ({change})" for name, change in comparison.pages.items())
-
-
-def related_as_markdown(touched: RelatedEntries) -> Iterator[str]:
-    if touched.related:
-        yield "\n### Entries that the changed code touches\n"
-    for found, files in touched.related:
-        entry = found.entry
-        if entry.status == "active":
-            kind = entry.kind
-        else:
-            kind = f"{entry.kind}, {entry.status}"
-        yield f"- {code(entry.id)} ({kind}): {code(entry.conclusion)}"
-        yield f"  - {some_of(list(map(code, files)), 3)}"
-    if touched.left_out:
-        yield f"\n{touched.left_out:,} more are tied less closely."
-
-
-def code(text: str) -> str:
-    """Put text in a code span, where a forge makes no link, mention or markup of it."""
-    text = visible(redact(text)).replace("\n", " ")
-    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " if "`" in text else ""
-    return f"{ticks}{padding}{text}{padding}{ticks}"

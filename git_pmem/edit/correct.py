@@ -4,13 +4,12 @@ import re
 from collections.abc import Collection
 
 from git_pmem.edit.drafts import with_stored_paths
+from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.remarks import NOTE, WARNING, Advice, Remark
 from git_pmem.edit.write import (
-    Placement,
     WriteReport,
     check_hash,
     drafted,
-    placed,
     read_only_error,
     reported,
     shared_beside,
@@ -53,7 +52,7 @@ class Merge:
         self._bans = [detail for detail in self._details if label_of(detail) in BAN_LABELS]
         file = now.catalogue.require(retired.id).file
         self._pin = None
-        if now.has_library and file in FILES and located.file not in FILES:
+        if file in FILES and located.file not in FILES:
             self._pin = file
 
     def draft(self) -> Draft:
@@ -133,7 +132,8 @@ def correct(
     edit = edit and with_stored_paths(edit, layer.git.directory)
 
     def plan(now: Snapshot) -> Change:
-        entry = (located := now.catalogue.require(entry_id)).entry
+        located = now.catalogue.require(entry_id)
+        entry = located.entry
         if edit:
             check_hash(edit, entry)
         if verdict == "confirmed":
@@ -141,10 +141,8 @@ def correct(
             edited = revise(entry, edit, today()) if edit else entry
             draft = _confirmed(edited, reason, _mends(layer, located, edited))
         else:
-            links = labelled(
-                "superseded-by", [_replacement(now, entry_id, by, merge)] if by else []
-            )
-            details = labelled(verdict, [reason]) + links
+            replacements = [_replacement(now, entry_id, by, merge)] if by else []
+            details = labelled(verdict, [reason]) + labelled("superseded-by", replacements)
             draft = Draft(entry.id, status="superseded", add_details=details)
         drafts = [edit, draft] if edit else [draft]
         if merge and by:
@@ -159,6 +157,24 @@ def correct(
     if by is None or by not in outcome.before.catalogue:  # the second is a shared entry
         return report
     return _with_difference(report, verdict, reason, by, merge)
+
+
+def follow_moves(
+    layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
+) -> Outcome:
+    """Point the entries' links at where their files and lines have moved, and add lacking digests.
+
+    The entries keep their dates, since they say nothing new.
+    """
+
+    def plan(now: Snapshot) -> Change:
+        entries = [now.catalogue.require(entry_id) for entry_id in ids]
+        updates = []
+        for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
+            updates.append(Placement(followed(entry, assessment, layer.git)))
+        return placed(now, updates)._replace(may_make_room=False)
+
+    return transact(layer, action, plan, apply=apply)
 
 
 def _check_arguments(verdict: str, reason: str, by: str | None, merge: bool) -> None:
@@ -186,7 +202,8 @@ def _with_difference(
     if merge:
         advice = [Advice(remark) for remark in difference.remarks()]
         return WriteReport([*report.written, written(outcome, by)], outcome, advice)
-    if not (lacking := difference.lacking()):
+    lacking = difference.lacking()
+    if not lacking:
         return report
     again = command("correct", entry_id, verdict, layer=layer, by=by, reason=reason, merge=True)
     text = f"'{by}' lacks what '{entry_id}' had: {lacking}"
@@ -214,11 +231,13 @@ def _confirmed(entry: Entry, reason: str, mends: Mends) -> Draft:
     the code that is cited now, so the links are first brought up to date.
     """
     [evidence] = labelled("verified", [reason])
-    runs = {
-        d: re.fullmatch(rf"{re.escape(evidence)}(?: \((\d+) times\))?", d) for d in entry.details
-    }
-    earlier = {detail: int(run[1] or 1) for detail, run in runs.items() if run}
-    evidence += f" ({sum(earlier.values()) + 1} times)" if earlier else ""
+    earlier = {}  # how many runs each detail stands for
+    for detail in entry.details:
+        run = re.fullmatch(rf"{re.escape(evidence)}(?: \((\d+) times\))?", detail)
+        if run:
+            earlier[detail] = int(run[1] or 1)
+    if earlier:
+        evidence += f" ({sum(earlier.values()) + 1} times)"
     old = [detail for detail in entry.details if detail in mends]
     added = (*filter(None, map(mends.get, old)), evidence)
     return Draft(entry.id, date=today(), add_details=added, remove_details=(*old, *earlier))
@@ -248,21 +267,3 @@ def _require_live(catalogue: Catalogue, entry_id: str) -> None:
             in_browser="if it holds, edit it and set “Status” to active",
         )
         raise PmemError(f"the entry '{entry_id}' is superseded", hint)
-
-
-def follow_moves(
-    layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
-) -> Outcome:
-    """Point the entries' links at where their files and lines have moved, and add lacking digests.
-
-    The entries keep their dates, since they say nothing new.
-    """
-
-    def plan(now: Snapshot) -> Change:
-        entries = [now.catalogue.require(entry_id) for entry_id in ids]
-        updates = []
-        for (entry, _, _), assessment in zip(entries, assess(layer, entries), strict=True):
-            updates.append(Placement(followed(entry, assessment, layer.git)))
-        return placed(now, updates)._replace(may_make_room=False)
-
-    return transact(layer, action, plan, apply=apply)

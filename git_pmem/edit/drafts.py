@@ -178,7 +178,10 @@ def _split(workspace: Workspace, typed: str) -> list[str]:
     """Take apart several paths that were given as one, joined by commas or spaces."""
     paths = [typed]
     for separators in (_COMMAS, _SPACES):
-        paths = [part for path in paths for part in _parts(workspace, path, separators)]
+        parts: list[str] = []
+        for path in paths:
+            parts += _parts(workspace, path, separators)
+        paths = parts
     return paths
 
 

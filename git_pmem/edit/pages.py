@@ -16,7 +16,7 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.git.history import Commit, commits_touching
 from git_pmem.git.objects import find_commit
 from git_pmem.store.gate import Change, Outcome
-from git_pmem.store.layers import PROJECT, Layer
+from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, shared_memories
 from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
@@ -53,9 +53,11 @@ def list_pages(snapshot: Snapshot) -> list[Page]:
 
 def owner_of_page(snapshot: Snapshot, name: str) -> Snapshot:
     """A page that the project lacks is looked for in its shared memories."""
-    shared = shared_memories(snapshot) if snapshot.layer.kind is PROJECT else []
-    owners = (each for each in (snapshot, *shared) if each.exists(page_file(name, each.page_files)))
-    return next(owners, snapshot)
+    shared = shared_memories(snapshot) if snapshot.layer.is_committed else []
+    for owner in (snapshot, *shared):
+        if owner.exists(page_file(name, owner.page_files)):
+            return owner
+    return snapshot
 
 
 def read_page(snapshot: Snapshot, name: str) -> Page:
@@ -65,12 +67,6 @@ def read_page(snapshot: Snapshot, name: str) -> Page:
         hint = guesses(page_name(file), map(page_name, snapshot.page_files), listing)
         raise PmemError(f"there is no page '{page_name(file)}'", hint)
     return _readable(snapshot, file)
-
-
-def _readable(snapshot: Snapshot, file: str) -> Page:
-    if file in snapshot.unreadable:
-        snapshot.refuse([snapshot.unreadable[file]])
-    return Page(file, snapshot.layer, snapshot.text(file))
 
 
 def write_page(layer: Layer, name: str, text: str, if_hash: str | None) -> Page:
@@ -108,7 +104,8 @@ def read_soul(snapshot: Snapshot) -> Page | None:
 
 def write_soul(layer: Layer, text: str, if_hash: str | None, *, apply: bool) -> Outcome:
     def plan(now: Snapshot) -> Change:
-        if current := read_soul(now):
+        current = read_soul(now)
+        if current:
             _check_hash(current, if_hash)
         elif if_hash:
             raise StaleWriteError(f"{SOUL} is not there", _CREATE)
@@ -124,6 +121,12 @@ def page_log(workspace: Workspace, name: str) -> list[Commit]:
     if not commits:
         read_page(snapshot, name)  # raises if it has never existed
     return [commit for commit in commits if commit.touches]
+
+
+def _readable(snapshot: Snapshot, file: str) -> Page:
+    if file in snapshot.unreadable:
+        snapshot.refuse([snapshot.unreadable[file]])
+    return Page(file, snapshot.layer, snapshot.text(file))
 
 
 def _revise(

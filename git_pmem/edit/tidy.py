@@ -4,19 +4,18 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_pmem.edit.write import OVERRIDES, Placement, Written, placed, written
-from git_pmem.entry.capacity import coarsen, to_move_out
+from git_pmem.edit.placing import Placement, compacted, placed
+from git_pmem.edit.write import OVERRIDES, Written, written
 from git_pmem.entry.collection import Located, Selection, edited_documents, unknown_id
 from git_pmem.entry.edit import formatted
 from git_pmem.entry.entry import Entry, label_of
-from git_pmem.entry.layout import DEFAULT_FILES, FILES, FOLDER, LIBRARY, PAGES, SHARED
+from git_pmem.entry.layout import FILES, FOLDER, LIBRARY, PAGES, SHARED
 from git_pmem.entry.pages import pointers
 from git_pmem.entry.paths import tied_paths
 from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, StaleWriteError, UsageError, warn
 from git_pmem.git.run import true_path
 from git_pmem.recall.read import Found, select
-from git_pmem.store.disk import today
 from git_pmem.store.gate import Change, Outcome, committed_details
 from git_pmem.store.layers import GLOBAL, PRIVATE, PROJECT, Layer, holds_memory, layer_of
 from git_pmem.store.snapshot import Snapshot
@@ -24,6 +23,13 @@ from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 
 PROMOTE = "promote"  # begins the description of each of these writes, by which undo knows them
+
+
+class Promotion(NamedTuple):
+    written: Written
+    replaced: Entry | None
+    outcome: Outcome
+    removal: Outcome | None = None  # from the layer that it left
 
 
 def fmt(layer: Layer, places: Sequence[str] = ()) -> Outcome:
@@ -42,25 +48,18 @@ def fmt(layer: Layer, places: Sequence[str] = ()) -> Outcome:
 
 
 def compact(layer: Layer, *, apply: bool) -> Outcome:
-    def plan(now: Snapshot) -> Change:
-        limits = now.config.limits
-        if not limits.has_library:
-            return Change(coarsen(now.core, limits.target, today()).documents)
-        twice = {e.id for e in now.core.entries if len(now.catalogue.copies(e.id)) > 1}
-        leaving = to_move_out(now.core, limits.target, limits.entry_chars, twice)
-        return placed(now, [Placement(located.entry, LIBRARY) for located in leaving])
-
-    return transact(layer, "compact", plan, apply=apply)
+    return transact(layer, "compact", compacted, apply=apply)
 
 
 def without_copy(outcome: Outcome) -> dict[str, list[str]]:
     """The details that `compact` drops and that the last commit lacks, by id."""
-    if outcome.after.has_library or not outcome.texts:
+    if not outcome.lost_to_compaction():
         return {}
     copies, lost = committed_details(outcome.before.layer), {}
     for old, new in zip(outcome.before.core.entries, outcome.after.core.entries, strict=True):
         dropped = [detail for detail in old.details if detail not in new.details]
-        if unsaved := [detail for detail in dropped if (old.id, detail) not in copies]:
+        unsaved = [detail for detail in dropped if (old.id, detail) not in copies]
+        if unsaved:
             lost[old.id] = unsaved
     return lost
 
@@ -81,13 +80,6 @@ def forget(layer: Layer, selection: Selection, *, apply: bool) -> tuple[list[Fou
 
     outcome = transact(layer, " ".join(["forget", *selection.ids]), plan, apply=apply)
     return select(outcome.before, selection), outcome
-
-
-class Promotion(NamedTuple):
-    written: Written
-    replaced: Entry | None
-    outcome: Outcome
-    removal: Outcome | None = None  # from the layer that it left
 
 
 def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
@@ -115,12 +107,40 @@ def promote_to(source: Layer, entry_id: str, folder: str, *, apply: bool) -> Pro
     return promotion
 
 
+def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
+    """Move a private entry to the project.
+
+    The project gets it first, so a move that is cut off loses nothing, and can be run again.
+    """
+    private = workspace.layer(PRIVATE.name)
+    entry = Snapshot(private).catalogue.require(entry_id).entry
+
+    def plan(now: Snapshot) -> Change:
+        stored = now.catalogue.find(entry_id)
+        if (stored and stored.entry != entry) or entry_id in now.catalogue.unreadable:
+            message = f"the project already has an entry '{entry_id}', so nothing was moved"
+            raise PmemError(message, "write yours under another id, and promote that")
+        return placed(now, [Placement(entry)])
+
+    def leave(now: Snapshot) -> Change:
+        stored = now.catalogue.require(entry_id)
+        if stored.entry != entry:
+            message = f"the private entry '{entry_id}' changed during the move, and so it stays"
+            raise StaleWriteError(message, "run `git pmem undo`, and promote it again")
+        return Change(edited_documents(now.document, {stored: None}))
+
+    if apply:  # so that a refusal leaves both layers as they are
+        transact(private, f"{PROMOTE} {entry_id}", leave, apply=False)
+    outcome = transact(workspace.project, f"{PROMOTE} {entry_id}", plan, apply=apply)
+    removal = transact(private, f"{PROMOTE} {entry_id}", leave, apply=apply)
+    return Promotion(written(outcome, entry_id), None, outcome, removal)
+
+
 def _copy(original: Located, target: Layer, *, apply: bool) -> Promotion:
     entry = original.entry
 
     def plan(now: Snapshot) -> Change:
-        has_place = now.has_library or now.catalogue.find(entry.id)
-        return placed(now, [Placement(entry, None if has_place else original.file)])
+        return placed(now, [Placement(entry, home=original.file)])
 
     outcome = transact(target, f"{PROMOTE} {entry.id}", plan, apply=apply)
     old = outcome.before.catalogue.find(entry.id)
@@ -146,45 +166,14 @@ def _memory_at(typed: str, here: Workspace) -> Layer:
     return layer_of(kind, there.git, there.project.personal)
 
 
-def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:
-    """Move a private entry to the project.
-
-    The project gets it first, so a move that is cut off loses nothing, and can be run again.
-    """
-    private = workspace.layer(PRIVATE.name)
-    entry = Snapshot(private).catalogue.require(entry_id).entry
-
-    def plan(now: Snapshot) -> Change:
-        stored = now.catalogue.find(entry_id)
-        if (stored and stored.entry != entry) or entry_id in now.catalogue.unreadable:
-            message = f"the project already has an entry '{entry_id}', so nothing was moved"
-            raise PmemError(message, "write yours under another id, and promote that")
-        has_place = now.has_library or stored
-        return placed(now, [Placement(entry, None if has_place else DEFAULT_FILES[entry.kind])])
-
-    def leave(now: Snapshot) -> Change:
-        stored = now.catalogue.require(entry_id)
-        if stored.entry != entry:
-            message = f"the private entry '{entry_id}' changed during the move, and so it stays"
-            raise StaleWriteError(message, "run `git pmem undo`, and promote it again")
-        return Change(edited_documents(now.document, {stored: None}))
-
-    if apply:  # so that a refusal leaves both layers as they are
-        transact(private, f"{PROMOTE} {entry_id}", leave, apply=False)
-    outcome = transact(workspace.project, f"{PROMOTE} {entry_id}", plan, apply=apply)
-    removal = transact(private, f"{PROMOTE} {entry_id}", leave, apply=apply)
-    return Promotion(written(outcome, entry_id), None, outcome, removal)
-
-
 def _untied(entry: Entry, project: str) -> Entry:
     """Turn an entry's paths into notes.
 
     A path means something else in each repository, so it stays only as a note.
     """
-    details = (
-        f"seen-in: {project}, {detail.removeprefix('path: ')}"
-        if label_of(detail) == "path"
-        else detail
-        for detail in entry.without_digests.details
-    )
+    details = []
+    for detail in entry.without_digests.details:
+        if label_of(detail) == "path":
+            detail = f"seen-in: {project}, {detail.removeprefix('path: ')}"
+        details.append(detail)
     return entry._replace(details=tuple(details))

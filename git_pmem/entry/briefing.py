@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from git_pmem.entry.collection import Card
 from git_pmem.entry.entry import Entry, known_label, label_of
+from git_pmem.entry.hints import command
 from git_pmem.entry.parse import BOM, split_lines
-from git_pmem.entry.text import count, escape, shell_word
+from git_pmem.entry.text import count, escape
 
 _BOOKKEEPING = ("evidence", "relates-to")  # imported commits, tickets and cross-references
 
@@ -129,7 +130,7 @@ def _detail_lines(details: Sequence[str]) -> list[str]:
 
 
 def _left_out(entry: Entry, number: int) -> str:
-    command = f"git pmem read {shell_word(entry.id)}"
     if number:
-        return escape(f"  ({count(number, 'more detail')}: `{command}`)") + "\n"
+        read = command("read", entry.id)
+        return escape(f"  ({count(number, 'more detail')}: `{read}`)") + "\n"
     return ""

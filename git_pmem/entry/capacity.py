@@ -10,8 +10,9 @@ from typing import NamedTuple
 from git_pmem.entry.collection import Core, Limits, Located, Size, measure
 from git_pmem.entry.entry import LESSON, Entry, blob_id, is_link, known_label
 from git_pmem.entry.head import days_between
+from git_pmem.entry.hints import Target, command
 from git_pmem.entry.layout import LIBRARY, QUOTAS
-from git_pmem.entry.text import clipped, shell_word
+from git_pmem.entry.text import clipped
 
 _MAX_STEM_BYTES = 80
 _DEVICES = r"con|prn|aux|nul|com\d|lpt\d"
@@ -96,21 +97,25 @@ def coarsened_entry(
     age = days_between(entry.date, today)
     if entry.is_protected or age <= schedule.keeps_all_for:
         return entry
-    worths = (known_label(detail).worth for detail in entry.details)
-    droppable = sorted((worth, index) for index, worth in enumerate(worths) if worth is not None)
+    droppable = []
+    for index, detail in enumerate(entry.details):
+        worth = known_label(detail).worth
+        if worth is not None:
+            droppable.append((worth, index))
+    droppable.sort()
     doomed = droppable[:-2] if age <= schedule.keeps_two_for else droppable
     dropped = {index for worth, index in doomed if worth < LESSON or not keeps_lessons}
-    kept = (detail for index, detail in enumerate(entry.details) if index not in dropped)
+    kept = [detail for index, detail in enumerate(entry.details) if index not in dropped]
     return entry._replace(details=tuple(kept))
 
 
 def lost_details(before: Core, after: Core) -> dict[str, int]:
     """How many details each entry lost to `coarsen`."""
-    return {
-        old.id: len(old.details) - len(new.details)
-        for old, new in zip(before.entries, after.entries, strict=True)
-        if old != new
-    }
+    lost = {}
+    for old, new in zip(before.entries, after.entries, strict=True):
+        if old != new:
+            lost[old.id] = len(old.details) - len(new.details)
+    return lost
 
 
 def was_due_for(old: Entry, new: Entry, day: str) -> bool:
@@ -127,7 +132,8 @@ def is_coarsened(old: Entry, new: Entry) -> bool:
     """Whether `new` is what coarsening could have made of `old`."""
     if old == new or old._replace(details=new.details) != new or old.is_protected:
         return False
-    old_links, new_links = (list(filter(is_link, each.details)) for each in (old, new))
+    old_links = [detail for detail in old.details if is_link(detail)]
+    new_links = [detail for detail in new.details if is_link(detail)]
     return old_links == new_links and set(new.details) <= set(old.details)
 
 
@@ -172,11 +178,10 @@ def to_move_out(
     core: Core, target: Size, entry_chars: int, spare: Container[str] = ()
 ) -> list[Located]:
     """The entries whose move brings the core to `target`: finished and old ones first."""
-    movable = [
-        located
-        for located in core.movable
-        if fits_library(located.entry, entry_chars) and located.entry.id not in spare
-    ]
+    movable = []
+    for located in core.movable:
+        if fits_library(located.entry, entry_chars) and located.entry.id not in spare:
+            movable.append(located)
     movable.sort(key=lambda located: _worth_in_core(located.entry))
     return movable[: how_many_must_go(core.size, target, (each.entry for each in movable))]
 
@@ -205,10 +210,15 @@ class TidyStep(NamedTuple):
 
 
 def tidy_plan(
-    core: Core, limits: Limits, today: str, *, flags: str = "", spare: Container[str] = ()
+    core: Core,
+    limits: Limits,
+    today: str,
+    *,
+    layer: Target | None = None,
+    spare: Container[str] = (),
 ) -> list[TidyStep]:
-    """Steps toward the target, the least lossy first. `flags` go into each command."""
-    compact = compact_command(flags)
+    """Steps toward the target, the least lossy first."""
+    compact = compact_command(layer)
     leaving = to_move_out(core, limits.target, limits.entry_chars, spare)
     rest = core.edited(dict.fromkeys(leaving))
     if limits.has_library:
@@ -217,7 +227,7 @@ def tidy_plan(
         ]
     else:
         effect = "loses nothing, and can take the place of every other step"
-        action = f"git pmem init{flags} --library && {compact}"
+        action = library_commands(layer)
         steps = [TidyStep(action, core.size.chars - rest.size.chars, effect)]
         rest = coarsen(core, limits.target, today, spare)
         steps.append(TidyStep(compact, core.size.chars - rest.size.chars, "drops old details"))
@@ -228,18 +238,22 @@ def tidy_plan(
     for status in () if limits.has_library else ("superseded", "done", "resolved"):
         saves = sum(len(entry.text) for entry in entries if entry.status == status)
         if needed > 0:
-            action = f"git pmem forget{flags} --status {status} --apply"
+            action = str(command("forget", layer=layer, status=status, apply=True))
             steps.append(TidyStep(action, saves, f"removes every {status} entry"))
             needed -= saves
     if needed > 0:
         freed = _excess(rest.size, limits.target) - needed
         over = _excess(rest.size, limits.ceiling) - freed
-        steps += _cut_prose(rest, needed) or _forget_active(entries, over, flags)
+        steps += _cut_prose(rest, needed) or _forget_active(entries, over, layer)
     return [step for step in steps if step.saves]
 
 
-def compact_command(flags: str) -> str:
-    return f"git pmem compact{flags} --apply"
+def library_commands(layer: Target | None) -> str:
+    return f"{command('init', layer=layer, library=True)} && {compact_command(layer)}"
+
+
+def compact_command(layer: Target | None) -> str:
+    return str(command("compact", layer=layer, apply=True))
 
 
 def _excess(size: Size, limit: Size) -> int:
@@ -261,20 +275,21 @@ def _cut_prose(core: Core, needed: int) -> list[TidyStep]:
     ]
 
 
-def _forget_active(entries: list[Entry], needed: int, flags: str) -> list[TidyStep]:
+def _forget_active(entries: list[Entry], needed: int, layer: Target | None) -> list[TidyStep]:
     """Return a step that forgets active entries, to get under the ceiling.
 
     It never names a constraint.
     """
-    active = (e for e in entries if e.status == "active" and e.kind != "constraint")
+    active = [e for e in entries if e.status == "active" and e.kind != "constraint"]
     by_worth = sorted(active, key=lambda e: (e.is_protected, e.kind != "history", e.date, e.id))
     chosen, saves = [], 0
     for entry in by_worth[:_MAX_IDS_NAMED]:
         if saves < needed:
             chosen.append(entry)
             saves += len(entry.text)
-    ids = " ".join(dict.fromkeys(f"--id {shell_word(entry.id)}" for entry in chosen))
+    ids = list(dict.fromkeys(entry.id for entry in chosen))
+    forget = command("forget", layer=layer, id=ids, apply=True)
     lost = ", ".join(
         f'{entry.id} "{clipped(entry.conclusion, _CONCLUSION_CHARS)}"' for entry in chosen
     )
-    return [TidyStep(f"git pmem forget{flags} {ids} --apply", saves, f"removes {lost}")]
+    return [TidyStep(str(forget), saves, f"removes {lost}")]

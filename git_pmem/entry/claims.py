@@ -44,22 +44,25 @@ class Citation(NamedTuple):
 
 def citations(entry: Entry) -> list[Citation]:
     inside = set(tied_paths(entry))
-    found = (
-        Citation(*split_path(value)) for value in entry.values("path") if not is_exclusion(value)
-    )
-    return list(dict.fromkeys(each for each in found if each.path in inside))
+    found = []
+    for value in entry.values("path"):
+        if not is_exclusion(value):
+            citation = Citation(*split_path(value))
+            if citation.path in inside:
+                found.append(citation)
+    return list(dict.fromkeys(found))
 
 
 def likeliest_range(earlier: list[str], cited: range, lines: list[str]) -> range | None:
     """Where the cited lines of an earlier version most likely are now. None if they are deleted."""
     from difflib import SequenceMatcher  # only a confirmation needs it
 
-    old, new = ([line.strip() for line in each] for each in (earlier, lines))
+    old = [line.strip() for line in earlier]
+    new = [line.strip() for line in lines]
+    opcodes = SequenceMatcher(None, old, new).get_opcodes()
     first, stop = cited.start - 1, cited.stop - 1
     numbers: list[int] = []
-    for change, old_start, old_stop, new_start, new_stop in SequenceMatcher(
-        None, old, new
-    ).get_opcodes():
+    for change, old_start, old_stop, new_start, new_stop in opcodes:
         if old_start >= stop or old_stop <= first or change in ("insert", "delete"):
             continue
         shift = new_start - old_start
@@ -74,7 +77,7 @@ def spelled_lines(lines: range) -> str:
 
 
 def symbols_of(entry: Entry) -> list[str]:
-    cited = (citation.symbol for citation in citations(entry))
+    cited = [citation.symbol for citation in citations(entry)]
     return list(dict.fromkeys(filter(None, [*tied_symbols(entry), *cited])))
 
 

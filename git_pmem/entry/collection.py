@@ -45,11 +45,11 @@ class Size(NamedTuple):
 
         For example `24,310 characters, 310 over the ceiling of 24,000`.
         """
-        return "; ".join(
-            f"{used:,} {unit}, {used - allowed:,} over the ceiling of {allowed:,}"
-            for used, allowed, unit in zip(self, limit, ("characters", "bytes"), strict=True)
-            if used > allowed
-        )
+        parts = []
+        for used, allowed, unit in zip(self, limit, ("characters", "bytes"), strict=True):
+            if used > allowed:
+                parts.append(f"{used:,} {unit}, {used - allowed:,} over the ceiling of {allowed:,}")
+        return "; ".join(parts)
 
 
 class Limits(NamedTuple):
@@ -57,6 +57,11 @@ class Limits(NamedTuple):
     target_chars: int
     entry_chars: int  # of a library file
     has_library: bool
+
+    @property
+    def whole(self) -> str:
+        """What to call the part of a memory that has the ceiling."""
+        return "core" if self.has_library else "memory"
 
     @property
     def target(self) -> Size:
@@ -128,9 +133,14 @@ def card_of(located: Located) -> Card:
 
 
 def _area(paths: Iterable[str], tags: tuple[str, ...]) -> str:
-    parts = (fixed_part(path).split("/") for path in paths)
-    folders = ("/".join((each[:-1] if "." in each[-1] else each)[:2]) for each in parts)
-    counts = Counter(filter(None, folders))
+    counts: Counter[str] = Counter()
+    for path in paths:
+        parts = fixed_part(path).split("/")
+        if "." in parts[-1]:  # a file
+            parts.pop()
+        folder = "/".join(parts[:2])
+        if folder:
+            counts[folder] += 1
     if counts:
         return max(counts, key=counts.__getitem__) + "/"
     if tags:
@@ -139,12 +149,12 @@ def _area(paths: Iterable[str], tags: tuple[str, ...]) -> str:
 
 
 def located_in(documents: Mapping[str, Document]) -> list[Located]:
-    return [
-        Located(block.entry, name, block.line)
-        for name, document in documents.items()
-        for block in document.blocks
-        if block.entry
-    ]
+    located = []
+    for name, document in documents.items():
+        for block in document.blocks:
+            if block.entry:
+                located.append(Located(block.entry, name, block.line))
+    return located
 
 
 def edited_documents(
@@ -158,9 +168,10 @@ def edited_documents(
     edits: dict[str, tuple[dict[int, Entry | None], list[Entry]]] = {}
     for old, new in replace.items():
         edits.setdefault(old.file, ({}, []))[0][old.line] = new
+    moved = set()
     for file, entry in add:
         edits.setdefault(file, ({}, []))[1].append(entry)
-    moved = {entry.id for _, added in edits.values() for entry in added}
+        moved.add(entry.id)
     documents = {file: edit(document_of(file), *changes, moved) for file, changes in edits.items()}
     for file in documents.keys() & TEMPLATES.keys():
         # However its last entry leaves, the file ends up the same, so that branches merge as text.
@@ -192,12 +203,12 @@ class Core:
         One that shares an id, or has text attached, cannot.
         """
         copies = Counter(located.entry.id for located in self.located)
-        return [
-            located
-            for located in self.located
-            if copies[located.entry.id] == 1
-            and not self.documents[located.file].has_text_attached(located.line)
-        ]
+        movable = []
+        for located in self.located:
+            document = self.documents[located.file]
+            if copies[located.entry.id] == 1 and not document.has_text_attached(located.line):
+                movable.append(located)
+        return movable
 
     @cached_property
     def sizes(self) -> dict[str, Size]:
@@ -301,9 +312,8 @@ class Difference(NamedTuple):
         """What changed in an entry that is in both states."""
         if self.old is None or self.new is None:
             return []
-        old, new = (
-            {**version.entry._asdict(), "file": version.file} for version in (self.old, self.new)
-        )
+        old = {**self.old.entry._asdict(), "file": self.old.file}
+        new = {**self.new.entry._asdict(), "file": self.new.file}
         fields = [name for name in ("status", "kind", "date", "file") if old[name] != new[name]]
         lines = [f"{name}: {old[name]} → {new[name]}" for name in fields]
         if old["conclusion"] != new["conclusion"]:
@@ -324,12 +334,15 @@ def differences_by_copy(old: Iterable[Located], new: Iterable[Located]) -> Itera
 
     Where an id stands twice, each copy has its own.
     """
-    had, has = (Counter(each._replace(line=NO_LINE) for each in state) for state in (old, new))
+    had = Counter(each._replace(line=NO_LINE) for each in old)
+    has = Counter(each._replace(line=NO_LINE) for each in new)
     by_id: dict[str, tuple[list[Located], list[Located]]] = {}
     for side, versions in enumerate((had - has, has - had)):
         for version in versions.elements():
             by_id.setdefault(version.entry.id, ([], []))[side].append(version)
-    return (Difference(*pair) for _, sides in sorted(by_id.items()) for pair in zip_longest(*sides))
+    for entry_id in sorted(by_id):
+        for before, after in zip_longest(*by_id[entry_id]):
+            yield Difference(before, after)
 
 
 Ranked = TypeVar("Ranked", Entry, Card)

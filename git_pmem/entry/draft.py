@@ -73,7 +73,7 @@ def revise(current: Entry | None, draft: Draft, today: str) -> Entry:
     if not base.is_live and draft.status is None and entry.conclusion != base.conclusion:
         entry = entry._replace(status="active")  # what was retired was the old conclusion
     if entry.is_live and not base.is_live:
-        details = (each for each in entry.details if label_of(each) not in RETIREMENT_LABELS)
+        details = [each for each in entry.details if label_of(each) not in RETIREMENT_LABELS]
         entry = entry._replace(details=tuple(details))
     if entry.has_bans and not base.has_bans and entry.kind != "constraint":
         if current or draft.kind:
@@ -170,12 +170,14 @@ def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
     given = _cleaned(map(_without_bullet, draft.details or ()))
     added = map(_without_bullet, draft.add_details)
     replaced = {None, *map(label_of, given)} - LABELS.keys()  # `Note: new` replaces `Note: old`
-    old, new = ([d for d in each if label_of(d) in replaced] for each in (details, given))
+    old = [detail for detail in details if label_of(detail) in replaced]
+    new = [detail for detail in given if label_of(detail) in replaced]
     if draft.details is not None and old != new:
         repeated = set(given)
         details = given + [d for d in details if label_of(d) not in replaced and d not in repeated]
     present = set(details)
-    return (*details, *(d for d in _cleaned([*given, *added]) if d not in present))
+    details += [detail for detail in _cleaned([*given, *added]) if detail not in present]
+    return tuple(details)
 
 
 def path_in(detail: str) -> str | None:

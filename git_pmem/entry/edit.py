@@ -71,12 +71,11 @@ def _drop_blank_line(blocks: list[Block]) -> None:
 def formatted(document: Document) -> Document:
     """Every entry in canonical form."""
     newline = document.newline
-    blocks = [
-        _rewritten(block, block.entry, newline, 0)
-        if block.entry and not is_canonical(block)
-        else block
-        for block in document.blocks
-    ]
+    blocks = []
+    for block in document.blocks:
+        if block.entry and not is_canonical(block):
+            block = _rewritten(block, block.entry, newline, 0)
+        blocks.append(block)
     return _reparsed(document, blocks)
 
 
@@ -216,8 +215,9 @@ def _find(text: str, markers: Markers) -> re.Match[str] | None:
     counts = [text.count(marker) for marker in markers]
     if counts == [0, 0]:
         return None
-    if counts == [1, 1] and (
-        match := re.search(rf"(?ms)(?P<gap>(?:^\r?\n)?){start}(?P<body>.*?){end}", text)
-    ):
+    match = None
+    if counts == [1, 1]:
+        match = re.search(rf"(?ms)(?P<gap>(?:^\r?\n)?){start}(?P<body>.*?){end}", text)
+    if match:
         return match
     raise ValueError(f"the lines `{markers[0]}` and `{markers[1]}` are not one pair")

@@ -126,7 +126,7 @@ def _read_hand_typed(text: str) -> Entry:
         raise ValueError("the id has a space in it")
     if not conclusion:
         raise ValueError("it has no conclusion")
-    status, kind = (_choice(name, fields[name]) for name in _CHOICES)
+    status, kind = _choice("status", fields["status"]), _choice("kind", fields["kind"])
     return Entry(fields["id"], iso_date(fields["date"]), status, kind, conclusion)
 
 

@@ -66,7 +66,10 @@ def quoted_phrases(entry: Entry) -> list[str]:
     else:
         text = "\n".join(entry.values("symptom"))
     quotes = re.findall(r"""`([^`\n]+)`|"([^"\n]+)"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)""", text)
-    return [quote for groups in quotes for quote in groups if _is_phrase(quote)]
+    phrases = []
+    for groups in quotes:
+        phrases += [quote for quote in groups if _is_phrase(quote)]
+    return phrases
 
 
 def _is_phrase(text: str) -> bool:

@@ -75,7 +75,7 @@ def _renumbered(base: Entry, entry: Entry, other: Entry) -> tuple[str, ...]:
     """
     details = list(entry.details)
     for old in citations(base):
-        own, theirs = (_successors(old, base, side) for side in (entry, other))
+        own, theirs = _successors(old, base, entry), _successors(old, base, other)
         if len(own) == len(theirs) == 1 and str(own[0]) in digests_of(entry):
             for number, detail in enumerate(details):
                 if detail == f"path: {own[0]}" or detail.startswith(f"digest: {own[0]} "):
@@ -97,9 +97,8 @@ def _merge_details(
         return pick(base, older, newer)
     replaced = set(base) - set(older) - set(newer)
     for label in set(map(label_of, replaced)) - {"verified", "digest"}:  # both can hold
-        one, other = (
-            {d for d in side if label_of(d) == label} - set(base) for side in (older, newer)
-        )
+        one = {detail for detail in older if label_of(detail) == label} - set(base)
+        other = {detail for detail in newer if label_of(detail) == label} - set(base)
         if one - other and other - one:  # each side rewrote the line in its own way
             raise ConflictError
     removed = set(base) - (set(older) & set(newer))
@@ -133,7 +132,8 @@ def merge_outlines(
             lines += _without_conflict(base_part, our_part, their_part, kept)
         except ConflictError:
             clash = Clash("".join(_prose(our_part)), "".join(_prose(their_part)))
-            clashes[key := token("", -start)] = clash
+            key = token("", -start)
+            clashes[key] = clash
             lines += [key, *filter(_is_token, our_part + their_part)]
         lines += clean
     for side in sorted((ours, theirs)):  # brings back what one side deleted and the other edited
@@ -223,19 +223,20 @@ def merge(base: str, ours: str, theirs: str, merge_text: TextMerge, marker_size:
     versions = [_version(document, newline) for document in documents]
 
     settled: dict[str, str | Clash] = {}
-    for key in {key for version in versions for key in version.blocks}:
-        if result := _settle(*(version.blocks.get(key) for version in versions), newline=newline):
+    for key in {*versions[0].blocks, *versions[1].blocks, *versions[2].blocks}:
+        blocks = [version.blocks.get(key) for version in versions]
+        result = _settle(*blocks, newline=newline)
+        if result:
             settled[key] = result
     old, our, their = (version.outline for version in versions)
     outline = merge_outlines(old, our, their, settled.keys(), merge_text)
     parts = [part if isinstance(part, Clash) else settled.get(part, part) for part in outline]
-    text = pick(*(document.bom for document in documents)) + "".join(
-        part.marked(marker_size, newline) if isinstance(part, Clash) else part for part in parts
-    )
+    text = pick(*(document.bom for document in documents))
+    for part in parts:
+        text += part.marked(marker_size, newline) if isinstance(part, Clash) else part
     if any(isinstance(part, Clash) for part in parts):
         return Merged(text, False)
-    texts = [str(settled[key]) for key in outline if key in settled]
-    intended = [entry for each in texts for entry in parse(each).entries]
+    intended = _entries_of(outline, settled)
     merged, sides = parse(text), _with_attached(documents[1]) | _with_attached(documents[2])
     # Say, one side put a fence where the other added entries.
     if merged.entries != intended or not _with_attached(merged) <= sides:
@@ -261,6 +262,14 @@ def _version(document: Document, newline: str) -> _Version:
             version.blocks[key] = block._replace(text=text)
         version.outline.extend([key] if block.entry else split_lines(text))
     return version
+
+
+def _entries_of(outline: list[str | Clash], settled: dict[str, str | Clash]) -> list[Entry]:
+    entries = []
+    for part in outline:
+        if isinstance(part, str) and part in settled:
+            entries += parse(str(settled[part])).entries
+    return entries
 
 
 def _settle(*blocks: Block | None, newline: str) -> str | Clash:

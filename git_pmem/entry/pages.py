@@ -99,7 +99,8 @@ def outline(text: str) -> Outline:
 
 def patched(text: str, old: str, new: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    old, new = (part.replace("\r\n", "\n").replace("\n", newline) for part in (old, new))
+    old = old.replace("\r\n", "\n").replace("\n", newline)
+    new = new.replace("\r\n", "\n").replace("\n", newline)
     first = text.find(old)
     if not old or first < 0:
         raise PmemError("the old text is not in the page", "read the page, and quote it exactly")

@@ -242,8 +242,10 @@ class _Parser:
 
     def _starts_with_details(self, start: int, end: int) -> bool:
         """Whether any side of a conflict starts with detail lines."""
-        markers = (n for n in range(start, end) if self._lines[n].startswith(_ANY_MARKER))
-        return any(self._is_inside(n + 1, 1) for n in markers)
+        for number in range(start, end):
+            if self._lines[number].startswith(_ANY_MARKER) and self._is_inside(number + 1, 1):
+                return True
+        return False
 
     def _read_prose(self, index: int) -> int:
         line = self._lines[index]

@@ -66,7 +66,7 @@ def tied_paths(entry: Entry) -> list[str]:
     included = [value for value in values if not is_exclusion(value)]
     if values and not included:
         return ["."]
-    paths = (plain_path(path) for path in included if len(path) <= MAX_PATH_CHARS)
+    paths = [plain_path(path) for path in included if len(path) <= MAX_PATH_CHARS]
     return [path for path in paths if path and not leaves_repository(path)]
 
 
@@ -85,13 +85,22 @@ def is_exclusion(typed: str) -> bool:
 
 def exclusions(typed: Iterable[str]) -> list[str]:
     """The patterns of those paths that start with `!`."""
-    marked = (path for path in typed if is_exclusion(path) and len(path) <= MAX_PATH_CHARS)
-    return list(filter(None, (plain_path(plain_path(path)[1:]) for path in marked)))
+    patterns = []
+    for path in typed:
+        if is_exclusion(path) and len(path) <= MAX_PATH_CHARS:
+            pattern = plain_path(plain_path(path)[1:])
+            if pattern:
+                patterns.append(pattern)
+    return patterns
 
 
 def is_left_out(path: str, excluded: Iterable[str]) -> bool:
     """Whether the patterns cover all that the path stands for."""
-    return any(all(covers(pattern, each) for each in alternatives(path)) for pattern in excluded)
+    return any(_covers_all(pattern, path) for pattern in excluded)
+
+
+def _covers_all(pattern: str, path: str) -> bool:
+    return all(covers(pattern, each) for each in alternatives(path))
 
 
 def scope_of(entry: Entry) -> Callable[[str], bool]:
@@ -104,8 +113,8 @@ def scope_of(entry: Entry) -> Callable[[str], bool]:
 
 
 def tied_symbols(entry: Entry) -> list[str]:
-    names = (symbol.strip("`").removesuffix("()") for symbol in entry.values("symbol"))
-    return list(filter(None, names))
+    names = [symbol.strip("`").removesuffix("()") for symbol in entry.values("symbol")]
+    return [name for name in names if name]
 
 
 def plain_path(typed: str) -> str:
@@ -200,8 +209,12 @@ class FileSet:
 
     def may_hold(self, path: str) -> bool:
         """Whether the path is here, or below a file, which is how git lists a submodule."""
-        folders = (path[:at] for at, character in enumerate(path) if character == "/")
-        return self.has(path) or any(next(self.covered_by(each), "") == each for each in folders)
+        if self.has(path):
+            return True
+        for at, character in enumerate(path):
+            if character == "/" and next(self.covered_by(path[:at]), "") == path[:at]:
+                return True
+        return False
 
     def covered_by(self, pattern: str) -> Iterator[str]:
         """Yield the files that the pattern covers, in order."""
@@ -231,8 +244,11 @@ class FileSet:
         if not _has_wildcard(piece):
             return self._by_part.get(piece, ())
         literal = max(re.split(r"[*?]|\[.*\]", piece), key=len)
-        parts = filter(_matcher(piece), [part for part in self._by_part if literal in part])
-        return sorted({number for part in parts for number in self._by_part[part]})
+        matches, numbers = _matcher(piece), set[int]()
+        for part in self._by_part:
+            if literal in part and matches(part):
+                numbers.update(self._by_part[part])
+        return sorted(numbers)
 
     @cached_property
     def _by_part(self) -> dict[str, list[int]]:
@@ -252,10 +268,16 @@ def overlapping(
     stands for the file of that name.
     """
     unwanted = [*excluded, *exclusions(paths)]
-    paths = [each for path in paths if len(path) <= MAX_PATH_CHARS for each in readings(path)]
-    paths = [path for path in paths if not is_left_out(path, unwanted)]
-    parts = [path.split("/") for path in paths]
-    above = {"/".join(each[:end]) or "." for each in parts for end in range(len(each) + 1)}
+    wanted = []
+    for path in paths:
+        if len(path) <= MAX_PATH_CHARS:
+            wanted += [each for each in readings(path) if not is_left_out(each, unwanted)]
+    paths = wanted
+    above = set()
+    for path in paths:
+        parts = path.split("/")
+        for end in range(len(parts) + 1):
+            above.add("/".join(parts[:end]) or ".")
     below = tuple("" if path == "." else f"{path}/" for path in paths)
     is_wild = any(map(_has_wildcard, paths))
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.tidy import PROMOTE
-from git_pmem.edit.write import Placement, placed
 from git_pmem.entry.capacity import folded, is_coarsened, was_due_for
 from git_pmem.entry.collection import edited_documents, unknown_id
 from git_pmem.entry.entry import Entry, is_link

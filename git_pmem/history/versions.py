@@ -21,7 +21,7 @@ from git_pmem.git.tracked import Blob
 from git_pmem.history.log import cached_by_tip, events
 from git_pmem.store.entries import Catalogue
 from git_pmem.store.journal import Journal, Write
-from git_pmem.store.layers import PRIVATE, PROJECT, Layer
+from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 
@@ -173,14 +173,14 @@ def removals(workspace: Workspace) -> list[Removal]:
     in_project: set[Subject] = set()
     for now in every_layer(workspace):
         known, stored = pasts(workspace, now.layer), stored_entries(now)
-        if now.layer.kind is PROJECT:
+        if now.layer.is_committed:
             in_project = {*known, *(Subject(entry_id, True) for entry_id in stored.ids)}
         for subject, past in known.items():
             is_here = stored.mentions if subject.is_entry else now.exists
             if is_here(subject.name):
                 continue
             last, *earlier = past.steps()
-            if now.layer.kind is PRIVATE and last.is_local(PROMOTE) and subject in in_project:
+            if now.layer.is_private and last.is_local(PROMOTE) and subject in in_project:
                 continue  # it moved
             found.append(Removal(now.layer.name, past.last_version(), last))
             copies = (each for each in earlier if not each.new and each[:3] == last[:3])

@@ -6,7 +6,8 @@ from itertools import chain, count
 from typing import NamedTuple
 
 from git_pmem.edit.drafts import entry_with_stored_paths
-from git_pmem.edit.write import Placement, is_override, placed, shared_beside
+from git_pmem.edit.placing import Placement, placed
+from git_pmem.edit.write import is_override, shared_beside
 from git_pmem.entry.briefing import headline
 from git_pmem.entry.capacity import fits_library
 from git_pmem.entry.collection import (

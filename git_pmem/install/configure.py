@@ -15,7 +15,7 @@ from git_pmem.recall.status import unread_entries
 from git_pmem.rules.credentials import redact
 from git_pmem.store import disk, events
 from git_pmem.store.gate import Change, library_count, with_settings
-from git_pmem.store.layers import PRIVATE, Layer
+from git_pmem.store.layers import Layer
 from git_pmem.store.settings import (
     AGENTS,
     BRIEF_CHARS,
@@ -210,7 +210,7 @@ def own_settings(workspace: Workspace, snapshot: Snapshot) -> list[OwnSetting]:
     Only those that have an effect there. The private layer has no git config of its own.
     """
     layer, rows = snapshot.layer, []
-    has_personal = layer.kind is not PRIVATE and (workspace.is_checkout or layer.is_everywhere)
+    has_personal = not layer.is_private and (workspace.is_checkout or layer.is_everywhere)
     personal = user_config(layer.git, git_scope(layer)) if has_personal else {}
     for key, setting in SETTINGS.items():
         if setting.scope == TEAM and setting.only_in in (None, layer.name):

@@ -9,7 +9,7 @@ from git_pmem.entry.entry import Entry
 from git_pmem.entry.layout import reading_order
 from git_pmem.entry.mentions import mentions
 from git_pmem.entry.text import escape, some_of
-from git_pmem.store.layers import PRIVATE, Layer
+from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, first_with
 
 
@@ -150,7 +150,7 @@ def hidden_private_ids(snapshots: Sequence[Snapshot]) -> list[str]:
     team = [each for each in snapshots if each.layer.kind.place]
     hidden = set()
     for snapshot in snapshots:
-        if snapshot.layer.kind is PRIVATE:
+        if snapshot.layer.is_private:
             for card in snapshot.catalogue.cards:
                 if card.is_live and first_with(team, card.id):
                     hidden.add(card.id)

@@ -7,8 +7,11 @@ from git_pmem.entry.capacity import (
     Details,
     LibraryNames,
     coarsen,
+    compact_command,
     is_coarsened,
+    library_commands,
     lost_details,
+    tidy_plan,
     to_move_out,
 )
 from git_pmem.entry.collection import (
@@ -20,6 +23,7 @@ from git_pmem.entry.collection import (
     located_in,
     measure,
 )
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import (
     CONFIG,
     FILES,
@@ -55,6 +59,62 @@ from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import is_member
 
 _SHORTEST_ENTRY = len("- 2026-10-04 [id=a] [status=done] [kind=bug]: b\n")
+
+
+class Change(NamedTuple):
+    documents: Mapping[str, Document] = {}  # files of entries; an empty one leaves the library
+    files: Mapping[str, str | None] = {}  # whole files; None deletes one
+    written: Collection[str] = ()  # ids that making room must not coarsen
+    may_make_room: bool = True
+    back_to: Size | None = None  # for an undo, which may bring back whatever was there
+
+
+class Outcome(NamedTuple):
+    before: Snapshot
+    after: Snapshot
+    texts: dict[str, str | None]  # the files that change, in the order to replace them
+    coarsened: dict[str, int]  # details lost to make room, by id
+
+    def differences(self) -> list[Difference]:
+        old, new = _entries(self.before, self.texts), _entries(self.after, self.texts)
+        return list(differences_by_copy(old, new))
+
+    def other_names(self) -> list[str]:
+        """The pages and settings that change."""
+        old, new = self.before.config.texts, self.after.config.texts
+        keys = sorted({key for key, _ in old.items() ^ new.items()})
+        files = [name for name in self.texts if is_page(name) or name == SOUL]
+        return files + [SETTINGS[key].key if key in SETTINGS else key for key in keys]
+
+    def removes(self) -> bool:
+        """Whether an entry, a page or `SOUL.md` goes."""
+        for name, text in self.texts.items():
+            if text is None and name != CONFIG and not holds_entries(name):
+                return True
+        return any(each.new is None for each in self.differences())
+
+    def drops_details(self) -> bool:
+        for old, new in self.differences():
+            if old and new and is_coarsened(old.entry, new.entry):
+                return True
+        return False
+
+    def starts_library(self) -> bool:
+        return self.after.has_library and not self.before.has_library
+
+    def lost_to_compaction(self) -> dict[str, int]:
+        """How many details each entry lost. A library takes whole entries, so there none does."""
+        if self.after.has_library:
+            return {}
+        return lost_details(self.before.core, self.after.core)
+
+    def moved_out(self) -> list[str]:
+        """The ids that left the core for the library."""
+        ids = []
+        for old, new in self.differences():
+            if old and new and old.file in FILES and new.file not in FILES:
+                ids.append(new.entry.id)
+        return ids
 
 
 def with_settings(now: Snapshot, values: Mapping[str, str | None]) -> str:
@@ -93,95 +153,54 @@ def make_room(
         copies = committed_details(proposed.layer)
         return coarsen(core, limits.target, today(), written, only=copies).documents, {}
     after = with_library(proposed)
-    twice = {entry.id for entry in core.entries if len(after.catalogue.copies(entry.id)) > 1}
-    leaving = to_move_out(core, limits.target, limits.entry_chars, twice)
+    leaving = to_move_out(core, limits.target, limits.entry_chars, repeated_ids(after))
     names = LibraryNames(after.index.stamps)
     arriving = [(names.claim(each.entry.id), each.entry) for each in leaving]
     documents = edited_documents(after.document, dict.fromkeys(leaving), arriving)
     return documents, {CONFIG: after.text(CONFIG)}
 
 
+def repeated_ids(now: Snapshot) -> set[str]:
+    """The ids in the core that stand in more than one place."""
+    return {entry.id for entry in now.core.entries if len(now.catalogue.copies(entry.id)) > 1}
+
+
 def committed_details(layer: Layer) -> Details:
     """The details in the core of the last commit, which git can always give back."""
     if not layer.is_committed or find_root(layer.git.directory) is None:
         return set()
-    if not (head := head_commit(layer.git)):
+    head = head_commit(layer.git)
+    if not head:
         return set()
     from git_pmem.git.objects import open_objects  # only a full memory needs it
 
     with open_objects(layer.git) as objects:
         entries = Snapshot(layer, objects.files(head)).core.entries
-    return {(entry.id, detail) for entry in entries for detail in entry.details}
+    copies = set()
+    for entry in entries:
+        for detail in entry.details:
+            copies.add((entry.id, detail))
+    return copies
 
 
 def no_room_error(proposed: Snapshot, after: Snapshot, written: Collection[str]) -> PmemError:
     """The refusal of a write that does not fit even `after` making room, with the ways out."""
-    from git_pmem.entry.capacity import (
-        compact_command,  # only a refusal needs it
-        tidy_plan,
-    )
-
-    limits, flag = proposed.config.limits, proposed.layer.flag
-    plan = tidy_plan(proposed.core, limits, today(), flags=flag, spare=written)
+    limits, layer = proposed.config.limits, proposed.layer
+    plan = tidy_plan(proposed.core, limits, today(), layer=layer, spare=written)
     if proposed.has_library:
-        whole, steps = "core", ["leave the entry in the library", *map(str, plan)]
+        steps = ["leave the entry in the library", *map(str, plan)]
     else:
-        whole = "memory"
-        steps = [str(step) for step in plan if step.action != compact_command(flag)]
-        if not any("--library" in step for step in steps):
-            steps.insert(0, f"git pmem init{flag} --library")
+        steps = [str(step) for step in plan if step.action != compact_command(layer)]
+        if not any(step.action == library_commands(layer) for step in plan):
+            steps.insert(0, str(command("init", layer=layer, library=True)))
         coarsest = coarsen(proposed.core, limits.target, today(), written)
         if proposed.layer.is_committed and coarsest.size.chars < after.core.size.chars:
             steps.insert(1, f"commit {FOLDER}/, since a write drops only details that git has")
     excess = after.core.size.excess_over(limits.ceiling)
     return PmemError(
-        f"the {whole} would have {excess}, so nothing was written", "make room: " + "; ".join(steps)
+        f"the {limits.whole} would have {excess}, so nothing was written",
+        "make room: " + "; ".join(steps),
     )
-
-
-class Change(NamedTuple):
-    documents: Mapping[str, Document] = {}  # files of entries; an empty one leaves the library
-    files: Mapping[str, str | None] = {}  # whole files; None deletes one
-    written: Collection[str] = ()  # ids that making room must not coarsen
-    may_make_room: bool = True
-    back_to: Size | None = None  # for an undo, which may bring back whatever was there
-
-
-class Outcome(NamedTuple):
-    before: Snapshot
-    after: Snapshot
-    texts: dict[str, str | None]  # the files that change, in the order to replace them
-    coarsened: dict[str, int]  # details lost to make room, by id
-
-    def differences(self) -> list[Difference]:
-        old, new = (_entries(state, self.texts) for state in (self.before, self.after))
-        return list(differences_by_copy(old, new))
-
-    def other_names(self) -> list[str]:
-        """The pages and settings that change."""
-        old, new = self.before.config.texts, self.after.config.texts
-        keys = sorted({key for key, _ in old.items() ^ new.items()})
-        files = [name for name in self.texts if is_page(name) or name == SOUL]
-        return files + [SETTINGS[key].key if key in SETTINGS else key for key in keys]
-
-    def removes(self) -> bool:
-        """Whether an entry, a page or `SOUL.md` goes."""
-        files = (name for name, text in self.texts.items() if text is None and name != CONFIG)
-        has_other = not all(map(holds_entries, files))
-        return has_other or any(each.new is None for each in self.differences())
-
-    def drops_details(self) -> bool:
-        pairs = ((old.entry, new.entry) for old, new in self.differences() if old and new)
-        return any(is_coarsened(old, new) for old, new in pairs)
-
-    def moved_out(self) -> list[str]:
-        """The ids that left the core for the library."""
-        moves = ((each.id, each.old, each.new) for each in self.differences())
-        return [
-            entry_id
-            for entry_id, old, new in moves
-            if old and new and old.file in FILES and new.file not in FILES
-        ]
 
 
 def decide(before: Snapshot, change: Change) -> Outcome:
@@ -197,7 +216,9 @@ def decide(before: Snapshot, change: Change) -> Outcome:
         # A bad config stops every write but those that mend it, one value at a time.
         known = {finding.message for finding in before.config.findings if CONFIG in change.files}
         proposed.refuse(f for f in proposed.config.findings if f.message not in known)
-        admit_entries(*([each.entry for each in _entries(s, texts)] for s in (before, proposed)))
+        old = [each.entry for each in _entries(before, texts)]
+        new = [each.entry for each in _entries(proposed, texts)]
+        admit_entries(old, new)
         _admit_to_library(before, proposed, list(filter(is_library_file, texts)))
     ceiling = proposed.config.limits.ceiling
     allowed = ceiling.at_least(before.core.size).at_least(change.back_to or Size(0, 0))
@@ -231,11 +252,61 @@ def refuse_too_many(snapshot: Snapshot, ids: Iterable[str]) -> None:
     if not snapshot.has_library and not may_start_library(snapshot):
         raise PmemError(
             f"{new_entries:,} entries cannot fit under the ceiling, so nothing was written",
-            f"run `git pmem init{snapshot.layer.flag} --library`, or write fewer",
+            f"run `{command('init', layer=snapshot.layer, library=True)}`, or write fewer",
         )
     number = library_count(snapshot) + new_entries
     if number - room > snapshot.config[MAX_ENTRIES]:
         snapshot.refuse(_over_the_limit(snapshot, number))
+
+
+def library_count(snapshot: Snapshot) -> int:
+    return len(snapshot.catalogue.ids) - len(snapshot.core.located)
+
+
+def lead_only(name: str) -> PmemError:
+    return PmemError(
+        f"only the lead agent writes the fixed page '{name}'",
+        "report to the lead, or write an entry or another page",
+    )
+
+
+def char_limit(snapshot: Snapshot, file: str) -> int:
+    return snapshot.config[BRIEF_CHARS if page_name(file).lower() == "brief" else PAGE_CHARS]
+
+
+def admit_page(before: Snapshot, after: Snapshot, file: str) -> None:
+    """Refuse a change that makes a page break a rule.
+
+    Only what is new is judged, so a page that breaks a rule can still be mended.
+    """
+    admit_text(file, "the page's name")
+    old, new = before.text(file), after.text(file)
+    if measure(new).chars > measure(old).chars:
+        after.refuse(_too_long(after, file))
+    if is_page(file) and after.exists(file) and not before.exists(file):
+        after.refuse(_too_many(after))
+    start = first_conflict(new)
+    if start:
+        after.refuse([Finding("conflict-markers", file, start, "this reads as a merge conflict")])
+    known = set(split_lines(old))
+    for number, line in enumerate(split_lines(new), start=1):
+        if line not in known:
+            admit_text(line, f"line {number} of {before.layer.display(file)}")
+
+
+def check_pages(snapshot: Snapshot) -> Iterator[Finding]:
+    yield from _too_many(snapshot)
+    for file in snapshot.page_files:
+        yield from _too_long(snapshot, file)
+        yield from check_text(file, snapshot.text(file))
+    for name in snapshot.source.names(PAGES):
+        if not is_page(name) and snapshot.source.is_link(name):  # it may stand for a folder
+            yield Finding("symlink", name, 1, symlink_error().message, symlink_error().hint)
+
+
+def refuse_member(file: str) -> None:
+    if is_fixed(file) and is_member():
+        raise lead_only(page_name(file))
 
 
 def _over_the_limit(snapshot: Snapshot, number: int) -> Iterator[Finding]:
@@ -243,10 +314,6 @@ def _over_the_limit(snapshot: Snapshot, number: int) -> Iterator[Finding]:
     if number > limit:
         message = f"that makes {number:,} entries in the library, and the limit is {limit:,}"
         yield Finding("too-many-entries", LIBRARY, 1, message, amount=number)
-
-
-def library_count(snapshot: Snapshot) -> int:
-    return len(snapshot.catalogue.ids) - len(snapshot.core.located)
 
 
 def _require_readable(snapshot: Snapshot, names: Iterable[str]) -> None:
@@ -261,10 +328,11 @@ def _edited(snapshot: Snapshot, documents: Mapping[str, Document]) -> dict[str, 
 
 
 def _texts(documents: Mapping[str, Document]) -> dict[str, str | None]:
-    return {
-        name: document.text if name in FILES or document.text.strip(f"{BOM} \t\r\n") else None
-        for name, document in documents.items()
-    }
+    texts: dict[str, str | None] = {}
+    for name, document in documents.items():
+        is_kept = name in FILES or document.text.strip(f"{BOM} \t\r\n")
+        texts[name] = document.text if is_kept else None
+    return texts
 
 
 def _entries(snapshot: Snapshot, files: Iterable[str]) -> list[Located]:
@@ -297,51 +365,6 @@ def _in_crash_safe_order(names: list[str], before: Snapshot, after: Snapshot) ->
         return gives_away, len(after.text(name)) - len(before.text(name))
 
     return sorted(names, key=turn)
-
-
-def lead_only(name: str) -> PmemError:
-    return PmemError(
-        f"only the lead agent writes the fixed page '{name}'",
-        "report to the lead, or write an entry or another page",
-    )
-
-
-def char_limit(snapshot: Snapshot, file: str) -> int:
-    return snapshot.config[BRIEF_CHARS if page_name(file).lower() == "brief" else PAGE_CHARS]
-
-
-def admit_page(before: Snapshot, after: Snapshot, file: str) -> None:
-    """Refuse a change that makes a page break a rule.
-
-    Only what is new is judged, so a page that breaks a rule can still be mended.
-    """
-    admit_text(file, "the page's name")
-    old, new = before.text(file), after.text(file)
-    if measure(new).chars > measure(old).chars:
-        after.refuse(_too_long(after, file))
-    if is_page(file) and after.exists(file) and not before.exists(file):
-        after.refuse(_too_many(after))
-    if start := first_conflict(new):
-        after.refuse([Finding("conflict-markers", file, start, "this reads as a merge conflict")])
-    known = set(split_lines(old))
-    for number, line in enumerate(split_lines(new), start=1):
-        if line not in known:
-            admit_text(line, f"line {number} of {before.layer.display(file)}")
-
-
-def check_pages(snapshot: Snapshot) -> Iterator[Finding]:
-    yield from _too_many(snapshot)
-    for file in snapshot.page_files:
-        yield from _too_long(snapshot, file)
-        yield from check_text(file, snapshot.text(file))
-    for name in snapshot.source.names(PAGES):
-        if not is_page(name) and snapshot.source.is_link(name):  # it may stand for a folder
-            yield Finding("symlink", name, 1, symlink_error().message, symlink_error().hint)
-
-
-def refuse_member(file: str) -> None:
-    if is_fixed(file) and is_member():
-        raise lead_only(page_name(file))
 
 
 def _too_long(snapshot: Snapshot, file: str) -> Iterator[Finding]:

@@ -31,7 +31,7 @@ class LayerKind(NamedTuple):
     place: str = ""  # from the repository's root, if it is in the working tree
     is_committed: bool = False  # written here and committed, and so with a history
     is_everywhere: bool = False  # the user's own, in all repositories
-    is_in_git_folder: bool = False
+    is_private: bool = False  # the user's own, in this clone's git folder
     is_read_only: bool = False  # another repository's; its entries are told with its name
     is_about_this_code: bool = True  # so that its paths and evidence can be checked here
     defaults: Mapping[Setting[Any], object] = {}
@@ -64,9 +64,13 @@ class Layer(NamedTuple):
         return self.kind.is_everywhere
 
     @property
+    def is_private(self) -> bool:
+        return self.kind.is_private
+
+    @property
     def is_personal(self) -> bool:
         """Whether it is one user's own, and so in no commit."""
-        return self.kind.is_everywhere or self.kind.is_in_git_folder
+        return self.kind.is_everywhere or self.kind.is_private
 
     @property
     def is_read_only(self) -> bool:
@@ -131,7 +135,7 @@ PRIVATE = LayerKind(
     "private",
     lambda root, _: os.path.join(common_directory(root), PRIVATE_FOLDER),
     flag="--private",
-    is_in_git_folder=True,
+    is_private=True,
     defaults=_SMALL_SUMMARY,
 )
 GLOBAL = LayerKind(
@@ -223,5 +227,9 @@ def _submodule_names(project: Layer) -> set[str]:
         return set()
     from git_pmem.git.files import submodule_paths  # most repositories have none
 
-    places = (path.rpartition("/") for path in submodule_paths(root))
-    return {name for parent, _, name in places if parent == f"{FOLDER}/{SHARED}"}
+    names = set()
+    for path in submodule_paths(root):
+        parent, _, name = path.rpartition("/")
+        if parent == f"{FOLDER}/{SHARED}":
+            names.add(name)
+    return names

@@ -76,13 +76,13 @@ class Settings:
         return text is not None and not setting.complaint(text)
 
     def complaints(self, scope: str) -> dict[str, str]:
-        return {
-            key: complaint
-            for key, text in self.texts.items()
-            if key in SETTINGS
-            and scope in SETTINGS[key].scopes
-            and (complaint := SETTINGS[key].complaint(text))
-        }
+        complaints = {}
+        for key, text in self.texts.items():
+            if key in SETTINGS and scope in SETTINGS[key].scopes:
+                complaint = SETTINGS[key].complaint(text)
+                if complaint:
+                    complaints[key] = complaint
+        return complaints
 
 
 def find_setting(spelling: str) -> Setting[object]:

@@ -34,7 +34,7 @@ from git_pmem.rules.findings import ERROR, Finding
 from git_pmem.store.batch import Batch, Segment
 from git_pmem.store.entries import Catalogue
 from git_pmem.store.folder import Source
-from git_pmem.store.layers import LAYERS, LIBRARY_OFF, PROJECT, Layer, shared_layers
+from git_pmem.store.layers import LAYERS, LIBRARY_OFF, Layer, shared_layers
 from git_pmem.store.settings import HAS_LIBRARY, PERSONAL, TEAM, Setting, Settings, TeamConfig
 from git_pmem.store.workspace import Workspace
 
@@ -292,7 +292,7 @@ def every_layer(workspace: Workspace) -> list[Snapshot]:
 def with_lower_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
     if first.layer.is_read_only:
         return [first]
-    shared = shared_memories(first) if first.layer.kind is PROJECT else []
+    shared = shared_memories(first) if first.layer.is_committed else []
     later = LAYERS[LAYERS.index(first.layer.kind) + 1 :]
     return [first, *shared, *(Snapshot(workspace.layer(kind.name)) for kind in later)]
 
@@ -323,6 +323,6 @@ def enforced_constraints(snapshots: Sequence[Snapshot]) -> list[Entry]:
 
 def searched_layers(workspace: Workspace, layer: Layer) -> list[Snapshot]:
     """Return the layers that a search covers: all of them from the project, and any other alone."""
-    if layer.kind is PROJECT:
+    if layer.is_committed:
         return every_layer(workspace)
     return [Snapshot(layer)]

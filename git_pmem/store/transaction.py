@@ -102,7 +102,7 @@ def _decided(now: Snapshot, plan: Plan) -> Outcome:
 def _refuse_misplaced(layer: Layer) -> None:
     if layer.is_read_only:
         raise PmemError(f"{layer.name} is read-only here", layer.where_to_change())
-    if layer.kind.is_in_git_folder and find_working_copy(layer.git.directory) is None:
+    if layer.is_private and find_working_copy(layer.git.directory) is None:
         message = f"the {layer.name} layer belongs to a repository, and this folder is in none"
         raise PmemError(message, "go to a repository, or use the global layer")
     # In a sparse checkout, a write would start afresh a file that git has, and lose the rest.

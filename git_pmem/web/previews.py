@@ -116,11 +116,11 @@ class Preview(NamedTuple):
     @property
     def files(self) -> list[tuple[str, str | None, str | None]]:
         """Return each changed file as it is and as it would be."""
-        return [
-            (outcome.after.layer.display(name), outcome.before.texts[name], text)
-            for outcome in self.outcomes
-            for name, text in outcome.texts.items()
-        ]
+        files = []
+        for outcome in self.outcomes:
+            for name, text in outcome.texts.items():
+                files.append((outcome.after.layer.display(name), outcome.before.texts[name], text))
+        return files
 
     @property
     def fingerprint(self) -> str:

@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
-from itertools import groupby, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -72,17 +72,23 @@ def _lines(text: str | None) -> list[str]:
 
 
 def _replaced(old: list[str], new: list[str]) -> Iterator[Line]:
-    words = [[re.findall(_WORD, line) for line in side] for side in (old, new)]
-    flat = [[word for line in side for word in line] for side in words]
+    words = [re.findall(_WORD, line) for line in old], [re.findall(_WORD, line) for line in new]
+    flat = list(chain.from_iterable(words[0])), list(chain.from_iterable(words[1]))
     is_compared = all(0 < len(side) <= _MAX_WORDS for side in flat)
     blocks = SequenceMatcher(None, flat[0], flat[1]).get_matching_blocks() if is_compared else []
     for side, change in enumerate(("removed", "added")):
-        kept = {block[side] + n for block in blocks for n in range(block.size)}
+        kept: set[int] = set()
+        for block in blocks:
+            kept.update(range(block[side], block[side] + block.size))
         is_alike, number = len(kept) * 2 > len(flat[side]), 0
         for line in words[side]:
-            marks = ((word, is_alike and n not in kept) for n, word in enumerate(line, number))
-            runs = groupby(marks, key=lambda mark: mark[1])
-            yield Line(change, [("".join(w for w, _ in run), stands) for stands, run in runs])
+            runs: list[tuple[str, bool]] = []
+            for index, word in enumerate(line, number):
+                stands_out = is_alike and index not in kept
+                if runs and runs[-1][1] == stands_out:
+                    word = runs.pop()[0] + word
+                runs.append((word, stands_out))
+            yield Line(change, runs)
             number += len(line)
 
 

@@ -9,8 +9,8 @@ from tests.support import entry, posix_only
 
 # With no delay, so that the test does not depend on the machine's speed.
 EAGER = """
-from git_pmem.cli import progress_line
-progress_line._AFTER_SECONDS, progress_line._EVERY_SECONDS = 0, 0.001
+from git_pmem.cli import output
+output._AFTER_SECONDS, output._EVERY_SECONDS = 0, 0.001
 from git_pmem.__main__ import main
 main()
 """

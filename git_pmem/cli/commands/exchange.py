@@ -73,7 +73,7 @@ def import_command(
         for result in sorted(results, key=lambda each: not (each.unsure or each.similar)):
             _say_item(result, is_preview=True)
     if any(each.result == "page" and each.id for each in results):
-        output.message("hint", f"{library_advice(layer.flag)}; then import again")
+        output.message("hint", f"{library_advice(layer)}; then import again")
     if form == "mulch" and (files := files_sending_to_mulch(Path(layer.git.directory))):
         hint = "remove those lines after the import, or new lessons go on being written there"
         output.message("note", f"agents are still sent to Mulch by {some_of(files)}", hint)
@@ -152,11 +152,14 @@ def export_command(
         output.say_json({"hosts": list(map(_as_json, plans)), "applied": apply})
     else:
         _say(plans, apply=apply, remove=remove)
-    changed = [change.file for plan in plans for change in plan.changes]
+    changed = []
+    for plan in plans:
+        changed += [change.file for change in plan.changes]
     if check and changed:
         output.message("error", "the rule files are behind the memory", _command(hosts))
         options.finish(1)
-    if hook and (unstaged := sorted({*changed, *files_to_add(workspace, plans)})):
+    unstaged = sorted({*changed, *files_to_add(workspace, plans)}) if hook else []
+    if unstaged:
         message = f"the commit lacks the current {some_of(unstaged)}"
         output.message("error", message, "stage that with `git add`, and commit again")
         options.finish(1)

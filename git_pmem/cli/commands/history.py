@@ -4,17 +4,13 @@ import click
 
 from git_pmem.check.code import touched_by_commits
 from git_pmem.cli import options, output
-from git_pmem.cli.present import (
+from git_pmem.cli.differences import (
     as_markdown,
     capacity_change,
-    note_effects,
-    note_partial_history,
-    outcome_json,
     related_as_markdown,
     say_difference,
-    size_change,
-    written_json,
 )
+from git_pmem.cli.present import note_effects, outcome_json, size_change, written_json
 from git_pmem.edit.write import WriteReport, written
 from git_pmem.history.log import diff, log
 from git_pmem.history.restore import last_written, restore, source_for, source_in, take_back
@@ -43,7 +39,7 @@ def log_command(entry_id: str | None, as_json: bool) -> None:
             say_difference(difference, "  ")
     if not events:
         output.message("note", "nothing of this is committed yet")
-    note_partial_history(workspace)
+    output.note_partial_history(workspace)
 
 
 @options.command("git pmem diff", "git pmem diff main...HEAD --format markdown")
@@ -122,7 +118,7 @@ def restore_command(
     else:
         output.say(f"{verb} {layer.display(version.file)}")
     if not outcome.texts and workspace.is_checkout and not layer_name:
-        note_partial_history(workspace)
+        output.note_partial_history(workspace)
     note_effects(outcome, apply)
 
 

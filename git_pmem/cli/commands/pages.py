@@ -6,7 +6,6 @@ import click
 
 from git_pmem.agents.hosts import current_conversation
 from git_pmem.cli import options, output
-from git_pmem.cli.present import note_partial_history, note_preview
 from git_pmem.edit import pages
 from git_pmem.entry.pages import outline, page_name
 from git_pmem.extras.notes import notes_of, share_note
@@ -107,7 +106,7 @@ def log(name: str, as_json: bool) -> None:
     else:
         lines = (f"{commit.id[:10]} {commit.date[:10]} {commit.author}" for commit in commits)
         output.say("\n".join(lines) or "the page is not committed yet")
-    note_partial_history(workspace)
+    output.note_partial_history(workspace)
 
 
 @options.command("git pmem page remove release --apply")
@@ -123,7 +122,7 @@ def remove(name: str, apply: bool, layer_name: str | None, as_json: bool) -> Non
     else:
         output.say(f"{'removed' if apply else 'would remove'} {page.layer.display(page.file)}")
     if not apply:
-        note_preview()
+        output.note_preview()
 
 
 def _say_saved(page: pages.Page, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""The commands that set up a clone, and say how it stands."""
+"""The commands that set up a clone, and check that set-up."""
 
 import os
 import sys
@@ -12,49 +12,34 @@ from git_pmem.agents.setup import (
     diagnose_hosts,
     host_files,
     hosts_to_offer,
+    initialize,
     install_hosts,
     is_connected,
     uninstall_hosts,
 )
-from git_pmem.check.memory import check_working_tree, import_hint
+from git_pmem.check.memory import import_hint
 from git_pmem.cli import options, output
-from git_pmem.cli.options import command, json_option, layer_option
-from git_pmem.cli.present import note_preview
 from git_pmem.edit.remarks import second_memory_warnings
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import FOLDER
-from git_pmem.entry.text import count, count_entries, shell_word
 from git_pmem.errors import UsageError, warn
-from git_pmem.extras.env import described, save_tools
-from git_pmem.extras.env_probes import probe
 from git_pmem.git.discover import find_working_copy
 from git_pmem.importers.sources import find_sources
-from git_pmem.install.configure import configure, effective, list_settings
 from git_pmem.install.doctor import Diagnosis, diagnose
-from git_pmem.install.gaps import gaps
 from git_pmem.install.install import (
     Setup,
     commit_check_fault,
-    init,
     install_git,
-    is_in_git,
     uninstall_git,
 )
-from git_pmem.recall.status import Status, holdings, status
-from git_pmem.rules.credentials import redact
-from git_pmem.rules.findings import ERROR, WARNING, Finding
 from git_pmem.store.layers import Layer
-from git_pmem.store.settings import AGENTS, PERSONAL, SETTINGS, agent_access, find_setting, spelled
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
 
 HOST = click.Choice(NAMES, case_sensitive=False)
 
-_NOTHING = Setup([], [])
 
-_BAR_WIDTH = 20
-
-
-def setup_options(function: Callable[..., None]) -> Callable[..., None]:
+def _setup_options(function: Callable[..., None]) -> Callable[..., None]:
     for decorate in (
         options.json_option,
         click.option("--dry-run", is_flag=True, help="Only say what would change."),
@@ -72,7 +57,7 @@ def setup_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def say_setup(setup: Setup, dry_run: bool, as_json: bool) -> None:
+def _say_setup(setup: Setup, dry_run: bool, as_json: bool) -> None:
     if as_json:
         output.say_json({**setup._asdict(), "applied": not dry_run})
         return
@@ -87,7 +72,7 @@ def _with_user(context: click.Context, _: click.Parameter, hosts: tuple[str, ...
     return hosts
 
 
-@command("git pmem init claude", "git pmem init", "git pmem init --library")
+@options.command("git pmem init claude", "git pmem init", "git pmem init --library")
 @click.argument(
     "hosts", metavar="[HOST]...", nargs=-1, type=HOST, help=f"One of {', '.join(NAMES)}."
 )
@@ -99,8 +84,8 @@ def _with_user(context: click.Context, _: click.Parameter, hosts: tuple[str, ...
     help="Keep a new memory in the five files, to share it with dsh-project-memory.",
 )
 @click.option("--no-install", is_flag=True, help="Make only the memory's files.")
-@layer_option
-@json_option
+@options.layer_option
+@options.json_option
 def init_command(
     hosts: tuple[str, ...],
     form: str | None,
@@ -123,23 +108,12 @@ def init_command(
     if installs and not (hosts or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
         hosts = _ask_for_hosts(workspace)
     hosts = tuple(dict.fromkeys(hosts))
-    is_new = not Snapshot(layer).is_started
-    with_library = form == "library" or (is_new and form != "core")
-    clone_only = installs and not (is_new or hosts or with_library) and is_in_git(layer)
-    with_git = installs and workspace.is_checkout
+    done = initialize(workspace, layer, hosts, form=form, installs=installs)
+    files, git, agents, is_new = done.files, done.git, done.agents, done.is_new
 
-    # What would be refused is refused now, while nothing has changed.
-    if hosts:
-        install_hosts(workspace, hosts, user=False, apply=False)
-    if with_git:
-        install_git(workspace, apply=False, clone_only=clone_only)
-
-    files = init(layer, with_library=with_library, keeps_files=clone_only)
-    git = install_git(workspace, clone_only=clone_only) if with_git else _NOTHING
-    agents = install_hosts(workspace, hosts, user=False, apply=True) if hosts else _NOTHING
-
-    for remark in second_memory_warnings(layer) if is_new else ():
-        output.message(*remark)
+    if is_new:
+        for remark in second_memory_warnings(layer):
+            output.message(*remark)
     if form == "core" and Snapshot(layer).has_library:
         hint = f"`git pmem config{layer.flag} library false` turns it off"
         warn("this memory already has the library, and keeps it", hint)
@@ -148,13 +122,16 @@ def init_command(
         output.say_json({"files": files, "changes": changes, "to_do": to_do})
         return
     output.say(_memory_line(layer, files, is_new))
-    is_checked = _say_git(workspace, git) if with_git else False
+    is_checked = False
+    if installs and workspace.is_checkout:
+        is_checked = _say_git(workspace, git)
     _say_hosts(workspace, hosts, agents)
-    _hint_at_imports(layer, with_sources=layer.is_committed and not clone_only)
+    _hint_at_imports(layer, with_sources=layer.is_committed and not done.is_clone_only)
     if installs:
         to_commit = [Path(workspace.root, FOLDER)] if files else []
         if agents.changes:
-            to_commit += [path for host in hosts for path in host_files(workspace, host)]
+            for host in hosts:
+                to_commit += host_files(workspace, host)
         output.say(f"next: {_next_step(workspace, is_checked, to_commit, is_new)}")
 
 
@@ -213,8 +190,7 @@ def _hint_at_imports(layer: Layer, *, with_sources: bool) -> None:
     root = Path(layer.git.directory)
     for form, path, is_loaded_by_host in find_sources(root) if with_sources else ():
         place = "." if form == "mulch" else path
-        command = f"git pmem import {form} {shell_word(os.path.relpath(root / place))}"
-        hint = f"`{command}` imports {path}"
+        hint = f"`{command('import', form, os.path.relpath(root / place))}` imports {path}"
         if is_loaded_by_host:
             hint += ", but a host already loads it, so the agent would be told everything twice"
         output.message("hint", hint)
@@ -250,7 +226,7 @@ def _listed(workspace: Workspace, paths: list[Path]) -> str:
 @options.command("git pmem install", "git pmem install agents-md --dry-run")
 @click.option("--no-hooks", is_flag=True, help="Give a host only the MCP tool.")
 @click.option("--no-tool", is_flag=True, help="Give a host only the hooks.")
-@setup_options
+@_setup_options
 def install_command(
     hosts: tuple[str, ...], no_hooks: bool, no_tool: bool, user: bool, dry_run: bool, as_json: bool
 ) -> None:
@@ -277,18 +253,18 @@ def install_command(
         setup = install_hosts(Workspace(), hosts, user=user, apply=not dry_run, without=without)
     else:
         setup = install_git(Workspace(), apply=not dry_run)
-    say_setup(setup, dry_run, as_json)
+    _say_setup(setup, dry_run, as_json)
 
 
 @options.command("git pmem uninstall", "git pmem uninstall agents-md")
-@setup_options
+@_setup_options
 def uninstall_command(hosts: tuple[str, ...], user: bool, dry_run: bool, as_json: bool) -> None:
     """Take out what the same install put in. The memory stays."""
     if hosts:
         setup = uninstall_hosts(Workspace(), hosts, user=user, apply=not dry_run)
     else:
         setup = uninstall_git(Workspace(), apply=not dry_run)
-    say_setup(setup, dry_run, as_json)
+    _say_setup(setup, dry_run, as_json)
 
 
 @options.command("git pmem doctor")
@@ -318,163 +294,3 @@ def _show(diagnosis: Diagnosis) -> None:
         output.say(f"note   {line}", "yellow")
     else:
         output.say(f"ok     {line}")
-
-
-def _complete_key(_: click.Context, __: click.Parameter, prefix: str) -> list[str]:
-    return [setting.key for key, setting in SETTINGS.items() if key.startswith(prefix.lower())]
-
-
-@options.command("git pmem config", "git pmem config pmem.maxChars 30000")
-@click.argument(
-    "key", required=False, shell_complete=_complete_key, help="The setting, such as pmem.maxChars."
-)
-@click.argument("value", required=False, help="Its new value.")
-@click.option("--unset", is_flag=True, help="Go back to the default.")
-@options.layer_option
-@options.json_option
-def config_command(
-    key: str | None, value: str | None, unset: bool, layer_name: str | None, as_json: bool
-) -> None:
-    """List the settings, print one, or set one.
-
-    Limits and budgets go to the layer's config file, which you commit. Personal settings go to
-    git config: the repository's, or with --global your own.
-    """
-    if unset and (key is None or value is not None):
-        raise click.UsageError("--unset takes a KEY and no VALUE")
-    workspace = Workspace()
-    setting = None if key is None else find_setting(key)
-    if setting and (unset or value is not None):
-        snapshot = configure(workspace, {setting: value}, layer_name)
-    else:
-        snapshot = Snapshot(workspace.layer(layer_name))
-
-    rows = [effective(snapshot, setting)] if setting else list_settings(snapshot)
-    if as_json:
-        output.say_json([row._asdict() for row in rows])
-    elif setting and value is None and not unset:
-        output.say(spelled(rows[0].value))
-    else:
-        output.say(
-            "\n".join(f"{row.key:20} {spelled(row.value):>8}  ({row.origin})" for row in rows)
-        )
-    _warn(snapshot)
-
-
-def _warn(snapshot: Snapshot) -> None:
-    output.report_skipped(snapshot.placed(snapshot.config.findings))
-    personal = snapshot.layer.personal()
-    for key, complaint in personal.complaints(PERSONAL).items():
-        if key != AGENTS.key:
-            output.message("warning", f"in git config, {complaint}; the default is used")
-    if complaint := agent_access(personal).complaint:
-        output.message("warning", complaint)
-    if excess := snapshot.core.size.excess_over(snapshot.config.limits.ceiling):
-        output.message(
-            "warning", f"the memory has {excess}", f"run `git pmem check{snapshot.layer.flag}`"
-        )
-
-
-@options.command("git pmem status")
-@options.layer_option
-@options.json_option
-def status_command(layer_name: str | None, as_json: bool) -> None:
-    """Show what the memory holds, what needs attention, and how full it is."""
-    workspace = Workspace()
-    snapshot = Snapshot(workspace.layer(layer_name))
-    report, found = status(snapshot), gaps(snapshot)
-    if as_json:
-        output.say_json({**report.as_json(), "gaps": [_gap_json(gap) for gap in found]})
-    else:
-        _say_holdings(snapshot, report)
-        _say_attention(workspace, snapshot, found)
-        _say_room(snapshot, report)
-        _say_next_step(snapshot, report, found)
-    options.finish(output.report_skipped(each for each in snapshot.skipped() if each not in found))
-
-
-def _gap_json(gap: Finding) -> dict[str, str]:
-    return {key: redact(getattr(gap, key)) for key in ("rule", "file", "message", "hint")}
-
-
-def _say_holdings(snapshot: Snapshot, report: Status) -> None:
-    held = count_entries(report.entries)
-    if report.pages:
-        held += f" and {count(report.pages, 'page')}"
-    output.say(f"{report.layer.capitalize()} memory in {snapshot.layer.display('')}: {held}")
-    if parts := holdings(snapshot):
-        output.say("  " + ", ".join(parts))
-
-
-def _say_attention(workspace: Workspace, snapshot: Snapshot, found: list[Finding]) -> None:
-    layer, limits, size = snapshot.layer, snapshot.config.limits, snapshot.core.size
-    check = f"`git pmem check{layer.flag}`"
-    lines = [f"{gap.message}; {gap.hint}" for gap in found]
-    if not (access := workspace.agents).may_write:
-        lines.append(f"agents cannot {'write' if access.may_read else 'use'} it: {access.reason}")
-    severities = []
-    if not any(gap.rule == "git-failed" for gap in found):
-        severities = [each.severity for each in check_working_tree(workspace, layer.name).findings]
-    faults = [count(severities.count(s), s) for s in (ERROR, WARNING) if s in severities]
-    if faults:
-        lines.append(f"{check} finds {' and '.join(faults)}")
-    if not size.fits(limits.target):
-        whole = "core" if snapshot.has_library else "memory"
-        state = "above its target" if size.fits(limits.ceiling) else "over its ceiling"
-        lines.append(f"the {whole} is {state}; {check} has a tidy-up plan")
-    if lines:
-        output.say("Needs attention:", "yellow")
-    for line in lines:
-        output.say(f"  {redact(line)}")
-
-
-def _say_room(snapshot: Snapshot, report: Status) -> None:
-    """Draw a bar for each part that is in use."""
-    rows = []
-    if (library := report.library) and library.entries:
-        rows.append(f"{_row('library', library.entries, library.max_entries)}  entries")
-    files = [file for file in report.files if file.entries or file.chars > file.quota]
-    for file in files:
-        row = _row(os.path.basename(file.file), file.chars, file.quota)
-        rows.append(f"{row}  characters, {count_entries(file.entries)}")
-    if files:
-        rows.append(f"{_row('five files', report.chars, report.max_chars)}  characters")
-        if report.bytes / report.max_bytes > report.chars / report.max_chars:
-            rows.append(f"{_row('five files', report.bytes, report.max_bytes)}  bytes")
-    if rows:
-        output.say("\n  ".join(["Room used:", *rows]))
-
-
-def _say_next_step(snapshot: Snapshot, report: Status, found: list[Finding]) -> None:
-    if hint := import_hint(snapshot):
-        output.message("hint", hint)
-    if not report.entries and not found:
-        command = f'git pmem write{snapshot.layer.flag} ID "What is true"'
-        output.message("hint", f"add an entry with `{command}`")
-
-
-def _row(label: str, used: int, limit: int) -> str:
-    filled = min(_BAR_WIDTH, -(-used * _BAR_WIDTH // limit))
-    return f"{label:13}{'█' * filled:░<{_BAR_WIDTH}} {used:>7,} / {limit:>6,}"
-
-
-@options.command("git pmem env --apply")
-@options.apply_option
-@options.json_option
-def env_command(apply: bool, as_json: bool) -> None:
-    """Record which tools are installed here, for the start of each conversation.
-
-    It asks the runtimes and package managers that the repository's manifests call for, and runs
-    nothing that the repository holds or names. The record stays outside the working tree.
-    """
-    root = Workspace().root
-    tools = probe(root)
-    if apply:
-        save_tools(root, tools)
-    if as_json:
-        rows = [{k: v for k, v in tool._asdict().items() if k != "stamp"} for tool in tools]
-        output.say_json({"tools": rows, "applied": apply})
-        return
-    output.say("\n".join(f"{described(tool):24} {tool.path}".rstrip() for tool in tools))
-    if not apply:
-        note_preview()

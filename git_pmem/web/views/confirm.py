@@ -29,7 +29,7 @@ from git_pmem.history.versions import Subject
 from git_pmem.review.decisions import last_marking, undo_marking
 from git_pmem.review.queue import survey
 from git_pmem.store.gate import Outcome
-from git_pmem.store.layers import GLOBAL, PRIVATE, PROJECT
+from git_pmem.store.layers import GLOBAL, PROJECT
 from git_pmem.store.reviewed import ReviewStep
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
 from git_pmem.web.previews import Preview
@@ -96,7 +96,7 @@ def _restore() -> Action | None:
 
 
 def _promote() -> Action:
-    is_move = layer().kind is PRIVATE
+    is_move = layer().is_private
     operation, to = (promote_private, PROJECT.name) if is_move else (promote, GLOBAL.name)
 
     def run(apply: bool) -> list[Outcome]:
@@ -131,22 +131,22 @@ def _compact() -> Action:
 
 
 def _follow() -> Action | None:
-    if (items := begin(survey, is_needed=True)()) is None:
+    items = begin(survey, is_needed=True)()
+    if items is None:
         return None
     ids_by_layer: dict[str, list[str]] = {}
     for item in items:
         if item.outdated and any(cause.moved_to for cause in item.outdated.causes):
             ids_by_layer.setdefault(item.layer, []).append(item.outdated.id)
-    return Action(
-        "Follow renames",
-        "",
-        "Paths updated.",
-        lambda apply: [
-            follow_moves(workspace().layer(name), ids, action="follow renames", apply=apply)
-            for name, ids in (ids_by_layer or {PROJECT.name: []}).items()
-        ],
-        back(),
-    )
+
+    def run(apply: bool) -> list[Outcome]:
+        outcomes = []
+        for name, ids in (ids_by_layer or {PROJECT.name: []}).items():
+            followed = workspace().layer(name)
+            outcomes.append(follow_moves(followed, ids, action="follow renames", apply=apply))
+        return outcomes
+
+    return Action("Follow renames", "", "Paths updated.", run, back())
 
 
 def _undo_marking(step: ReviewStep) -> Action:
@@ -195,14 +195,18 @@ _ACTIONS: dict[str, Callable[[], Action | None]] = {
 
 @views.route("/do/<name>", methods=["GET", "POST"])
 def change(name: str) -> ResponseReturnValue:
-    if (action := (_ACTIONS.get(name) or abort(404))()) is None:
+    if name not in _ACTIONS:
+        abort(404)
+    action = _ACTIONS[name]()
+    if action is None:
         return render_template("confirm.html", title=name.capitalize(), preview=None)
     preview, error = Preview(action.run(False), action.notes), None
     if request.method == "POST":
         if preview.was_seen:
-            announce(
-                action.done, [each for done in action.run(True) for each in side_effects(done)]
-            )
+            remarks = []
+            for outcome in action.run(True):
+                remarks += side_effects(outcome)
+            announce(action.done, remarks)
             return redirect(action.then, 303)
         error = StaleWriteError("The memory changed after the preview", "This is the new one.")
     shown = {"title": action.verb, "subject": action.subject, "preview": preview, "error": error}

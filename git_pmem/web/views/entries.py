@@ -50,6 +50,9 @@ def index() -> str:
     )
     shown = span(50)
     rows, total = listing(snapshots(), filters, shown)
+    skipped = []
+    for each in snapshots():
+        skipped += each.skipped()
     return render_template(
         "entries.html",
         rows=rows,
@@ -58,7 +61,7 @@ def index() -> str:
         is_filtered=any(filters[1:]),
         choices=choices([each for each in snapshots() if filters.layer in ("", each.layer.name)]),
         summary_choices=(HELD, LEFT_OUT),
-        skipped=[finding for each in snapshots() for finding in each.skipped()],
+        skipped=skipped,
     )
 
 

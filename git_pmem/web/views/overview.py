@@ -49,8 +49,10 @@ def show() -> str:
 def _id_at(finding: Finding) -> str | None:
     """Return the id of the entry that a finding points into."""
     file = finding.file.removeprefix(layer().display(""))
-    cards = (card for card in snapshot().catalogue.cards if card.file == file)
-    for located in snapshot().catalogue.entries_in([file] if any(cards) else []):
+    catalogue = snapshot().catalogue
+    if not any(card.file == file for card in catalogue.cards):
+        return None
+    for located in catalogue.entries_in([file]):
         if 0 <= finding.line - located.line <= len(located.entry.details):
             return located.entry.id
     return None

@@ -31,14 +31,14 @@ views = Blueprint("pages", __name__)
 @views.get("/pages")
 def index() -> str:
     own = snapshot(GLOBAL.name)
-    found = [page.as_json() for each in snapshots() for page in pages.list_pages(each)]
+    found, unreadable = [], []
+    for each in snapshots():
+        found += [page.as_json() for page in pages.list_pages(each)]
     soul = own.text(SOUL)
-    unreadable = [
-        finding
-        for each in snapshots()
-        for finding in each.placed(each.unreadable.values())
-        if finding.file.startswith((each.layer.display(PAGES), each.layer.display(SOUL)))
-    ]
+    for each in snapshots():  # reading them has found those that cannot be read
+        for finding in each.placed(each.unreadable.values()):
+            if finding.file.startswith((each.layer.display(PAGES), each.layer.display(SOUL))):
+                unreadable.append(finding)
     return render_template(
         "pages.html",
         pages=found,

@@ -67,7 +67,13 @@ def begin_queue() -> Callable[[], Queue]:
 def show() -> str:
     queue, shown = begin_queue()(), span(10)
     cases = queue.of(field("show"))
-    outdated = [item.outdated for case in cases for item in case.of(STALE) if item.outdated]
+    has_renames, new_marks = False, set[int]()
+    for case in cases:
+        for item in case.of(STALE):
+            if item.outdated and any(cause.moved_to for cause in item.outdated.causes):
+                has_renames = True
+    for case in queue.cases:
+        new_marks.update(item.mark for item in case.of(NEW))
     return render_template(
         "review.html",
         queue=queue,
@@ -75,15 +81,19 @@ def show() -> str:
         total=len(cases),
         span=shown,
         reasons=REASONS,
-        has_renames=any(cause.moved_to for each in outdated for cause in each.causes),
-        new_marks=sorted({item.mark for case in queue.cases for item in case.of(NEW)}),
+        has_renames=has_renames,
+        new_marks=sorted(new_marks),
     )
 
 
 def _row(case: Case) -> tuple[Case, list[Entry], list[str]]:
     """With its entries, and in a pair what retiring each would lose."""
     now = snapshot(case.layer)
-    entries = [copy.entry for each in case.ids for copy in now.catalogue.copies(each)[:1]]
+    entries = []
+    for entry_id in case.ids:
+        copies = now.catalogue.copies(entry_id)
+        if copies:
+            entries.append(copies[0].entry)
     if len(entries) < 2:
         return case, entries, []
     one, other = entries

@@ -47,16 +47,19 @@ def _changes() -> dict[Setting[object], tuple[str | None, str]]:
     """
     if "key" in request.values:
         return {find_setting(field("key")): (None, field("value").strip())}
-    fields = ((*name.split("=", 1), text) for name, text in request.form.items() if "=" in name)
-    return {find_setting(k): (old, new.strip()) for k, old, new in fields if new != old}
+    changes: dict[Setting[object], tuple[str | None, str]] = {}
+    for name, new in request.form.items():
+        key, equals, old = name.partition("=")
+        if equals and new != old:
+            changes[find_setting(key)] = old, new.strip()
+    return changes
 
 
 def _refuse_overtaken(changes: Mapping[Setting[object], tuple[str | None, str]]) -> None:
-    overtaken = [
-        f"{setting.key} has become {text or 'unset'}"
-        for setting, text, _ in own_settings(workspace(), snapshot())
-        if setting in changes and changes[setting][0] not in (None, text)
-    ]
+    overtaken = []
+    for setting, text, _ in own_settings(workspace(), snapshot()):
+        if setting in changes and changes[setting][0] not in (None, text):
+            overtaken.append(f"{setting.key} has become {text or 'unset'}")
     if overtaken:
         message = f"{' and '.join(overtaken)} since this form was opened"
         raise StaleWriteError(message, "Nothing was saved. Save again to replace that.")
