@@ -15,7 +15,7 @@ from git_pmem.agents.hosts.host import HOOK_LIMIT, units
 from git_pmem.agents.news import News
 from git_pmem.entry.layout import FILES, is_library_file
 from git_pmem.entry.text import checksum, escape
-from git_pmem.extras.notes import Note, load_notes, update_notes
+from git_pmem.extras.notes import claim_note, load_notes
 from git_pmem.recall.read import hidden_entries_notice, hidden_private_ids
 from git_pmem.recall.select import Audit, Selector, Task, Telling, ToolCall
 from git_pmem.store.events import READ, note_use
@@ -59,7 +59,9 @@ class Reply:
         files = event.touched_files()
         if event.uses_memory or any(f"{os.sep}.ai{os.sep}" in file for file in files):
             self._news().learn(event.mentions)
-            self._claim_note(event)
+            if event.mentions("note"):
+                owner = f"{event.session}/{event.agent}" if event.agent else event.session
+                claim_note(self._workspace.root, owner, event.mentions)
         roots = self._readable_roots(files)
         for root in dict.fromkeys([self._workspace.root, *roots]):
             self._visit(root)
@@ -175,25 +177,6 @@ class Reply:
                 lines = line + lines
         if lines:
             self._add(Telling(f"## Notes from other agents {reach}\n" + lines))
-
-    def _claim_note(self, event: Event) -> None:
-        """Mark a note that this event wrote as the conversation's own.
-
-        The tool and the command seldom know which conversation called them.
-        """
-        owner = f"{event.session}/{event.agent}" if event.agent else event.session
-
-        def claimed(notes: list[Note]) -> list[Note]:
-            for own in reversed(notes):
-                if event.mentions(own.text):
-                    rest = [n for n in notes if n is not own and n.conversation != owner]
-                    return [*rest, own._replace(conversation=owner)]
-            return notes
-
-        if event.mentions("note"):
-            for root in (self._workspace.root, None):
-                if load_notes(root):
-                    update_notes(root, claimed)
 
 
 def _team_memory(root: str) -> list[Snapshot]:

@@ -1,4 +1,7 @@
-"""What is installed on this machine, as `git pmem env` found it."""
+"""What is installed on this machine, as `git pmem env` found it.
+
+The start of a conversation reads this list. Making it runs programs, and is in `env_probes`.
+"""
 
 import os
 from collections.abc import Sequence

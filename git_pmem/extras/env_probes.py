@@ -72,23 +72,38 @@ _PASSED_ON = """
 _NO_DOWNLOADS = {"GOTOOLCHAIN": "local", "COREPACK_ENABLE_NETWORK": "0", "RUSTUP_AUTO_INSTALL": "0"}
 
 
-def wanted_tools(root: str) -> list[str]:
-    present = (
-        t for files, t in _TOOLS.items() if any(Path(root, f).is_file() for f in files.split())
-    )
-    return list(dict.fromkeys([*" ".join(present).split(), *_ALWAYS]))
+def probe(root: str) -> list[Tool]:
+    """Find each tool that the repository calls for, and ask it for its version."""
+    checkouts = [root]
+    if find_root(root):
+        checkouts.append(os.path.dirname(common_directory(root)))
+    folders = [folder for folder in os.get_exec_path() if _is_outside(folder, checkouts)]
+    environment = _NO_DOWNLOADS | {"PATH": os.pathsep.join(folders)}
+    for key in _PASSED_ON:
+        if key in os.environ and (key == "PATHEXT" or _is_outside(os.environ[key], checkouts)):
+            environment[key] = os.environ[key]
+
+    def found(name: str) -> Tool:
+        path = _find_program(name, folders, checkouts)
+        version = path and _version([path, _ARGUMENTS.get(name, "--version")], environment)
+        asked = asked_version(root, name)
+        differs = asked and version and not satisfies(version, asked)
+        return Tool(name, version, path, today(), asked if differs else "", stamp_of(path))
+
+    with ThreadPoolExecutor(8) as pool:
+        return list(pool.map(found, _wanted_tools(root)))
 
 
 def asked_version(root: str, name: str) -> str:
+    """Return the version or range of a tool that the repository's manifests ask for."""
     for tools, file, before in _ASKED:
-        if name in tools.split():
-            text = (text_on_disk(root, file) or "").removeprefix("\ufeff")
-        else:
-            text = ""
-        if match := re.search(before.replace("NAME", name) + _RANGE, text[:200_000], re.MULTILINE):
-            if file in _GIVE_A_MINIMUM:
-                return ">=" + match[1].strip()
-            return match[1].strip()
+        if name not in tools.split():
+            continue
+        text = (text_on_disk(root, file) or "").removeprefix("\ufeff")
+        match = re.search(before.replace("NAME", name) + _RANGE, text[:200_000], re.MULTILINE)
+        if match:
+            sign = ">=" if file in _GIVE_A_MINIMUM else ""
+            return sign + match[1].strip()
     return ""
 
 
@@ -97,11 +112,11 @@ def satisfies(version: str, asked: str) -> bool:
 
     For the ranges of pip, npm and Composer, which differ only at their edges.
     """
-    choices = (
-        re.findall(r"([<>=^~!]*) *(\d+(?:\.\d+)*)(?:\.[x*])*", each)
-        for each in re.split(r"\|+", asked)
-    )
-    return any(all(_meets(_numbers(version), *clause) for clause in each) for each in choices)
+    for choice in re.split(r"\|+", asked):
+        clauses = re.findall(r"([<>=^~!]*) *(\d+(?:\.\d+)*)(?:\.[x*])*", choice)
+        if all(_meets(_numbers(version), sign, wanted) for sign, wanted in clauses):
+            return True
+    return False
 
 
 def _meets(have: list[int], sign: str, version: str) -> bool:
@@ -117,31 +132,29 @@ def _numbers(version: str) -> list[int]:
     return [int(part) for part in version.split(".")]
 
 
-def probe(root: str) -> list[Tool]:
-    checkouts = [root, os.path.dirname(common_directory(root))] if find_root(root) else [root]
+def _wanted_tools(root: str) -> list[str]:
+    names = []
+    for files, tools in _TOOLS.items():
+        if any(Path(root, file).is_file() for file in files.split()):
+            names += tools.split()
+    return list(dict.fromkeys([*names, *_ALWAYS]))
 
-    def is_outside(path: str) -> bool:
-        places = (Path(path), Path(path).resolve())
-        return os.path.isabs(path) and not any(
-            p.is_relative_to(c) for p in places for c in checkouts
-        )
 
-    folders = list(filter(is_outside, os.get_exec_path()))
-    given = {key: os.environ[key] for key in _PASSED_ON if key in os.environ}
-    environment = {k: v for k, v in given.items() if k == "PATHEXT" or is_outside(v)}
-    environment |= _NO_DOWNLOADS | {"PATH": os.pathsep.join(folders)}
+def _find_program(name: str, folders: list[str], checkouts: list[str]) -> str:
+    for folder in folders:
+        for ending in _ENDINGS:
+            path = os.path.join(folder, name + ending)
+            if os.path.isfile(path) and os.access(path, os.X_OK) and _is_outside(path, checkouts):
+                return path
+    return ""
 
-    def found(name: str) -> Tool:
-        paths = (os.path.join(folder, name + ending) for folder in folders for ending in _ENDINGS)
-        programs = (p for p in paths if os.path.isfile(p) and os.access(p, os.X_OK))
-        path = next(filter(is_outside, programs), "")
-        version = path and _version([path, _ARGUMENTS.get(name, "--version")], environment)
-        asked = asked_version(root, name)
-        differs = asked and version and not satisfies(version, asked)
-        return Tool(name, version, path, today(), asked if differs else "", stamp_of(path))
 
-    with ThreadPoolExecutor(8) as pool:
-        return list(pool.map(found, wanted_tools(root)))
+def _is_outside(path: str, checkouts: list[str]) -> bool:
+    """Whether a path is absolute, and neither in a checkout nor a link into one."""
+    for checkout in checkouts:
+        if Path(path).is_relative_to(checkout) or Path(path).resolve().is_relative_to(checkout):
+            return False
+    return os.path.isabs(path)
 
 
 def _version(command: list[str], environment: dict[str, str]) -> str:

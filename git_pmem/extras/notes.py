@@ -19,36 +19,12 @@ class Note(NamedTuple):
     text: str
 
 
-def load_notes(root: str | None) -> list[Note]:
-    """Load a repository's notes, or with None those for all projects. The oldest come first."""
-    return _parsed(state.load(root, "notes"))
-
-
-def update_notes(root: str | None, change: Callable[[list[Note]], list[Note]]) -> OSError | None:
-    def changed(stored: Any) -> object:
-        return [note._asdict() for note in change(_parsed(stored))]
-
-    return state.update(root, "notes", changed)
-
-
-def record_summarizer_failure(root: str, cause: str) -> None:
-    """Keep why the summarizer failed. An empty cause says that it has worked since."""
-    state.save(root, "summarizer-failure", cause and f"at {now()}, {cause}")
-
-
-def summarizer_failure(root: str) -> str:
-    return state.load(root, "summarizer-failure") or ""
-
-
-def notes_of(layer: Layer) -> list[Note]:
-    return load_notes(_root(layer))
-
-
 def share_note(layer: Layer, conversation: str, text: str) -> None:
-    """Replaces the conversation's note; empty text removes it. The oldest notes make room."""
+    """Replace the conversation's note; empty text removes it. The oldest notes make room."""
     config, text = Snapshot(layer).config, one_line(text)
     admit_text(text, "the note")
-    if len(text) > (limit := min(config[NOTE_CHARS], config[NOTES_CHARS])):
+    limit = min(config[NOTE_CHARS], config[NOTES_CHARS])
+    if len(text) > limit:
         message = f"the note has {len(text):,} characters, and the limit is {limit:,}"
         raise PmemError(message, "say only what you are doing, and in which files")
 
@@ -61,9 +37,43 @@ def share_note(layer: Layer, conversation: str, text: str) -> None:
             del notes[0]
         return notes
 
-    error = update_notes(_root(layer), rolled)
+    error = _update(_root(layer), rolled)
     if error:
         raise PmemError(f"the note cannot be saved: {error.strerror}", f"check {error.filename}")
+
+
+def claim_note(root: str, conversation: str, has_written: Callable[[str], bool]) -> None:
+    """Make the newest note that a conversation has written its own, in place of its last.
+
+    The tool and the command seldom know which conversation called them, but the hook does.
+    """
+
+    def claimed(notes: list[Note]) -> list[Note]:
+        for own in reversed(notes):
+            if has_written(own.text):
+                rest = [n for n in notes if n is not own and n.conversation != conversation]
+                return [*rest, own._replace(conversation=conversation)]
+        return notes
+
+    for reach in (root, None):
+        if load_notes(reach):
+            _update(reach, claimed)
+
+
+def notes_of(layer: Layer) -> list[Note]:
+    return load_notes(_root(layer))
+
+
+def load_notes(root: str | None) -> list[Note]:
+    """Load a repository's notes, or with None those for all projects. The oldest come first."""
+    return _parsed(state.load(root, "notes"))
+
+
+def _update(root: str | None, change: Callable[[list[Note]], list[Note]]) -> OSError | None:
+    def changed(stored: Any) -> object:
+        return [note._asdict() for note in change(_parsed(stored))]
+
+    return state.update(root, "notes", changed)
 
 
 def _parsed(stored: Any) -> list[Note]:

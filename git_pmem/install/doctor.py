@@ -8,7 +8,7 @@ from git_pmem.check.memory import judge, shared_faults
 from git_pmem.entry.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH, LOCAL
 from git_pmem.entry.text import count_entries, shell_word
 from git_pmem.errors import UnreadableFileError
-from git_pmem.extras.notes import summarizer_failure
+from git_pmem.extras.summarizer import summarizer_failure
 from git_pmem.git import discover
 from git_pmem.git.run import find_program
 from git_pmem.install.driver import COMMAND, registered_driver

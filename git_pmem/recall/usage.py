@@ -29,6 +29,54 @@ class RecurringError(NamedTuple):
     id: str | None  # of the entry that answers it now
 
 
+class EntryUse(NamedTuple):
+    id: str
+    told: int
+    last_told: str | None
+    by_event: dict[str, int]  # start, prompt, edit, error or tool
+    read: int  # after it was first told
+    confirmed: int
+
+
+class ConversationCost(NamedTuple):
+    time: str  # when it was first told something
+    chars: int
+
+
+class Usage(NamedTuple):
+    entries: list[EntryUse]  # every live one, the most told first
+    errors: list[RecurringError]  # the most frequent first
+    conversations: list[ConversationCost]  # the newest first
+
+    @property
+    def median_chars(self) -> int:
+        return round(median([each.chars for each in self.conversations] or [0]))
+
+    def as_json(self) -> dict[str, object]:
+        parts: dict[str, object] = {}
+        for name, rows in self._asdict().items():
+            parts[name] = [row._asdict() for row in rows]
+        return parts
+
+
+def usage(snapshots: Sequence[Snapshot]) -> Usage:
+    """Count how each entry has been used. `snapshots` starts with the project's."""
+    counted = totals(snapshots[0].layer)
+    live: set[str] = set()
+    for snapshot in snapshots:
+        live.update(card.id for card in snapshot.catalogue.cards if card.is_live)
+    entries = []
+    for entry_id in live:
+        use = counted.entries.get(entry_id, {})
+        by_event = use.get("by_event", {})
+        told, read, confirmed = sum(by_event.values()), use.get(READ, 0), use.get(CONFIRMED, 0)
+        entries.append(EntryUse(entry_id, told, use.get("last_told"), by_event, read, confirmed))
+    entries.sort(key=lambda entry: (-entry.told, entry.id))
+    costs = [ConversationCost(**each) for each in reversed(counted.conversations.values())]
+    costs.sort(key=lambda cost: cost.time, reverse=True)
+    return Usage(entries, recurring_errors(snapshots), costs)
+
+
 def recurring_errors(
     snapshots: Sequence[Snapshot], at_most: int | None = None
 ) -> list[RecurringError]:
@@ -56,7 +104,7 @@ def note_failure(
     layer, conversation = snapshots[0].layer, conversation_key(session)
     if not errors or not layer.personal()[AUDIT]:
         return None
-    from git_pmem.words.symptoms import as_symptom
+    from git_pmem.words.symptoms import as_symptom, is_recognisable
 
     root = layer.git.directory
     # A digest of the whole line would let a weak password be guessed.
@@ -65,21 +113,17 @@ def note_failure(
     new = [d for d in lines if d not in seen or conversation not in seen[d].conversations]
     if new:
         record_error(root, conversation, dict.fromkeys(new, ""))
-        if all(d in seen and seen[d].text for d in new):
-            for digest in new:
-                seen[digest].conversations.add(conversation)
-        else:  # a hook that runs beside this one may have made it the third conversation
-            seen = sightings(root, lines)
-    known = [digest for digest in lines if digest in seen]
-    recurring = [d for d in known if len(seen[d].conversations) >= _CONVERSATIONS]
+        seen = sightings(root, lines)  # with what hooks beside this one have added
+    recurring = [d for d in lines if d in seen and len(seen[d].conversations) >= _CONVERSATIONS]
     open_ones = [d for d in recurring if conversation not in seen[d].answered]
     if not open_ones or (not may_ask and all(seen[d].text for d in open_ones)):
         return None
 
-    from git_pmem.words.symptoms import is_recognisable
-
-    texts = {digest: as_symptom(lines[digest]) for digest in open_ones}
-    texts = {digest: text for digest, text in texts.items() if is_recognisable(text)}
+    texts = {}
+    for digest in open_ones:
+        symptom = as_symptom(lines[digest])
+        if is_recognisable(symptom):
+            texts[digest] = symptom
     if not texts:
         return None
     record_error(root, conversation, texts, is_answered=may_ask)
@@ -129,46 +173,3 @@ def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
         memo.put("ids", known)
         memo.save()
     return {text: known[text] for text in texts}
-
-
-class EntryUse(NamedTuple):
-    id: str
-    told: int
-    last_told: str | None
-    by_event: dict[str, int]  # start, prompt, edit, error or tool
-    read: int  # after it was first told
-    confirmed: int
-
-
-class ConversationCost(NamedTuple):
-    time: str  # when it was first told something
-    chars: int
-
-
-class Usage(NamedTuple):
-    entries: list[EntryUse]  # every live one, the most told first
-    errors: list[RecurringError]  # the most frequent first
-    conversations: list[ConversationCost]  # the newest first
-
-    @property
-    def median_chars(self) -> int:
-        return round(median([each.chars for each in self.conversations] or [0]))
-
-    def as_json(self) -> dict[str, object]:
-        return {name: [each._asdict() for each in part] for name, part in self._asdict().items()}
-
-
-def usage(snapshots: Sequence[Snapshot]) -> Usage:
-    """Count how each entry has been used. `snapshots` starts with the project's."""
-    counted = totals(snapshots[0].layer)
-    live = {card.id for each in snapshots for card in each.catalogue.cards if card.is_live}
-    entries = []
-    for entry_id in live:
-        use = counted.entries.get(entry_id, {})
-        by_event = use.get("by_event", {})
-        told, read, confirmed = sum(by_event.values()), use.get(READ, 0), use.get(CONFIRMED, 0)
-        entries.append(EntryUse(entry_id, told, use.get("last_told"), by_event, read, confirmed))
-    entries.sort(key=lambda entry: (-entry.told, entry.id))
-    costs = [ConversationCost(**each) for each in reversed(counted.conversations.values())]
-    costs.sort(key=lambda cost: cost.time, reverse=True)
-    return Usage(entries, recurring_errors(snapshots), costs)

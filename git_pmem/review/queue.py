@@ -6,21 +6,16 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from git_pmem.entry.claims import Citation, citations
 from git_pmem.entry.collection import Card
 from git_pmem.entry.entry import Entry, label_of
 from git_pmem.entry.layout import FILES
 from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError
-from git_pmem.freshness.assess import assess, assess_all
-from git_pmem.freshness.assessment import CHANGED, MISSING, Assessment, Stale, rows_of
-from git_pmem.freshness.mending import Mends, mended, mends_for, then_and_now
-from git_pmem.git.files import source_text
 from git_pmem.git.history import author_name, commits_since
 from git_pmem.git.objects import find_commit
-from git_pmem.git.run import Git
 from git_pmem.history.log import Logged, cached_by_tip, events
-from git_pmem.recall.usage import RecurringError, usage
+from git_pmem.recall.usage import RecurringError, Usage, usage
+from git_pmem.review.outdated import Outdated, find_outdated
 from git_pmem.store.disk import today
 from git_pmem.store.reviewed import (
     Start,
@@ -33,8 +28,6 @@ from git_pmem.store.reviewed import (
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 from git_pmem.words.similar import find_similar
-
-_MAX_SHOWN_LINES = 60
 
 REASONS = STALE, ALIKE, BY_TEAMMATE, RECURRING, UNUSED, NEW = (
     "stale",
@@ -52,68 +45,7 @@ _WEEK_NANOSECONDS = 7 * 24 * 3600 * 10**9
 
 _NEW_AT_FIRST = timedelta(days=7)
 
-
-class Excerpt(NamedTuple):
-    citation: str
-    text: str
-
-
-class Outdated(NamedTuple):
-    id: str
-    causes: list[Stale]
-    lines: list[
-        tuple[Excerpt | None, Excerpt | None]
-    ]  # then if git has them, and now unless deleted
-    relinked: Mends
-    kept: list[str]  # missing paths that stay, since the rule would hold everywhere without them
-
-
-def find_outdated(snapshot: Snapshot) -> list[Outdated]:
-    """Find the stale entries.
-
-    Those with lines to compare come first, since they are the quickest to judge.
-    """
-    found = (_outdated(snapshot, *each) for each in assess_all(snapshot).items())
-    return sorted(filter(None, found), key=lambda each: not each.lines)
-
-
-def outdated_entry(snapshot: Snapshot, entry_id: str) -> Outdated | None:
-    """Return how the code has outdated one entry, or None if the entry needs no review."""
-    located = snapshot.catalogue.find(entry_id)
-    if located is None or not snapshot.layer.is_about_this_code:
-        return None
-    [assessment] = assess(snapshot.layer, [located])
-    return _outdated(snapshot, entry_id, assessment)
-
-
-def _outdated(snapshot: Snapshot, entry_id: str, assessment: Assessment) -> Outdated | None:
-    causes = [row for row in rows_of(entry_id, assessment) if row.needs_review]
-    if not causes:
-        return None
-    git, entry = snapshot.layer.git, snapshot.catalogue.copies(entry_id)[0].entry
-    lines = []
-    for sign in assessment.of(CHANGED):
-        if sign.citation:
-            then, now = then_and_now(entry, assessment, sign, git)
-            lines.append((_excerpt(sign.citation, then) if then else None, _today(git, now)))
-    mends = mends_for(entry, assessment, git, is_confirmed=True)
-    remaining = list(citations(mended(entry, mends)))
-    kept = [str(sign.citation) for sign in assessment.of(MISSING) if sign.citation in remaining]
-    return Outdated(entry_id, causes, lines, mends, kept)
-
-
-def _today(git: Git, citation: Citation) -> Excerpt | None:
-    if not (cited := citation.lines):
-        return None
-    lines = (source_text(git.directory, citation.path) or "").split("\n")
-    return _excerpt(citation, lines[cited.start - 1 : cited.stop - 1])
-
-
-def _excerpt(citation: Citation | None, lines: Sequence[str]) -> Excerpt:
-    shown = list(lines[:_MAX_SHOWN_LINES])
-    if len(lines) > _MAX_SHOWN_LINES:
-        shown.append("…")
-    return Excerpt(str(citation), "".join(f"{line.rstrip()}\n" for line in shown))
+_LiveCards = dict[str, tuple[Snapshot, Card]]  # by id
 
 
 class Item(NamedTuple):
@@ -201,31 +133,36 @@ def _changes(workspace: Workspace, tip: str, start: Start) -> list[Logged]:
     return found
 
 
-def use_items(snapshots: Sequence[Snapshot]) -> Iterator[Item]:
+def use_items(snapshots: Sequence[Snapshot]) -> list[Item]:
     """The most frequent errors, and then the entries that were told most often."""
     used = usage(snapshots)
-    live = {
-        card.id: (snapshot, card)
-        for snapshot in reversed(snapshots)
-        for card in snapshot.catalogue.cards
-        if card.is_live and not snapshot.layer.is_read_only
-    }
+    live = {}
+    for snapshot in reversed(_writable(snapshots)):
+        for card in snapshot.catalogue.cards:
+            if card.is_live:
+                live[card.id] = snapshot, card
+    return [*_error_items(used, live, snapshots[0].layer.name), *_unused_items(used, live)]
+
+
+def _error_items(used: Usage, live: _LiveCards, project: str) -> Iterator[Item]:
     for error in used.errors:
         mark = use_mark(RECURRING, error.text)
         if error.id is None:
-            yield Item(RECURRING, snapshots[0].layer.name, (), mark=mark, error=error)
+            yield Item(RECURRING, project, (), mark=mark, error=error)
         elif error.id in live:
             snapshot, card = live[error.id]
             if card.file not in FILES:
                 name = snapshot.layer.name
                 yield Item(RECURRING, name, (card.id,), (mark_of(card),), mark, error=error)
+
+
+def _unused_items(used: Usage, live: _LiveCards) -> Iterator[Item]:
     lessons = {error.id for error in used.errors}
     # The start text tells an entry whatever its paths are, so that does not count against it.
-    told = {
-        each.id: each.told - each.by_event.get("start", 0)
-        for each in used.entries
-        if not each.read and not each.confirmed and each.id not in lessons
-    }
+    told = {}
+    for each in used.entries:
+        if not each.read and not each.confirmed and each.id not in lessons:
+            told[each.id] = each.told - each.by_event.get("start", 0)
     for entry_id in sorted(told, key=lambda each: -told[each]):
         if told[entry_id] >= _TOLD_IN_VAIN and entry_id in live:
             snapshot, card = live[entry_id]
@@ -234,12 +171,12 @@ def use_items(snapshots: Sequence[Snapshot]) -> Iterator[Item]:
 
 
 def within_the_week(root: str, items: Sequence[Item]) -> list[Item]:
-    """Limit the items about use to what is left of this week's allowance, since there are always
-    more.
-    """
+    """Limit the items about use, which never run out, to what is left of this week's allowance."""
     since = time.time_ns() - _WEEK_NANOSECONDS
-    marks = [mark for step in load_steps(root) if step.time > since for mark in step.marks]
-    decided = len([mark for mark in marks if mark >= FIRST_USE_MARK])
+    decided = 0
+    for step in load_steps(root):
+        if step.time > since:
+            decided += sum(mark >= FIRST_USE_MARK for mark in step.marks)
     errors = [item for item in items if item.reason == RECURRING][:_OF_A_REASON]
     unused = [item for item in items if item.reason == UNUSED][:_OF_A_REASON]
     others = [item for item in items if item.reason not in (RECURRING, UNUSED)]
@@ -299,10 +236,11 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
     for name, catalogue in catalogues.items():
         live = {mark_of(card): card for card in catalogue.cards if card.is_live}
         checksums[name], wordings[name] = set(catalogue.checksums), set(live)
-        unseen += [(live[mark].date, live[mark].id, name, mark) for mark in live.keys() - seen]
-    new = [
-        Item(NEW, name, (i,), (mark,), mark) for _, i, name, mark in sorted(unseen, reverse=True)
-    ]
+        for mark in live.keys() - seen:
+            unseen.append((live[mark].date, live[mark].id, name, mark))
+    new = []
+    for _, entry_id, name, mark in sorted(unseen, reverse=True):
+        new.append(Item(NEW, name, (entry_id,), (mark,), mark))
 
     def stands(item: Item) -> bool:
         if item.reason == STALE:
@@ -347,8 +285,10 @@ def begin_reviews(workspace: Workspace) -> None:
     """
     since = str(date.fromisoformat(today()) - _NEW_AT_FIRST)
     if load_reviewed(workspace.root) is None:
-        cards = (card for each in every_layer(workspace) for card in each.catalogue.cards)
-        add_reviewed(workspace.root, (mark_of(card) for card in cards if card.date < since))
+        marks = []
+        for snapshot in every_layer(workspace):
+            marks += [mark_of(card) for card in snapshot.catalogue.cards if card.date < since]
+        add_reviewed(workspace.root, marks)
     if load_start(workspace.root) is None:
         tip = find_commit(workspace.git, "HEAD") if workspace.is_checkout else None
         save_start(workspace.root, Start(since, tip))

@@ -1,6 +1,9 @@
 """With summarizers in Python, which every system's shell can start."""
 
+import os
 import sys
+
+import pytest
 
 from git_pmem.errors import PmemError
 from git_pmem.extras.summarizer import MAX_CHARS, start_summarizer
@@ -31,6 +34,21 @@ def test_the_longest_turn_arrives_whole(repo):
     program = "import sys; print(sys.stdin.buffer.read().decode().count(chr(0x1F642)))"
     summarize(repo, program, "🙂" * MAX_CHARS)
     assert notes(repo) == [str(2 * MAX_CHARS)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no zombies")
+def test_a_process_that_lives_on_is_left_with_no_zombie(repo):
+    summarize(repo, "import os; print(os.getpgid(0))")
+    [child] = notes(repo)
+
+    def is_gone():
+        try:
+            os.kill(int(child), 0)
+        except ProcessLookupError:
+            return True
+        return False
+
+    eventually(is_gone)
 
 
 def test_a_late_summarizer_s_children_end_with_it(repo):

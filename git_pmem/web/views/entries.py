@@ -14,7 +14,7 @@ from git_pmem.history.log import partial_history
 from git_pmem.history.versions import Subject, past_of
 from git_pmem.recall.read import Found, read, select
 from git_pmem.recall.search import HELD, LEFT_OUT, Filters, choices, listing
-from git_pmem.review.queue import Outdated, outdated_entry
+from git_pmem.review.outdated import Outdated, outdated_entry
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.web.context import (
     back,
