@@ -152,7 +152,7 @@ def old(repo):
         path = Path(state_home(), name.replace("@KEY@", repository_key(str(repo.path))))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text.replace('"@ROOT@"', json.dumps(str(repo.path))).encode("latin-1"))
-    return made["answers"]
+    return json.loads(json.dumps(made["answers"]).replace('"@ROOT@"', json.dumps(str(repo.path))))
 
 
 def test_the_state_of_the_last_release_gives_the_same_answers(repo, old):
