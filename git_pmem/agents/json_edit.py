@@ -1,8 +1,10 @@
-"""Changing a JSON file. What did not change keeps its text, comments included."""
+"""Changing a JSON file. What did not change keeps its text, comments included.
+
+What is new is laid out as Prettier would, so that a project's format check still passes.
+"""
 
 import json
 import re
-from collections.abc import Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,15 +26,32 @@ _EDITORCONFIG_NAMES = {
 }
 _MAX_SECTION = 1_026  # as EditorConfig allows, with the brackets
 _OPTION = re.compile(rf"""\b({"|".join(_EDITORCONFIG_NAMES.values())})["']?\s*[:=]\s*["']?(\w+)""")
-_BETWEEN = re.compile(r"[\s,:]*")
+
+
+class Style(NamedTuple):
+    indent: str = "  "
+    tab_width: int = 2
+    width: int = 80
+    newline: str = "\n"
+    reflows: bool = True  # whether an object or array that changes gets new line breaks
 
 
 class _Member(NamedTuple):
     name: Any  # its key, or in an array its value
     lead: str  # the space and comments before it
     key: str  # as spelled, up to the value
-    text: str
+    text: str  # empty until a new member is written
     before_comma: str = ""
+    had_comma: bool = False
+
+
+class _Position(NamedTuple):
+    """Where a value stands."""
+
+    margin: str = ""
+    key: str = ""
+    had_comma: bool = False
+    has_comma: bool = False
 
 
 def plain(text: str) -> str:
@@ -48,61 +67,81 @@ def plain(text: str) -> str:
     return re.sub(rf"({_STRING}|[\[{{]\s*,)|,(?=\s*[\]}}])", blanked, text)
 
 
-def spliced(text: str, value: dict[str, Any]) -> str:
-    if not plain(text).strip():
+def spliced(text: str, value: dict[str, Any], root: Path | None) -> str:
+    """Return the text, changed so that it holds `value`. `root` has the project's style."""
+    if not text.strip():
+        text = "{}\n"
+    elif not plain(text).strip():
         text = text.removesuffix("\n") + "\n{}\n"
     bare = plain(text)
-    start, end = bare.index("{"), bare.rindex("}") + 1
+    style = style_of(root, "settings.json")._replace(reflows=bare == text)
     indent = re.search(r'\n([ \t]+)"', bare)
-    edited = _changed(text[start:end], value, "", indent[1] if indent else "  ")
-    return text[:start] + edited + text[end:]
+    if indent:
+        style = style._replace(indent=indent[1])
+    start, end = bare.index("{"), bare.rindex("}") + 1
+    return text[:start] + _changed(text[start:end], value, style, _Position()) + text[end:]
 
 
-def _changed(text: str, value: Any, margin: str, indent: str) -> str:
+def style_of(root: Path | None, name: str) -> Style:
+    options = _editorconfig(root, name) | _prettier(root) if root else {}
+
+    def number(option: str, default: int) -> int:
+        value = options.get(option, "")
+        if re.fullmatch("[1-9][0-9]{0,2}", value):
+            return int(value)
+        return default
+
+    tab_width = number("tabWidth", 2)
+    indent = "\t" if options.get("useTabs") in ("true", "tab") else " " * tab_width
+    newline = "\r\n" if options.get("endOfLine") == "crlf" else "\n"
+    return Style(indent, tab_width, number("printWidth", 80), newline)
+
+
+def _changed(text: str, value: Any, style: Style, at: _Position) -> str:
+    """Return the text of a value, which is `text` wherever that still serves."""
     was = json.loads(plain(text))
-    if was == value:
-        return text
     if type(was) is not type(value) or not isinstance(value, list | dict):
-        return _comments(text, margin).lstrip() + _fresh(value, margin, indent)
+        if was == value:
+            return text
+        return _comments(text, at.margin).lstrip() + _fresh(value, style, at)
+
     old, has_trailing_comma, tail = _members(text)
-    inner = margin + indent
-    wanted = list(value)
-    members, orphans = [], ""
-    for member in old:
-        if member.name in (value if isinstance(value, dict) else wanted[:1]):
-            if member.name in wanted:  # a key can stand twice
-                wanted.remove(member.name)
-            item = value[member.name] if isinstance(value, dict) else member.name
-            new = _changed(member.text, item, inner, indent)
-            members.append(member._replace(lead=_joined(orphans, member.lead, inner), text=new))
-            orphans = ""
-        else:
-            inside = _comments(member.key + member.text + member.before_comma, inner)
-            if comments := (member.lead.rstrip() + inside).rstrip():
-                orphans = _joined(orphans, comments, inner)
-    tail = _joined(orphans, tail, margin)
-    is_one_line = bool(old) and "\n" not in text
-    for name in wanted:
-        key, item = (
-            (f"{json.dumps(name)}: ", value[name]) if isinstance(value, dict) else ("", name)
-        )
-        comments, space = tail.rstrip(), tail[len(tail.rstrip()) :]
-        if is_one_line:
-            lead, new, tail = comments + " ", json.dumps(item, ensure_ascii=False), space
-        else:
-            lead, new = f"{comments}\n{inner}", _fresh(item, inner, indent)
-            tail = space if "\n" in space else f"\n{margin}"
-        members.append(_Member(name, lead, key, new))
-    body = ",".join(each.lead + each.key + each.text + each.before_comma for each in members)
-    if has_trailing_comma and members:
-        body += ","
-    body += tail
-    return text[0] + (body if body.strip() else "") + text[-1]
+    room = style.width - _width((at.margin + at.key).expandtabs(style.tab_width))
+    old_line = _one_line(was, old)
+    did_fit = _fits(old_line or text, room - at.had_comma)
+    # A comma that comes or goes after a value can decide whether it fits.
+    still_fits = _fits(old_line or text, room - at.has_comma)
+    if was == value and (did_fit == still_fits or not style.reflows):
+        return text
+
+    inner = at.margin + style.indent
+    members, tail = _wanted(old, tail, value, at.margin, inner, "\n" not in text)
+    members = _written(members, value, style, inner)
+    if not style.reflows:
+        body = ",".join(each.lead + each.key + each.text + each.before_comma for each in members)
+        if has_trailing_comma and members:
+            body += ","
+        body += tail
+        return text[0] + (body if body.strip() else "") + text[-1]
+
+    line = _one_line(value, members)
+    is_spread_by_choice = old_line and did_fit and "\n" in text
+    if line and not is_spread_by_choice and _fits(line, room - at.has_comma):
+        return line
+    return text[0] + _spread(members, at.margin, inner) + text[-1]
+
+
+def _fresh(value: Any, style: Style, at: _Position) -> str:
+    if value and isinstance(value, list | dict):
+        empty = "[]" if isinstance(value, list) else "{}"
+        return _changed(empty, value, style._replace(reflows=True), at)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _members(text: str) -> tuple[list[_Member], bool, str]:
-    """Split an object or array into its members, whether a comma follows the last, and the text
-    after that.
+    """Split an object or array into its members.
+
+    Also return whether a comma follows the last, and the text after that.
     """
     bare, members, position, has_comma = plain(text), [], 1, False
     while (start := _past(_SPACE, bare, position)) < len(text) - 1:
@@ -113,7 +152,7 @@ def _members(text: str) -> tuple[list[_Member], bool, str]:
             end = _DECODER.raw_decode(bare, value_start)[1]
         comma = re.match(rf"((?>\s|{_COMMENT})*),", text[end:])
         pieces = text[position:start], text[start:value_start], text[value_start:end]
-        members.append(_Member(name, *pieces, comma[1] if comma else ""))
+        members.append(_Member(name, *pieces, comma[1] if comma else "", bool(comma)))
         position, has_comma = end + (comma.end() if comma else 0), bool(comma)
     return members, has_comma, text[position:-1]
 
@@ -123,8 +162,87 @@ def _past(pattern: re.Pattern[str], text: str, position: int) -> int:
     return match.end() if match else position
 
 
-def _fresh(value: Any, margin: str, indent: str) -> str:
-    return json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", f"\n{margin}")
+def _wanted(
+    old: list[_Member], tail: str, value: Any, margin: str, inner: str, is_one_line: bool
+) -> tuple[list[_Member], str]:
+    """Return the members that `value` has, old and new, and the text after the last.
+
+    The comments of a member that goes pass to whatever follows it.
+    """
+    is_object = isinstance(value, dict)
+    new_lead = " " if old and is_one_line else f"\n{inner}"
+    missing = list(value)
+    members, orphans = [], ""
+    for member in old:
+        if member.name not in (value if is_object else missing):
+            inside = _comments(member.key + member.text + member.before_comma, inner)
+            comments = (member.lead.rstrip() + inside).rstrip()
+            if comments:
+                orphans = _joined(orphans, comments, inner)
+            continue
+        while not is_object and missing[0] != member.name:
+            members.append(_Member(missing.pop(0), new_lead, "", ""))
+        if member.name in missing:  # a key can stand twice
+            missing.remove(member.name)
+        members.append(member._replace(lead=_joined(orphans, member.lead, inner)))
+        orphans = ""
+
+    tail = _joined(orphans, tail, margin)
+    for name in missing:
+        comments = tail.rstrip()
+        tail = tail.removeprefix(comments)
+        if "\n" in new_lead and "\n" not in tail:
+            tail = f"\n{margin}"
+        key = f"{json.dumps(name)}: " if is_object else ""
+        members.append(_Member(name, comments + new_lead, key, ""))
+    return members, tail
+
+
+def _written(members: list[_Member], value: Any, style: Style, margin: str) -> list[_Member]:
+    """Give each member the text of what it now holds."""
+    written = []
+    for number, member in enumerate(members, 1):
+        item = value[member.name] if isinstance(value, dict) else member.name
+        key = member.key
+        if key and style.reflows:
+            key = key.rstrip(": \t\r\n") + ": "
+        at = _Position(margin, key, member.had_comma, has_comma=number < len(members))
+        if member.text:
+            text = _changed(member.text, item, style, at)
+        elif style.reflows or "\n" in member.lead:
+            text = _fresh(item, style, at)
+        else:
+            text = json.dumps(item, ensure_ascii=False)
+        written.append(member._replace(key=key, text=text))
+    return written
+
+
+def _spread(members: list[_Member], margin: str, inner: str) -> str:
+    """Give each member a line. A blank line between two stays."""
+    if not members:
+        return ""
+    lines: list[str] = []
+    for member in members:
+        gap = "\n" if lines and member.lead.count("\n") > 1 else ""
+        lines.append(gap + inner + member.key + member.text)
+    return "\n" + ",\n".join(lines) + f"\n{margin}"
+
+
+def _one_line(value: Any, members: list[_Member]) -> str | None:
+    """Return an array on one line, or None if Prettier never writes the value so."""
+    if not isinstance(value, list):
+        return None
+    is_table = len(value) > 1 and all(isinstance(each, dict) and len(each) > 1 for each in value)
+    line = "[" + ", ".join(member.text for member in members) + "]"
+    return None if is_table or "\n" in line else line
+
+
+def _fits(line: str, room: int) -> bool:
+    return "\n" not in line and _width(line) <= room
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _comments(text: str, margin: str) -> str:
@@ -146,28 +264,6 @@ def _joined(comments: str, space: str, margin: str) -> str:
     return comments + space
 
 
-class Style(NamedTuple):
-    indent: str = "  "
-    tab_width: int = 2
-    width: int = 80
-    newline: str = "\n"
-
-
-def style_of(root: Path | None, name: str) -> Style:
-    options = _editorconfig(root, name) | _prettier(root) if root else {}
-
-    def number(option: str, default: int) -> int:
-        value = options.get(option, "")
-        if re.fullmatch("[1-9][0-9]{0,2}", value):
-            return int(value)
-        return default
-
-    tab_width = number("tabWidth", 2)
-    indent = "\t" if options.get("useTabs") in ("true", "tab") else " " * tab_width
-    newline = "\r\n" if options.get("endOfLine") == "crlf" else "\n"
-    return Style(indent, tab_width, number("printWidth", 80), newline)
-
-
 def _prettier(root: Path) -> dict[str, str]:
     texts = [_text(root / "package.json").partition('"prettier": {')[2]]
     texts += map(_text, sorted([*root.glob(".prettierrc*"), *root.glob("prettier.config.*")]))
@@ -177,9 +273,10 @@ def _prettier(root: Path) -> dict[str, str]:
 
 def _editorconfig(root: Path, name: str) -> dict[str, str]:
     options, applies = {}, False
-    for line in map(str.strip, _text(root / ".editorconfig").lower().splitlines()):
+    for line in _text(root / ".editorconfig").lower().splitlines():
         key, _, value = map(str.strip, line.partition("="))
-        if section := re.fullmatch(r"\[([^{]*)(?:\{(.*)\})?(.*)\]", line[:_MAX_SECTION]):
+        section = re.fullmatch(r"\[([^{]*)(?:\{(.*)\})?(.*)\]", line.strip()[:_MAX_SECTION])
+        if section:
             patterns = (section[1] + each + section[3] for each in (section[2] or "").split(","))
             applies = any(fnmatch(name.lower(), each.removeprefix("**/")) for each in patterns)
         elif applies and key in _EDITORCONFIG_NAMES:
@@ -192,95 +289,3 @@ def _text(path: Path) -> str:
     if is_plain:
         return path.read_text(encoding="utf-8", errors="replace")
     return ""
-
-
-class _JsonText(NamedTuple):
-    """A value as it stands in the file."""
-
-    text: str
-    has_comma: bool = False
-    key: str = ""  # as spelled, with its colon
-    follows_blank_line: bool = False
-
-
-def rewritten(text: str, value: dict[str, Any], root: Path | None) -> str:
-    style = style_of(root, "settings.json")
-    if indent := re.search(r"\n([ \t]+)", text):
-        style = style._replace(indent=indent[1])
-    edited = _layout(value, _JsonText(text.strip() or "{}"), style, "", "", has_comma=False)
-    if text.endswith("\n") or not text:
-        return edited + "\n"
-    return edited
-
-
-def _layout(
-    value: Any, old: _JsonText | None, style: Style, margin: str, key: str, *, has_comma: bool
-) -> str:
-    room = style.width - _width((margin + key).expandtabs(style.tab_width))
-    was = json.loads(old.text) if old else None
-    members = _laid_out_members(old.text) if old and isinstance(was, list | dict) else []
-    old_line = _one_line(was, [each.text for each in members]) if isinstance(was, list) else None
-    did_fit = old is not None and _fits(old_line or old.text, room - old.has_comma)
-    # A comma that comes or goes after a value can decide whether it fits.
-    if old and was == value and did_fit == _fits(old_line or old.text, room - has_comma):
-        return old.text
-    if not value or not isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    lines = _lines(value, members, style, margin + style.indent)
-    is_spread_by_choice = old is not None and old_line and did_fit and "\n" in old.text
-    if isinstance(value, list) and not is_spread_by_choice:
-        line = _one_line(value, [each.strip() for each in lines])
-        if line and _fits(line, room - has_comma):
-            return line
-    opening, closing = "[]" if isinstance(value, list) else "{}"
-    return f"{opening}\n" + ",\n".join(lines) + f"\n{margin}{closing}"
-
-
-def _lines(
-    value: list[Any] | dict[str, Any], members: Sequence[_JsonText], style: Style, margin: str
-) -> list[str]:
-    rows: list[tuple[str, Any, _JsonText | None]] = []
-    if isinstance(value, dict):
-        by_key = {_DECODER.raw_decode(each.key)[0]: each for each in members if each.key}
-        for name, item in value.items():
-            old = by_key.get(name)
-            rows.append((old.key if old else f"{json.dumps(name)}: ", item, old))
-    else:
-        for item in value:
-            rows.append(("", item, next((m for m in members if json.loads(m.text) == item), None)))
-    lines = []
-    for number, (key, item, old) in enumerate(rows, 1):
-        gap = "\n" if old and old.follows_blank_line and number > 1 else ""
-        text = _layout(item, old, style, margin, key, has_comma=number < len(rows))
-        lines.append(gap + margin + key + text)
-    return lines
-
-
-def _laid_out_members(text: str) -> list[_JsonText]:
-    """Split an object or an array into its members."""
-    members, position, key, gap = [], 1, "", ""
-    while (between := _BETWEEN.match(text, position)) and between.end() < len(text) - 1:
-        position = _DECODER.raw_decode(text, between.end())[1]
-        token = text[between.end() : position]
-        if text[0] == "{" and not key:
-            key, gap = f"{token}: ", between[0]
-            continue
-        is_apart = (gap if key else between[0]).count("\n") > 1
-        members.append(_JsonText(token, True, key, is_apart))
-        key = ""
-    return members[:-1] + [last._replace(has_comma=False) for last in members[-1:]]
-
-
-def _one_line(items: Sequence[Any], texts: Sequence[str]) -> str | None:
-    """Return the array on one line, or None if Prettier never writes it so."""
-    is_table = len(items) > 1 and all(isinstance(each, dict) and len(each) > 1 for each in items)
-    line = f"[{', '.join(texts)}]"
-    return None if is_table or "\n" in line else line
-
-
-def _fits(line: str, room: int) -> bool:
-    return "\n" not in line and _width(line) <= room
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from git_pmem.agents.json_edit import plain, rewritten, spliced
+from git_pmem.agents.json_edit import plain, spliced
 from git_pmem.entry.edit import with_block, without_block
 
 SERVER = "pmem"
@@ -125,9 +125,9 @@ def edited_json(
     change(settings)
     if settings == before:
         return text
-    if bare != text:
-        return spliced(text, settings)
-    return rewritten(text, settings, root) if settings else ""
+    if not settings and bare == text:  # not even a comment is left
+        return ""
+    return spliced(text, settings, root)
 
 
 def member(parent: Any, key: str, empty: Any) -> Any:
