@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import accumulate, chain
 from typing import NamedTuple
 
 from git_pmem.entry.collection import recency
@@ -15,7 +14,7 @@ from git_pmem.entry.paths import FileSet, readings, tied_paths
 from git_pmem.entry.text import count, some_of
 from git_pmem.errors import PmemError, UnreadableFileError, warn
 from git_pmem.export import formats
-from git_pmem.export.formats import Candidate, fitting, floating, globs_for, is_generated
+from git_pmem.export.globs import Candidate, fitting, floating, globs_for
 from git_pmem.git.discover import ignore_rules
 from git_pmem.git.files import listed_files, tracked_files
 from git_pmem.git.run import Git, is_link
@@ -51,103 +50,6 @@ class Constraints(NamedTuple):
     files: FileSet
 
 
-def constraints_of(project: Snapshot) -> Constraints:
-    """Collect the constraints to export.
-
-    The files come from git, so that every clone of a commit gets the same answer.
-    """
-    entries = _active_constraints(project)
-    git = project.layer.git
-    listed = listed_files(git)
-    files = FileSet(file for file in listed if not is_rule_file(file))
-    unlisted = {path for entry in entries for path in tied_paths(entry) if not files.has(path)}
-    missing = unlisted - _beyond_git(git, unlisted, listed) - {".", AGENTS_FILE}
-    rules, gone = [], []
-    for entry in entries:
-        paths = tied_paths(entry)
-        if entry.values("path") and missing.issuperset(paths):
-            gone.append(entry.id)
-        else:
-            rules.append(Rule(entry, globs_for(paths, files)))
-    return Constraints(rules, sorted(gone), files)
-
-
-def _active_constraints(project: Snapshot) -> list[Entry]:
-    """Return the active constraints, those of the core first and then the newest.
-
-    Refuses if any entry cannot be read.
-    """
-    catalogue = project.catalogue
-    for finding in project.skipped():
-        raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
-    cards = [c for c in catalogue.cards if (c.kind, c.status) == ("constraint", "active")]
-    cards.sort(key=lambda card: (card.file not in FILES, recency(card)))
-    return [catalogue.require(card.id).entry for card in cards]
-
-
-def _beyond_git(git: Git, paths: set[str], listed: set[str]) -> set[str]:
-    """Return the paths that are ignored, or inside a submodule or a link.
-
-    They may exist on one machine and not on the next.
-    """
-    inside, questions = set(), {}
-    for path in paths:
-        for reading in readings(path):
-            above = list(accumulate(reading.split("/"), lambda folder, name: f"{folder}/{name}"))
-            if listed.intersection(above):
-                inside.add(path)
-                continue
-            # Git refuses to look beyond a link, and needs the slash to know a missing folder.
-            link = next((each for each in above if is_link(f"{git.directory}/{each}")), None)
-            questions[path, reading] = [f"./{reading}", f"./{reading}/"]
-            if link:
-                questions[path, reading] = [f"./{link}"]
-    if not questions:
-        return inside
-    ignored = ignore_rules(git, sorted(set(chain.from_iterable(questions.values()))))
-    return inside | {path for (path, _), asked in questions.items() if ignored.keys() & asked}
-
-
-def read_text(root: Folder, name: str) -> str | None:
-    """Read a rule file. Bytes that are not UTF-8 survive being written back."""
-    try:
-        content = root.read(name)
-    except UnreadableFileError as error:
-        raise PmemError(f"{name}: {error.message}", error.hint) from None
-    if content is None:
-        return None
-    return content.decode(errors="surrogateescape")
-
-
-def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
-    """Return the text of each file in the folder that we wrote.
-
-    The text of each. A file is ours only if it has both our name and our notice.
-    """
-    try:
-        root.locate(folder.path)
-    except UnreadableFileError as error:
-        raise PmemError(f"{folder.path}: {error.message}", error.hint) from None
-    texts = {}
-    for name in filter(folder.may_be_ours, root.names(folder.path)):
-        with suppress(PmemError):
-            if (text := read_text(root, name)) and is_generated(text):
-                texts[name] = text
-    return texts
-
-
-def exported_hosts(root: Folder) -> list[str]:
-    hosts = []
-    for host, folder in FOLDERS.items():
-        with suppress(PmemError):  # nothing was written through a symlink
-            if generated_files(root, folder):
-                hosts.append(host)
-    with suppress(PmemError):
-        if any(marker in (read_text(root, AGENTS_FILE) or "") for marker in RULES_BLOCK):
-            hosts.append(AGENTS_MD)
-    return hosts
-
-
 class FileChange(NamedTuple):
     file: str
     action: str  # create, update or remove
@@ -162,6 +64,76 @@ class Plan(NamedTuple):
     files: Sequence[str] = ()  # all that it then has of ours
     exported: Sequence[str] = ()
     left_out: Sequence[tuple[str, str]] = ()  # ids, each with its reason
+
+
+def export(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
+    """Write the constraints to the hosts' rule files, by default where there are some already.
+
+    Every plan is made before any file changes.
+    """
+    workspace.require_checkout()
+    root, project = Folder(workspace.root), Snapshot(workspace.project)
+    hosts = list(dict.fromkeys(hosts)) or exported_hosts(root)
+    if not hosts:
+        return []
+    if not project.is_started and not project.skipped():
+        hint = "run `git pmem init`, or `git pmem export --remove` to take out old rule files"
+        raise PmemError("this repository has no memory to export", hint)
+    plans = list(export_plans(project, hosts))
+    if apply:
+        _carry_out(root, plans)
+    ignored = sorted(ignore_rules(workspace.git, _untracked(workspace, plans)))
+    if ignored:
+        message = f"git ignores {some_of(ignored, 3)}, so no clone will get the rules there"
+        warn(message, "`git check-ignore -v FILE` shows the line to change")
+    return plans
+
+
+def remove_exports(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
+    workspace.require_checkout()
+    root = Folder(workspace.root)
+    plans = [removal_plan(root, host) for host in dict.fromkeys(hosts or exported_hosts(root))]
+    if apply:
+        _carry_out(root, plans)
+    return plans
+
+
+def files_to_add(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
+    """Return the new files that must be staged.
+
+    A hook manager notices a changed file, but not a new one.
+    """
+    untracked = _untracked(workspace, plans)
+    ignored = ignore_rules(workspace.git, untracked)
+    return [file for file in untracked if file not in ignored]
+
+
+def outdated_exports(project: Snapshot) -> Iterator[Finding]:
+    """Return a notice for each host whose rule files are out of date."""
+    hosts = exported_hosts(Folder(project.layer.git.directory))
+    if not hosts or project.skipped():  # `check` names what cannot be read
+        return
+    try:
+        for plan in export_plans(project, hosts):
+            if plan.changes:
+                files = count(len(plan.changes), "file")
+                message = f"the rules exported for {plan.host} are behind the memory, in {files}"
+                yield Finding("outdated-export", plan.changes[0].file, 1, message)
+    except PmemError as error:
+        message = f"the exported rules cannot be compared with the memory: {error.message}"
+        yield Finding("outdated-export", FOLDER, 1, message, error.hint)
+
+
+def exported_hosts(root: Folder) -> list[str]:
+    hosts = []
+    for host, folder in FOLDERS.items():
+        with suppress(PmemError):  # nothing was written through a symlink
+            if generated_files(root, folder):
+                hosts.append(host)
+    with suppress(PmemError):
+        if any(marker in (read_text(root, AGENTS_FILE) or "") for marker in RULES_BLOCK):
+            hosts.append(AGENTS_MD)
+    return hosts
 
 
 def export_plans(project: Snapshot, hosts: Sequence[str]) -> Iterator[Plan]:
@@ -188,6 +160,101 @@ def removal_plan(root: Folder, host: str) -> Plan:
     return Plan(host, [FileChange(AGENTS_FILE, "update", rest)])
 
 
+def constraints_of(project: Snapshot) -> Constraints:
+    """Collect the constraints to export.
+
+    The files come from git, so that every clone of a commit gets the same answer.
+    """
+    entries = _active_constraints(project)
+    git = project.layer.git
+    listed = listed_files(git)
+    files = FileSet(file for file in listed if not is_rule_file(file))
+    unlisted = set()
+    for entry in entries:
+        for path in tied_paths(entry):
+            if not files.has(path):
+                unlisted.add(path)
+    missing = unlisted - _beyond_git(git, unlisted, listed) - {".", AGENTS_FILE}
+    rules, gone = [], []
+    for entry in entries:
+        paths = tied_paths(entry)
+        if entry.values("path") and missing.issuperset(paths):
+            gone.append(entry.id)
+        else:
+            rules.append(Rule(entry, globs_for(paths, files)))
+    return Constraints(rules, sorted(gone), files)
+
+
+def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
+    """Return the text of each file in the folder that we wrote.
+
+    A file is ours only if it has both our name and our notice.
+    """
+    try:
+        root.locate(folder.path)
+    except UnreadableFileError as error:
+        raise PmemError(f"{folder.path}: {error.message}", error.hint) from None
+    texts = {}
+    for name in filter(folder.may_be_ours, root.names(folder.path)):
+        with suppress(PmemError):
+            text = read_text(root, name)
+            if text and formats.is_generated(text):
+                texts[name] = text
+    return texts
+
+
+def read_text(root: Folder, name: str) -> str | None:
+    """Read a rule file. Bytes that are not UTF-8 survive being written back."""
+    try:
+        content = root.read(name)
+    except UnreadableFileError as error:
+        raise PmemError(f"{name}: {error.message}", error.hint) from None
+    if content is None:
+        return None
+    return content.decode(errors="surrogateescape")
+
+
+def _active_constraints(project: Snapshot) -> list[Entry]:
+    """Return the active constraints, those of the core first and then the newest.
+
+    Refuses if any entry cannot be read.
+    """
+    catalogue = project.catalogue
+    for finding in project.skipped():
+        raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
+    cards = [c for c in catalogue.cards if (c.kind, c.status) == ("constraint", "active")]
+    cards.sort(key=lambda card: (card.file not in FILES, recency(card)))
+    return [catalogue.require(card.id).entry for card in cards]
+
+
+def _beyond_git(git: Git, paths: set[str], listed: set[str]) -> set[str]:
+    """Return the paths that are ignored, or inside a submodule or a link.
+
+    They may exist on one machine and not on the next.
+    """
+    beyond = set()
+    questions: dict[str, set[str]] = {}  # what to ask git, with the paths that it answers for
+    for path in paths:
+        for reading in readings(path):
+            parts = reading.split("/")
+            above = ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+            if listed.intersection(above):
+                beyond.add(path)
+                continue
+            # Git refuses to look beyond a link, and needs the slash to know a missing folder.
+            names = [reading, f"{reading}/"]
+            for place in above:
+                if is_link(f"{git.directory}/{place}"):
+                    names = [place]
+                    break
+            for name in names:
+                questions.setdefault(f"./{name}", set()).add(path)
+    if questions:
+        for name in ignore_rules(git, sorted(questions)):
+            beyond.update(questions.get(name, ()))
+    return beyond
+
+
 def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
     folder = FOLDERS[host]
     present = generated_files(root, folder)
@@ -198,13 +265,12 @@ def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) 
         if _is_taken(root, folder.file_of(entry.id), present, foreign):
             left_out.append((entry.id, NAME_TAKEN))
             continue
-        short, whole = (
-            formats.file_text(folder, globs, formats.rule_text(entry, is_whole=is_whole))
-            for is_whole in (False, True)
-        )
+        short = formats.file_text(folder, globs, formats.rule_text(entry, is_whole=False))
+        whole = formats.file_text(folder, globs, formats.rule_text(entry, is_whole=True))
+        matched = tuple(map(floating, globs)) if folder.floats_names else globs
         ids.append(entry.id)
         forms.append({False: short, True: whole})
-        candidates.append(_candidate(_as_matched(folder, globs), len(short), len(whole)))
+        candidates.append(_candidate(matched, len(short), len(whole)))
     kept = fitting(candidates, constraints.files, limit)
     left_out += [(entry_id, NO_ROOM) for n, entry_id in enumerate(ids) if n not in kept]
     wanted = {folder.file_of(ids[n]): forms[n][is_whole] for n, is_whole in kept.items()}
@@ -216,12 +282,6 @@ def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) 
 
 def _is_taken(root: Folder, file: str, present: dict[str, str], foreign: set[str]) -> bool:
     return file not in present and (file.lower() in foreign or bool(root.modified(file)))
-
-
-def _as_matched(folder: RuleFolder, globs: tuple[str, ...]) -> tuple[str, ...]:
-    if folder.floats_names:
-        return tuple(map(floating, globs))
-    return globs
 
 
 def _candidate(globs: tuple[str, ...], short: int, whole: int) -> Candidate:
@@ -248,10 +308,11 @@ def _changes(present: dict[str, str], wanted: dict[str, str]) -> Iterator[FileCh
 def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
     old, entries = _agents_text(root), [rule.entry for rule in constraints.rules]
     bans = Bans([entry for entry in entries if entry.is_enforced])
-    forms = [
-        {w: formats.excused(formats.rule_text(entry, is_whole=w), bans) for w in (False, True)}
-        for entry in entries
-    ]
+    forms = []
+    for entry in entries:
+        short = formats.excused(formats.rule_text(entry, is_whole=False), bans)
+        whole = formats.excused(formats.rule_text(entry, is_whole=True), bans)
+        forms.append({False: short, True: whole})
     # A rule is charged its share of whichever limit it uses up sooner.
     chars = max(limit - _BLOCK_FRAME, 0)
     own_text = without_block(old, RULES_BLOCK)
@@ -294,66 +355,10 @@ def _bytes(text: str) -> int:
     return len(text.encode(errors="replace")) + text.count("\n")
 
 
-def export(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
-    """Write the constraints to the hosts' rule files, by default for the hosts that already have
-    them.
-
-    Every plan is made before any file changes.
-    """
-    workspace.require_checkout()
-    root, project = Folder(workspace.root), Snapshot(workspace.project)
-    hosts = list(dict.fromkeys(hosts)) or exported_hosts(root)
-    if not hosts:
-        return []
-    if not project.is_started and not project.skipped():
-        hint = "run `git pmem init`, or `git pmem export --remove` to take out old rule files"
-        raise PmemError("this repository has no memory to export", hint)
-    plans = list(export_plans(project, hosts))
-    if apply:
-        _carry_out(root, plans)
-    if ignored := sorted(ignore_rules(workspace.git, _untracked(workspace, plans))):
-        message = f"git ignores {some_of(ignored, 3)}, so no clone will get the rules there"
-        warn(message, "`git check-ignore -v FILE` shows the line to change")
-    return plans
-
-
-def remove_exports(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[Plan]:
-    workspace.require_checkout()
-    root = Folder(workspace.root)
-    plans = [removal_plan(root, host) for host in dict.fromkeys(hosts or exported_hosts(root))]
-    if apply:
-        _carry_out(root, plans)
-    return plans
-
-
-def files_to_add(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
-    """Return the new files that must be staged.
-
-    A hook manager notices a changed file, but not a new one.
-    """
-    untracked = _untracked(workspace, plans)
-    ignored = ignore_rules(workspace.git, untracked)
-    return [file for file in untracked if file not in ignored]
-
-
-def outdated_exports(project: Snapshot) -> Iterator[Finding]:
-    """Return a notice for each host whose rule files are out of date."""
-    hosts = exported_hosts(Folder(project.layer.git.directory))
-    if not hosts or project.skipped():  # `check` names what cannot be read
-        return
-    try:
-        for plan in export_plans(project, hosts):
-            if plan.changes:
-                files = count(len(plan.changes), "file")
-                message = f"the rules exported for {plan.host} are behind the memory, in {files}"
-                yield Finding("outdated-export", plan.changes[0].file, 1, message)
-    except PmemError as error:
-        message = f"the exported rules cannot be compared with the memory: {error.message}"
-        yield Finding("outdated-export", FOLDER, 1, message, error.hint)
-
-
 def _untracked(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
-    files = {file for plan in plans for file in plan.files}
+    files: set[str] = set()
+    for plan in plans:
+        files.update(plan.files)
     if not files:
         return []
     return sorted(files.difference(tracked_files(workspace.git)))
@@ -364,17 +369,18 @@ def _carry_out(root: Folder, plans: Sequence[Plan]) -> None:
 
     Removals come last, so that a run which is cut off still knows its hosts.
     """
-    changes = [change for plan in plans for change in plan.changes]
-    for change in sorted(changes, key=lambda change: change.text is None):
-        _change(root, change)
-
-
-def _change(root: Folder, change: FileChange) -> None:
-    path = root.locate(change.file)
-    if change.text is not None:
-        disk.replace(path, change.text)
-        return
-    disk.remove(path)
-    with suppress(OSError):  # at the first folder that is not empty
-        while (path := os.path.dirname(path)) != root.path:
-            os.rmdir(path)
+    removed = []
+    for plan in plans:
+        for change in plan.changes:
+            if change.text is None:
+                removed.append(change.file)
+            else:
+                disk.replace(root.locate(change.file), change.text)
+    for file in removed:
+        path = root.locate(file)
+        disk.remove(path)
+        folder = os.path.dirname(path)
+        with suppress(OSError):  # at the first folder that is not empty
+            while folder != root.path:
+                os.rmdir(folder)
+                folder = os.path.dirname(folder)

@@ -1,8 +1,6 @@
 """Taking in what an importer found, as one write. Every item is accounted for."""
 
-import re
-from collections.abc import Container, Iterable, Iterator
-from itertools import chain, count
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from git_pmem.edit.drafts import entry_with_stored_paths
@@ -16,23 +14,21 @@ from git_pmem.entry.collection import (
     Size,
     by_priority,
     card_of,
-    edited_documents,
-    located_in,
     measure,
 )
 from git_pmem.entry.entry import Entry, is_link
-from git_pmem.entry.head import mentioned_ids
-from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED, PAGES
-from git_pmem.entry.pages import is_fixed, page_file, page_name
+from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED
+from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import BOM, bom_of, split_lines
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.items import InPlace, Record, Skipped, SourceContent, SourcePage
+from git_pmem.importers.pages import NewPages
 from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_entry, admit_text
-from git_pmem.store.gate import Change, Outcome, char_limit, refuse_too_many
+from git_pmem.store.gate import Change, Outcome, refuse_too_many
 from git_pmem.store.layers import Layer
-from git_pmem.store.settings import ENTRY_CHARS, MAX_PAGES, PAGE_CHARS
+from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
 from git_pmem.words.similar import find_similar
@@ -40,117 +36,6 @@ from git_pmem.words.similar import find_similar
 _ALREADY = "it is already imported"
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
-
-
-class NewPages:
-    """New pages, planned beside those that exist. None of those is ever overwritten."""
-
-    def __init__(self, now: Snapshot) -> None:
-        self.files: dict[str, str] = {}
-        self._shrunk: dict[str, str | None] = {}  # pages whose text has become entries
-        self._now = now
-        self._limit = now.config[PAGE_CHARS]
-        self._overflow = ""
-
-    @property
-    def changes(self) -> dict[str, str | None]:
-        return {**self.files, **self._shrunk}
-
-    def has(self, name: str) -> bool:
-        return self._is_taken(self._file(name))
-
-    def holds(self, name: str, text: str) -> bool:
-        return self._text(self._file(name)) == text
-
-    def remove(self, name: str) -> None:
-        if self._file(name) in self._now.page_files:
-            self._shrunk[self._file(name)] = None
-
-    def put(self, name: str, text: str) -> tuple[str, bool]:
-        """Plan a page with this text.
-
-        Return its name, and whether it is new. Long text continues in NAME-2.
-        """
-        parts = list(_parts(text, self._limit))
-        aside = f"{IMPORTED}/{name}"
-        for stem in chain([name, aside], (f"{aside}~{number}" for number in count(2))):
-            names = [stem, *(f"{stem}-{number}" for number in range(2, len(parts) + 1))]
-            planned = dict(zip(map(self._file, names), parts, strict=True))
-            first = next(iter(planned))
-            if all(self._text(file) == part for file, part in planned.items()):
-                return page_name(first), False
-            is_too_long = is_fixed(first) and len(text) > char_limit(self._now, first)
-            if not is_too_long and not any(map(self._is_taken, planned)):
-                self._add(planned)
-                return page_name(first), True
-        raise AssertionError
-
-    def append(self, stem: str, text: str) -> str:
-        """Add an entry's text to a page of those that did not fit in the memory."""
-        if self._overflow and len(self.files[self._overflow] + text) <= self._limit:
-            self.files[self._overflow] += text
-            return page_name(self._overflow)
-        free = (self._file(f"{IMPORTED}/{stem}-{number}") for number in count(1))
-        planned = {}
-        for part in _parts(_overflow_heading(stem) + text, self._limit):
-            planned[next(file for file in free if not self._is_taken(file))] = part
-        self._add(planned)
-        self._overflow = list(planned)[-1]
-        return page_name(next(iter(planned)))
-
-    def earlier_overflow(self) -> Iterator[str]:
-        files = (f for f in self._now.page_files if f.startswith(f"{PAGES}/{IMPORTED}/"))
-        return map(self._now.text, files)
-
-    def overflow_entries(self, stem: str) -> list[Located]:
-        """Return the entries that wait in overflow pages.
-
-        An entry too long for one page goes on in the next, and so stays where it is.
-        """
-        pattern, heading = rf"{PAGES}/{IMPORTED}/{stem}-(\d+)\.md", _overflow_heading(stem)
-        numbered = (re.fullmatch(pattern, file) for file in self._now.page_files)
-        files = [match[0] for match in sorted(filter(None, numbered), key=lambda m: int(m[1]))]
-        starts = [self._text(file).removeprefix(BOM).startswith(heading[:16]) for file in files]
-        whole = (file for n, file in enumerate(files) if all(starts[n : n + 2]))
-        return located_in({file: self._now.document(file) for file in whole})
-
-    def take_from_overflow(self, stem: str, ids: Container[str]) -> None:
-        taken = [each for each in self.overflow_entries(stem) if each.entry.id in ids]
-        for file, rest in edited_documents(self._now.document, dict.fromkeys(taken)).items():
-            is_bare = rest.text.removeprefix(BOM).split() == _overflow_heading(stem).split()
-            self._shrunk[file] = None if is_bare else rest.text
-
-    def _add(self, planned: dict[str, str]) -> None:
-        limit = self._now.config[MAX_PAGES]
-        if len(self._now.page_files) + len(self.files) + len(planned) > limit:
-            raise PmemError(f"there is no room in {limit:,} pages; raise {MAX_PAGES.key}")
-        self.files |= planned
-
-    def _file(self, name: str) -> str:
-        return page_file(name, [*self._now.page_files, *self.files])
-
-    def _is_taken(self, file: str) -> bool:
-        return file in self.files or file in self._now.page_files
-
-    def _text(self, file: str) -> str:
-        text = self.files.get(file) or (self._now.text(file) if self._is_taken(file) else "")
-        return text.replace("\r\n", "\n")
-
-
-def _overflow_heading(stem: str) -> str:
-    return f"# Imported from {stem}\n\nEntries that did not fit in the memory.\n\n"
-
-
-def _parts(text: str, limit: int) -> Iterator[str]:
-    part = ""
-    for line in split_lines(text):
-        for start in range(0, len(line), limit):
-            piece = line[start : start + limit]
-            if len(part) + len(piece) > limit:
-                yield part
-                part = ""
-            part += piece
-    yield part
 
 
 class ItemResult(NamedTuple):
@@ -171,37 +56,13 @@ def import_items(
     results: list[ItemResult] = []
 
     def plan(now: Snapshot) -> Change:
-        if now.has_library:  # without it, what does not fit goes to pages
-            refuse_too_many(
-                now, (each.entry.id for each in source.items if isinstance(each, Record))
-            )
-        change, results[:] = (work := _Import(now, source)).run()
+        work = _Import(now, source)
+        change, found = work.run()
         alike = {} if apply else _alike(work.new_entries, now)
-        results[:] = [each._replace(similar=alike.get(each.id or "")) for each in results]
+        results[:] = [each._replace(similar=alike.get(each.id or "")) for each in found]
         return change
 
     return results, transact(layer, f"import {source.format}", plan, apply=apply)
-
-
-def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
-    """Say, by id, which new entries nearly repeat or may oppose another.
-
-    Notes share their headings, so those are not compared.
-    """
-
-    def bare(cards: Iterable[Card]) -> list[Card]:
-        return [card._replace(conclusion=_after_heading(card.conclusion)) for card in cards]
-
-    if not new:
-        return {}
-    cards = (card_of(Located(entry, "", 0)) for entry in new)
-    alike = find_similar(bare(cards), bare(now.catalogue.cards))
-    return {key: found.about(key) for key, found in alike.items()}
-
-
-def _after_heading(conclusion: str) -> str:
-    rest = conclusion.partition(": ")[2]
-    return rest if len(rest) > 20 else conclusion
 
 
 class _Import:
@@ -213,11 +74,15 @@ class _Import:
         self._shared = shared_beside(now)
         self._items = list(source.items)
         self._waiting: dict[str, Record] = {}  # in pages, for lack of room
-        if now.has_library or source.in_place:
+        if now.has_library:
+            refuse_too_many(
+                now, [item.entry.id for item in self._items if isinstance(item, Record)]
+            )
             self._take_back_overflow()
-        if not now.has_library:
-            pages = self._pages.earlier_overflow()
-            self._earlier.update(entry_id for text in pages for entry_id in mentioned_ids(text))
+        else:  # what does not fit goes to pages
+            if source.in_place:
+                self._take_back_overflow()
+            self._earlier |= self._pages.overflow_ids()
             self._earlier -= self._waiting.keys()
 
     @property
@@ -228,9 +93,10 @@ class _Import:
         records = self._screen()
         room = self._room([record for _, record in records.values()])
         entries = [record.entry for _, record in records.values()]
-        retired = sorted((e for e in entries if not e.is_live), key=lambda e: e.date, reverse=True)
-        to_come = (entry for entry in self._source.still_to_come if entry.status == "active")
-        reserved = measure("".join(entry.text for entry in to_come))
+        retired = [entry for entry in entries if not entry.is_live]
+        retired.sort(key=lambda entry: entry.date, reverse=True)
+        to_come = [entry.text for entry in self._source.still_to_come if entry.status == "active"]
+        reserved = measure("".join(to_come))
         for entry in by_priority(entries) + retired:
             position, record = records[entry.id]
             usable = room if entry.status == "active" else room.minus(reserved)
@@ -239,9 +105,10 @@ class _Import:
             except PmemError as error:
                 self._skip(position, error.message)
 
-        taken = [
-            r for position, r in records.values() if self._results[position].result != "skipped"
-        ]
+        taken = []
+        for position, record in records.values():
+            if self._results[position].result != "skipped":
+                taken.append(record)
         rest = self._without(taken)
         documents = {place.file: rest.document(place.file) for place in self._source.in_place}
         documents |= placed(rest, list(self._added.values())).documents
@@ -252,15 +119,15 @@ class _Import:
 
     def _take_back_overflow(self) -> None:
         """Add to the import the entries that an earlier one put in pages for lack of room."""
-        waiting = {
-            located.entry.id: Record(f"{page_name(located.file)}:{located.line}", located.entry)
-            for located in self._pages.overflow_entries(self._source.format)
-            if located.entry.id not in self._earlier
-        }
-        self._waiting = dict(waiting)
+        for located in self._pages.overflow_entries(self._source.format):
+            if located.entry.id not in self._earlier:
+                source = f"{page_name(located.file)}:{located.line}"
+                self._waiting[located.entry.id] = Record(source, located.entry)
+        waiting = dict(self._waiting)
         for position, item in enumerate(self._items):
-            if isinstance(item, Record) and (paged := waiting.pop(item.entry.id, None)):
-                self._items[position] = item._replace(entry=paged.entry, long_form="", whole=None)
+            if isinstance(item, Record) and item.entry.id in waiting:
+                entry = waiting.pop(item.entry.id).entry
+                self._items[position] = item._replace(entry=entry, long_form="", whole=None)
         self._items += waiting.values()  # such as notes that were converted in place
 
     def _screen(self) -> dict[str, tuple[int, Record]]:
@@ -303,7 +170,8 @@ class _Import:
             differs = known and not known[0].entry.says_same_as(entry)
             reason = f"the entry '{entry.id}' is here and differs" if differs else _ALREADY
             raise PmemError(reason)
-        if (owner := first_with(self._shared, entry.id)) and not is_override(entry, owner.layer):
+        owner = first_with(self._shared, entry.id)
+        if owner and not is_override(entry, owner.layer):
             raise PmemError(f"its id '{entry.id}' would hide an entry of {owner.layer.name}")
         return record._replace(
             entry=entry, whole=record.whole and record.whole._replace(id=entry.id)
@@ -397,6 +265,26 @@ class _Import:
         return self._now.with_changes(changes) if changes else self._now
 
 
+def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
+    """Say, by id, which new entries nearly repeat or may oppose another.
+
+    Notes share their headings, so those are not compared.
+    """
+    if not new:
+        return {}
+    cards = [card_of(Located(entry, "", 0)) for entry in new]
+    alike = find_similar(_without_headings(cards), _without_headings(now.catalogue.cards))
+    return {key: found.about(key) for key, found in alike.items()}
+
+
+def _without_headings(cards: Iterable[Card]) -> list[Card]:
+    bare = []
+    for card in cards:
+        rest = card.conclusion.partition(": ")[2]
+        bare.append(card._replace(conclusion=rest) if len(rest) > 20 else card)
+    return bare
+
+
 def _served(entry: Entry) -> str:
     return headline(entry).removeprefix("- ").rstrip()
 
@@ -420,7 +308,10 @@ def _remainder(place: InPlace, records: list[Record]) -> str:
     A heading goes too, once all that it headed has gone.
     """
     lines = split_lines(place.text.removeprefix(BOM))
-    gone = {number for r in records if _file_of(r) == place.file for number in r.lines}
+    gone: set[int] = set()
+    for record in records:
+        if _file_of(record) == place.file:
+            gone.update(record.lines)
     for heading, body in reversed(place.sections):
         if gone.intersection(body) and all(n in gone or lines[n].isspace() for n in body):
             gone.update(heading)

@@ -58,51 +58,16 @@ class SourceContent(NamedTuple):
     still_to_come: tuple[Entry, ...] = ()  # the notes of memory files that are not converted now
 
 
-def made_entry(
-    entry_id: str, date: str, status: str, kind: str, text: str, details: Iterable[str] = ()
-) -> Entry:
-    """Build an entry from imported text.
-
-    A long `text` is split after a sentence, and the rest becomes the first detail.
-    """
-    text = one_line(text)
-    cut = _sentence_end(text) if len(text) > CONCLUSION_CHARS else len(text)
-    if cut > _LONGEST_SENTENCE:
-        cut = text.rfind(" ", 100, _LONGEST_SENTENCE) + 1 or _LONGEST_SENTENCE
-        text, cut = f"{text[:cut].strip()} … {text[cut:]}", len(text[:cut].strip()) + 2
-    lines = map(canonical_detail, filter(None, map(one_line, [text[cut:], *details])))
-    return Entry(entry_id, date, status, kind, text[:cut].strip(), tuple(dict.fromkeys(lines)))
-
-
-def first_sentence(text: str) -> str:
-    ends = (match.end() for match in re.finditer(_SENTENCE_END, text[:_LONGEST_SENTENCE]))
-    return text[: next((end for end in ends if end > 20 and _is_closed(text[:end])), len(text))]
-
-
-def _sentence_end(text: str) -> int:
-    """Find where to cut a long text: the first sentence end that leaves enough before it, and is
-    outside brackets, quotes and code.
-    """
-    start = text[: _LONGEST_SENTENCE + 1]
-    ends = [
-        match.end()
-        for match in re.finditer(_SENTENCE_END, start)
-        if _is_closed(start[: match.end()])
-    ]
-    enough = next((end for end in ends if end >= _SUBSTANCE), len(text))
-    shorter = [end for end in ends if 20 < end < _SUBSTANCE]
-    if shorter and enough > 2 * CONCLUSION_CHARS:
-        return shorter[-1]
-    return enough
-
-
-def _is_closed(text: str) -> bool:
-    brackets = sum(text.count(one) - text.count(other) for one, other in ("()", "（）", "[]"))
-    return brackets <= 0 and not any(text.count(mark) % 2 for mark in ("`", '"', "**"))
-
-
 class NoFilesError(PmemError):
     """A folder has none of the format's files."""
+
+
+class Linked(NamedTuple):
+    record: Record
+    key: str  # its id in the source
+    time: str  # sorts as text
+    supersedes: list[str]
+    superseded_by: list[str]
 
 
 def find_files(
@@ -111,9 +76,14 @@ def find_files(
     """The store's folder, which is `path` or one of its `inner` ones, and the files in it."""
     if path.is_file():
         return path.resolve().parent, [path.resolve()]
-    folders = (path / name for name in inner)
-    folder = next((each for each in folders if each.is_dir() and not is_link(each)), path)
-    found = (file for each in filter(None, (pattern, also)) for file in folder.glob(each))
+    folder = path
+    for name in inner:
+        if (path / name).is_dir() and not is_link(path / name):
+            folder = path / name
+            break
+    found = list(folder.glob(pattern))
+    if also:
+        found += folder.glob(also)
     files = sorted(file for file in found if not file.is_dir())
     if not files:
         raise NoFilesError(f"{folder} has no file like {pattern}", "check the format and the path")
@@ -176,10 +146,15 @@ def as_text(value: Any, depth: int = 0) -> str:
     if depth > 8:
         return "…"
     if isinstance(value, dict):
-        pairs = ((key, as_text(each, depth + 1)) for key, each in value.items())
-        return ", ".join(f"{key} {text}" for key, text in pairs if text)
+        pairs = []
+        for key, each in value.items():
+            text = as_text(each, depth + 1)
+            if text:
+                pairs.append(f"{key} {text}")
+        return ", ".join(pairs)
     if isinstance(value, list):
-        return ", ".join(filter(None, (as_text(each, depth + 1) for each in value)))
+        texts = [as_text(each, depth + 1) for each in value]
+        return ", ".join(text for text in texts if text)
     return "" if value is None else str(value).strip()
 
 
@@ -207,12 +182,31 @@ def utc_date(moment: Any) -> str:
         raise ValueError("its date cannot be read; give epoch milliseconds or 2026-10-04") from None
 
 
-class Linked(NamedTuple):
-    record: Record
-    key: str  # its id in the source
-    time: str  # sorts as text
-    supersedes: list[str]
-    superseded_by: list[str]
+def made_entry(
+    entry_id: str, date: str, status: str, kind: str, text: str, details: Iterable[str] = ()
+) -> Entry:
+    """Build an entry from imported text.
+
+    A long `text` is split after a sentence, and the rest becomes the first detail.
+    """
+    text = one_line(text)
+    cut = _sentence_end(text) if len(text) > CONCLUSION_CHARS else len(text)
+    if cut > _LONGEST_SENTENCE:
+        cut = text.rfind(" ", 100, _LONGEST_SENTENCE) + 1 or _LONGEST_SENTENCE
+        text, cut = f"{text[:cut].strip()} … {text[cut:]}", len(text[:cut].strip()) + 2
+    lines = []
+    for detail in [text[cut:], *details]:
+        line = one_line(detail)
+        if line:
+            lines.append(canonical_detail(line))
+    return Entry(entry_id, date, status, kind, text[:cut].strip(), tuple(dict.fromkeys(lines)))
+
+
+def first_sentence(text: str) -> str:
+    for match in re.finditer(_SENTENCE_END, text[:_LONGEST_SENTENCE]):
+        if match.end() > 20 and _is_closed(text[: match.end()]):
+            return text[: match.end()]
+    return text
 
 
 def resolved(found: list[Linked | Item]) -> Iterator[Item]:
@@ -230,12 +224,40 @@ def resolved(found: list[Linked | Item]) -> Iterator[Item]:
         elif newest[each.key] is not each:
             yield Skipped(each.record.source, f"{newest[each.key].record.source} has its id")
         else:
-            record, keys = each.record, dict.fromkeys(replacements[each.key])
-            links = [f"superseded-by: {newest[k].record.entry.id}" for k in keys if k in newest]
-            if keys:
-                record = record._replace(entry=_retired(record.entry, links))
-            yield record
+            yield _retired(each.record, replacements[each.key], newest)
 
 
-def _retired(entry: Entry, links: list[str]) -> Entry:
-    return entry._replace(status="superseded", details=(*entry.details, *links))
+def _sentence_end(text: str) -> int:
+    """Find where to cut a long text: the first sentence end that leaves enough before it, and is
+    outside brackets, quotes and code.
+    """
+    start = text[: _LONGEST_SENTENCE + 1]
+    enough, shorter = len(text), 0
+    for match in re.finditer(_SENTENCE_END, start):
+        end = match.end()
+        if not _is_closed(start[:end]):
+            continue
+        if end >= _SUBSTANCE:
+            enough = end
+            break
+        if end > 20:
+            shorter = end
+    if shorter and enough > 2 * CONCLUSION_CHARS:
+        return shorter
+    return enough
+
+
+def _is_closed(text: str) -> bool:
+    brackets = sum(text.count(one) - text.count(other) for one, other in ("()", "（）", "[]"))
+    return brackets <= 0 and not any(text.count(mark) % 2 for mark in ("`", '"', "**"))
+
+
+def _retired(record: Record, replacing: list[str], by_key: dict[str, Linked]) -> Record:
+    """Retire a record if anything replaces it, with a link to each of those that is known."""
+    if not replacing:
+        return record
+    details = list(record.entry.details)
+    for key in dict.fromkeys(replacing):
+        if key in by_key:
+            details.append(f"superseded-by: {by_key[key].record.entry.id}")
+    return record._replace(entry=record.entry._replace(status="superseded", details=tuple(details)))

@@ -102,8 +102,11 @@ def _json_values(text: str) -> Iterable[tuple[int, Any]]:
         except (ValueError, RecursionError) as cause:
             message = f"the JSON array cannot be read: {cause}"
             raise PmemError(message, "mend it, or give one record a line") from None
-    lines = enumerate(split_lines(text), start=1)
-    return ((n, json_value(line)) for n, line in lines if line.strip() and line[0] != "#")
+    values = []
+    for number, line in enumerate(split_lines(text), start=1):
+        if line.strip() and not line.startswith("#"):
+            values.append((number, json_value(line)))
+    return values
 
 
 def _raw(source: str, fields: Any, domain: str, is_archived: bool) -> _Raw | Skipped:
@@ -118,7 +121,8 @@ def _raw(source: str, fields: Any, domain: str, is_archived: bool) -> _Raw | Ski
 
 
 def _config_text(folder: Path) -> str:
-    for config in (place / "mulch.config.yaml" for place in (folder, folder.parent)):
+    for place in (folder, folder.parent):
+        config = place / "mulch.config.yaml"
         with suppress(PmemError):
             if config.is_file():
                 return "\n".join(split_lines(read_text(config)))
@@ -129,8 +133,10 @@ class _Store:
     def __init__(self, records: list[_Raw], config: str) -> None:
         days = re.search(r"\bobservational: *(\d{1,6})", config)
         self._shelf_days = int(days[1]) if days else _SHELF_DAYS
-        extended = {m["name"].lower(): m["base"] for m in re.finditer(_EXTENDS, config)}
-        self._kinds = {name: _KINDS.get(base, "fact") for name, base in extended.items()} | _KINDS
+        self._kinds = {}
+        for match in re.finditer(_EXTENDS, config):
+            self._kinds[match["name"].lower()] = _KINDS.get(match["base"], "fact")
+        self._kinds |= _KINDS
         self._keys: dict[str, list[str]] = {}  # by id, and by domain and id
         self._ids: dict[str, str] = {}  # ours, by key
         taken = set()
@@ -169,19 +175,25 @@ class _Store:
         return raw.fields.get("classification") == "observational" and age.days > self._shelf_days
 
     def _named(self, raw: _Raw, field: str) -> list[str]:
-        references = map(as_text, as_list(raw.fields.get(field)))
-        return [key for reference in references if (key := self._key_of(reference, raw))]
+        keys = []
+        for reference in as_list(raw.fields.get(field)):
+            key = self._key_of(as_text(reference), raw)
+            if key:
+                keys.append(key)
+        return keys
 
     def _key_of(self, reference: str, raw: _Raw) -> str | None:
         """An id without a domain means the record's own first. One that fits several means none."""
         for name in (f"{raw.domain}:{reference}", reference):
-            if others := [key for key in self._keys.get(name, [])[:3] if key != raw.key]:
+            others = [key for key in self._keys.get(name, [])[:3] if key != raw.key]
+            if others:
                 return others[0] if len(others) == 1 else None
         return None
 
     def _with_our_ids(self, text: str, raw: _Raw) -> str:
         def ours(match: re.Match[str]) -> str:
-            if key := self._key_of(match[0], raw):
+            key = self._key_of(match[0], raw)
+            if key:
                 return self._ids[key]
             key = self._key_of(match[2], raw)
             if key:
@@ -206,8 +218,10 @@ def _statement(fields: dict[str, Any]) -> tuple[str, str]:
     """The words for an id, and the conclusion. Takes the fields that it uses."""
     name = as_text(fields.pop("name", None))
     keys = [key for key in ("content", "title", "description") if as_text(fields.get(key))]
-    own = (key for key, value in fields.items() if isinstance(value, str) and key not in _LABELS)
-    keys += [] if name else own
+    if not name:
+        for key, value in fields.items():
+            if isinstance(value, str) and key not in _LABELS:
+                keys.append(key)
     text = as_text(fields.pop(keys[0])) if keys else ""
     return name or text, ": ".join(filter(None, (name, text)))
 
@@ -216,7 +230,8 @@ def _details(fields: dict[str, Any]) -> Iterator[str]:
     for key, value in fields.items():
         if key != "outcomes":
             yield from with_label(_LABELS.get(key, key.replace("_", "-")), value)
-    if isinstance(evidence := fields.get("evidence"), dict):
+    evidence = fields.get("evidence")
+    if isinstance(evidence, dict):
         yield from with_label("path", as_text(evidence.get("file")).split(","))
     for outcome in as_list(fields.get("outcomes")):
         has_failed = isinstance(outcome, dict) and outcome.get("status") in ("failure", "partial")

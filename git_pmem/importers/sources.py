@@ -40,14 +40,26 @@ class FoundSource(NamedTuple):
     is_loaded_by_host: bool = False
 
 
+class Place(NamedTuple):
+    """What a file's folder says of it."""
+
+    package: str = ""  # the folder that a host applies its rules to, if that is not the root
+    is_among_records: bool = False  # where each file is one decision or solved problem
+
+
 def find_sources(root: Path) -> Iterator[FoundSource]:
     """Yield the sources that stand in the usual places of a repository."""
-    yield from (FoundSource(form, name) for name, form in _STORES.items() if (root / name).is_dir())
+    for name, form in _STORES.items():
+        if (root / name).is_dir():
+            yield FoundSource(form, name)
     for name in ("memory.jsonl", "memory.json"):
         if (root / name).is_file() and format_of_file(root / name) == "mcp-memory":
             yield FoundSource("mcp-memory", name)
-    files = (file for folder in _LESSON_FOLDERS for file in sorted((root / folder).glob("*.md")))
-    lessons = [f.relative_to(root).as_posix() for f in files if re.fullmatch(_LESSONS, f.name)]
+    lessons = []
+    for folder in _LESSON_FOLDERS:
+        for file in sorted((root / folder).glob("*.md")):
+            if re.fullmatch(_LESSONS, file.name):
+                lessons.append(file.relative_to(root).as_posix())
     for name in (*_NOTES, *lessons, *_LOADED_BY_HOSTS):
         if _has_notes(root / name):
             yield FoundSource("markdown", name, name in _LOADED_BY_HOSTS)
@@ -55,17 +67,12 @@ def find_sources(root: Path) -> Iterator[FoundSource]:
 
 def files_sending_to_mulch(root: Path) -> list[str]:
     """The instructions and hooks that tell agents to run it."""
-    places = (root / name for name in (*_LOADED_BY_HOSTS, *_HOST_SETTINGS))
-    files = (file for place in places for file in (place, *place.glob("*")) if file.is_file())
-    sending = (f for f in files if re.search(_MULCH_COMMAND, _start_of(f, 2 * AGENTS_BYTES)))
-    return [file.relative_to(root).as_posix() for file in sending]
-
-
-class Place(NamedTuple):
-    """What a file's folder says of it."""
-
-    package: str = ""  # the folder that a host applies its rules to, if that is not the root
-    is_among_records: bool = False  # where each file is one decision or solved problem
+    sending = []
+    for name in (*_LOADED_BY_HOSTS, *_HOST_SETTINGS):
+        for file in (root / name, *(root / name).glob("*")):
+            if file.is_file() and re.search(_MULCH_COMMAND, _start_of(file, 2 * AGENTS_BYTES)):
+                sending.append(file.relative_to(root).as_posix())
+    return sending
 
 
 def place_of(file: Path, layer: Layer) -> Place:
@@ -77,15 +84,6 @@ def place_of(file: Path, layer: Layer) -> Place:
     if not is_for_hosts:
         return Place(is_among_records=not _RECORD_FOLDERS.isdisjoint(parts[-2:]))
     return Place("/".join(package) if is_inside and layer.is_about_this_code else "")
-
-
-def _has_notes(path: Path) -> bool:
-    if path.is_file():  # the start must reach the end of our blocks
-        return bool(without_our_block(_start_of(path, 2 * AGENTS_BYTES)).strip())
-    if format_of_folder(path) != "markdown":
-        return False
-    files = (file for file in path.rglob("*.*") if file.suffix in (".md", ".mdc"))
-    return any(file.is_file() and not is_generated(_start_of(file)) for file in files)
 
 
 def without_our_block(text: str) -> str:
@@ -106,14 +104,33 @@ def format_of_file(path: Path) -> str | None:
         path.suffix.lower() in (".md", ".mdc") and not start.lstrip().startswith("{")
     ):
         return "markdown"
-    return next((form for form, cue in _JSON_CUES.items() if re.search(cue, start)), None)
+    for form, cue in _JSON_CUES.items():
+        if re.search(cue, start):
+            return form
+    return None
 
 
 def format_of_folder(path: Path) -> str | None:
-    stores = (form for name, form in _STORES.items() if name == path.name or (path / name).is_dir())
-    files = islice(path.rglob("*.*"), _FILES_LOOKED_AT)
-    readable = (f for f in files if f.suffix in (".md", ".mdc", ".jsonl") and f.is_file())
-    return next(stores, None) or next(filter(None, map(format_of_file, readable)), None)
+    for name, form in _STORES.items():
+        if name == path.name or (path / name).is_dir():
+            return form
+    for file in islice(path.rglob("*.*"), _FILES_LOOKED_AT):
+        if file.suffix in (".md", ".mdc", ".jsonl") and file.is_file():
+            seeming = format_of_file(file)
+            if seeming:
+                return seeming
+    return None
+
+
+def _has_notes(path: Path) -> bool:
+    if path.is_file():  # the start must reach the end of our blocks
+        return bool(without_our_block(_start_of(path, 2 * AGENTS_BYTES)).strip())
+    if format_of_folder(path) != "markdown":
+        return False
+    for file in path.rglob("*.*"):
+        if file.suffix in (".md", ".mdc") and file.is_file() and not is_generated(_start_of(file)):
+            return True
+    return False
 
 
 def _start_of(path: Path, chars: int = _START_CHARS) -> str:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from git_pmem.entry.paths import FileSet, covers
-from git_pmem.export.formats import globs_for
+from git_pmem.export.globs import globs_for
 
 FILES = ["Makefile", "src/a.py", "src/v1.2/b.py", "app/[id]/page.tsx", "my docs/a,b.md"]
 NAMES = ["a", "b", "a.py", "b.ts", "[id]", "a b", "{a,b}", "é"]
