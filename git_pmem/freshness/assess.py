@@ -39,7 +39,8 @@ from git_pmem.freshness.code import (
     definition_digests,
     require_time,
 )
-from git_pmem.freshness.renames import Renames, Timeline
+from git_pmem.freshness.renames import Renames
+from git_pmem.freshness.timeline import Timeline
 from git_pmem.git import files
 from git_pmem.git.discover import ignore_rules, is_converted
 from git_pmem.git.objects import object_ids

@@ -1,5 +1,6 @@
 """The memory in git: as a commit has it, and how it changed."""
 
+import math
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -7,22 +8,18 @@ from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from git_pmem.entry.collection import (
     CHANGES,
-    NO_LINE,
     Difference,
-    Located,
-    differences,
     measure,
     unknown_id,
 )
 from git_pmem.entry.hints import SEE_THE_LOG
-from git_pmem.entry.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH, holds_entries
+from git_pmem.entry.layout import FILE_PATHS, FILES, FOLDER, LIBRARY_PATH
 from git_pmem.entry.pages import page_name
-from git_pmem.entry.parse import VersionReader
-from git_pmem.errors import PmemError, UnreadableFileError, UsageError
+from git_pmem.errors import PmemError, UsageError
+from git_pmem.freshness.timeline import EntryReader
 from git_pmem.git.history import Commit, commits_touching, is_shallow, merge_bases
-from git_pmem.git.objects import Objects, find_commit, open_objects, require_commit
+from git_pmem.git.objects import find_commit, open_objects, require_commit
 from git_pmem.git.run import Git
-from git_pmem.git.tracked import Blob
 from git_pmem.rules.findings import Finding
 from git_pmem.store.disk import today
 from git_pmem.store.snapshot import Snapshot
@@ -100,7 +97,8 @@ def difference_json(difference: Difference) -> dict[str, object]:
 
 
 def log(workspace: Workspace, entry_id: str | None = None) -> list[Logged]:
-    found, catalogue = list(events(workspace, only=entry_id)), Snapshot(workspace.project).catalogue
+    found = list(events(workspace, only=entry_id))
+    catalogue = Snapshot(workspace.project).catalogue
     if entry_id is not None and not found and entry_id not in catalogue:
         known = sorted({event.id for event in events(workspace)}.union(catalogue.ids))
         raise unknown_id(entry_id, known, partial_history(workspace) or SEE_THE_LOG)
@@ -129,44 +127,13 @@ def events(
     if tip is None:
         return
     with open_objects(git, walks_history=True) as objects:
-        reader = _Reader(objects, only)
-        states = (Snapshot(workspace.project, source) for source in (None, objects.files(tip)))
-        library = [LIBRARY_PATH] if any(state.has_library for state in states) else []
+        reader = EntryReader(objects, only)
+        now, at_tip = Snapshot(workspace.project), Snapshot(workspace.project, objects.files(tip))
+        library = [LIBRARY_PATH] if now.has_library or at_tip.has_library else []
         for commit in commits_touching(git, tip, [*FILE_PATHS, *library]):
-            if not commit.touches or (among is not None and commit.id not in among):
-                continue
-            paths = [touch.path for touch in commit.touches]
-            after = reader.state(paths, [touch.after for touch in commit.touches])
-            parents = zip(*(touch.before for touch in commit.touches), strict=True)
-            first, *others = (reader.state(paths, list(items)) for items in parents)
-            for difference in differences(first, after):
-                is_own = all(other.get(difference.id) != difference.new for other in others)
-                if is_own and only in (None, difference.id):
+            if among is None or commit.id in among:
+                for difference in reader.changes_of(commit):
                     yield Logged(commit, difference)
-
-
-class _Reader:
-    def __init__(self, objects: Objects, only: str | None) -> None:
-        self._only = only
-        self._objects = objects
-        self._versions = VersionReader()
-        self._file = lru_cache(32)(self._read_file)  # one commit's parent is the next one read
-
-    def state(self, paths: list[str], items: list[Blob | None]) -> dict[str, Located]:
-        state: dict[str, Located] = {}
-        for path, item in zip(paths, items, strict=True):
-            if item and item.is_regular and holds_entries(name := path.removeprefix(f"{FOLDER}/")):
-                state |= self._file(name, item.oid)
-        return state
-
-    def _read_file(self, name: str, oid: str) -> dict[str, Located]:
-        try:
-            text = self._objects.blob(oid).decode()
-        except (UnreadableFileError, UnicodeDecodeError):
-            return {}  # as every reader saw it then
-        if self._only and self._only not in text and "\\[" not in text:  # or it may be escaped
-            return {}
-        return {entry.id: Located(entry, name, NO_LINE) for entry in self._versions.entries(text)}
 
 
 class Capacity(NamedTuple):
@@ -206,7 +173,9 @@ def diff(workspace: Workspace, old: str | None = None, new: str | None = None) -
         before = Snapshot(workspace.project, objects.files(old_commit))
         after = Snapshot(workspace.project, objects.files(new_commit) if new_commit else None)
         found = after.catalogue.changes_since(before.catalogue).values()
-        entries = {name: [each for each in found if each.change == name] for name in CHANGES}
+        entries = {}
+        for name in CHANGES:
+            entries[name] = [each for each in found if each.change == name]
         pages = _page_changes(before, after)
         return Comparison(
             entries,
@@ -227,7 +196,10 @@ def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, st
         raise UsageError("a range already names two revisions", "give a range or two revisions")
     ends = old.split("..." if "..." in old else "..", 1)
     left, right = (require_commit(git, end or "HEAD") for end in ends)
-    return next(iter(common_ancestors(git, left, right)), None) if "..." in old else left, right
+    if "..." not in old:
+        return left, right
+    ancestors = common_ancestors(git, left, right)
+    return (ancestors[0] if ancestors else None), right
 
 
 def _page_changes(before: Snapshot, after: Snapshot) -> dict[str, str]:
@@ -261,9 +233,10 @@ def growth(workspace: Workspace) -> list[Sample]:
 @cached_by_tip
 def _committed(workspace: Workspace, tip: str) -> list[Sample]:
     commits = commits_touching(workspace.git, tip, FILE_PATHS, "--first-parent")
+    stride = max(math.ceil(len(commits) / _SAMPLES), 1)
     samples = []
     with open_objects(workspace.git, walks_history=True) as objects:
-        for commit in commits[:: -(-len(commits) // _SAMPLES) or 1][::-1]:
+        for commit in reversed(commits[::stride]):
             then = Snapshot(workspace.project, objects.files(commit.id))
             samples.append(Sample(commit.id[:10], commit.date[:10], _chars(then)))
     return samples
