@@ -31,10 +31,12 @@ from git_pmem.store.disk import today
 from git_pmem.store.entries import Catalogue
 from git_pmem.store.events import CONFIRMED, note_use
 from git_pmem.store.gate import Change, Outcome
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
 
+_STALE_APPLY = Action("stale", words="--apply")
 _NOT_CARRIED = {*RETIREMENT_LABELS, "verified"}  # they speak of the retired entry alone
 
 
@@ -150,7 +152,7 @@ def correct(
             drafts.append(Merge(now, edited, by).draft())
         return drafted(now, drafts)
 
-    outcome = transact(layer, f"{action} {entry_id}", plan, apply=apply)
+    outcome = transact(layer, Action(action, entry_id), plan, apply=apply)
     if apply and verdict == "confirmed":
         note_use(layer, CONFIRMED, [entry_id])
     report = reported(outcome, [entry_id])
@@ -160,7 +162,7 @@ def correct(
 
 
 def follow_moves(
-    layer: Layer, ids: Collection[str], *, action: str = "stale --apply", apply: bool = True
+    layer: Layer, ids: Collection[str], *, action: Action = _STALE_APPLY, apply: bool = True
 ) -> Outcome:
     """Point the entries' links at where their files and lines have moved, and add lacking digests.
 

@@ -16,6 +16,7 @@ from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.git.history import Commit, commits_touching
 from git_pmem.git.objects import find_commit
 from git_pmem.store.gate import Change, Outcome
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, shared_memories
 from git_pmem.store.transaction import transact
@@ -92,7 +93,7 @@ def remove_page(layer: Layer, name: str, *, apply: bool) -> tuple[Page, Outcome]
             raise PmemError(f"'{name}' is a fixed page, and is never removed", "rewrite it instead")
         return Change(files={read_page(now, name).file: None})
 
-    outcome = transact(layer, f"page remove {name}", plan, apply=apply)
+    outcome = transact(layer, Action("page", name, "remove"), plan, apply=apply)
     return read_page(outcome.before, name), outcome
 
 
@@ -111,7 +112,7 @@ def write_soul(layer: Layer, text: str, if_hash: str | None, *, apply: bool) -> 
             raise StaleWriteError(f"{SOUL} is not there", _CREATE)
         return Change(files={SOUL: text if text.strip() else None})
 
-    return transact(layer, f"write {SOUL}", plan, apply=apply)
+    return transact(layer, Action("write", SOUL), plan, apply=apply)
 
 
 def page_log(workspace: Workspace, name: str) -> list[Commit]:
@@ -148,7 +149,7 @@ def _revise(
             raise PmemError("the page would be empty", "give it some text, or remove it")
         return Change(files={file: text})
 
-    return read_page(transact(layer, f"page write {name}", plan).after, name)
+    return read_page(transact(layer, Action("page", name, "write"), plan).after, name)
 
 
 def _check_hash(page: Page, if_hash: str | None) -> None:

@@ -17,12 +17,13 @@ from git_pmem.errors import PmemError, StaleWriteError, UsageError, warn
 from git_pmem.git.run import true_path
 from git_pmem.recall.read import Found, select
 from git_pmem.store.gate import Change, Outcome, committed_details
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import GLOBAL, PRIVATE, PROJECT, Layer, holds_memory, layer_of
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 
-PROMOTE = "promote"  # begins the description of each of these writes, by which undo knows them
+PROMOTE = "promote"  # the command of each of these writes, by which undo knows them
 
 
 class Promotion(NamedTuple):
@@ -44,11 +45,11 @@ def fmt(layer: Layer, places: Sequence[str] = ()) -> Outcome:
         files = sorted(file for file in untidy if f"{file}/".startswith(below))
         return Change({name: formatted(now.document(name)) for name in files}, may_make_room=False)
 
-    return transact(layer, "fmt", plan)
+    return transact(layer, Action("fmt"), plan)
 
 
 def compact(layer: Layer, *, apply: bool) -> Outcome:
-    return transact(layer, "compact", compacted, apply=apply)
+    return transact(layer, Action("compact"), compacted, apply=apply)
 
 
 def without_copy(outcome: Outcome) -> dict[str, list[str]]:
@@ -78,7 +79,7 @@ def forget(layer: Layer, selection: Selection, *, apply: bool) -> tuple[list[Fou
         doomed = [found.located for found in select(now, selection)]
         return Change(edited_documents(now.document, dict.fromkeys(doomed)))
 
-    outcome = transact(layer, " ".join(["forget", *selection.ids]), plan, apply=apply)
+    outcome = transact(layer, Action("forget", words=" ".join(selection.ids)), plan, apply=apply)
     return select(outcome.before, selection), outcome
 
 
@@ -130,9 +131,9 @@ def promote_private(workspace: Workspace, entry_id: str, *, apply: bool) -> Prom
         return Change(edited_documents(now.document, {stored: None}))
 
     if apply:  # so that a refusal leaves both layers as they are
-        transact(private, f"{PROMOTE} {entry_id}", leave, apply=False)
-    outcome = transact(workspace.project, f"{PROMOTE} {entry_id}", plan, apply=apply)
-    removal = transact(private, f"{PROMOTE} {entry_id}", leave, apply=apply)
+        transact(private, Action(PROMOTE, entry_id), leave, apply=False)
+    outcome = transact(workspace.project, Action(PROMOTE, entry_id), plan, apply=apply)
+    removal = transact(private, Action(PROMOTE, entry_id), leave, apply=apply)
     return Promotion(written(outcome, entry_id), None, outcome, removal)
 
 
@@ -142,7 +143,7 @@ def _copy(original: Located, target: Layer, *, apply: bool) -> Promotion:
     def plan(now: Snapshot) -> Change:
         return placed(now, [Placement(entry, home=original.file)])
 
-    outcome = transact(target, f"{PROMOTE} {entry.id}", plan, apply=apply)
+    outcome = transact(target, Action(PROMOTE, entry.id), plan, apply=apply)
     old = outcome.before.catalogue.find(entry.id)
     replaced = old.entry if old and old.entry != entry else None
     return Promotion(written(outcome, entry.id), replaced, outcome)

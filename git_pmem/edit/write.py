@@ -22,6 +22,7 @@ from git_pmem.recall.read import Found
 from git_pmem.rules.stored import admit_text
 from git_pmem.store.disk import today
 from git_pmem.store.gate import Change, Outcome
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, first_with, shared_memories
 from git_pmem.store.transaction import transact
@@ -80,14 +81,16 @@ def write(
 ) -> WriteReport:
     """Write all of the drafts, or none. `action` is the word for it in undo and the audit trail."""
     ids = list(dict.fromkeys(draft.id for draft in drafts))
-    description = f"{action} {ids[0] if len(ids) == 1 else count_entries(len(ids))}"
+    asked = (
+        Action(action, ids[0]) if len(ids) == 1 else Action(action, words=count_entries(len(ids)))
+    )
     named: list[Draft] = []
 
     def plan(now: Snapshot) -> Change:
         named[:] = _with_free_ids(now, drafts)
         return drafted(now, named)
 
-    outcome = transact(layer, description, plan, apply=apply)
+    outcome = transact(layer, asked, plan, apply=apply)
     for draft in named:
         for label, text in trimmed_bans(draft):
             kept = shell_word(f"`{text}`")

@@ -29,7 +29,7 @@ from git_pmem.history.versions import (
 from git_pmem.store.disk import today
 from git_pmem.store.events import CONFIRMED, withdraw_use
 from git_pmem.store.gate import Change, Outcome
-from git_pmem.store.journal import Journal, Write
+from git_pmem.store.journal import Action, Journal, Write
 from git_pmem.store.layers import LAYER_NAMES, PRIVATE, PROJECT, Layer
 from git_pmem.store.reviewed import withdraw_step
 from git_pmem.store.snapshot import Snapshot
@@ -56,9 +56,11 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Resto
     now = Snapshot(layer)
     files = [*(each.name for each in known if not each.is_entry), *now.page_files]
     for subject in _meanings(name, files):
-        if past := known.get(subject):
+        past = known.get(subject)
+        if past:
             return RestoreSource(past.last_version(), past=past)
-        if version := _stored(now, subject):
+        version = _stored(now, subject)
+        if version:
             return RestoreSource(version)
     advice = f"run `git pmem read{layer.flag}`"  # only committed memory has a log
     if workspace.is_checkout and layer.is_committed:
@@ -70,7 +72,8 @@ def source_for(workspace: Workspace, layer_name: str | None, name: str) -> Resto
 def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) -> RestoreSource:
     with project_at(workspace, revision) as then:
         for subject in _meanings(name, then.page_files):
-            if version := _stored(then, subject):
+            version = _stored(then, subject)
+            if version:
                 return RestoreSource(version, is_chosen=True, is_exact=is_exact)
     hint = f"run `git pmem log {shell_word(name)}` or `page log` for the commits that have it"
     raise PmemError(f"{revision} has no entry '{name}', and no such page", hint)
@@ -80,8 +83,9 @@ def source_with(
     workspace: Workspace, layer_name: str, subject: Subject, its_hash: str
 ) -> RestoreSource:
     for step in past_of(workspace, layer_name, subject).steps():
-        if found := [each for each in (step.new, step.old) if each and each.hash == its_hash]:
-            return RestoreSource(found[0], is_chosen=True, is_exact=True)
+        for version in (step.new, step.old):
+            if version and version.hash == its_hash:
+                return RestoreSource(version, is_chosen=True, is_exact=True)
     raise PmemError("that version is no longer kept", "choose another from the history")
 
 
@@ -105,7 +109,7 @@ def restore(layer: Layer, source: RestoreSource, *, apply: bool) -> Outcome:
             return put_back(now, newest.entry, newest.file)
         return placed(now, [Placement(_revised(current.entry, newest.entry, source))])
 
-    return transact(layer, f"restore {newest.subject.name}", plan, apply=apply)
+    return transact(layer, Action("restore", newest.subject.name), plan, apply=apply)
 
 
 def put_back(now: Snapshot, entry: Entry, file: str) -> Change:
@@ -160,14 +164,15 @@ def _fuller_versions(past: Past, current: Entry) -> list[Entry]:
     deleted: set[str] = set()
     for step in past.steps():
         old, new = (version.entry if version else None for version in step.change)
-        if old is None or new is None or step.is_local("undo"):
+        if old is None or new is None or step.is_undo:
             continue
         if _was_coarsening(past, step, old, new):
             fuller.append(old._replace(details=tuple(d for d in old.details if d not in deleted)))
         else:
             deleted.update(set(old.details) - set(new.details))
     # Coarsening that is not committed yet may have outlived its record.
-    if past.committed and (last := past.committed[0].new) and last.entry:
+    last = past.committed[0].new if past.committed else None
+    if last and last.entry:
         shared = tuple(detail for detail in current.details if detail in last.entry.details)
         if not deleted and was_due_for(last.entry, current._replace(details=shared), today()):
             fuller.append(last.entry)
@@ -179,7 +184,7 @@ def _was_coarsening(past: Past, step: Step, old: Entry, new: Entry) -> bool:
     day = step.time.astimezone().date().isoformat()
     for write in past.local:
         if write.change == step.change:
-            is_aimed = any(write.is_local(f"{verb} {old.id}") for verb in ("write", "restore"))
+            is_aimed = write.subject == old.id and (write.is_by("write") or write.is_by("restore"))
             return not is_aimed and old.date < day and is_coarsened(old, new)
     return was_due_for(old, new, day)
 
@@ -205,11 +210,15 @@ def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:
 
 def last_written(workspace: Workspace, layer_name: str | None = None) -> list[Layer]:
     """The layers that the newest write changed: that of one layer, or else of any."""
-    newest = {name: each for name in LAYER_NAMES if (each := newest_write(workspace.layer(name)))}
+    newest = {}
+    for name in LAYER_NAMES:
+        record = newest_write(workspace.layer(name))
+        if record:
+            newest[name] = record
     name = layer_name or max(newest, key=lambda name: newest[name].time, default=PROJECT.name)
-    description = newest[name].description if name in newest else ""
-    is_move = name in _MOVE and description.startswith(f"{PROMOTE} ")
-    if is_move and _can_undo(workspace.project, description):
+    record = newest.get(name)
+    is_move = record and name in _MOVE and record.action.command == PROMOTE
+    if record and is_move and _can_undo(workspace.project, record.action):
         return [workspace.layer(each) for each in _MOVE]
     return [workspace.layer(name)]
 
@@ -227,10 +236,10 @@ def take_back(layers: Sequence[Layer], *, apply: bool = True) -> tuple[str, list
         take_back(layers, apply=False)  # so that a refusal leaves both as they are
     private, project = layers
     own, shared = newest_write(private), newest_write(project)
-    if shared is None or not shared.description.startswith(f"{PROMOTE} "):
+    if shared is None or shared.action.command != PROMOTE:
         message = "the move is undone in both layers, and the project has a newer write"
         raise PmemError(message, "run `git pmem undo` to take that one back first")
-    if own and own.description == shared.description:
+    if own and own.action == shared.action:
         returned = undo(private, apply=apply)[1]
     else:
         returned = _return_to(private, shared, apply=apply)
@@ -243,10 +252,11 @@ def _return_to(private: Layer, move: Write, *, apply: bool) -> Outcome:
 
     The private layer has had other writes since the move. Those stay, and this is one more.
     """
-    name = move.description.removeprefix(f"{PROMOTE} ")
-    writes = Journal(private).all_writes()
-    records = (each for each in writes if each.description == move.description)
-    steps = (step for record in [*records, move] for step in local_steps(record))
+    name = move.action.subject
+    steps: list[Step] = []
+    for record in [*Journal(private).all_writes(), move]:
+        if record.action == move.action and not record.undoes:
+            steps += local_steps(record)
     left = next(step.latest for step in steps if step.latest.subject.name == name)
 
     def plan(now: Snapshot) -> Change:
@@ -255,7 +265,7 @@ def _return_to(private: Layer, move: Write, *, apply: bool) -> Outcome:
             return Change()
         return put_back(now, left.entry, left.file)
 
-    return transact(private, f"restore {name}", plan, apply=apply)
+    return transact(private, Action("restore", name), plan, apply=apply)
 
 
 def _refuse_other_entry(private: Snapshot, moved: Version) -> None:
@@ -269,5 +279,5 @@ def newest_write(layer: Layer) -> Write | None:
     return next((record for _, record in Journal(layer).undoable()), None)
 
 
-def _can_undo(layer: Layer, description: str) -> bool:
-    return any(record.description == description for _, record in Journal(layer).undoable())
+def _can_undo(layer: Layer, action: Action) -> bool:
+    return any(record.action == action for _, record in Journal(layer).undoable())

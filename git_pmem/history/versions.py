@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from git_pmem.edit.tidy import PROMOTE
 from git_pmem.edit.write import read_only_error
-from git_pmem.entry.collection import Located, differences_by_copy, located_in
+from git_pmem.entry.collection import Difference, Located, differences_by_copy, located_in
 from git_pmem.entry.entry import Entry, blob_id
 from git_pmem.entry.layout import FILES, FOLDER, PAGES, SOUL, holds_entries, is_page
 from git_pmem.entry.pages import page_name
@@ -55,6 +55,9 @@ class Step(NamedTuple):
     commit: str | None
     old: Version | None
     new: Version | None
+    command: str = ""  # of a local write; of an undo, that of the write which it took back
+    subject: str = ""  # what that was aimed at
+    is_undo: bool = False
 
     @property
     def latest(self) -> Version:
@@ -66,9 +69,13 @@ class Step(NamedTuple):
     def change(self) -> tuple[Version | None, Version | None]:
         return self.old, self.new
 
-    def is_local(self, command: str) -> bool:
+    @property
+    def undoes_promotion(self) -> bool:
+        return self.is_undo and self.command == PROMOTE
+
+    def is_by(self, command: str) -> bool:
         """Whether it is a write on this machine, made by that command."""
-        return self.commit is None and f"{self.source} ".startswith(f"{command} ")
+        return self.command == command and not self.is_undo
 
 
 class Past(NamedTuple):
@@ -101,17 +108,16 @@ class Past(NamedTuple):
             return not self.local
         write, commit = self.local[0], self.committed[0]
         second = write.time.replace(microsecond=0)  # git's times are no finer
-        written, committed = (
-            [step for step in steps if step.time >= second and step.change == write.change]
-            for steps in self
-        )
+        written = [s for s in self.local if s.time >= second and s.change == write.change]
+        committed = [s for s in self.committed if s.time >= second and s.change == write.change]
         if len(committed) >= len(written):
             return True
         # A version that was staged before the write can be committed after it.
         earlier = {step.old for step in self.local}.union(step.new for step in self.local[1:])
-        later = (step.new for step in self.committed if step.new and step.time > write.time)
-        if any(version == write.new or version not in earlier for version in later):
-            return True
+        for step in self.committed:
+            is_later = step.new and step.time > write.time
+            if is_later and (step.new == write.new or step.new not in earlier):
+                return True
         if write.old and write.new and not commit.new and commit.time >= second:
             # The commit removed it, unless it holds only the half of a move that git tracked.
             return commit.latest.file == write.new.file
@@ -136,16 +142,21 @@ def pasts(
     is_in_git = workspace.is_checkout and layer.is_committed
     tip = find_commit(workspace.git, "HEAD") if is_in_git else None
     journal = Journal(layer)
-    records, here = journal.all_writes(), ("", journal.branch())
-    if not on_any_branch:
-        records = [record for record in records if record.branch in here]
-    local = (step for record in records for step in local_steps(record))
+    here = ("", journal.branch())
     found: dict[Subject, Past] = {}
-    for source, steps in enumerate((local, _committed_steps(workspace, tip) if tip else ())):
-        for step in steps:
-            found.setdefault(step.latest.subject, Past([], []))[source].append(step)
-    kept = {subject: _without_undone_promotions(past) for subject, past in found.items()}
-    return {subject: past for subject, past in kept.items() if past.local or past.committed}
+    for record in journal.all_writes():
+        if on_any_branch or record.branch in here:
+            for step in local_steps(record):
+                found.setdefault(step.latest.subject, Past([], [])).local.append(step)
+    if tip:
+        for step in _committed_steps(workspace, tip):
+            found.setdefault(step.latest.subject, Past([], [])).committed.append(step)
+    kept = {}
+    for subject, past in found.items():
+        past = _without_undone_promotions(past)
+        if past.local or past.committed:
+            kept[subject] = past
+    return kept
 
 
 def _without_undone_promotions(past: Past) -> Past:
@@ -153,7 +164,7 @@ def _without_undone_promotions(past: Past) -> Past:
 
     An entry whose promotion was undone belongs to the layer that it came from.
     """
-    withdrawn = [step for step in past.local if not step.new and step.is_local(f"undo {PROMOTE}")]
+    withdrawn = [step for step in past.local if not step.new and step.undoes_promotion]
     if not withdrawn:
         return past
     local, committed = [step for step in past.local if step not in withdrawn], past.committed
@@ -180,11 +191,13 @@ def removals(workspace: Workspace) -> list[Removal]:
             if is_here(subject.name):
                 continue
             last, *earlier = past.steps()
-            if now.layer.is_private and last.is_local(PROMOTE) and subject in in_project:
+            if now.layer.is_private and last.is_by(PROMOTE) and subject in in_project:
                 continue  # it moved
             found.append(Removal(now.layer.name, past.last_version(), last))
-            copies = (each for each in earlier if not each.new and each[:3] == last[:3])
-            found += [Removal(now.layer.name, each.latest, each, True) for each in copies]
+            for step in earlier:
+                is_same_change = (step.time, step.source) == (last.time, last.source)
+                if not step.new and is_same_change and step.commit == last.commit:
+                    found.append(Removal(now.layer.name, step.latest, step, is_copy=True))
     return sorted(found, key=lambda each: each.step.time, reverse=True)
 
 
@@ -195,15 +208,31 @@ def stored_entries(now: Snapshot) -> Catalogue:
     return now.catalogue_of(FILES, with_library=True)
 
 
-def local_steps(record: Write) -> Iterator[Step]:
-    origin = datetime.fromtimestamp(record.time / 1e9, UTC), record.description, None
-    states = (record.before, record.after)
-    old, new = ([each for item in texts.items() for each in _entries(*item)] for texts in states)
-    for difference in differences_by_copy(old, new):
-        yield Step(*origin, *(each and version_of(each) for each in difference))
-    for file in (name for name in record.after if is_page(name) or name == SOUL):
-        if any(texts := [state[file] for state in states]):
-            yield Step(*origin, *(Version(file, text) if text else None for text in texts))
+def local_steps(record: Write) -> list[Step]:
+    """Return what one write did to each entry and page."""
+    before: list[Located] = []
+    after: list[Located] = []
+    for file in record.after:
+        before += _entries(file, record.before[file])
+        after += _entries(file, record.after[file])
+    changes = [_versions(difference) for difference in differences_by_copy(before, after)]
+    for file, new in record.after.items():
+        old = record.before[file]
+        if (is_page(file) or file == SOUL) and (old or new):
+            changes.append(
+                (Version(file, old) if old else None, Version(file, new) if new else None)
+            )
+    time = datetime.fromtimestamp(record.time / 1e9, UTC)
+    command, subject, _ = record.action
+    is_undo = bool(record.undoes)
+    return [
+        Step(time, record.description, None, *each, command, subject, is_undo) for each in changes
+    ]
+
+
+def _versions(difference: Difference) -> tuple[Version | None, Version | None]:
+    old, new = difference
+    return version_of(old) if old else None, version_of(new) if new else None
 
 
 @lru_cache(50_000)  # each record has much the same files as the one before
@@ -215,11 +244,8 @@ def _entries(file: str, text: str | None) -> list[Located]:
 
 @cached_by_tip
 def _committed_steps(workspace: Workspace, tip: str) -> list[Step]:
-    entries = [
-        _step(commit, *(each and version_of(each) for each in difference))
-        for commit, difference in events(workspace, tip)
-    ]
-    return [*entries, *_page_steps(workspace, tip)]
+    steps = [_step(commit, *_versions(difference)) for commit, difference in events(workspace, tip)]
+    return [*steps, *_page_steps(workspace, tip)]
 
 
 def _page_steps(workspace: Workspace, tip: str) -> Iterator[Step]:
@@ -227,17 +253,17 @@ def _page_steps(workspace: Workspace, tip: str) -> Iterator[Step]:
 
         @lru_cache(256)
         def version(file: str, blob: Blob | None) -> Version | None:
-            try:
-                is_text = blob and blob.is_regular and is_page(file)
-                if blob and is_text:
-                    return Version(file, objects.blob(blob.oid).decode())
+            if not blob or not blob.is_regular or not is_page(file):
                 return None
+            try:
+                return Version(file, objects.blob(blob.oid).decode())
             except (UnreadableFileError, UnicodeDecodeError):
                 return None  # as every reader saw it then
 
         for commit in commits_touching(workspace.git, tip, [f"{FOLDER}/{PAGES}"]):
             for path, before, after, _ in commit.touches:
-                old, new = (version(path.removeprefix(f"{FOLDER}/"), b) for b in (before[0], after))
+                file = path.removeprefix(f"{FOLDER}/")
+                old, new = version(file, before[0]), version(file, after)
                 if old != new:
                     yield _step(commit, old, new)
 
@@ -274,9 +300,16 @@ def _other_meaning(workspace: Workspace, name: str) -> str:
         layer, words = now.layer, f"{now.layer.flag} {shell_word(name)}"
         if name in map(page_name, now.page_files):
             return f"that is a page, which `git pmem page read{words}` shows"
-        removals = (record for record in Journal(layer).all_writes() if record.removes)
-        steps = (step for record in removals for step in local_steps(record))
-        steps = (step for step in steps if not step.is_local(f"undo {PROMOTE}"))
-        if any(step.latest.subject == Subject(name, True) and not step.new for step in steps):
+        if _was_removed(layer, Subject(name, is_entry=True)):
             return f"it was removed from the {layer.name} layer; run `git pmem restore{words}`"
     return ""
+
+
+def _was_removed(layer: Layer, subject: Subject) -> bool:
+    for record in Journal(layer).all_writes():
+        if not record.removes:
+            continue
+        for step in local_steps(record):
+            if step.latest.subject == subject and not step.new and not step.undoes_promotion:
+                return True
+    return False

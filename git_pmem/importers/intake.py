@@ -27,6 +27,7 @@ from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_entry, admit_text
 from git_pmem.store.gate import Change, Outcome, refuse_too_many
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot, first_with
@@ -62,7 +63,7 @@ def import_items(
         results[:] = [each._replace(similar=alike.get(each.id or "")) for each in found]
         return change
 
-    return results, transact(layer, f"import {source.format}", plan, apply=apply)
+    return results, transact(layer, Action("import", words=source.format), plan, apply=apply)
 
 
 class _Import:

@@ -15,6 +15,7 @@ from git_pmem.recall.status import unread_entries
 from git_pmem.rules.credentials import redact
 from git_pmem.store import disk, events
 from git_pmem.store.gate import Change, library_count, with_settings
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.settings import (
     AGENTS,
@@ -96,7 +97,7 @@ def configure(
     if personal and not layer.is_everywhere:
         workspace.require_checkout()
     if team:
-        transact(layer, f"config {', '.join(team)}", plan)
+        transact(layer, Action("config", words=", ".join(team)), plan)
     for key, value in personal.items():
         _set_personal(workspace.git, git_scope(layer), key, value)
     after = Snapshot(Workspace(workspace.directory).layer(layer_name))

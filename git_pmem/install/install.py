@@ -18,6 +18,7 @@ from git_pmem.install.driver import (
 from git_pmem.install.hooks import Plan, find_hooks
 from git_pmem.store import disk
 from git_pmem.store.gate import Change, with_settings
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.settings import HAS_LIBRARY
 from git_pmem.store.snapshot import Snapshot
@@ -39,7 +40,7 @@ def init(layer: Layer, *, with_library: bool = False, keeps_files: bool = False)
     but a layer that can take no write, such as one that is not checked out, is still refused.
     """
     if keeps_files:
-        transact(layer, "init", lambda _: Change(), apply=False)
+        transact(layer, Action("init"), lambda _: Change(), apply=False)
         return []
 
     def plan(now: Snapshot) -> Change:
@@ -48,9 +49,9 @@ def init(layer: Layer, *, with_library: bool = False, keeps_files: bool = False)
         config = {CONFIG: with_settings(now, {HAS_LIBRARY.key: "true"})} if with_library else {}
         return Change(files={**config, **(templates if fits else {})})
 
-    preview = transact(layer, "init", plan, apply=False)  # names a file that cannot be read
+    preview = transact(layer, Action("init"), plan, apply=False)  # names a file that cannot be read
     incomplete = incomplete_git_files(preview.after)
-    created = transact(layer, "init", plan).texts
+    created = transact(layer, Action("init"), plan).texts
     if incomplete:
         mend_git_files(layer)
     return [layer.display(name) for name in sorted([*created, *incomplete])]

@@ -11,6 +11,7 @@ from git_pmem.review.queue import mark_of
 from git_pmem.store import events
 from git_pmem.store.events import CONFIRMED, withdraw_use
 from git_pmem.store.gate import Change
+from git_pmem.store.journal import Action
 from git_pmem.store.layers import LAYER_NAMES, Layer
 from git_pmem.store.reviewed import ReviewStep, add_step, load_steps, withdraw_step
 from git_pmem.store.snapshot import Snapshot
@@ -50,7 +51,7 @@ def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:
         kind = now.catalogue.require(entry_id).entry.kind
         return drafted(now, [Draft(entry_id, file=DEFAULT_FILES[kind])])
 
-    outcome = transact(layer, f"pin {entry_id}", plan, apply=apply)
+    outcome = transact(layer, Action("pin", entry_id), plan, apply=apply)
     return reported(outcome, [entry_id])
 
 

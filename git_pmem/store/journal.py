@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_pmem.entry.layout import FOLDER, LOCAL, PENDING, is_guarded
 from git_pmem.errors import UnreadableFileError, warn
@@ -23,14 +23,30 @@ from git_pmem.store.layers import Layer
 
 KEPT_WRITES, KEPT_REMOVALS = 20, 200
 LOCK = f"{LOCAL}/lock"
-_UNDO, _UNDONE, _CUT_OFF = f"{LOCAL}/undo", f"{LOCAL}/undone.record", f"{LOCAL}/cut-off"
+_UNDO, _UNDONE = f"{LOCAL}/undo", f"{LOCAL}/undone.record"
 _REMOVED, _SCRATCH = f"{LOCAL}/removed", f"{LOCAL}/scratch"
+# The names that records had in earlier versions. The next write gives them today's.
+_CUT_OFF = f"{LOCAL}/cut-off"
+_EARLIER_NAME = r"(?:pending|undone|(?:undo|removed|cut-off)/\d{9,18})\.json|cut-off/\d+\.record"
 
 Texts = Mapping[str, str | None]  # None for a file that does not exist
 
 
+class Action(NamedTuple):
+    """What a write was asked to do."""
+
+    command: str  # one word, such as "write" or "promote"
+    subject: str = ""  # the one entry or page that it is aimed at
+    words: str = ""  # for people only; they stand between the other two
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.command, self.words, self.subject)))
+
+
 class Write(NamedTuple):
-    description: str
+    """The record of one write."""
+
+    action: Action  # of an undo, that of the write which it takes back
     before: Texts
     after: Texts  # in the order of replacing
     size_before: tuple[int, int]  # of the whole core
@@ -40,6 +56,10 @@ class Write(NamedTuple):
     removes: bool = False  # an entry, a page or details
     branch: str = ""  # that was checked out, for a layer that is committed
     time: int = 0  # in nanoseconds; that of the record's file
+
+    @property
+    def description(self) -> str:
+        return f"undo {self.action}" if self.undoes else str(self.action)
 
 
 class Journal:
@@ -77,8 +97,9 @@ class Journal:
 
     def recover(self) -> None:
         """Finish a write that was cut off, or else keep its record, which may be the only copy."""
-        self._rename_earlier_records()
-        if record := self._pending():
+        self._convert_earlier_records()
+        record = self._pending()
+        if record:
             waiting, cut_off = self._waiting(record), f"`{record.description}` had been cut off"
             if waiting is None:
                 disk.move(self._folder.locate(PENDING), self._next_name(_REMOVED, KEPT_REMOVALS))
@@ -136,13 +157,15 @@ class Journal:
 
     def undoable(self) -> Iterator[tuple[str, Write]]:
         """The kept writes by name, the newest first."""
-        return self._trusted(self._kept(_UNDO)[::-1])
+        earlier = [name for name in self._earlier_names() if name.startswith(f"{_UNDO}/")]
+        return self._trusted(sorted([*earlier, *self._kept(_UNDO)], key=_number)[::-1])
 
     def all_writes(self) -> list[Write]:
         """Every record still here, the newest first, even those that cannot be undone."""
-        names = [*self._kept(_UNDO)[::-1], _UNDONE, f"{LOCAL}/undone.json"]
-        names += [*self._kept(_CUT_OFF)[::-1], *self._kept(_REMOVED)[::-1]]
-        return sorted((record for _, record in self._trusted(names)), key=lambda each: -each.time)
+        names = [*self._kept(_UNDO)[::-1], _UNDONE, *self._kept(_REMOVED)[::-1]]
+        names += self._earlier_names()[::-1]
+        records = [record for _, record in self._trusted(names)]
+        return sorted(records, key=lambda record: -record.time)
 
     def _pending(self) -> Write | None:
         record = self._load(PENDING)
@@ -192,11 +215,29 @@ class Journal:
             return False
         return is_tracked(git, [f"{FOLDER}/{name}"])
 
-    def _rename_earlier_records(self) -> None:
-        for name in (each for each in self._folder.names(LOCAL) if each.endswith(".json")):
-            if (record := self._load(name)) and record.origin == self._origin():
-                path = self._folder.locate(name)
-                disk.move(path, path.removesuffix(".json") + ".record")
+    def _earlier_names(self) -> list[str]:
+        """The records that no write has converted yet. Readers cannot, since they take no lock."""
+        names = []
+        for name in self._folder.names(LOCAL):
+            if re.fullmatch(_EARLIER_NAME, name.removeprefix(f"{LOCAL}/")):
+                names.append(name)
+        return names
+
+    def _convert_earlier_records(self) -> None:
+        """Rename them, which keeps their times. One that has no place of its own is a removal."""
+        names = self._earlier_names()
+        names.sort(key=lambda name: not name.startswith(_REMOVED))  # these keep their numbers
+        for name, record in self._trusted(names):
+            new_name = name.removesuffix(".json") + ".record"
+            is_foreign_pending = new_name == PENDING and record.origin != self._origin()
+            if name.startswith(_CUT_OFF) or is_foreign_pending or self._folder.modified(new_name):
+                path = self._next_name(_REMOVED, sys.maxsize)
+            else:
+                path = self._folder.locate(new_name)
+            disk.move(self._folder.locate(name), path)
+        if names:
+            with suppress(OSError, UnreadableFileError):
+                os.rmdir(self._folder.locate(_CUT_OFF))
 
     def _changed_at(self, name: str) -> int:
         with suppress(OSError):
@@ -220,10 +261,10 @@ class Journal:
     def _stage_all(self, texts: Texts, prefix: str = "") -> dict[str, str | None]:
         """For each path to replace, the file to put there."""
         paths = {self._folder.locate(name): text for name, text in texts.items()}
-        return {
-            path: None if text is None else self._stage(f"{prefix}{index}", text, like=path)
-            for index, (path, text) in enumerate(counted(paths.items(), "saving files"))
-        }
+        staged: dict[str, str | None] = {}
+        for index, (path, text) in enumerate(counted(paths.items(), "saving files")):
+            staged[path] = None if text is None else self._stage(f"{prefix}{index}", text, path)
+        return staged
 
     def _replace(self, staged: Mapping[str, str | None]) -> None:
         for path, scratch in counted(staged.items(), "putting files in place"):
@@ -237,14 +278,14 @@ class Journal:
             disk.remove(os.path.join(self._folder.path, record.undoes))
         if record.undoes:
             self._discard(_UNDONE)
-        if record.undoes:
             path = self._folder.locate(_UNDONE)
         else:
             path = self._next_name(_UNDO)
         disk.move(self._folder.locate(PENDING), path)
 
     def _discard(self, name: str) -> None:
-        if not name.startswith(_REMOVED) and (record := self._load(name)) and record.removes:
+        record = None if name.startswith(_REMOVED) else self._load(name)
+        if record and record.removes:
             disk.move(self._folder.locate(name), self._next_name(_REMOVED, KEPT_REMOVALS))
         else:
             disk.remove(os.path.join(self._folder.path, name))
@@ -254,22 +295,22 @@ class Journal:
         kept = self._kept(folder)
         for old in kept[: 1 - at_most]:
             self._discard(old)
-        return self._folder.locate(f"{folder}/{_number(kept[-1]) + 1 if kept else 1:09}.record")
+        number = _number(kept[-1]) + 1 if kept else 1
+        return self._folder.locate(f"{folder}/{number:09}.record")
 
     def _kept(self, folder: str) -> list[str]:
-        pattern = rf"{folder}/\d{{9,18}}\.(?:record|json)"
-        return sorted(
-            (n for n in self._folder.names(folder) if re.fullmatch(pattern, n)), key=_number
-        )
+        pattern = rf"{folder}/\d{{9,18}}\.record"
+        names = [name for name in self._folder.names(folder) if re.fullmatch(pattern, name)]
+        return sorted(names, key=_number)
 
     def _load(self, name: str) -> Write | None:
         if self._layer.is_read_only:  # we write nothing there, so the record is not ours
             return None
         try:
             with open(self._folder.locate(name), "rb") as file:
-                record = Write(**json.load(file))._replace(time=self._folder.modified(name))
+                record = _parsed(json.load(file))._replace(time=self._folder.modified(name))
             return record if _is_sound(record) else None
-        except (OSError, ValueError, TypeError, RecursionError, UnreadableFileError):
+        except (OSError, ValueError, TypeError, KeyError, RecursionError, UnreadableFileError):
             return None
 
     def _origin(self) -> str:
@@ -281,6 +322,17 @@ def _number(name: str) -> int:
     return int(re.sub(r"\D", "", name))
 
 
+def _parsed(stored: Any) -> Write:
+    fields = dict(stored)
+    if "description" in fields:  # earlier versions stored the action as its words alone
+        words = str(fields.pop("description"))
+        if fields.get("undoes"):
+            words = words.removeprefix("undo ")
+        command, _, subject = words.partition(" ")
+        fields["action"] = command, subject
+    return Write(Action(*fields.pop("action")), **fields)
+
+
 def _is_sound(record: Write) -> bool:
     """Whether a record is well formed and names only our files.
 
@@ -289,6 +341,7 @@ def _is_sound(record: Write) -> bool:
     before, after = dict(record.before), dict(record.after)
     return (
         (before, after) == (record.before, record.after)
+        and all(isinstance(word, str) for word in (*record.action, record.undoes))
         and isinstance(record.changed_at, dict)
         and before.keys() == after.keys()
         and all(map(is_guarded, after))

@@ -12,7 +12,7 @@ from git_pmem.git.discover import find_working_copy
 from git_pmem.store import disk, events
 from git_pmem.store.disk import locked
 from git_pmem.store.gate import Change, Outcome, decide, may_start_library, with_library
-from git_pmem.store.journal import KEPT_WRITES, LOCK, Journal, Write
+from git_pmem.store.journal import KEPT_WRITES, LOCK, Action, Journal, Write
 from git_pmem.store.layers import Layer
 from git_pmem.store.settings import LOCK_TIMEOUT
 from git_pmem.store.snapshot import Snapshot, not_checked_out
@@ -56,7 +56,7 @@ def _text(layer: Layer, name: str) -> str:
     return (layer.folder.read(name) or b"").decode(errors="surrogateescape")
 
 
-def transact(layer: Layer, description: str, plan: Plan, *, apply: bool = True) -> Outcome:
+def transact(layer: Layer, action: Action, plan: Plan, *, apply: bool = True) -> Outcome:
     """Make the change that `plan` computes from what is there. `plan` may be called again."""
     _refuse_misplaced(layer)
     if not apply or not os.path.exists(os.path.join(layer.folder.path, LOCK)):
@@ -66,7 +66,7 @@ def transact(layer: Layer, description: str, plan: Plan, *, apply: bool = True) 
             return outcome
     with _exclusive_journal(layer) as journal:
         outcome = _decided(Snapshot(layer), plan)
-        _commit(journal, description, outcome)
+        _commit(journal, action, outcome)
     return outcome
 
 
@@ -78,7 +78,7 @@ def undo(layer: Layer, *, apply: bool = True) -> tuple[str, Outcome]:
     if apply:
         with _exclusive_journal(layer) as journal:
             name, record, outcome = _undoing(layer, journal)
-            _commit(journal, f"undo {record.description}", outcome, undoes=name)
+            _commit(journal, record.action, outcome, undoes=name)
     return record.description, outcome
 
 
@@ -131,7 +131,7 @@ def _exclusive_journal(layer: Layer) -> Iterator[Journal]:
         ) from None
 
 
-def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = "") -> None:
+def _commit(journal: Journal, action: Action, outcome: Outcome, undoes: str = "") -> None:
     before = outcome.before
 
     def refuse_outside_edits() -> None:
@@ -147,12 +147,14 @@ def _commit(journal: Journal, description: str, outcome: Outcome, undoes: str = 
         turns_library_on = outcome.after.has_library and not before.has_library
         ensure_git_files(outcome.after, mend=turns_library_on)
         previous = {name: before.texts[name] for name in outcome.texts}
-        record = Write(description, previous, outcome.texts, before.core.size, undoes)
+        record = Write(action, previous, outcome.texts, before.core.size, undoes)
         before.keep(outcome.texts)
         removes = outcome.removes() or outcome.drops_details()
         journal.apply(record._replace(removes=removes), refuse_outside_edits)
         ids = [difference.id for difference in outcome.differences()]
-        events.record_write(before.layer, description.split()[0], ids, outcome.other_names())
+        events.record_write(
+            before.layer, "undo" if undoes else action.command, ids, outcome.other_names()
+        )
 
 
 def _undoing(layer: Layer, journal: Journal) -> tuple[str, Write, Outcome]:

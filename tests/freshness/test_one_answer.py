@@ -5,17 +5,8 @@ import shutil
 
 import pytest
 
-from git_pmem.edit.correct import correct, follow_moves
-from git_pmem.edit.write import write
-from git_pmem.entry.draft import Draft
-from git_pmem.freshness.assess import assess, assess_all
-from git_pmem.freshness.assessment import stale_rows
-from git_pmem.recall.select import recall
-from git_pmem.recall.summary import summary
-from git_pmem.review.queue import STALE, survey
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
 from tests.support import Folder, new_repository
+from tests.web.client import serving_in_process, whole
 
 CODE = "".join(f"line {number}\n" for number in range(1, 21)) + "def drain_pool(): ...\n"
 TEXT, PROOF = "The flux capacitor overheats", "verified: by test"
@@ -23,29 +14,35 @@ TEXT, PROOF = "The flux capacitor overheats", "verified: by test"
 
 class Project:
     def __init__(self, repo):
-        self.repo, self.layer = repo, Workspace(str(repo.path)).project
+        self.repo = repo
 
-    def write(self, conclusion, *details, name="a", **fields):
-        write(self.layer, [Draft(name, conclusion, add_details=details, **fields)])
+    def write(self, conclusion, *details, name="a"):
+        self.repo.pmem("write", name, conclusion, *(f"--add-detail={each}" for each in details))
 
     def confirm(self):
-        correct(self.layer, "a", "confirmed", "seen", None)
+        self.repo.pmem("correct", "a", "confirmed", "--reason", "seen")
 
     def links(self):
-        details = Snapshot(self.layer).catalogue.require("a").entry.details
+        details = self.repo.json("read", "a")[0]["details"]
         return [detail for detail in details if not detail.startswith(("verified", "digest"))]
 
-    def recalled(self, *paths):
-        prompt = "" if paths else TEXT
-        return recall([Snapshot(self.layer)], prompt, paths, is_audited=False).text
+    def recalled(self, path=None):
+        return self.repo.pmem("recall", *(["--path", path] if path else [TEXT])).stdout
 
     def start(self):
-        return summary([Snapshot(self.layer)], is_brief=True).text
+        return self.repo.pmem("summary", "--brief").stdout
 
     def listed(self):
-        return {
-            row.state for row in stale_rows(assess_all(Snapshot(self.layer))) if row.needs_review
-        }
+        return {row["state"] for row in self.repo.json("stale") if row["needs_review"]}
+
+    def queued(self):
+        with serving_in_process(self.repo) as address:
+            return whole(address, "review?show=stale").count('<article class="card item"')
+
+    def answers(self):
+        """All that is known of each entry: its rows, and its marks where it is told."""
+        recalled = [self.repo.pmem("recall", f"e{number} drain_pool").stdout for number in range(4)]
+        return self.repo.json("stale", "--all"), self.repo.pmem("summary").stdout, recalled
 
 
 @pytest.fixture
@@ -132,8 +129,7 @@ def test_every_consumer_gives_the_same_answer(project, name):
         assert ("stale:" in recalled) == (said == "stale:")
         assert ("verified]" in start) == ("verified]" in recalled)
         assert (project.listed(), TEXT in start) == (listed, is_at_start)
-        queue = [item for item in survey(Workspace(str(project.repo.path))) if item.reason == STALE]
-        assert len(queue) == len(listed)
+        assert project.queued() == len(listed)
         project.repo.commit()
 
 
@@ -188,7 +184,7 @@ def test_following_a_rename_does_not_vouch_for_changed_lines(project):
     project.write(TEXT, "path: src/a.py:5-7")
     project.repo.git("mv", "src/a.py", "c.py")
     project.repo.put("c.py", CODE.replace("line 6", "six"))
-    follow_moves(project.layer, ["a"])
+    project.repo.pmem("stale", "--apply")
     assert (project.links(), project.listed()) == (["path: c.py:5-7"], {"changed"})
 
 
@@ -235,12 +231,10 @@ def test_the_cache_changes_no_answer(project, home, seed):
 
     for _ in range(20):
         chance.choice([cite, cite, edit, edit, rename, repo.commit, repo.commit, switch])()
-        snapshot = Snapshot(project.layer)
-        entries = snapshot.catalogue.everything()
-        warm = assess(project.layer, entries), assess_all(snapshot)
+        warm = project.answers()
         with_cache = home.path / ".cache"
         kept = shutil.move(with_cache, home.path / "kept") if with_cache.exists() else None
-        assert (assess(project.layer, entries), assess_all(snapshot)) == warm
+        assert project.answers() == warm
         if kept:
             shutil.rmtree(with_cache, ignore_errors=True)
             shutil.move(kept, with_cache)
@@ -249,9 +243,8 @@ def test_the_cache_changes_no_answer(project, home, seed):
 def test_stale_lists_and_mends_private_entries_too(project):
     repo = project.repo
     repo.commit()
-    private = Workspace(str(repo.path)).layer("private")
-    write(private, [Draft("mine", TEXT, add_details=("path: src/a.py", "path: src/b.py"))])
+    repo.pmem("write", "mine", TEXT, "--private", "--path", "src/a.py", "--path", "src/b.py")
     repo.run("sh", "-c", "git mv src/a.py c.py && rm src/b.py")
     rows = [(row["layer"], row["id"], row["state"]) for row in repo.json("stale", "--apply")]
     assert rows == [("private", "mine", "moved"), ("private", "mine", "missing")]
-    assert Snapshot(private).catalogue.require("mine").entry.details[0] == "path: c.py"
+    assert repo.json("read", "mine", "--private")[0]["details"][0] == "path: c.py"

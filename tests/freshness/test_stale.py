@@ -1,11 +1,7 @@
 import pytest
 
-from git_pmem.freshness.assess import assess_all
-from git_pmem.freshness.assessment import stale_rows
-from git_pmem.history.log import growth
-from git_pmem.store.snapshot import Snapshot
-from git_pmem.store.workspace import Workspace
-from tests.support import entry, filler
+from tests.support import Folder, entry, filler
+from tests.web.client import serving, whole
 
 CODE = "".join(f"line {number}\n" for number in range(20))
 
@@ -104,16 +100,18 @@ def test_a_running_process_sees_the_history_that_a_shallow_clone_fetches(tied, t
     tied.put("src/db/pool.py", "rewritten")
     tied.put(".ai/memory.md", entry("later", "T"))
     tied.commit()
-    clone = tmp_path / "shallow"
-    tied.git("clone", "--depth=1", tied.path.as_uri(), clone)
+    clone = Folder(tmp_path / "shallow")
+    tied.git("clone", "--depth=1", tied.path.as_uri(), clone.path)
 
-    def stale_ids_and_samples():
-        workspace = Workspace(str(clone))
-        stale = stale_rows(assess_all(Snapshot(workspace.project)))
-        return {each.id for each in stale}, len(growth(workspace))
+    def charted(address):
+        """How many of the repository's commits the growth chart has."""
+        page = whole(address, "")
+        return sum(commit[:10] in page for commit in tied.git("rev-list", "HEAD").stdout.split())
 
-    assert stale_ids_and_samples() == (set(), 2)
-    tied.git("-C", clone, "fetch", "--unshallow")
-    whole = len(growth(Workspace(str(tied.path))))
-    assert whole > 2
-    assert stale_ids_and_samples() == ({"file"}, whole)
+    def queued(address):
+        return "Runs dry" in whole(address, "review?show=stale")
+
+    with serving(clone) as address:
+        assert (states(clone), queued(address), charted(address)) == ({}, False, 1)
+        clone.git("fetch", "--unshallow")
+        assert (list(states(clone)), queued(address), charted(address)) == (["file"], True, 2)

@@ -12,6 +12,7 @@ from git_pmem.edit.write import drafted, write
 from git_pmem.entry.draft import Draft
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.store.disk import locked
+from git_pmem.store.journal import Action
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
@@ -40,6 +41,7 @@ def test_32_writers_at_once_keep_32_entries(repo, options):
 @pytest.mark.slow
 def test_a_fault_at_any_step_loses_nothing(repo, tmp_path, fault, command):
     repo.put(".ai/decisions.md", entry("old", "Text", "x" * 6000) + filler(17_500))
+    repo.commit()
     repo.pmem("write", "kept", "Acknowledged")
     finished = Folder(shutil.copytree(repo.path, tmp_path / "finished"))
     finished.pmem("write", *command)
@@ -113,7 +115,7 @@ def test_an_edit_between_read_and_replace_wins(repo, edited):
         return change
 
     with pytest.raises(StaleWriteError, match=edited):
-        transact(Workspace(repo.path).project, "write", plan)
+        transact(Workspace(repo.path).project, Action("write"), plan)
     repo.pmem("write", "next", "Text")
     assert set(repo.ids()) - {"first"} == {"theirs", "next"}
 

@@ -28,6 +28,7 @@ from git_pmem.history.restore import (
 from git_pmem.history.versions import Subject
 from git_pmem.review.decisions import last_marking, undo_marking
 from git_pmem.review.queue import survey
+from git_pmem.store import journal
 from git_pmem.store.gate import Outcome
 from git_pmem.store.layers import GLOBAL, PROJECT
 from git_pmem.store.reviewed import ReviewStep
@@ -140,10 +141,11 @@ def _follow() -> Action | None:
             ids_by_layer.setdefault(item.layer, []).append(item.outdated.id)
 
     def run(apply: bool) -> list[Outcome]:
+        asked = journal.Action("follow", words="renames")
         outcomes = []
         for name, ids in (ids_by_layer or {PROJECT.name: []}).items():
             followed = workspace().layer(name)
-            outcomes.append(follow_moves(followed, ids, action="follow renames", apply=apply))
+            outcomes.append(follow_moves(followed, ids, action=asked, apply=apply))
         return outcomes
 
     return Action("Follow renames", "", "Paths updated.", run, back())
