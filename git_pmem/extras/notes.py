@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from git_pmem.entry.text import one_line
 from git_pmem.errors import PmemError
-from git_pmem.rules.stored import admit_text
 from git_pmem.store import state
 from git_pmem.store.disk import now
 from git_pmem.store.layers import Layer
@@ -21,6 +20,8 @@ class Note(NamedTuple):
 
 def share_note(layer: Layer, conversation: str, text: str) -> None:
     """Replace the conversation's note; empty text removes it. The oldest notes make room."""
+    from git_pmem.rules.stored import admit_text  # a prompt only reads notes
+
     config, text = Snapshot(layer).config, one_line(text)
     admit_text(text, "the note")
     limit = min(config[NOTE_CHARS], config[NOTES_CHARS])
