@@ -109,7 +109,10 @@ def search(
         raise UsageError(
             "the query is empty", Wording("give some words, or list all with ", command("read"))
         )
-    pages = [p for each in snapshots for file in each.page_files for p in _passages(each, file)]
+    pages: list[Extra] = []
+    for snapshot in snapshots:
+        for file in snapshot.page_files:
+            pages += _passages(snapshot, file)
     scorer = Scorer(snapshots, live_only=False)
     body = _Searchable(scorer, [*pages, *extras])
     scorer.add_words(Ranking(body.parts, query.text))
@@ -120,7 +123,8 @@ def search(
     hits = []
     for position in islice(best_first(scores, body.order), limit):
         reasons = scorer.reasons(position) or ["exact text"]
-        if hit := body.hit(position):
+        hit = body.hit(position)
+        if hit:
             hits.append(hit._replace(score=scores[position], reasons=reasons))
     return Results(hits, len(scores))
 
@@ -146,7 +150,8 @@ class _Searchable:
     def passes(self, position: Position, query: Query) -> bool:
         if position not in self._extras and query.selection.query is None:
             return query.admits(self._corpus.card(position))
-        if (hit := self.hit(position)) is None:
+        hit = self.hit(position)
+        if hit is None:
             return False
         if isinstance(hit.found, Passage):
             return query.admits_passage(hit.found)
@@ -154,8 +159,11 @@ class _Searchable:
         return query.admits(card_of(located)) and query.selection.matches(located)
 
     def holding(self, words: str) -> list[Position]:
-        found = ((at, self._corpus.located(at)) for at in self._corpus.positions())
-        texts = [(at, entry_text(each.entry)) for at, each in found if each]
+        texts = []
+        for position in self._corpus.positions():
+            located = self._corpus.located(position)
+            if located:
+                texts.append((position, entry_text(located.entry)))
         texts += [(at, text) for at, (_, text) in self._extras.items()]
         return [at for at, text in texts if words.casefold() in "\n".join(text).casefold()]
 
@@ -201,25 +209,29 @@ def listing(snapshots: Sequence[Snapshot], filters: Filters, span: range) -> tup
     query = Query(filters.words, selection, only=_test(snapshots, filters, by_layer))
     if filters.words.strip():
         hits, total = search(chosen, query, span.stop)
-        found = [hit.found for hit in hits[span.start :]]
-        items = (card_of(each.located) if isinstance(each, Found) else each for each in found)
-        return [Row(item, each.layer.name) for item, each in zip(items, found, strict=True)], total
+        page = []
+        for hit in hits[span.start :]:
+            item = card_of(hit.found.located) if isinstance(hit.found, Found) else hit.found
+            page.append(Row(item, hit.found.layer.name))
+        return page, total
     rows = []
     for name, cards in by_layer.items():
-        rows += [(c, name) for c in (filter(query.admits, cards) if query.has_filters else cards)]
+        admitted = filter(query.admits, cards) if query.has_filters else cards
+        rows += [(card, name) for card in admitted]
     rows.sort(key=lambda row: row[0].date, reverse=True)
     return [Row(*row) for row in rows[span.start : span.stop]], len(rows)
 
 
 def choices(snapshots: Sequence[Snapshot]) -> Choices:
     """The commonest folders and tags."""
-    cards = [card for each in snapshots for card in each.catalogue.cards]
+    cards = []
+    for snapshot in snapshots:
+        cards += snapshot.catalogue.cards
     folders = Counter(card.area for card in cards if card.area.endswith("/"))
     tags = Counter(tag for card in cards for tag in card.tags)
     subfolders = {card.file.rpartition("/")[0] for card in cards} - {"", LIBRARY}
-    folder_names, tag_names = (
-        sorted(dict(each.most_common(_SUGGESTED))) for each in (folders, tags)
-    )
+    folder_names = sorted(dict(folders.most_common(_SUGGESTED)))
+    tag_names = sorted(dict(tags.most_common(_SUGGESTED)))
     return Choices(
         folder_names, tag_names, [CORE, *FILES, LIBRARY, *sorted(subfolders)[:_SUGGESTED]]
     )
@@ -237,11 +249,14 @@ def _test(
 ) -> Callable[[Card], bool] | None:
     tests: list[Callable[[Card], bool]] = []
     if filters.folder:
-        paths = {path for each in snapshots for path in each.catalogue.tied_paths()}
+        paths: set[str] = set()
+        for snapshot in snapshots:
+            paths |= snapshot.catalogue.tied_paths()
         near = set(overlapping(paths, [filters.folder]))
         tests.append(lambda card: not near.isdisjoint(card.paths))
         tests.append(lambda card: not is_left_out(filters.folder, card.excluded))
-    if tag := filters.tag.removeprefix("#").casefold():
+    tag = filters.tag.removeprefix("#").casefold()
+    if tag:
         tests.append(lambda card: tag in map(str.casefold, card.tags))
     if filters.place:
         below = tuple(f"{name}/" for name in (FILES if filters.place == CORE else [filters.place]))
@@ -249,7 +264,9 @@ def _test(
     if filters.area:
         tests.append(lambda card: card.area == filters.area)
     if filters.summary:
-        wanted = {(card.id, card.file) for cards in by_layer.values() for card in cards}
+        wanted: set[tuple[str, str]] = set()
+        for cards in by_layer.values():
+            wanted.update((card.id, card.file) for card in cards)
         tests.append(lambda card: (card.id, card.file) in wanted)
     if tests:
         return lambda card: all(test(card) for test in tests)

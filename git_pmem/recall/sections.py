@@ -85,7 +85,8 @@ def led_by(section: Section, cards: Iterable[Card], max_chars: int | None) -> Se
     """The section with these of its live entries first, as far as half its room holds them."""
     room, leading = section.budget.within(max_chars or section.budget.chars).share(0.5), []
     for card in cards:
-        if not (rest := room.minus(section.line(card))).is_overdrawn:
+        rest = room.minus(section.line(card))
+        if not rest.is_overdrawn:
             room = rest
             leading.append(card)
     if not leading:
@@ -274,7 +275,12 @@ def _written(section: Section, rows: list[Row], outline: str = "") -> Summary:
 
 
 def _leading_rows(section: Section) -> list[Row]:
-    return [(card.id, line) for card in section.leading if (line := section.line(card))]
+    rows = []
+    for card in section.leading:
+        line = section.line(card)
+        if line:
+            rows.append((card.id, line))
+    return rows
 
 
 def _frame(section: Section) -> str:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import filterfalse
 from typing import NamedTuple
 
 from git_pmem.entry.briefing import headline, quoted
@@ -67,7 +66,10 @@ class SummaryQueue:
         self._folder = folder
 
     def core(self) -> list[Card]:
-        return [card for core in self._cores for card in core.cards(range(len(core.batch.ids)))]
+        cards = []
+        for core in self._cores:
+            cards += core.cards(range(len(core.batch.ids)))
+        return cards
 
     def areas(self) -> Counter[str]:
         """How many of the library's active entries each has."""
@@ -78,7 +80,10 @@ class SummaryQueue:
         return +areas
 
     def finished(self) -> int:
-        return sum(len({*_rows(segment, FINISHED)} - segment.absent) for segment in self._library)
+        total = 0
+        for segment in self._library:
+            total += len(segment.present(segment.batch.queues.get(FINISHED, ())))
+        return total
 
     def of_rank(self, rank: int) -> Iterator[Card]:
         """Yield a rank's entries: those tied to the folder, the untied ones, and last those tied
@@ -90,8 +95,10 @@ class SummaryQueue:
 
     def names_in_rules(self) -> set[str]:
         """What looks like a file's name in the constraints that have no path."""
-        keys = (key for segment in self._library for key in segment.batch.queues)
-        return {key for key in keys if isinstance(key, str)}
+        names: set[str] = set()
+        for segment in self._library:
+            names.update(key for key in segment.batch.queues if isinstance(key, str))
+        return names
 
     def standing_rules(self, files: Set[str]) -> Iterator[Card]:
         """The constraints that cover the folder, and then those that name none of `files`."""
@@ -112,24 +119,25 @@ class SummaryQueue:
         """Yield a queue's cards, the newest first: only the rows marked for each segment, or only
         the others.
         """
-        choose = filter if are_wanted else filterfalse
-        queues = [
-            _cards(segment, choose(rows.__contains__, _rows(segment, queue)))
-            for segment, rows in zip(self._library, marked, strict=True)
-        ]
+        queues = []
+        for segment, rows in zip(self._library, marked, strict=True):
+            queues.append(_waiting(segment, queue, rows, are_wanted=are_wanted))
         return heapq.merge(*queues, key=recency)
 
 
-def _rows(segment: Segment, queue: Queue) -> Sequence[int]:
-    return segment.batch.queues.get(queue, ())
-
-
-def _cards(segment: Segment, rows: Iterable[int]) -> Iterator[Card]:
-    return (segment.batch.card(row) for row in rows if row not in segment.absent)
+def _waiting(
+    segment: Segment, queue: Queue, marked: set[int], *, are_wanted: bool
+) -> Iterator[Card]:
+    for row in segment.batch.queues.get(queue, ()):
+        if (row in marked) == are_wanted and row not in segment.absent:
+            yield segment.batch.card(row)
 
 
 def _rules_naming(segment: Segment, files: Set[str]) -> set[int]:
-    return {row for name in files for row in segment.batch.queues.get(name, ())}
+    rows: set[int] = set()
+    for name in files:
+        rows.update(segment.batch.queues.get(name, ()))
+    return rows
 
 
 class CheckedLines:
@@ -229,18 +237,21 @@ def summary(
 def listed_pages(snapshot: Snapshot) -> set[str]:
     """The files of the pages that the start text names."""
     lines = summary([snapshot], is_brief=True).text.split("\n")
-    names = (line.removeprefix("- [page] ") for line in lines if line.startswith("- [page] "))
-    listed = {name.partition(":")[0] for name in names}
+    listed = set()
+    for line in lines:
+        if line.startswith("- [page] "):
+            listed.add(line.removeprefix("- [page] ").partition(":")[0])
     return {file for file in snapshot.page_files if escape(page_name(file)) in listed}
 
 
 def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:
     """For each layer, the entries that it is the first to have."""
-    cards = []
-    for snapshot in snapshots:
-        copies = [copy for each in ids for copy in snapshot.catalogue.copies(each)[:1]]
-        cards.append([card_of(copy) for copy in copies])
-        ids = [each for each in ids if each not in snapshot.catalogue]
+    cards: list[list[Card]] = [[] for _ in snapshots]
+    for entry_id in ids:
+        for number, snapshot in enumerate(snapshots):
+            if entry_id in snapshot.catalogue:
+                cards[number] += map(card_of, snapshot.catalogue.copies(entry_id)[:1])
+                break
     return cards
 
 
@@ -259,7 +270,10 @@ def _section_of(
     else:
         section = _own_section(parts[0], waiting, folder)
         library_chars = first.config[LIBRARY_CHARS]
-    section = led_by(section, [card for part in parts for card in part.lessons], max_chars)
+    lessons = []
+    for part in parts:
+        lessons += part.lessons
+    section = led_by(section, lessons, max_chars)
     if not is_brief:
         return section
     files = _files_among(waiting.names_in_rules(), first)
@@ -293,8 +307,10 @@ def _shared_section(
     def line(card: Card) -> str:
         return next(part.line(card) for part in parts if card.id in part.snapshot.catalogue)
 
-    present = (part.snapshot for part in parts if not part.snapshot.layer.absence)  # else a gap
-    faults = [finding for snapshot in present for finding in snapshot.skipped()]
+    faults = []
+    for part in parts:
+        if not part.snapshot.layer.absence:  # which is told as a gap in the set-up
+            faults += part.snapshot.skipped()
     notice = ""
     if faults:
         messages = [clipped(finding.message, _ABOUT_CHARS) for finding in faults]
@@ -352,7 +368,8 @@ def _page_index(snapshot: Snapshot) -> list[str]:
     lines, room = [], snapshot.config[PAGE_INDEX_CHARS]
     for file in by_importance(snapshot.page_files):
         line = _page_line(page_name(file), _head(snapshot, file), min(room, _QUOTE_CHARS), snapshot)
-        if (room := room - len(line)) < 0:
+        room -= len(line)
+        if room < 0:
             break
         lines.append(line)
     return lines
@@ -361,7 +378,8 @@ def _page_index(snapshot: Snapshot) -> list[str]:
 def _page_line(name: str, head: str, room: int, snapshot: Snapshot) -> str:
     if name in _QUOTED:
         rest = f"`git pmem page read{snapshot.layer.flag} {name}`"
-        if quote := quoted(f"- [page] {name}:\n", split_front_matter(head)[1], room, rest):
+        quote = quoted(f"- [page] {name}:\n", split_front_matter(head)[1], room, rest)
+        if quote:
             return quote
     about = " — ".join(filter(None, outline(head)))
     about = clipped(about, _ABOUT_CHARS)
@@ -399,7 +417,9 @@ def split_by_start_text(snapshots: Sequence[Snapshot], chosen: Snapshot) -> Star
     """
     told = summary(snapshots, is_brief=True, only_layer=chosen.layer.name)
     earlier = snapshots[: snapshots.index(chosen)]
-    hidden = {entry_id for each in earlier for entry_id in each.catalogue.ids}
+    hidden: set[str] = set()
+    for snapshot in earlier:
+        hidden.update(snapshot.catalogue.ids)
     lines = Counter(told.included)  # an id may be used twice, and told once
     held, left_out = [], []
     for card in chosen.catalogue.cards:

@@ -90,11 +90,10 @@ def file_ties(
     exact = links.pop(path, [])
     naming = corpus.naming(set(endings(path)))
     namesakes = files_named(git, (name for name in naming if "/" not in name))
-    named = {
-        name: [at for at in positions if corpus.layer(at) not in foreign_layers]
-        for name, positions in naming.items()
-        if namesakes.get(name, 0) <= FEW  # `index.ts` ties nothing
-    }
+    named = {}
+    for name, positions in naming.items():
+        if namesakes.get(name, 0) <= FEW:  # `index.ts` ties nothing
+            named[name] = [at for at in positions if corpus.layer(at) not in foreign_layers]
     if links or named.keys() - {path}:
         links, named = _without_ignored(git, path, links, named)
     close = set(exact).union(*named.values())
@@ -110,10 +109,11 @@ def file_ties(
     for name, positions in sorted(named.items()):
         strength = _NAMED_PATH if "/" in name else _NAMED_FILE
         found.append(dict.fromkeys(positions, Tie(_shared(strength, close), f"names: {name}")))
-    strengths = {at: _AMONG_MANY + (1 - _AMONG_MANY) / corpus.file_count(at) for at in exact}
-    found.append(
-        {at: Tie(_shared(s, close), f"path: {path}", is_link=True) for at, s in strengths.items()}
-    )
+    linked = {}
+    for position in exact:
+        strength = _AMONG_MANY + (1 - _AMONG_MANY) / corpus.file_count(position)
+        linked[position] = Tie(_shared(strength, close), f"path: {path}", is_link=True)
+    found.append(linked)
     ties = closest(found)
     return ties | {at: ties[at]._replace(is_subject=True) for at in subjects}
 
@@ -125,11 +125,11 @@ def symbol_ties(corpus: Corpus, text: str) -> Ties:
     def is_in_text(name: str) -> bool:
         return name in text and bool(re.search(rf"(?a)(?<!\w){re.escape(name)}(?!\w)", text))
 
-    return closest(
-        dict.fromkeys(found, Tie(_shared(1, found), f"symbol: {name}", len(found) <= FEW))
-        for name, found in sorted(corpus.with_symbols(is_in_text).items())
-        if found
-    )
+    found = []
+    for name, positions in sorted(corpus.with_symbols(is_in_text).items()):
+        tie = Tie(_shared(1, positions), f"symbol: {name}", len(positions) <= FEW)
+        found.append(dict.fromkeys(positions, tie))
+    return closest(found)
 
 
 def identifier_ties(corpus: Corpus, code: str) -> Ties:
@@ -238,17 +238,22 @@ class Scorer:
         layers = [snapshot.layer for snapshot in self._snapshots]
         foreign = [number for number, layer in enumerate(layers) if layer.is_everywhere]
         unwanted = exclusions(paths)
-        wanted = (
-            each for path in paths for each in readings(path) if not is_left_out(each, unwanted)
-        )
-        local = (each for each in self._snapshots if paths and each.layer.is_about_this_code)
+        linked: set[str] = set()
+        for snapshot in self._snapshots:
+            if paths and snapshot.layer.is_about_this_code:
+                linked |= snapshot.catalogue.tied_paths()
         git = layers[0].git
         moved = {}
-        if linked := {path for each in local for path in each.catalogue.tied_paths()}:
+        if linked:
             from git_pmem.freshness.renames import moved_paths  # a prompt needs none
 
             moved = moved_paths(git, linked, paths)
-        return closest(file_ties(self.corpus, git, p, foreign, unwanted, moved) for p in wanted)
+        found = []
+        for path in paths:
+            for reading in readings(path):
+                if not is_left_out(reading, unwanted):
+                    found.append(file_ties(self.corpus, git, reading, foreign, unwanted, moved))
+        return closest(found)
 
     def reasons(self, position: Position) -> list[str]:
         """Return why an entry scores, the weightiest reason first."""
@@ -257,7 +262,10 @@ class Scorer:
         return list(dict.fromkeys(signal.reason(position) for signal in signals))
 
     def matched_terms(self, position: Position) -> set[str]:
-        return {term for ranking in self._rankings for term in ranking.terms_at(position)}
+        terms: set[str] = set()
+        for ranking in self._rankings:
+            terms.update(ranking.terms_at(position))
+        return terms
 
     def found(self, position: Position) -> Found | None:
         """Load the entry at a position. None if someone has just changed its file."""

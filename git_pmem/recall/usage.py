@@ -1,7 +1,6 @@
 """What the memory has been used for, and the errors that keep coming back."""
 
 from collections.abc import Mapping, Sequence
-from statistics import median
 from typing import NamedTuple
 
 from git_pmem.entry.text import checksum
@@ -50,6 +49,8 @@ class Usage(NamedTuple):
 
     @property
     def median_chars(self) -> int:
+        from statistics import median  # too slow to load for the start text
+
         return round(median([each.chars for each in self.conversations] or [0]))
 
     def as_json(self) -> dict[str, object]:

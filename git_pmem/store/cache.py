@@ -6,21 +6,15 @@ which also covers what it is the answer to.
 
 import marshal
 import os
-import sqlite3
-import sys
-import time
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from itertools import accumulate
 from typing import Any, TypeVar
 
-from git_pmem.store.database import Database
-from git_pmem.store.places import checkout_cache
+from git_pmem.store.database import Connection, Database
+from git_pmem.store.places import checkout_cache, expired
 
 Answer = TypeVar("Answer")
-Parts = Mapping[str, bytes | memoryview]
-_NUMBER_BYTES = 4
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS batches (id INTEGER PRIMARY KEY, stamps BLOB);
@@ -43,7 +37,7 @@ class Cache(Database):
     def __init__(self, folder: str) -> None:
         super().__init__(os.path.join(checkout_cache(folder), "cache.db"), _SCHEMA)
 
-    def write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+    def write(self, change: Callable[[Connection], object]) -> bool:
         if not os.path.exists(self.path):
             self._remove_unused_caches()
         return super().write(change)
@@ -99,7 +93,7 @@ class Memo:
             rows.append((self._name, text, seal(answer, self._scope + text)))
         self._changed.clear()
 
-        def insert(connection: sqlite3.Connection) -> None:
+        def insert(connection: Connection) -> None:
             connection.executemany("REPLACE INTO memos VALUES (?, ?, ?)", rows)
             connection.execute(
                 "DELETE FROM memos WHERE rowid <= (SELECT max(rowid) FROM memos) - ?",
@@ -138,64 +132,3 @@ def unseal(sealed: object, subject: str) -> Any:
 def _checksum(content: bytes | memoryview, subject: str) -> bytes:
     start = zlib.crc32(subject.encode(errors="surrogatepass"))
     return zlib.crc32(content, start).to_bytes(_CHECKSUM_BYTES)
-
-
-def load(path: str) -> Parts | None:
-    """Load a cache file, or return None if it is missing or damaged.
-
-    It is mapped, since few parts are used.
-    """
-    import mmap
-
-    if not os.path.isfile(path):
-        return None
-    with suppress(OSError, ValueError), open(path, "rb") as file:
-        if sys.platform == "win32":  # where nobody can replace a file while it is mapped
-            content = memoryview(file.read())
-        else:
-            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        check, content = content[:_NUMBER_BYTES], content[_NUMBER_BYTES:]
-        if content and check == _number(zlib.crc32(content)):
-            names, ends = marshal.loads(content[_NUMBER_BYTES:])
-            body = content[_NUMBER_BYTES + int.from_bytes(content[:_NUMBER_BYTES]) :]
-            return dict(
-                zip(names, map(body.__getitem__, map(slice, [0, *ends], ends)), strict=True)
-            )
-    return None
-
-
-def save_parts(path: str, parts: Parts) -> None:
-    """Save a cache file.
-
-    Replaced whole, so it needs no lock. Not flushed: a prompt must not wait for the disk.
-    """
-    contents = marshal.dumps((list(parts), list(accumulate(map(len, parts.values())))))
-    content = b"".join([_number(len(contents)), contents, *parts.values()])
-    scratch = f"{path}.{os.urandom(4).hex()}.tmp"
-    try:
-        with open(scratch, "xb") as file:
-            file.writelines([_number(zlib.crc32(content)), content])
-        os.replace(scratch, path)
-    except OSError:
-        discard(scratch)
-
-
-def discard(path: str) -> None:
-    with suppress(OSError):
-        os.unlink(path)
-
-
-def expired(folder: str, *, days: int, at_most: int, suffix: str = "") -> list[str]:
-    """What in the folder is too old, or past the newest `at_most`."""
-    with suppress(OSError), os.scandir(folder) as children:
-        ages = sorted(
-            (time.time() - child.stat().st_mtime, child.path)
-            for child in children
-            if child.name.endswith(suffix)
-        )
-        return [path for n, (age, path) in enumerate(ages) if age > days * 86_400 or n >= at_most]
-    return []
-
-
-def _number(value: int) -> bytes:
-    return value.to_bytes(_NUMBER_BYTES)

@@ -12,9 +12,8 @@ from typing import NamedTuple
 from git_pmem import __version__
 from git_pmem.errors import PmemError
 from git_pmem.rules.credentials import redact
-from git_pmem.store import cache
 from git_pmem.store.disk import now
-from git_pmem.store.places import make_private_directory, state_home
+from git_pmem.store.places import expired, make_private_directory, state_home
 
 _KEPT_DAYS, _KEPT_REPORTS = 14, 20
 _MAX_MESSAGE_CHARS = 500
@@ -82,8 +81,9 @@ def _save(source: str, what: str, frames: list[str]) -> str:
 
 
 def _prune() -> None:
-    for path in cache.expired(_folder(), days=_KEPT_DAYS, at_most=_KEPT_REPORTS):
-        cache.discard(path)
+    for path in expired(_folder(), days=_KEPT_DAYS, at_most=_KEPT_REPORTS):
+        with suppress(OSError):
+            os.unlink(path)
 
 
 def _folder() -> str:

@@ -4,12 +4,14 @@ A read that fails finds nothing, and a write that fails returns False. A damaged
 by an empty one: a cache is deleted, and a lasting database is set aside as `NAME.damaged-TIME`.
 """
 
+import _sqlite3 as sqlite3  # the same, without loading `datetime` at every prompt
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
+
+Connection = sqlite3.Connection
 
 _BUSY_SECONDS = 1.0
 # SQLite's message about a damaged schema quotes it, and so may not be UTF-8.
@@ -33,7 +35,7 @@ class Database:
         self._schema = schema
         self._version = version
         self._is_lasting = is_lasting
-        self._connection: sqlite3.Connection | None = None
+        self._connection: Connection | None = None
         self._inode: int | None = None
 
     def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
@@ -47,7 +49,7 @@ class Database:
             self._note_failure(error)
             return []
 
-    def write(self, change: Callable[[sqlite3.Connection], object]) -> bool:
+    def write(self, change: Callable[[Connection], object]) -> bool:
         """Run `change` in one transaction, and return whether it was saved.
 
         If the file proves damaged, `change` is run again on the new one.
@@ -102,7 +104,7 @@ class Database:
     def __del__(self) -> None:
         self.close()
 
-    def _connect(self) -> sqlite3.Connection:
+    def _connect(self) -> Connection:
         if self._connection:
             return self._connection
         if not os.path.exists(self.path):
@@ -125,7 +127,7 @@ class Database:
             self._connection = _open(f"{Path(self.path).absolute().as_uri()}?immutable=1")
         return self._connection
 
-    def _create_tables(self, connection: sqlite3.Connection) -> None:
+    def _create_tables(self, connection: Connection) -> None:
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:
             try:
@@ -139,7 +141,7 @@ class Database:
             f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = {self._version}; COMMIT"
         )
 
-    def _shorten_log(self, connection: sqlite3.Connection) -> None:
+    def _shorten_log(self, connection: Connection) -> None:
         """Our processes exit without closing, and each new one would read the whole log."""
         with suppress(sqlite3.DatabaseError, OSError):
             if os.path.getsize(f"{self.path}-wal") > self.max_log_bytes:
@@ -162,7 +164,7 @@ class Database:
         return is_broken or isinstance(error, UnicodeDecodeError)
 
 
-def _open(name: str) -> sqlite3.Connection:
+def _open(name: str) -> Connection:
     return sqlite3.connect(
         name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )

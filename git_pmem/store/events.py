@@ -15,11 +15,11 @@ Recording never fails, since the record matters less than what it records.
 
 import json
 from collections.abc import Callable, Iterable, Mapping
-from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from git_pmem.entry.text import checksum
 from git_pmem.store import state
+from git_pmem.store.database import Connection
 from git_pmem.store.disk import now
 from git_pmem.store.layers import Layer
 from git_pmem.store.places import repository_key

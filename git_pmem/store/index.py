@@ -8,7 +8,6 @@ A batch that was made from the disk also has each file's blob id, so it serves c
 """
 
 import marshal
-import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
 from functools import cached_property
@@ -22,6 +21,7 @@ from git_pmem.entry.layout import LIBRARY, is_library_file
 from git_pmem.entry.parse import Document, parse
 from git_pmem.store.batch import COLUMNS, Batch, Segment
 from git_pmem.store.cache import Cache, seal, unseal
+from git_pmem.store.database import Connection
 from git_pmem.store.folder import Folder, Source
 from git_pmem.store.stamps import Stamp
 
@@ -144,7 +144,7 @@ class Index:
         columns = _column_rows(batch, number, with_terms=self._is_disk)  # commits are never ranked
         postings = _posting_rows(batch, number, with_terms=self._is_disk)
 
-        def insert(connection: sqlite3.Connection) -> None:
+        def insert(connection: Connection) -> None:
             connection.execute("REPLACE INTO batches VALUES (?, ?)", [number, head])
             connection.executemany("INSERT OR IGNORE INTO columns VALUES (?, ?, ?)", columns)
             connection.executemany("INSERT OR IGNORE INTO postings VALUES (?, ?, ?)", postings)
@@ -218,7 +218,7 @@ class SavedBatch(Batch):
             rows.append(remaining.pop())
         return rows
 
-    def _delete(self, connection: sqlite3.Connection) -> None:
+    def _delete(self, connection: Connection) -> None:
         connection.execute("UPDATE batches SET stamps = NULL WHERE id = ?", [self.number])
         _delete_retired(connection)
 
@@ -262,7 +262,7 @@ def _claim(unclaimed: dict[str, Stamp], names: list[str], stamps: list[Stamp]) -
     return outdated
 
 
-def _delete_retired(connection: sqlite3.Connection) -> None:
+def _delete_retired(connection: Connection) -> None:
     """A retired batch stays until the next is saved, since another process may be reading it."""
     retired = "(SELECT id FROM batches WHERE stamps IS NULL)"
     connection.execute(f"DELETE FROM columns WHERE batch IN {retired}")

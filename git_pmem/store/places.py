@@ -2,7 +2,9 @@
 
 import os
 import sys
+import time
 import zlib
+from contextlib import suppress
 
 from git_pmem.git.discover import common_directory
 
@@ -41,3 +43,16 @@ def repository_key(root: str | None) -> str:
 def make_private_directory(path: str) -> None:
     os.makedirs(state_home(), mode=0o700, exist_ok=True)
     os.makedirs(path, exist_ok=True)
+
+
+def expired(folder: str, *, days: int, at_most: int) -> list[str]:
+    """Return what in the folder is too old, or past the newest `at_most`."""
+    ages = []
+    with suppress(OSError), os.scandir(folder) as children:
+        for child in children:
+            ages.append((time.time() - child.stat().st_mtime, child.path))
+    paths = []
+    for number, (age, path) in enumerate(sorted(ages)):
+        if age > days * 86_400 or number >= at_most:
+            paths.append(path)
+    return paths

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from git_pmem.entry.collection import Core
@@ -97,9 +96,15 @@ class Snapshot:
         names = set(self.source.names(PAGES))
         self._apply_concurrent_writes()
         names.update(self.texts)
-        others = (name for name in names - self.texts.keys() if not is_page(name))
-        self._note_foreign_files(name for name in others if not self.source.is_link(name))
-        return sorted(n for n in names if is_page(n) and self.texts.get(n, "") is not None)
+        pages, foreign = [], []
+        for name in names:
+            if is_page(name):
+                if self.texts.get(name, "") is not None:
+                    pages.append(name)
+            elif name not in self.texts and not self.source.is_link(name):
+                foreign.append(name)
+        self._note_foreign_files(foreign)
+        return sorted(pages)
 
     @cached_property
     def core(self) -> Core:
@@ -244,7 +249,8 @@ class Snapshot:
             if name in self.texts:
                 return
             text = None if content is None else content.decode()
-            if text and (is_page(name) or name == SOUL) and (line := first_conflict(text)):
+            line = first_conflict(text) if text and (is_page(name) or name == SOUL) else 0
+            if line:
                 message = "a merge conflict is not resolved"
                 self.unreadable[name] = Finding("conflict-markers", name, line, message)
             else:
@@ -279,10 +285,12 @@ def not_checked_out(layer: Layer) -> list[Finding]:
         return []
     from git_pmem.git.history import skipped_by_checkout
 
-    names = (path.removeprefix(f"{FOLDER}/") for path in skipped_by_checkout(layer.git, FOLDER))
-    absent = (name for name in names if is_guarded(name) and not layer.folder.modified(name))
-    message = "the sparse checkout leaves out memory, which is not told and refuses no edit"
-    return [Finding("not-checked-out", name, 1, message) for name in islice(absent, 1)]
+    for path in skipped_by_checkout(layer.git, FOLDER):
+        name = path.removeprefix(f"{FOLDER}/")
+        if is_guarded(name) and not layer.folder.modified(name):
+            message = "the sparse checkout leaves out memory, which is not told and refuses no edit"
+            return [Finding("not-checked-out", name, 1, message)]
+    return []
 
 
 def every_layer(workspace: Workspace) -> list[Snapshot]:
@@ -307,7 +315,10 @@ def shared_memories(project: Snapshot) -> list[Snapshot]:
 
 def first_with(snapshots: Iterable[Snapshot], entry_id: str) -> Snapshot | None:
     """The layer whose entry of that id hides any others."""
-    return next((each for each in snapshots if entry_id in each.catalogue), None)
+    for snapshot in snapshots:
+        if entry_id in snapshot.catalogue:
+            return snapshot
+    return None
 
 
 def enforced_constraints(snapshots: Sequence[Snapshot]) -> list[Entry]:

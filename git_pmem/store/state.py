@@ -8,10 +8,9 @@ import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from sqlite3 import Connection
 from typing import Any
 
-from git_pmem.store.database import Database
+from git_pmem.store.database import Connection, Database
 from git_pmem.store.disk import now
 from git_pmem.store.places import repository_key, state_home
 

@@ -79,10 +79,13 @@ class Part(NamedTuple):
 
 
 def entry_text(entry: Entry) -> Text:
-    names = [value for name in _HEADING_LABELS for value in entry.values(name)]
-    details = entry.without_digests.details
-    values = (d.partition(": ")[2] if d.startswith(_BARE_LABELS) else d for d in details)
-    return Text("\n".join([entry.id, entry.conclusion, *names]), "\n".join(values))
+    heading = [entry.id, entry.conclusion]
+    for name in _HEADING_LABELS:
+        heading += entry.values(name)
+    body = []
+    for detail in entry.without_digests.details:
+        body.append(detail.partition(": ")[2] if detail.startswith(_BARE_LABELS) else detail)
+    return Text("\n".join(heading), "\n".join(body))
 
 
 class Texts:
@@ -172,7 +175,9 @@ class Ranking:
 
     def _scores(self, parts: Sequence[Part]) -> dict[Position, float]:
         lengths = tuple(chain.from_iterable(part.postings.lengths for part in parts))
-        skipped = [part.postings.lengths[row] for part in parts for row in part.skipped]
+        skipped = []
+        for part in parts:
+            skipped += [part.postings.lengths[row] for row in part.skipped]
         total = len(lengths) - len(skipped)
         usual_length = (sum(lengths) - sum(skipped)) / total
         weights, unknown, _ = self._query
@@ -260,7 +265,8 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
         return bool(rare & names & matched)
 
     possible = {position for position, score in scores.items() if score > threshold}
-    possible.update(at for term in rare for at in ranking.positions_of(term) if at in scores)
+    for term in rare:
+        possible.update(scores.keys() & ranking.positions_of(term))
     passed: list[Position] = []
     for position in sorted(possible, key=scores.__getitem__, reverse=True):
         if passed and scores[position] < _NEAR_THE_BEST * scores[passed[0]]:

@@ -6,7 +6,6 @@ import random
 import shutil
 import signal
 import sqlite3
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -149,10 +148,7 @@ def test_a_read_only_disk_stops_no_prompt(project, home):
     wrapper = []
     if os.geteuid() == 0:
         wrapper = ["setpriv", "--bounding-set=-dac_override"]
-        if (
-            not shutil.which("setpriv")
-            or subprocess.run([*wrapper, "true"], check=False).returncode
-        ):
+        if project.run("env", *wrapper, "true", status=None).returncode:
             pytest.skip("root can write anywhere")
     answers(project)
     path = cache_file(home)
