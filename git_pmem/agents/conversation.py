@@ -100,7 +100,7 @@ def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
                 stack.enter_context(_own_lock(key))
                 conversation.is_saved = _mark_as_used(key)
         for (content,) in stored.read("SELECT content FROM conversations WHERE key = ?", key):
-            conversation.load(json.loads(content))
+            conversation.load(stored.parsed(content) or {})
         yield conversation
         if conversation.is_saved:
             content = json.dumps(conversation.fields())
@@ -122,7 +122,10 @@ def save_baseline(number: int, columns: Baseline) -> None:
 
 def load_baseline(number: int) -> Baseline | None:
     rows = stored.read("SELECT content FROM baselines WHERE key = ?", number)
-    return json.loads(rows[0][0]) if rows else None
+    columns: Baseline | None = stored.parsed(rows[0][0]) if rows else None
+    if columns is None:  # so that a damaged one is saved anew
+        stored.execute("DELETE FROM baselines WHERE key = ?", number)
+    return columns
 
 
 def prune() -> None:

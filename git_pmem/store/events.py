@@ -89,7 +89,8 @@ def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
         "audit",
         action,
     )
-    return [json.loads(text) for (text,) in rows]
+    events = [state.parsed(text) for (text,) in rows]
+    return [event for event in events if event]
 
 
 def conversation_key(session: str) -> str:
@@ -170,8 +171,7 @@ def sightings(root: str, digests: Iterable[str] | None = None) -> dict[str, Erro
     for digest, conversation, is_answered, text in rows:
         seen = found.setdefault(digest, ErrorHistory())
         seen.conversations.add(conversation)
-        if text != '""':
-            seen.text = json.loads(text)
+        seen.text = state.parsed(text) or seen.text
         if is_answered:
             seen.answered.add(conversation)
     return found
@@ -182,7 +182,7 @@ def replace_texts(root: str, replacement: Callable[[str], str]) -> None:
     key = repository_key(root), "error"
     changes = []
     for (text,) in state.read(f"SELECT DISTINCT text FROM events WHERE {_OF_KIND}", *key):
-        changes.append((json.dumps(replacement(json.loads(text))), *key, text))
+        changes.append((json.dumps(replacement(state.parsed(text) or "")), *key, text))
     statement = f"UPDATE events SET text = ? WHERE {_OF_KIND} AND text = ?"
     state.write(lambda connection: connection.executemany(statement, changes))
     state.erase_earlier_versions()

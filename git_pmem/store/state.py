@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS named_values (
 CREATE TABLE IF NOT EXISTS conversations (key TEXT PRIMARY KEY, used REAL, content TEXT);
 CREATE TABLE IF NOT EXISTS baselines (key INTEGER PRIMARY KEY, used REAL, content TEXT)
 """
-_SELECT_VALUE = "SELECT value FROM named_values WHERE repository = ? AND name = ?"
+_SELECT_VALUE = "SELECT CAST(value AS BLOB) FROM named_values WHERE repository = ? AND name = ?"
 _OLD_FILES = ("conversations", "repositories", "notes.json")
 
 # Closing a connection waits for the disk, so each thread keeps its own. It holds no answers.
@@ -58,10 +58,18 @@ def execute(statement: str, *values: object) -> OSError | None:
     return write(lambda connection: connection.execute(statement, values))
 
 
+def parsed(text: str | bytes) -> Any:
+    """Parse stored JSON, or return None: SQLite does not notice damage inside a value."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
 def load(root: str | None, name: str) -> Any:
     """Return a repository's value, or None. Without a root it is the value for all of them."""
     rows = read(_SELECT_VALUE, repository_key(root), name)
-    return json.loads(rows[0][0]) if rows else None
+    return parsed(rows[0][0]) if rows else None
 
 
 def save(root: str | None, name: str, value: object) -> OSError | None:
@@ -74,7 +82,7 @@ def update(root: str | None, name: str, change: Callable[[Any], object]) -> OSEr
 
     def replace(connection: Connection) -> None:
         row = connection.execute(_SELECT_VALUE, key).fetchone()
-        value = change(json.loads(row[0]) if row else None)
+        value = change(parsed(row[0]) if row else None)
         connection.execute("REPLACE INTO named_values VALUES (?, ?, ?)", (*key, json.dumps(value)))
 
     return write(replace)

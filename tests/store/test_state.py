@@ -104,6 +104,21 @@ def test_a_damaged_file_is_set_aside(project, start):
     assert project.ids("read", "pool") == ["pool"]
 
 
+def test_damage_inside_a_value_costs_only_that_value(project):
+    project.pmem("note", "Earlier")
+    hook(project, "one", "SessionStart")
+    with closing(sqlite3.connect(database())) as connection:
+        connection.executescript(
+            "UPDATE named_values SET value = CAST(x'ff' AS TEXT); UPDATE events SET text = '{';"
+            "UPDATE conversations SET content = '{'; UPDATE baselines SET content = '{'"
+        )
+    assert POOL in hook(project, "one")
+    assert hook(project, "one") == ""
+    project.pmem("note", "Later")
+    assert [note["text"] for note in project.json("note")] == ["Later"]
+    assert [event["action"] for event in project.json("audit")] == ["recall", "recall"]
+
+
 @posix_only
 def test_a_full_disk_stops_no_prompt_and_starts_no_loop(project):
     def fill_disk():
