@@ -13,8 +13,8 @@ from git_pmem.agents.wire import Edit, Wiring
 from git_pmem.entry.parse import BOM, bom_of
 from git_pmem.errors import PmemError, UsageError, missing_extra
 from git_pmem.git.run import find_program
+from git_pmem.install.aliases import install_aliases, uninstall_aliases
 from git_pmem.install.doctor import Diagnosis
-from git_pmem.install.driver import install_aliases, uninstall_aliases
 from git_pmem.install.install import Setup, init, install_git, is_in_git, replacing
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
@@ -64,20 +64,39 @@ def uninstall_hosts(
     return Setup(changes, [])
 
 
-def host_files(workspace: Workspace, host: str) -> list[Path]:
-    return list(_wiring(workspace, host, user=False).files)
-
-
-def is_connected(workspace: Workspace, host: Host) -> bool:
-    """Whether the project's settings of this host, or the user's own, name git pmem."""
-    wirings = (host.wiring(Path(workspace.root)), host.wiring(None))
-    return any(_diagnose(host, host.name, wiring) for wiring in wirings)
+def diagnose_hosts(workspace: Workspace) -> Iterator[Diagnosis]:
+    for host in all_hosts():
+        own, shared = host.wiring(None), host.wiring(Path(workspace.root))
+        found = [_diagnose(host, host.name, shared)]
+        if shared.files.keys() != own.files.keys():
+            found.append(_diagnose(host, f"{host.name} --user", own))
+        set_up = [each for each in found if each]
+        yield from set_up or [Diagnosis(host.name, "not set up")]
+        if last_run := last_hook_run(workspace.root, host.name):
+            yield Diagnosis(f"{host.name} hook", f"last ran here at {last_run}")
+        elif host.needs_server and any("without the hooks" not in each.message for each in set_up):
+            yield Diagnosis(f"{host.name} hook", "has not run here yet", is_warning=True)
 
 
 def hosts_to_offer(workspace: Workspace) -> list[str]:
     """The hosts whose program is on PATH, and that are not set up yet."""
-    found = (host for host in all_hosts() if find_program(host.name))
-    return [host.name for host in found if not is_connected(workspace, host)]
+    names = []
+    for host in all_hosts():
+        if find_program(host.name) and not is_connected(workspace, host):
+            names.append(host.name)
+    return names
+
+
+def is_connected(workspace: Workspace, host: Host) -> bool:
+    """Whether the project's settings of this host, or the user's own, name git pmem."""
+    for root in (Path(workspace.root), None):
+        if _diagnose(host, host.name, host.wiring(root)):
+            return True
+    return False
+
+
+def host_files(workspace: Workspace, host: str) -> list[Path]:
+    return list(_wiring(workspace, host, user=False).files)
 
 
 def _by_config_scope(
@@ -101,42 +120,25 @@ def _by_config_scope(
 def _together(wirings: list[Wiring]) -> list[tuple[Path, Edit]]:
     """Combine the hosts' edits by file, since several hosts may edit one."""
     edits: dict[Path, Edit] = {}
-    for path, edit in (item for wiring in wirings for item in wiring.files.items()):
-        edits[path] = edits[path].then(edit) if path in edits else edit
+    for wiring in wirings:
+        for path, edit in wiring.files.items():
+            edits[path] = edits[path].then(edit) if path in edits else edit
     return list(edits.items())
-
-
-def diagnose_hosts(workspace: Workspace) -> Iterator[Diagnosis]:
-    for host in all_hosts():
-        own, shared = host.wiring(None), host.wiring(Path(workspace.root))
-        scopes = {"": shared} | (
-            {} if shared.files.keys() == own.files.keys() else {" --user": own}
-        )
-        found = [_diagnose(host, host.name + flag, wiring) for flag, wiring in scopes.items()]
-        set_up = [each for each in found if each]
-        yield from set_up or [Diagnosis(host.name, "not set up")]
-        if last_run := last_hook_run(workspace.root, host.name):
-            yield Diagnosis(f"{host.name} hook", f"last ran here at {last_run}")
-        elif host.needs_server and any("without the hooks" not in each.message for each in set_up):
-            yield Diagnosis(f"{host.name} hook", "has not run here yet", is_warning=True)
 
 
 def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:
     if not any(path.is_file() and b"pmem" in path.read_bytes() for path in wiring.files):
         return None
     try:
-        absent = [name for name, edits in wiring.parts.items() if not _has_any(edits)]
-        if len(absent) == len(wiring.parts):
-            return None
-        command = " ".join(["git pmem install", target, *(f"--no-{name}" for name in absent)])
-        edits = [
-            e for name, part in wiring.parts.items() if name not in absent for e in part.items()
-        ]
-        behind = [(path, edit) for path, edit in edits if _is_behind(path, edit.add)]
+        absent, behind = _absent_and_behind(wiring)
     except PmemError as error:
         return Diagnosis(target, error.message, error.hint)
-    for path in (path for path, edit in behind if not _has_any({path: edit})):
-        return Diagnosis(target, f"git pmem's configuration in {path} is incomplete", command)
+    if len(absent) == len(wiring.parts):
+        return None
+    command = f"git pmem install {target}" + "".join(f" --no-{name}" for name in absent)
+    for path, edit in behind:
+        if not _has_any({path: edit}):
+            return Diagnosis(target, f"git pmem's configuration in {path} is incomplete", command)
     if host.needs_server and "tool" not in absent and not find_spec("mcp"):
         return Diagnosis(target, missing_extra("mcp").message, missing_extra("mcp").hint)
     state = "set up" + "".join(f" without the {name}" for name in absent)
@@ -145,16 +147,31 @@ def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:
     return Diagnosis(target, state)
 
 
+def _absent_and_behind(wiring: Wiring) -> tuple[list[str], list[tuple[Path, Edit]]]:
+    """Return the parts that are not installed, and the edits of the others that are due again."""
+    absent, behind = [], []
+    for name, edits in wiring.parts.items():
+        if not _has_any(edits):
+            absent.append(name)
+            continue
+        for path, edit in edits.items():
+            if _is_behind(path, edit.add):
+                behind.append((path, edit))
+    return absent, behind
+
+
 def _has_any(edits: dict[Path, Edit]) -> bool:
     return any(_edited(path, edit.remove) is not None for path, edit in edits.items())
 
 
 def _is_behind(path: Path, add: Callable[[str], str]) -> bool:
     """Whether installing again would change the file in more than its layout."""
-    if (new := _edited(path, add)) is None:
+    new = _edited(path, add)
+    if new is None:
         return False
     old = path.read_bytes().decode() if path.exists() else ""
-    return len({re.sub(r"\s|<!-- prettier-\S+ -->", "", text) for text in (old, new)}) > 1
+    layout = r"\s|<!-- prettier-\S+ -->"
+    return re.sub(layout, "", old) != re.sub(layout, "", new)
 
 
 def _wiring(workspace: Workspace, host: str, user: bool, without: str = "") -> Wiring:

@@ -60,6 +60,21 @@ class Effective(NamedTuple):
     description: str
 
 
+class Value(NamedTuple):
+    text: str
+    origin: str
+
+
+class OwnSetting(NamedTuple):
+    setting: Setting[object]
+    text: str  # as the layer has it, good or bad; empty if it has none
+    instead: Value | None  # what counts in this repository, if not that
+
+    @property
+    def complaint(self) -> str | None:
+        return self.setting.complaint(self.text) if self.text else None
+
+
 def list_settings(snapshot: Snapshot) -> list[Effective]:
     return [effective(snapshot, setting) for setting in SETTINGS.values()]
 
@@ -79,14 +94,37 @@ def effective(snapshot: Snapshot, setting: Setting[object]) -> Effective:
     )
 
 
+def own_settings(workspace: Workspace, snapshot: Snapshot) -> list[OwnSetting]:
+    """Return the settings that have an effect in a layer.
+
+    The private layer has no git config of its own.
+    """
+    layer, rows = snapshot.layer, []
+    has_personal = not layer.is_private and (workspace.is_checkout or layer.is_everywhere)
+    personal = user_config(layer.git, git_scope(layer)) if has_personal else {}
+    for key, setting in SETTINGS.items():
+        if setting.scope == TEAM and setting.only_in in (None, layer.name):
+            text = snapshot.config.texts.get(key, "")
+            rows.append(OwnSetting(setting, text, _instead(snapshot, setting, text)))
+        elif setting.scope != TEAM and has_personal:
+            text, project = personal.get(key, ""), Snapshot(workspace.project)
+            rows.append(OwnSetting(setting, text, _instead(project, setting, text)))
+    return rows
+
+
 def configure(
     workspace: Workspace, texts: Mapping[Setting[object], str | None], layer_name: str | None
 ) -> Snapshot:
     """Set values, or with None go back to the default. Returns the layer as it then is."""
     _refuse_malformed(texts)
-    values = {s: None if text is None else spelled(s.parse(text)) for s, text in texts.items()}
-    team = {setting.key: value for setting, value in values.items() if setting.scope == TEAM}
-    personal = {setting.key: value for setting, value in values.items() if setting.scope != TEAM}
+    values: dict[Setting[object], str | None] = {}
+    team, personal = {}, {}
+    for setting, text in texts.items():
+        values[setting] = None if text is None else spelled(setting.parse(text))
+        if setting.scope == TEAM:
+            team[setting.key] = values[setting]
+        else:
+            personal[setting.key] = values[setting]
 
     def plan(now: Snapshot) -> Change:
         text = with_settings(now, team)
@@ -105,7 +143,8 @@ def configure(
         events.record_write(after.layer, "config", [], list(personal))
     _warn_of_effects(after, [setting for setting, value in values.items() if value is not None])
     _warn_of_excess(after, values)
-    if HAS_LIBRARY in values and (unread := unread_entries(after)):
+    unread = unread_entries(after) if HAS_LIBRARY in values else 0
+    if unread:
         text = f"the library is off: nothing is deleted, but it has {count_entries(unread)} unread"
         warn(text, f"`git pmem init{layer.flag} --library` turns it on")
     return after
@@ -119,7 +158,10 @@ def git_scope(layer: Layer) -> str:
 def _refuse_malformed(texts: Mapping[Setting[object], str | None]) -> None:
     complaints, hints = {}, []
     for setting, text in texts.items():
-        if text is not None and (complaint := setting.complaint(text)):
+        if text is None:
+            continue
+        complaint = setting.complaint(text)
+        if complaint:
             complaints[setting.key] = f"{complaint}, not “{clipped(redact(text), 60)}”"
             hints.append(setting.description)
     if complaints:
@@ -173,8 +215,8 @@ def _warn_of_excess(after: Snapshot, changed: Collection[Setting[object]]) -> No
 
 
 def _warn_of_effects(after: Snapshot, settings: list[Setting[object]]) -> None:
-    for setting in (each for each in settings if each.scope == TEAM):
-        if setting.only_in not in (None, after.layer.name):
+    for setting in settings:
+        if setting.scope == TEAM and setting.only_in not in (None, after.layer.name):
             message = f"{setting.key} has no effect in the {after.layer.name} layer"
             warn(message, f"set it in the {setting.only_in} layer")
 
@@ -188,39 +230,6 @@ def _set_personal(git: Git, scope: str, key: str, value: str | None) -> None:
     set_config(git, scope, key, value)
     if path and (kept := with_comment_kept(before, text_of(path), key)) != text_of(path):
         disk.replace(str(Path(path).resolve()), kept)
-
-
-class Value(NamedTuple):
-    text: str
-    origin: str
-
-
-class OwnSetting(NamedTuple):
-    setting: Setting[object]
-    text: str  # as the layer has it, good or bad; empty if it has none
-    instead: Value | None  # what counts in this repository, if not that
-
-    @property
-    def complaint(self) -> str | None:
-        return self.setting.complaint(self.text) if self.text else None
-
-
-def own_settings(workspace: Workspace, snapshot: Snapshot) -> list[OwnSetting]:
-    """Return the settings that have an effect in a layer.
-
-    Only those that have an effect there. The private layer has no git config of its own.
-    """
-    layer, rows = snapshot.layer, []
-    has_personal = not layer.is_private and (workspace.is_checkout or layer.is_everywhere)
-    personal = user_config(layer.git, git_scope(layer)) if has_personal else {}
-    for key, setting in SETTINGS.items():
-        if setting.scope == TEAM and setting.only_in in (None, layer.name):
-            text = snapshot.config.texts.get(key, "")
-            rows.append(OwnSetting(setting, text, _instead(snapshot, setting, text)))
-        elif setting.scope != TEAM and has_personal:
-            text, project = personal.get(key, ""), Snapshot(workspace.project)
-            rows.append(OwnSetting(setting, text, _instead(project, setting, text)))
-    return rows
 
 
 def _instead(snapshot: Snapshot, setting: Setting[object], own: str) -> Value | None:

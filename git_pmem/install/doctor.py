@@ -41,21 +41,11 @@ def diagnose(workspace: Workspace) -> Iterator[Diagnosis]:
         yield Diagnosis("program", "git-pmem is not on PATH", "add its folder to PATH")
     project = Snapshot(workspace.project)
     yield from _project(project)
-    if not workspace.is_checkout:
-        yield Diagnosis("repository", "this folder is not in a git checkout", "git init")
-    elif rule := _rule_that_keeps_it_out(workspace):
-        yield Diagnosis(
-            "ignore rules", f"{rule} keeps {FOLDER}/ out of git, so it stays in this folder"
-        )
-        if has_bans(project):
-            yield from _hooks(workspace)
-    else:
-        yield from _hooks(workspace)
-        if os.path.isdir(workspace.project.folder.path) and not _is_link(workspace.project):
-            yield _driver(workspace)
-            yield _ignore_rules(workspace)
-    yield from map(_shared, shared_memories(project))
-    yield from (_layer(f"{name} layer", workspace.layer(name)) for name in LAYER_NAMES[1:])
+    yield from _repository(workspace, project)
+    for memory in shared_memories(project):
+        yield _shared(memory)
+    for name in LAYER_NAMES[1:]:
+        yield _layer(f"{name} layer", workspace.layer(name))
     if workspace.personal[SUMMARIZER] and (failure := summarizer_failure(workspace.root)):
         fix = "run the command by hand, or raise pmem.summarizerTimeout"
         yield Diagnosis("summarizer", f"it last failed {failure}; the earlier note stays", fix)
@@ -76,6 +66,23 @@ def _project(project: Snapshot) -> Iterator[Diagnosis]:
             yield Diagnosis("memory", finding.message, _fix(finding))
         elif finding.rule != "shared-memory":  # which has a diagnosis of its own
             yield Diagnosis("memory", f"{finding.message}; {finding.hint}", is_warning=True)
+
+
+def _repository(workspace: Workspace, project: Snapshot) -> Iterator[Diagnosis]:
+    if not workspace.is_checkout:
+        yield Diagnosis("repository", "this folder is not in a git checkout", "git init")
+        return
+    rule = _rule_that_keeps_it_out(workspace)
+    if rule:
+        message = f"{rule} keeps {FOLDER}/ out of git, so it stays in this folder"
+        yield Diagnosis("ignore rules", message)
+        if has_bans(project):
+            yield from _hooks(workspace)
+        return
+    yield from _hooks(workspace)
+    if os.path.isdir(workspace.project.folder.path) and not _is_link(workspace.project):
+        yield _driver(workspace)
+        yield _ignore_rules(workspace)
 
 
 def _fix(finding: Finding) -> str:
@@ -141,9 +148,7 @@ def _ignore_rules(workspace: Workspace) -> Diagnosis:
 
 
 def _rule_that_keeps_it_out(workspace: Workspace) -> str:
-    """Return the ignore rule that names `.ai/` on purpose, unless the memory is committed all the
-    same.
-    """
+    """Return the ignore rule that names `.ai/` on purpose, unless git tracks it anyway."""
     if _is_link(workspace.project):
         return ""
     rule = discover.rule_naming(workspace.git, FOLDER, FILE_PATHS[0])

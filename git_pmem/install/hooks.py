@@ -1,7 +1,7 @@
 """Planning where our git hooks go beside other people's, and how they come out again.
 
-That hook may read its role from its own name, and look for its files beside itself or beside the
-target of its link. So it must not notice that it was renamed.
+A hook that is in our way is renamed, and ours runs it first. It may read its role from its own
+name, and look for its files beside itself or beside the target of its link. So it must not notice.
 """
 
 import os
@@ -10,7 +10,6 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from pathlib import Path, PurePath
 
 from git_pmem.errors import PmemError
@@ -20,6 +19,16 @@ from git_pmem.install import managers
 from git_pmem.install.driver import registered_driver
 from git_pmem.install.managers import HAS_ASKED, WayIn, stops_on_our_check, text_of
 from git_pmem.store.workspace import Workspace
+
+HOOKS = ("pre-commit", "pre-merge-commit")
+KEPT = ".before-pmem"
+_INIT, _INSTALL = "git pmem init", "git pmem install"
+_MARKER = "\n# git pmem:"
+_GATE = f"{HAS_ASKED} || exit 0"
+# Where the pre-commit framework and lefthook move a hook that they find.
+_LEGACY, _OLD = ".legacy", ".old"
+# A line of our hook that has one of these is ours to renew, whatever else it says.
+_OUR_WORDS = (KEPT, "git-pmem check ")
 
 _SCRIPT = """\
 #!/bin/sh
@@ -40,8 +49,6 @@ REPLAY_HOOKS = {
     "post-rewrite": _SCRIPT.format(what="a rebase", condition='test "$1" = rebase'),
     "prepare-commit-msg": _SCRIPT.format(what="a cherry-pick", condition=_IS_PICK),
 }
-
-KEPT = ".before-pmem"
 
 # Only a shell can be told a false name. Any other hook runs from a stand-in for the hooks' folder,
 # which is beside it so that relative links and paths lead to the same places.
@@ -78,26 +85,6 @@ _SHELL = re.compile(r"#! *((?:\S*/env +|\S*/)(?:ba|da)?sh(?: -[a-z]+)?) *\n")
 # A sourced script can take $0 apart. It cannot read or run it, and a glob would find the kept file.
 _NAME_ONLY = re.compile(r'(?:dirname|basename) +(?:-- +)?"?\$\{?0|\$\{0[#%]')
 _NEEDS_ITS_FILE = re.compile(r"BASH_SOURCE|\$\{?0|[.\w]\*")
-
-HOOKS = ("pre-commit", "pre-merge-commit")
-_INIT, _INSTALL = "git pmem init", "git pmem install"
-_MARKER = "\n# git pmem:"
-_GATE = f"{HAS_ASKED} || exit 0"
-# Where the pre-commit framework and lefthook move a hook that they find.
-_LEGACY, _OLD = ".legacy", ".old"
-# A line of our hook that has one of these is ours to renew, whatever else it says.
-_OUR_WORDS = (KEPT, "git-pmem check ")
-
-
-def lines_to_run(earlier: Path, name: str) -> list[str]:
-    """Return the lines that run `earlier`, once it is kept beside our hook of that name."""
-    content = text_of(earlier)
-    shell = _SHELL.match(content)
-    needs_its_file = _NEEDS_ITS_FILE.search(_NAME_ONLY.sub("", content))
-    if not shell or needs_its_file or earlier.is_symlink():
-        return [*STAND_IN, f'run_earlier {name} "$@" || exit # {name}{KEPT}']
-    kept, original = (f'"$(dirname "$0")/{name}{suffix}"' for suffix in (KEPT, ""))
-    return [f"""{shell[1]} -c '. {kept}' {original} "$@" || exit"""]
 
 
 @dataclass
@@ -142,8 +129,8 @@ class Hook:
         plan.to_do += [way.advice for way in ways if not way.calls_us]
 
     def plan_uninstall(self, plan: Plan) -> None:
-        places = (Path(f"{self.path}{suffix}") for suffix in ("", _LEGACY, _OLD))
-        scripts = list(filter(_is_ours, places))
+        places = [self.path, Path(f"{self.path}{_LEGACY}"), Path(f"{self.path}{_OLD}")]
+        scripts = [place for place in places if _is_ours(place)]
         for script in scripts:
             self._plan_removal(script, plan)
         if not scripts and os.path.lexists(self._kept) and not _is_tracked(self._kept):
@@ -167,8 +154,7 @@ class Hook:
         if _is_ours(self.path):
             return self._own_fault(script)
         if not way_in:
-            is_checked = _runs(self.path) and stops_on_our_check(script)
-            if is_checked:
+            if _runs(self.path) and stops_on_our_check(script):
                 return None
             return (f"{self.path} does not run git pmem", _INIT)
         legacy = Path(f"{self.path}{_LEGACY}")
@@ -205,8 +191,10 @@ class Hook:
 
     @property
     def _is_switched_off(self) -> bool:
-        nearest = next(filter(os.path.exists, self.path.parents), None)  # a drive can be missing
-        return nearest is None or not nearest.is_dir()
+        for folder in self.path.parents:
+            if os.path.exists(folder):
+                return not folder.is_dir()
+        return True  # a drive can be missing
 
     @property
     def _switch_on(self) -> str:
@@ -231,8 +219,7 @@ class Hook:
             return
         if self._is_foreign:
             if os.path.lexists(kept) and text_of(kept) != text_of(path):
-                names = (Path(f"{kept}.{number}") for number in count(1))
-                spare = next(name for name in names if not os.path.lexists(name))
+                spare = _spare_name(kept)
                 plan.files[spare] = kept
                 plan.changes.append(f"save {kept}, which no longer ran, as {spare.name}")
             plan.files[kept] = path
@@ -265,12 +252,12 @@ class Hook:
 
     def _script(self, earlier: Path) -> str:
         shebang, purpose, *body = _shipped(self.path)
-        additions = []
+        additions, program = [], find_program("git-pmem")
         if _runs(earlier):
-            additions += lines_to_run(earlier, self.path.name)
+            additions += _lines_to_run(earlier, self.path.name)
         if self._is_shared:
             additions.append(_GATE)
-        elif self._is_private and (program := find_program("git-pmem")):
+        elif self._is_private and program:
             # Editors and git GUIs often run hooks without the shell's PATH.
             additions += lines_to_reach(Path(program).parent)
         return "\n".join([shebang, purpose, *additions, *body, ""])
@@ -292,6 +279,24 @@ def lines_to_reach(folder: PurePath) -> list[str]:
     if ":" in name:
         return []
     return [f'PATH="$PATH":{shlex.quote(name)}']
+
+
+def _lines_to_run(earlier: Path, name: str) -> list[str]:
+    """Return the lines that run `earlier`, once it is kept beside our hook of that name."""
+    content = text_of(earlier)
+    shell = _SHELL.match(content)
+    needs_its_file = _NEEDS_ITS_FILE.search(_NAME_ONLY.sub("", content))
+    if not shell or needs_its_file or earlier.is_symlink():
+        return [*STAND_IN, f'run_earlier {name} "$@" || exit # {name}{KEPT}']
+    kept, original = (f'"$(dirname "$0")/{name}{suffix}"' for suffix in (KEPT, ""))
+    return [f"""{shell[1]} -c '. {kept}' {original} "$@" || exit"""]
+
+
+def _spare_name(kept: Path) -> Path:
+    number = 1
+    while os.path.lexists(f"{kept}.{number}"):
+        number += 1
+    return Path(f"{kept}.{number}")
 
 
 def _is_ours(hook: Path) -> bool:

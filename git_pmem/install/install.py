@@ -9,12 +9,8 @@ from typing import NamedTuple
 
 from git_pmem.entry.layout import CONFIG, FOLDER, TEMPLATES
 from git_pmem.errors import PmemError
-from git_pmem.install.driver import (
-    install_aliases,
-    install_driver,
-    uninstall_aliases,
-    uninstall_driver,
-)
+from git_pmem.install.aliases import install_aliases, uninstall_aliases
+from git_pmem.install.driver import install_driver, uninstall_driver
 from git_pmem.install.hooks import Plan, find_hooks
 from git_pmem.store import disk
 from git_pmem.store.gate import Change, with_settings
@@ -28,9 +24,14 @@ from git_pmem.store.workspace import Workspace
 _EXECUTABLE = stat.S_IFREG | 0o755
 
 
-def is_in_git(layer: Layer) -> bool:
-    """Whether git tracks this memory, as it does in a teammate's clone."""
-    return bool(layer.git.run("ls-files", "--", FOLDER, ok=range(129))[1])
+class Setup(NamedTuple):
+    changes: list[str]
+    to_do: list[str]  # what only the user can do
+
+
+class _File(NamedTuple):
+    text: str  # of a symlink, its target
+    mode: int | None
 
 
 def init(layer: Layer, *, with_library: bool = False, keeps_files: bool = False) -> list[str]:
@@ -57,14 +58,9 @@ def init(layer: Layer, *, with_library: bool = False, keeps_files: bool = False)
     return [layer.display(name) for name in sorted([*created, *incomplete])]
 
 
-class Setup(NamedTuple):
-    changes: list[str]
-    to_do: list[str]  # what only the user can do
-
-
-class _File(NamedTuple):
-    text: str  # of a symlink, its target
-    mode: int | None
+def is_in_git(layer: Layer) -> bool:
+    """Whether git tracks this memory, as it does in a teammate's clone."""
+    return bool(layer.git.run("ls-files", "--", FOLDER, ok=range(129))[1])
 
 
 def install_git(workspace: Workspace, *, apply: bool = True, clone_only: bool = False) -> Setup:
@@ -86,12 +82,6 @@ def install_git(workspace: Workspace, *, apply: bool = True, clone_only: bool = 
     return Setup(plan.changes, list(dict.fromkeys(plan.to_do)))
 
 
-def commit_check_fault(workspace: Workspace) -> tuple[str, str] | None:
-    """Why some commit would not be checked, and what mends that."""
-    faults = (hook.fault() for hook in find_hooks(workspace) if not hook.is_optional)
-    return next(filter(None, faults), None)
-
-
 def uninstall_git(workspace: Workspace, *, apply: bool = True) -> Setup:
     plan = Plan()
     for hook in find_hooks(workspace):
@@ -100,6 +90,15 @@ def uninstall_git(workspace: Workspace, *, apply: bool = True) -> Setup:
         plan.changes += uninstall_driver(workspace, apply=apply)
     plan.changes += uninstall_aliases(workspace.git, "--local", ["git"], apply=apply)
     return Setup(plan.changes, list(dict.fromkeys(plan.to_do)))
+
+
+def commit_check_fault(workspace: Workspace) -> tuple[str, str] | None:
+    """Why some commit would not be checked, and what mends that."""
+    for hook in find_hooks(workspace):
+        fault = None if hook.is_optional else hook.fault()
+        if fault:
+            return fault
+    return None
 
 
 @contextmanager

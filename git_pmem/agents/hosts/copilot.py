@@ -46,9 +46,11 @@ def in_usual_words(payload: Json) -> Json:
         return payload
     name, keys = _TOOLS[tool]
     arguments = _renamed(given, keys)
-    if isinstance(steps := arguments.get("edits"), list):
+    steps = arguments.get("edits")
+    if isinstance(steps, list):
         arguments["edits"] = [_renamed(step, _EDIT) for step in steps if isinstance(step, dict)]
-    if isinstance(lines := arguments.get("new_source"), list):
+    lines = arguments.get("new_source")
+    if isinstance(lines, list):
         arguments["new_source"] = "\n".join(map(str, lines))
     return payload | {"tool_name": name, "tool_input": arguments}
 
@@ -77,7 +79,8 @@ class Copilot(Host):
             usual["hook_event_name"] = "SubagentStart"
         elif parent := payload.get("parent_agent_id"):
             usual["session_id"] = parent
-        if isinstance(result := payload.get("tool_result"), dict):
+        result = payload.get("tool_result")
+        if isinstance(result, dict):
             output = result.get("text_result_for_llm")
             has_failed = isinstance(output, str) and re.search(_FAILED_COMMAND, output[-100:])
             usual["tool_response"] = {"output": output, "is_error": bool(has_failed)}

@@ -43,7 +43,8 @@ class Cursor(Host):
             # A reminder would restart a turn that the user has just stopped.
             "stop_hook_active": payload.get("status") in ("aborted", "error"),
         }
-        if isinstance(given := payload.get("tool_input"), dict) and "contents" in given:
+        given = payload.get("tool_input")
+        if isinstance(given, dict) and "contents" in given:
             usual["tool_input"] = given | {"content": given["contents"]}
         return super().event(payload | usual)
 

@@ -32,9 +32,11 @@ class Gemini(Host):
 
     def event(self, payload: Json) -> Event:
         usual = {"last_assistant_message": payload.get("prompt_response")}
-        if isinstance(prompt := payload.get("prompt"), str) and "<hook_context>" in prompt:
+        prompt = payload.get("prompt")
+        if isinstance(prompt, str) and "<hook_context>" in prompt:
             usual["prompt"] = prompt.rpartition("</hook_context>")[2]  # what hooks said comes first
-        if isinstance(response := payload.get("tool_response"), dict):
+        response = payload.get("tool_response")
+        if isinstance(response, dict):
             usual["tool_response"] = {"output": response.get("llmContent"), **response}
         if (
             payload.get("source") == "clear"

@@ -22,7 +22,8 @@ class OpenCode(Host):
     name = "opencode"
 
     def event(self, payload: Json) -> Event:
-        if isinstance(given := payload.get("tool_input"), dict):
+        given = payload.get("tool_input")
+        if isinstance(given, dict):
             arguments = {_USUAL_NAMES.get(key, key): value for key, value in given.items()}
             payload = payload | {"tool_input": arguments}
         return super().event(payload)

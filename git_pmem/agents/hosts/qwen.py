@@ -19,7 +19,8 @@ class Qwen(Host):
     def event(self, payload: Json) -> Event:
         # `prompt` may hold attached files too, but some real prompts lack `submitted_prompt`.
         usual = {"prompt": payload.get("submitted_prompt") or payload.get("prompt")}
-        if isinstance(response := payload.get("tool_response"), dict):
+        response = payload.get("tool_response")
+        if isinstance(response, dict):
             usual["tool_response"] = {"output": response.get("llmContent"), **response}
         event = super().event(payload | usual)
         if event.kind == PROMPT and not event.prompt.strip():
