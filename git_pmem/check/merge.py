@@ -7,24 +7,19 @@ from git_pmem.entry.layout import (
     FILES,
     LIBRARY,
     MAX_FILE_BYTES,
-    PAGES,
     Stamps,
     holds_entries,
     is_library_file,
 )
 from git_pmem.entry.merge import merge
 from git_pmem.entry.parse import parse
-from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, UnreadableFileError
-from git_pmem.git.history import merge_bases
-from git_pmem.git.merge import merge_text, try_merge
+from git_pmem.git.merge import merge_text
 from git_pmem.git.objects import Objects
 from git_pmem.git.run import Git
 from git_pmem.history.log import common_ancestors
-from git_pmem.rules.findings import Finding
 from git_pmem.store import disk
 from git_pmem.store.folder import Source
-from git_pmem.store.snapshot import Snapshot
 
 _BOTH_CHANGED = "both"
 
@@ -171,40 +166,3 @@ def _read(path: str) -> str:
         return content.decode()
     except UnicodeDecodeError:
         raise PmemError("a version of the file is not UTF-8", hint) from None
-
-
-def rename_conflicts(
-    git: Git, files: MergedFiles, merged: Snapshot, target: str, tip: str
-) -> Iterator[Finding]:
-    folders = [PAGES, LIBRARY] if merged.has_library else [PAGES]
-    folders = [folder for folder in folders if _may_meet_a_rename(files, folder)]
-    trial = try_merge(git, merge_bases(git, target, tip), target, tip) if folders else None
-    if trial is None:
-        return
-    # Such a conflict is in the text, and has a notice of its own.
-    explained = set(files.clean_only_by_entry())
-    for folder in folders:
-        expected = files.stamps(folder)
-        for names in trial.conflicts:
-            is_inside = any(name.startswith(f"{folder}/") for name in names)
-            if is_inside and not explained.issuperset(names):
-                explained.update(names)
-                place = next((name for name in names if name in expected.by_name), names[0])
-                message = "git guesses at renames by likeness, and so the merge would conflict in "
-                yield Finding("rename-conflict", place, 1, message + some_of(sorted({*names}), 5))
-        for name, blob in sorted(trial.blobs.items()):
-            if name in explained or not name.startswith(f"{folder}/"):
-                continue
-            stamp = expected.by_name.get(name)
-            if stamp is None or (
-                isinstance(stamp, str) and expected.can_be_kept(name) and stamp != blob
-            ):
-                message = "git takes this file for a renamed one, and would merge the text of "
-                message += "another into it without a conflict"
-                yield Finding("rename-conflict", name, 1, message)
-
-
-def _may_meet_a_rename(files: MergedFiles, folder: str) -> bool:
-    """Whether both sides change the folder, and a file leaves it."""
-    base, *sides = (source.stamps(folder).by_name for source in (files.base, *files.sides))
-    return base not in sides and any(base.keys() - side.keys() for side in sides)

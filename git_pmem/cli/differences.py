@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from git_pmem.check.code import RelatedEntries
+from git_pmem.check.touched import RelatedEntries
 from git_pmem.cli import output
 from git_pmem.entry.collection import Difference
 from git_pmem.entry.text import some_of, visible

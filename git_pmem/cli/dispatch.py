@@ -63,7 +63,7 @@ def print_summary(
 
 
 def _check(*, in_hook: bool) -> int:
-    from git_pmem.check.commit import check_staged
+    from git_pmem.check.run import check_staged
     from git_pmem.cli.report import judge_commit, say_report
     from git_pmem.store.workspace import Workspace
 

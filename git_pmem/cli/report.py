@@ -1,9 +1,10 @@
 """The forms in which `check` reports."""
 
+import os
 from collections import Counter
 
-from git_pmem.check.commit import check_in_hook
-from git_pmem.check.memory import Report
+from git_pmem.check.report import Report
+from git_pmem.check.run import check_commit, check_framework_run
 from git_pmem.cli import output
 from git_pmem.entry.text import clipped, count, visible
 from git_pmem.rules.findings import ERROR, NOTICE, SEVERITIES, WARNING, Finding
@@ -16,7 +17,12 @@ _ANNOTATIONS = 10  # of each severity: GitHub shows no more for one step
 
 
 def judge_commit() -> Report | None:
-    report, (related, left_out) = check_in_hook(Workspace(is_own=True))
+    """Check what the calling hook is about, and note the entries that a commit touches."""
+    workspace = Workspace(is_own=True)
+    if "GIT_INDEX_FILE" not in os.environ:  # git sets it for a commit; `pre-commit run` does not
+        start, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+        return check_framework_run(workspace, start, tip)
+    report, (related, left_out) = check_commit(workspace)
     for found, (file, *_) in related:
         entry = found.entry
         conclusion = clipped(entry.conclusion, _CONCLUSION_CHARS)
@@ -35,17 +41,17 @@ def say_report(
         return 0
     ok = report.passes(strict=strict)
     if form == "json":
-        output.say_json(report_json(report, ok))
+        output.say_json(_report_json(report, ok))
     elif report.findings or not in_hook:
         if form == "github":
-            say_as_annotations(report)
+            _say_as_annotations(report)
         else:
-            say_as_text(report, is_brief=in_hook)
-        say_totals(report, ok)
+            _say_as_text(report, is_brief=in_hook)
+        _say_totals(report, ok)
     return 0 if ok else 1
 
 
-def say_as_text(report: Report, *, is_brief: bool = False) -> None:
+def _say_as_text(report: Report, *, is_brief: bool = False) -> None:
     seen = Counter[str]()
     for finding in report.findings:
         seen[finding.rule] += finding.severity != ERROR
@@ -62,7 +68,7 @@ def say_as_text(report: Report, *, is_brief: bool = False) -> None:
     _say_plan(report)
 
 
-def say_as_annotations(report: Report) -> None:
+def _say_as_annotations(report: Report) -> None:
     for severity in SEVERITIES:
         findings = [finding for finding in report.findings if finding.severity == severity]
         lines, rest = list(map(annotation, findings[:_ANNOTATIONS])), findings[_ANNOTATIONS:]
@@ -73,7 +79,7 @@ def say_as_annotations(report: Report) -> None:
     _say_plan(report)
 
 
-def say_totals(report: Report, ok: bool) -> None:
+def _say_totals(report: Report, ok: bool) -> None:
     counts = _counts(report.findings)
     if report.old:
         output.say(f"Not listed, since the base has them too: {_counts(report.old)}.")
@@ -93,20 +99,20 @@ def _by_severity(findings: list[Finding]) -> dict[str, int]:
     return {severity: found[severity] for severity in SEVERITIES}
 
 
-def report_json(report: Report, ok: bool) -> dict[str, object]:
+def _report_json(report: Report, ok: bool) -> dict[str, object]:
     keys = ("rule", "severity", "file", "line", "message", "hint")
-    touched = report.touched
-    if touched:
-        related = [{**found.as_json(), "files": files} for found, files in touched.related]
-    else:
-        related = []
-    return {
-        **({"related": related, "related_omitted": touched.left_out} if touched else {}),
-        **({} if report.old is None else {"old": _by_severity(report.old)}),
-        "ok": ok,
-        "findings": [{key: getattr(found, key) for key in keys} for found in report.findings],
-        "plan": [step._asdict() for step in report.plan],
-    }
+    result: dict[str, object] = {}
+    if report.touched:
+        related, left_out = report.touched
+        result["related"] = [{**found.as_json(), "files": files} for found, files in related]
+        result["related_omitted"] = left_out
+    if report.old is not None:
+        result["old"] = _by_severity(report.old)
+    findings = []
+    for finding in report.findings:
+        findings.append({key: getattr(finding, key) for key in keys})
+    plan = [step._asdict() for step in report.plan]
+    return result | {"ok": ok, "findings": findings, "plan": plan}
 
 
 def annotation(finding: Finding) -> str:

@@ -76,7 +76,7 @@ def unread_entries(snapshot: Snapshot) -> int:
 
     The folder may be another tool's, so nothing else is done with it.
     """
-    if snapshot.has_library or not snapshot.source.names(LIBRARY):
+    if snapshot.reads(LIBRARY) or not snapshot.source.names(LIBRARY):
         return 0
     scratch = Snapshot(snapshot.layer, snapshot.source)  # what it cannot read is no finding
     return len(scratch.catalogue_of([], with_library=True).ids)
@@ -118,7 +118,7 @@ def _in_first_worktree(root: str) -> Iterator[Finding]:
 
 def _ignored(project: Snapshot, paths: list[str]) -> Iterator[Finding]:
     paths = memory_among(paths)
-    if not project.has_library:
+    if not project.reads(LIBRARY):
         paths = [path for path in paths if not path.startswith(f"{LIBRARY_PATH}/")]
     if paths:
         message = f"git ignores {some_of(paths, 2)}, so what is there holds in this checkout alone"

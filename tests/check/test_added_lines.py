@@ -146,7 +146,7 @@ def test_a_cell_keeps_its_old_lines(repo):
 
 
 def test_a_file_that_no_rule_covers_is_not_read(repo):
-    start(repo, {"data/rows": "print(1)"})
+    start(repo, {"data/rows": "print(0)"})
     repo.put("data/rows", "print(2)")
     repo.put("src/a", "print(1)")
     repo.git("add", "--all")

@@ -1,8 +1,9 @@
 """Constraints that enforce themselves, and the entries that a change touches."""
 
+import json
+
 import pytest
 
-from git_pmem.agents.main import answer
 from tests.support import ROOT, entry, new_repository
 
 OLD = "".join(f"line {n}\n" for n in range(20)) + "eval(old)\n"
@@ -120,7 +121,7 @@ PATCH = "*** Begin Patch\n*** Update File: src/old.py\n@@\n-line 1\n+{}\n*** End
 def test_an_edit_is_refused_before_it_lands(guarded, tool, arguments, is_refused):
     guarded.put(".gitignore", "ignored.py\n")
     payload = {"hook_event_name": "PreToolUse", "cwd": str(guarded.path), "tool_name": tool}
-    reply = answer(payload | {"tool_input": arguments}, None)
+    reply = guarded.pmem("hook", stdin=json.dumps(payload | {"tool_input": arguments})).stdout
     assert bool(reply) == is_refused == ("Never evaluate input" in str(reply))
 
 

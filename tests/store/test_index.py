@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from git_pmem.check.memory import check_revision, check_working_tree
+from git_pmem.check.run import check_revision, check_working_tree
 from git_pmem.edit.tidy import forget
 from git_pmem.edit.write import write
 from git_pmem.entry.collection import Selection

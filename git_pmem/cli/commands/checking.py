@@ -2,8 +2,14 @@
 
 import click
 
-from git_pmem.check import memory
-from git_pmem.check.commit import check_push, check_replay, check_staged
+from git_pmem.check.run import (
+    check_merge,
+    check_push,
+    check_replay,
+    check_revision,
+    check_staged,
+    check_working_tree,
+)
 from git_pmem.cli import options
 from git_pmem.cli.report import judge_commit, say_report
 from git_pmem.store.layers import PRIVATE
@@ -53,10 +59,7 @@ def check_command(
         )
     if only_new and base is None:
         raise click.UsageError("--new needs --base, to tell what is new")
-    if as_json and form != "text":
-        raise click.UsageError(f"--json and --format {form} are two forms of output; give one")
-    if layer_name == PRIVATE.name and form == "github":
-        raise click.UsageError("nothing private goes into annotations; leave out --format")
+    _require_one_form(form, layer_name, as_json=as_json)
     if push is not None and (rev is None or base is not None):
         raise click.UsageError("--push needs --rev, and takes no --base")
     if push is not None and rev is not None:
@@ -65,21 +68,19 @@ def check_command(
         report = check_replay(Workspace(is_own=True))
     elif hook:
         report = judge_commit()
+    elif base is not None:
+        report = check_merge(Workspace(), base, rev or "HEAD", only_new=only_new)
+    elif staged:
+        report = check_staged(Workspace(is_own=True))
+    elif rev is not None:
+        report = check_revision(Workspace(), rev)
     else:
-        report = _judge(staged, rev, base, layer_name, only_new=only_new)
+        report = check_working_tree(Workspace(), layer_name)
     options.finish(say_report(report, "json" if as_json else form, strict=strict, in_hook=hook))
 
 
-def _judge(
-    staged: bool, rev: str | None, base: str | None, layer_name: str | None, *, only_new: bool
-) -> memory.Report:
-    workspace = Workspace(is_own=staged)
-    if base is not None:
-        from git_pmem.check.pull_request import check_merge
-
-        return check_merge(workspace, base, rev or "HEAD", only_new=only_new)
-    if staged:
-        return check_staged(workspace)
-    if rev is not None:
-        return memory.check_revision(workspace, rev)
-    return memory.check_working_tree(workspace, layer_name=layer_name)
+def _require_one_form(form: str, layer_name: str | None, *, as_json: bool) -> None:
+    if as_json and form != "text":
+        raise click.UsageError(f"--json and --format {form} are two forms of output; give one")
+    if layer_name == PRIVATE.name and form == "github":
+        raise click.UsageError("nothing private goes into annotations; leave out --format")

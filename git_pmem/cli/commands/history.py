@@ -2,7 +2,7 @@
 
 import click
 
-from git_pmem.check.code import touched_by_commits
+from git_pmem.check.touched import touched_by_commits
 from git_pmem.cli import options, output
 from git_pmem.cli.differences import (
     as_markdown,

@@ -4,7 +4,8 @@ import os
 
 import click
 
-from git_pmem.check.memory import check_working_tree, import_hint
+from git_pmem.check.memory import import_hint
+from git_pmem.check.run import check_working_tree
 from git_pmem.cli import options, output
 from git_pmem.entry.text import count, count_entries
 from git_pmem.extras.env import described, save_tools

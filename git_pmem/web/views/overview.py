@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template
 
 from git_pmem.agents.start import start_text
-from git_pmem.check.memory import check_working_tree
+from git_pmem.check.run import check_working_tree
 from git_pmem.extras.notes import load_notes
 from git_pmem.history.log import growth
 from git_pmem.history.versions import removals
