@@ -9,10 +9,13 @@ from git_pmem.edit.tidy import PROMOTE
 from git_pmem.entry.capacity import folded, is_coarsened, was_due_for
 from git_pmem.entry.collection import edited_documents, unknown_id
 from git_pmem.entry.entry import Entry, is_link
-from git_pmem.entry.hints import SEE_THE_LOG, turn_library_on
+from git_pmem.entry.hints import (
+    SEE_THE_LOG,
+    command,
+    turn_library_on,
+)
 from git_pmem.entry.layout import PAGES, SOUL, is_library_file
 from git_pmem.entry.pages import page_file, page_name
-from git_pmem.entry.text import shell_word
 from git_pmem.errors import PmemError
 from git_pmem.history.log import partial_history, project_at
 from git_pmem.history.versions import (
@@ -75,7 +78,7 @@ def source_in(workspace: Workspace, revision: str, name: str, is_exact: bool) ->
             version = _stored(then, subject)
             if version:
                 return RestoreSource(version, is_chosen=True, is_exact=is_exact)
-    hint = f"run `git pmem log {shell_word(name)}` or `page log` for the commits that have it"
+    hint = f"run `{command('log', name)}` or `page log` for the commits that have it"
     raise PmemError(f"{revision} has no entry '{name}', and no such page", hint)
 
 

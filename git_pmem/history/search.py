@@ -2,7 +2,7 @@
 
 from git_pmem.entry.collection import located_in
 from git_pmem.entry.entry import is_link
-from git_pmem.entry.text import shell_word
+from git_pmem.entry.hints import command
 from git_pmem.git.objects import open_objects
 from git_pmem.history.log import events
 from git_pmem.recall.read import Found, HistoryMatch, Hit, Passage
@@ -25,12 +25,11 @@ def searchable_history(workspace: Workspace, now: Snapshot) -> list[Extra]:
         if lost or entry.id not in seen:
             # `--from` would also take back a later conclusion.
             if not current or current.says_same_as(entry):
-                source = f" --from {commit.id[:12]}"
+                source = [commit.id[:12]]
             else:
-                source = ""
-            past = HistoryMatch(
-                commit.id, f"git pmem restore {shell_word(entry.id)}{source} --apply"
-            )
+                source = []
+            restore = command("restore", entry.id, from_=source, apply=True)
+            past = HistoryMatch(commit.id, str(restore))
             text = Text("", "\n".join(lost)) if entry.id in seen else entry_text(entry)
             corpus.append((Hit(Found(version, now.layer), past=past), text))
         seen.setdefault(entry.id, set()).update(entry.details)

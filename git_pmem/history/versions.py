@@ -10,10 +10,10 @@ from git_pmem.edit.tidy import PROMOTE
 from git_pmem.edit.write import read_only_error
 from git_pmem.entry.collection import Difference, Located, differences_by_copy, located_in
 from git_pmem.entry.entry import Entry, blob_id
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import FILES, FOLDER, PAGES, SOUL, holds_entries, is_page
 from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import parse
-from git_pmem.entry.text import shell_word
 from git_pmem.errors import PmemError, UnknownIdError, UnreadableFileError
 from git_pmem.git.history import Commit, commits_touching
 from git_pmem.git.objects import find_commit, open_objects
@@ -297,11 +297,12 @@ def explain_unknown_id(
 def _other_meaning(workspace: Workspace, name: str) -> str:
     """A hint, if it is a page's name or was lately forgotten. Git's history is too slow to ask."""
     for now in every_layer(workspace):
-        layer, words = now.layer, f"{now.layer.flag} {shell_word(name)}"
+        layer = now.layer
         if name in map(page_name, now.page_files):
-            return f"that is a page, which `git pmem page read{words}` shows"
+            return f"that is a page, which `{command('page read', name, layer=layer)}` shows"
         if _was_removed(layer, Subject(name, is_entry=True)):
-            return f"it was removed from the {layer.name} layer; run `git pmem restore{words}`"
+            restore = command("restore", name, layer=layer)
+            return f"it was removed from the {layer.name} layer; run `{restore}`"
     return ""
 
 

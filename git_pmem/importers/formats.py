@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from git_pmem.entry.text import shell_word
+from git_pmem.entry.hints import command
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import find_root
 from git_pmem.git.run import is_link
@@ -45,8 +45,8 @@ def read_source(name: str, path: Path, layer: Layer) -> SourceContent:
 def _wrong_format(path: Path, named: str, seeming: str | None) -> PmemError:
     if seeming is None:
         return PmemError(f"{path} is JSON, not {named}", f"the formats are {', '.join(FORMATS)}")
-    command = f"git pmem import {seeming} {shell_word(str(path))}"
-    return PmemError(f"{path} is in the format {seeming}, not {named}", f"run `{command}`")
+    again = command("import", seeming, str(path))
+    return PmemError(f"{path} is in the format {seeming}, not {named}", f"run `{again}`")
 
 
 def _refuse_link_out_of_clone(path: Path) -> None:

@@ -15,7 +15,6 @@ from git_pmem.entry.parse import split_lines
 from git_pmem.entry.paths import exclusions, is_exclusion, is_left_out, overlapping, plain_path
 from git_pmem.errors import UsageError
 from git_pmem.recall.read import Found, Hit, Passage
-from git_pmem.recall.summary import split_by_start_text
 from git_pmem.recall.ties import Scorer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.words.ranking import (
@@ -238,6 +237,8 @@ def choices(snapshots: Sequence[Snapshot]) -> Choices:
 
 
 def _cards(snapshots: Sequence[Snapshot], chosen: Snapshot, part: str) -> Sequence[Card]:
+    from git_pmem.recall.summary import split_by_start_text  # a search never needs it
+
     if not part:
         return chosen.catalogue.cards
     divided = split_by_start_text(snapshots, chosen)

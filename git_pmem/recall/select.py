@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from git_pmem.entry.briefing import AnnotatedEntry, brief
 from git_pmem.entry.entry import Entry
-from git_pmem.entry.text import checksum, count, escape, shell_word
+from git_pmem.entry.hints import command
+from git_pmem.entry.text import checksum, count, escape
 from git_pmem.recall.read import Found, Hit, checked
 from git_pmem.recall.ties import FEW, Scorer, Signal, Ties, identifier_ties, symbol_ties
 from git_pmem.store import events
@@ -287,9 +288,8 @@ class Selector:
         untold = sum(self._is_new(Choice(position, is_whole=False)) for position in rules)
         if not untold:
             return ""
-        options = " ".join(f"--path {shell_word(path)}" for path in paths)
-        command = f"git pmem read --kind constraint --status active {options}"
-        return escape(f"(Left out: {count(untold, 'more constraint')}. Run `{command}`.)") + "\n"
+        read = command("read", kind="constraint", status="active", path=paths)
+        return escape(f"(Left out: {count(untold, 'more constraint')}. Run `{read}`.)") + "\n"
 
 
 def recall(

@@ -115,7 +115,7 @@ def init_command(
         for remark in second_memory_warnings(layer):
             output.message(*remark)
     if form == "core" and Snapshot(layer).has_library:
-        hint = f"`git pmem config{layer.flag} library false` turns it off"
+        hint = f"`{command('config', 'library', 'false', layer=layer)}` turns it off"
         warn("this memory already has the library, and keeps it", hint)
     if as_json:
         changes, to_do = git.changes + agents.changes, git.to_do + agents.to_do

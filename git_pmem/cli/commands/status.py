@@ -7,6 +7,7 @@ import click
 from git_pmem.check.memory import import_hint
 from git_pmem.check.run import check_working_tree
 from git_pmem.cli import options, output
+from git_pmem.entry.hints import command
 from git_pmem.entry.text import count, count_entries
 from git_pmem.extras.env import described, save_tools
 from git_pmem.extras.env_probes import probe
@@ -55,7 +56,7 @@ def _say_holdings(snapshot: Snapshot, report: Status) -> None:
 
 def _say_attention(workspace: Workspace, snapshot: Snapshot, found: list[Finding]) -> None:
     layer, limits, size = snapshot.layer, snapshot.config.limits, snapshot.core.size
-    check = f"`git pmem check{layer.flag}`"
+    check = f"`{command('check', layer=layer)}`"
     lines = [f"{gap.message}; {gap.hint}" for gap in found]
     access = workspace.agents
     if not access.may_write:
@@ -100,8 +101,8 @@ def _say_next_step(snapshot: Snapshot, report: Status, found: list[Finding]) -> 
     if hint := import_hint(snapshot):
         output.message("hint", hint)
     if not report.entries and not found:
-        command = f'git pmem write{snapshot.layer.flag} ID "What is true"'
-        output.message("hint", f"add an entry with `{command}`")
+        write = command("write", "ID", layer=snapshot.layer)
+        output.message("hint", f'add an entry with `{write} "What is true"`')
 
 
 def _row(label: str, used: int, limit: int) -> str:
@@ -184,5 +185,5 @@ def _warn(snapshot: Snapshot) -> None:
         output.message("warning", complaint)
     if excess := snapshot.core.size.excess_over(snapshot.config.limits.ceiling):
         output.message(
-            "warning", f"the memory has {excess}", f"run `git pmem check{snapshot.layer.flag}`"
+            "warning", f"the memory has {excess}", f"run `{command('check', layer=snapshot.layer)}`"
         )

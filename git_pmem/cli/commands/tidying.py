@@ -18,6 +18,7 @@ from git_pmem.edit.tidy import (
 )
 from git_pmem.entry.collection import Selection
 from git_pmem.entry.draft import parse_date
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import FOLDER, LIBRARY, LIBRARY_PATH, memory_file
 from git_pmem.entry.text import clipped, count_entries
 from git_pmem.store.workspace import Workspace
@@ -111,7 +112,7 @@ def compact_command(apply: bool, layer_name: str | None, as_json: bool) -> None:
         output.message("hint", library_advice(layer))
     if not is_at_target:
         means = "moving entries" if after.has_library else "dropping details"
-        hint = f"`git pmem check{layer.flag}` says what else to do"
+        hint = f"`{command('check', layer=layer)}` says what else to do"
         output.message("note", f"{means} does not reach the target", hint)
     say_remarks(ignored_files(outcome))
     if outcome.texts and not apply:
