@@ -135,8 +135,8 @@ def _waiting(
 
 def _rules_naming(segment: Segment, files: Set[str]) -> set[int]:
     rows: set[int] = set()
-    for name in files:
-        rows.update(segment.batch.queues.get(name, ()))
+    for name in segment.batch.queues.keys() & files:
+        rows.update(segment.batch.queues[name])
     return rows
 
 

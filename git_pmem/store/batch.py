@@ -4,7 +4,6 @@ A column costs nothing until it is used, so a prompt pays only for the few that 
 also why the index keeps columns: reading 10,000 entries one by one would take longer than a prompt.
 """
 
-import marshal
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -98,14 +97,6 @@ class Batch:
             if card.status == "active":
                 rows.setdefault(card.area, []).append(row)
         return rows
-
-    @Column
-    def _packed_cards(self) -> list[bytes]:
-        return [marshal.dumps(tuple(card)) for card in self._cards]
-
-    @Column
-    def _packed_claims(self) -> list[bytes]:
-        return [marshal.dumps(tuple(Batch.claims(self, row))) for row in range(len(self.ids))]
 
     @Column
     def paths(self) -> dict[str, list[int]]:

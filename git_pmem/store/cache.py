@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS memos (name TEXT, key TEXT, value BLOB, UNIQUE (name,
 """
 _CHECKSUM_BYTES = 4
 _MAX_ANSWERS = 500_000
-_SINGLE_READS = 1_000  # after so many, reading the whole memo is quicker
+_ROWS_PER_QUERY = 10  # that can be read in the time that one more query takes
 
 
 class Cache(Database):
@@ -66,6 +66,7 @@ class Memo:
         self._answers: dict[Hashable, Any] = {}
         self._changed: dict[Hashable, Any] = {}
         self._all_rows: dict[str, bytes] | None = None
+        self._size: int | None = None
 
     def get(self, key: Hashable) -> Any:
         """Return the answer, or None."""
@@ -104,7 +105,12 @@ class Memo:
             self._cache.write(insert)
 
     def _read(self, key: str) -> bytes | None:
-        if len(self._answers) < _SINGLE_READS:
+        """Ask for rows one by one, until reading the whole memo would have been as quick."""
+        asked = len(self._answers)
+        if self._size is None and asked >= _ROWS_PER_QUERY:
+            rows = self._cache.read("SELECT count(*) FROM memos WHERE name = ?", [self._name])
+            self._size = rows[0][0] if rows else 0
+        if self._size is None or asked * _ROWS_PER_QUERY < self._size:
             query = "SELECT value FROM memos WHERE name = ? AND key = ?"
             rows = self._cache.read(query, [self._name, key])
             return rows[0][0] if rows else None

@@ -34,6 +34,7 @@ Reader = Callable[[list[str]], dict[str, Document]]
 
 WORTH_SAVING = 8  # files
 _BATCH_FILES = 2_000  # so that a first run that is cut off has still made progress
+_PIECE_ROWS = 50  # cards and claims are large and few are wanted, so they are saved in pieces
 _TERMS_PER_QUERY = 400
 _MENTION = "@"  # sets a mention apart from a term
 _AFTER_ALL_TERMS = b"\xff"
@@ -168,6 +169,7 @@ class SavedBatch(Batch):
         self._cache = cache
         self._read = read
         self._unpacked_cards: dict[int, Card] = {}
+        self._pieces: dict[tuple[str, int], list[bytes] | None] = {}
 
     def saved_column(self, name: str) -> Any:
         query = "SELECT value FROM columns WHERE batch = ? AND name = ?"
@@ -176,13 +178,15 @@ class SavedBatch(Batch):
 
     def card(self, row: int) -> Card:
         if row not in self._unpacked_cards:
-            self._unpacked_cards[row] = Card(*marshal.loads(self._packed_cards[row]))
+            fields = self._fields("cards", row)
+            self._unpacked_cards[row] = Card(*fields) if fields else super().card(row)
         return self._unpacked_cards[row]
 
     def claims(self, row: int) -> "Claims":
         from git_pmem.entry.claims import Claims  # only an assessment needs them
 
-        return Claims(*marshal.loads(self._packed_claims[row]))
+        fields = self._fields("claims", row)
+        return Claims(*fields) if fields else super().claims(row)
 
     def occurrences(self, wanted: Set[str]) -> Mapping[str, "Occurrences"]:
         postings = self._postings(list(wanted))
@@ -217,6 +221,14 @@ class SavedBatch(Batch):
             remaining = by_file.get(file) or located_in({file: parse(_STAND_IN)})
             rows.append(remaining.pop())
         return rows
+
+    def _fields(self, column: str, row: int) -> Any:
+        """Return one row of a column that is saved in pieces, or None if that is damaged."""
+        start = row - row % _PIECE_ROWS
+        if (column, start) not in self._pieces:
+            self._pieces[column, start] = self.saved_column(f"{column} {start}")
+        piece = self._pieces[column, start]
+        return piece and marshal.loads(piece[row - start])
 
     def _delete(self, connection: Connection) -> None:
         connection.execute("UPDATE batches SET stamps = NULL WHERE id = ?", [self.number])
@@ -271,11 +283,15 @@ def _delete_retired(connection: Connection) -> None:
 
 
 def _column_rows(batch: Batch, number: int, *, with_terms: bool) -> list[tuple[int, str, bytes]]:
-    rows = []
+    values = {}
     for name in COLUMNS:
         if name != "files" and (with_terms or name != "lengths"):
-            rows.append((number, name, seal(getattr(batch, name), f"{number} {name}")))
-    return rows
+            values[name] = getattr(batch, name)
+    for start in range(0, len(batch.files), _PIECE_ROWS):
+        piece = range(start, min(start + _PIECE_ROWS, len(batch.files)))
+        values[f"cards {start}"] = [marshal.dumps(tuple(batch.card(row))) for row in piece]
+        values[f"claims {start}"] = [marshal.dumps(tuple(batch.claims(row))) for row in piece]
+    return [(number, name, seal(value, f"{number} {name}")) for name, value in values.items()]
 
 
 def _posting_rows(batch: Batch, number: int, *, with_terms: bool) -> list[tuple[int, bytes, bytes]]:
