@@ -20,7 +20,6 @@ from git_pmem.entry.collection import Card, Located
 from git_pmem.entry.entry import Entry, is_link
 from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError, UnreadableFileError
-from git_pmem.freshness import code as symbols
 from git_pmem.freshness.assessment import (
     AGED,
     CHANGED,
@@ -34,11 +33,13 @@ from git_pmem.freshness.assessment import (
 )
 from git_pmem.freshness.code import (
     Checkout,
-    NameFinder,
+    Definitions,
     UnknownError,
     definition_digests,
+    in_files,
     require_time,
 )
+from git_pmem.freshness.names import NameFinder, anywhere
 from git_pmem.freshness.renames import Renames
 from git_pmem.freshness.timeline import Timeline
 from git_pmem.git import files
@@ -158,12 +159,14 @@ class _Assessor:
         for check, name in elsewhere:
             if Sign(GONE, name=name) not in check.signs:
                 with check.unchecked_on_failure():
-                    found = symbols.anywhere(self._checkout, self._finder, name, check.paths)
+                    found = anywhere(self._checkout, self._finder, name, check.paths)
                     self._compare_definition(check, name, found)
 
     def _ignored_paths(self, checks: list[_Check]) -> set[str]:
         """The missing paths that git ignores. Other checkouts may well have them."""
-        paths = {path for check in checks for path, _ in check.claims.cited}
+        paths: set[str] = set()
+        for check in checks:
+            paths.update(path for path, _ in check.claims.cited)
         absent = sorted(path for path in paths if not self._checkout.disk.has(path))
         with suppress(PmemError):
             if absent and self._checkout.is_repository:
@@ -174,7 +177,8 @@ class _Assessor:
         path = citation.path
         if not self._checkout.has(path):
             path = self._renames.destination(path)
-            if not path and (digests := check.claims.digests.get(str(citation))):
+            digests = check.claims.digests.get(str(citation))
+            if not path and digests:
                 path = self._renames.by_content(citation, digests)
         if not path and citation.path in ignored:
             raise UnknownError(f"git ignores {citation.path}, and this checkout lacks it")
@@ -209,7 +213,8 @@ class _Assessor:
         if not digests:
             return now
         if cited and lines:
-            if found := lines.find(cited, digests):
+            found = lines.find(cited, digests)
+            if found:
                 return now if found == cited else now._replace(place=spelled_lines(found))
             if name in check.recovered and is_converted(checkout.git, now.path):
                 raise UnknownError(f"the lines of {now.path} could not be compared")
@@ -221,7 +226,8 @@ class _Assessor:
     def _check_near(self, check: _Check, symbol: str) -> bool:
         """Compare a definition that takes no search to find, and return whether there was one."""
         checkout, digests = self._checkout, check.claims.digests.get(symbol, [])
-        if found := symbols.in_files(checkout, symbol, check.paths):
+        found = in_files(checkout, symbol, check.paths)
+        if found:
             self._compare_definition(check, symbol, found)
             return True
         last_file = checkout.lasting.get(("defined", symbol, *check.paths, *digests))
@@ -229,7 +235,7 @@ class _Assessor:
             last_file and set(digests).intersection(checkout.definitions(last_file, symbol))
         )
 
-    def _compare_definition(self, check: _Check, symbol: str, found: symbols.Definitions) -> None:
+    def _compare_definition(self, check: _Check, symbol: str, found: Definitions) -> None:
         def digest_of(earlier: bytes) -> str | None:
             digests = definition_digests(earlier, symbol)
             return digests[0] if len(digests) == 1 else None
@@ -265,10 +271,13 @@ class _Assessor:
         commit = self._first_commit(check, name, cites_alike)
         if commit in checkout.shallow_ends:
             raise UnknownError("this clone lacks the history to compare with")
-        if commit and (digest := checkout.lasting.remember(("digest", commit, file, name), find)):
-            check.recovered[name] = digest
-            return [digest]
-        return []
+        if not commit:
+            return []
+        digest = checkout.lasting.remember(("digest", commit, file, name), find)
+        if not digest:
+            return []
+        check.recovered[name] = digest
+        return [digest]
 
     def _check_wording(self, check: _Check) -> None:
         """Evidence without digests has aged if someone has since edited the conclusion by hand."""
@@ -282,7 +291,7 @@ class _Assessor:
         finder, wanted = self._finder, {}
         for check in checks:
             wanted[check] = {*map(symbol_word, check.claims.symbols), *check.claims.named}
-        seen = finder.seen_again(name for names in wanted.values() for name in names)
+        seen = finder.seen_again(set[str]().union(*wanted.values()))
         unseen, suspects = {}, {}
         for check, names in wanted.items():
             unseen[check] = names - seen
@@ -303,7 +312,7 @@ class _Assessor:
 
         # Only now does it matter whether any other name is there.
         doubtful = [check for check in checks if check.seems_all_gone]
-        finder.search({name for check in doubtful for name in unseen[check]})
+        finder.search(set[str]().union(*[unseen[check] for check in doubtful]))
         for check in doubtful:
             check.has_something_left = not all(map(finder.is_absent, unseen[check]))
 
@@ -332,7 +341,8 @@ class _Assessor:
             mentioned = names.difference(map(symbol_word, check.claims.symbols))
             for name in sorted(filter(finder.is_absent, mentioned)):
                 with suppress(PmemError):
-                    if commit := self._first_commit(check, "", _says_as_much):
+                    commit = self._first_commit(check, "", _says_as_much)
+                    if commit:
                         absent.append((check, commit, name))
                         if finder.was_in(commit, name) is None:
                             unknown.setdefault(commit, set()).add(name)

@@ -1,6 +1,6 @@
 """Bringing an entry's links and digests up to date with the code."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 
 from git_pmem.entry.claims import (
@@ -20,10 +20,10 @@ from git_pmem.entry.collection import Located
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.paths import fixed_part, is_exclusion, split_path, tied_paths
 from git_pmem.errors import PmemError
-from git_pmem.freshness import code
 from git_pmem.freshness.assess import assess
 from git_pmem.freshness.assessment import AGED, CHANGED, GONE, MISSING, MOVED, Assessment, Sign
-from git_pmem.freshness.code import Checkout, NameFinder
+from git_pmem.freshness.code import Checkout, Definitions, in_files
+from git_pmem.freshness.names import NameFinder, anywhere
 from git_pmem.git.files import decoded_source, source_text
 from git_pmem.git.objects import earlier_versions
 from git_pmem.git.run import Git
@@ -60,20 +60,22 @@ def mends_for(entry: Entry, assessment: Assessment, git: Git, *, is_confirmed: b
             mends = {old: new for old, new in mends.items() if not old.startswith("path: ")}
         else:  # `!` paths that were left alone would tie it to every other file
             mends |= {f"path: {value}": "" for value in entry.values("path")}
-    return mends | dict(_followed_exclusions(entry, assessment))
+    return mends | _followed_exclusions(entry, assessment)
 
 
 def mended(entry: Entry, mends: Mends) -> Entry:
     """Return the entry with its links changed. A digest goes along with its citation."""
-    digests = digests_of(entry)
+    stored = digests_of(entry)
+    digests = dict(stored)
     for old, new in mends.items():
-        old_name, new_name = (str(Citation(*split_path(d[len("path: ") :]))) for d in (old, new))
-        if old.startswith("path: ") and new and old_name in digests_of(entry):
-            digests[new_name] = digests_of(entry)[old_name]
-    details = (mends.get(detail, detail) for detail in entry.details)
-    return with_digests(
-        entry._replace(details=tuple(dict.fromkeys(filter(None, details)))), digests
-    )
+        if new and old.startswith("path: ") and _cited_by(old) in stored:
+            digests[_cited_by(new)] = stored[_cited_by(old)]
+    details = []
+    for detail in entry.details:
+        replacement = mends.get(detail, detail)
+        if replacement and replacement not in details:
+            details.append(replacement)
+    return with_digests(entry._replace(details=tuple(details)), digests)
 
 
 def followed(entry: Entry, assessment: Assessment, git: Git) -> Entry:
@@ -108,7 +110,8 @@ def then_and_now(
     with closing(earlier_versions(git, sign.citation.path)) as versions:
         for content in versions:
             text = decoded_source(content)
-            if found := FileLines(text).find(cited, digests):
+            found = FileLines(text).find(cited, digests)
+            if found:
                 earlier = text.removesuffix("\n").split("\n")
                 then = earlier[found.start - 1 : found.stop - 1]
                 now = likeliest_range(earlier, found, lines)
@@ -116,19 +119,6 @@ def then_and_now(
     if now == cited:
         return then, sign.now
     return then, sign.now._replace(place=spelled_lines(now) if now else "")
-
-
-def _followed_exclusions(entry: Entry, assessment: Assessment) -> Iterator[tuple[str, str]]:
-    """Return the `!` paths that must follow a moved folder.
-
-    A `!` path goes along with the folder that it is in.
-    """
-    for sign in assessment.of(MOVED):
-        if sign.citation and sign.now:
-            old, new = fixed_part(sign.citation.path), fixed_part(sign.now.path)
-            for value in filter(is_exclusion, entry.values("path")):
-                if (path := split_path(value)[0]).startswith(f"!{old}/") and old != new:
-                    yield f"path: {value}", f"path: !{new}{path.removeprefix(f'!{old}')}"
 
 
 def stamped(layer: Layer, pairs: Sequence[tuple[Located | None, Entry]]) -> list[Entry]:
@@ -147,10 +137,10 @@ def stamped(layer: Layer, pairs: Sequence[tuple[Located | None, Entry]]) -> list
                 if kind != SYMBOL:
                     digest = checkout.digest(Citation(*split_path(name)))
                     own[name] = [digest] if digest else []
-                elif found := code.in_files(checkout, name, tied_paths(entry)):
-                    own[name] = _single(found)
-                else:
-                    own[name] = []
+                    continue
+                found = in_files(checkout, name, tied_paths(entry))
+                own[name] = _single(found)
+                if not found:
                     elsewhere.append((own, name, tied_paths(entry)))
             entries.append(entry)
             digests.append(own)
@@ -159,8 +149,26 @@ def stamped(layer: Layer, pairs: Sequence[tuple[Located | None, Entry]]) -> list
         finder.search({symbol_word(name) for _, name, _ in elsewhere})
         for own, name, paths in elsewhere:
             with suppress(PmemError):  # not all of the code is here, so it gets none
-                own[name] = _single(code.anywhere(checkout, finder, name, paths))
+                own[name] = _single(anywhere(checkout, finder, name, paths))
     return list(map(with_digests, entries, digests))
+
+
+def _cited_by(detail: str) -> str:
+    return str(Citation(*split_path(detail.removeprefix("path: "))))
+
+
+def _followed_exclusions(entry: Entry, assessment: Assessment) -> dict[str, str]:
+    """A `!` path goes along with the folder that it is in."""
+    mends = {}
+    for sign in assessment.of(MOVED):
+        if not sign.citation or not sign.now:
+            continue
+        old, new = fixed_part(sign.citation.path), fixed_part(sign.now.path)
+        for value in entry.values("path"):
+            path = split_path(value)[0]
+            if is_exclusion(value) and path.startswith(f"!{old}/") and old != new:
+                mends[f"path: {value}"] = f"path: !{new}{path.removeprefix(f'!{old}')}"
+    return mends
 
 
 def _kept_and_due(old: Entry | None, new: Entry) -> tuple[dict[str, list[str]], dict[str, str]]:
@@ -190,5 +198,5 @@ def _has_new_evidence(old: Entry, new: Entry) -> bool:
     return not set(new.values("verified")) <= set(old.values("verified"))
 
 
-def _single(found: code.Definitions) -> list[str]:
+def _single(found: Definitions) -> list[str]:
     return [found[0][1]] if len(found) == 1 else []

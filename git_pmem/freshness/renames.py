@@ -23,13 +23,13 @@ from git_pmem.store.cache import Memo
 
 
 class Renames:
+    """Follows paths through the commits of a timeline, and then through git's index."""
+
     def __init__(self, checkout: Checkout, timeline: Timeline) -> None:
         self._checkout, self._timeline = checkout, timeline
 
     def destination(self, path: str) -> str:
-        """Return where a missing path has moved to, or an empty string if it was deleted or never
-        there.
-        """
+        """Return where a missing path has moved to. Empty if it was deleted, or never there."""
         found = self.last_place(path)
         if found and self._checkout.has(found):
             return found
@@ -73,10 +73,7 @@ class Renames:
         return "" if path == start else path
 
     def _of_folder(self, pattern: str) -> str:
-        """Return where a folder has moved to.
-
-        A folder, or a glob's, has moved to where most of its files went.
-        """
+        """A folder, or a glob's, has moved to where most of its files went."""
         folder, votes = fixed_part(pattern), Counter[str]()
         for old in sorted({*self._timeline.deletions, *self._staged}):
             if old.startswith(f"{folder}/") and covers(pattern, old):
@@ -99,21 +96,26 @@ class Renames:
         return self._checkout.lasting.remember(("renames", commit), find)
 
 
-def _departures(commit: Commit) -> dict[str, str]:
-    """Each file that left its path, and where it went, if anywhere."""
-    touches = (touch for touch in commit.touches if touch.renamed_to or touch.after is None)
-    return {touch.path: touch.renamed_to or "" for touch in touches}
-
-
 def moved_paths(git: Git, paths: Collection[str], files: Sequence[str]) -> dict[str, str]:
     """Return the new place of each linked path that has moved, for a reader of `files`."""
     disk, found = Disk(git.directory), dict(_renamed(git, paths))
     stems = tuple(f"{splitext(file)[0]}." for file in files)
     for path in paths:
-        is_candidate = path.startswith(stems) and path not in found and not disk.has(path)
-        if is_candidate and (new := _with_other_suffix(git, path)):
+        if not path.startswith(stems) or path in found or disk.has(path):
+            continue
+        new = _with_other_suffix(git, path)
+        if new:
             found[path] = new
     return {old: new for old, new in found.items() if not disk.has(old)}
+
+
+def _departures(commit: Commit) -> dict[str, str]:
+    """Each file that left its path, and where it went, if anywhere."""
+    departures = {}
+    for touch in commit.touches:
+        if touch.renamed_to or touch.after is None:
+            departures[touch.path] = touch.renamed_to or ""
+    return departures
 
 
 def _renamed(git: Git, paths: Collection[str]) -> dict[str, str]:

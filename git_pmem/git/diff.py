@@ -89,7 +89,8 @@ def folder_versions(git: Git, commits: Sequence[str], folder: str) -> dict[str, 
 
 
 def _small_files(git: Git, files: Sequence[ChangedFile]) -> Iterator[str]:
-    ids = [oid for file in files for oid in (file.old_id, file.new_id) if oid]
+    ids = [file.old_id for file in files if file.old_id]
+    ids += [file.new_id for file in files if file.new_id]
     sizes = dict(zip(ids, object_sizes(git, ids), strict=True))
     left = _MAX_DIFFED_BYTES
     for file in files:
@@ -113,7 +114,8 @@ def _parse(output: bytes) -> Iterator[tuple[str, str]]:
         file = _file(header.rpartition(b"\n+++ ")[2])
         if file and has_hunks and b"\0" not in part:
             lines = decode(hunks).split("\n")[1:]
-            removed, added = ([text[1:] for text in lines if text[:1] == sign] for sign in "-+")
+            removed = [text[1:] for text in lines if text.startswith("-")]
+            added = [text[1:] for text in lines if text.startswith("+")]
             yield file, "\n".join(removed + added)
 
 

@@ -242,9 +242,13 @@ def _ignoring(git: Git, paths: Sequence[str]) -> list[tuple[str, str, str]]:
     """Each path that is ignored, with the place and the pattern of its rule."""
     request = "".join(f"{path}\0" for path in paths).encode()
     command = ("check-ignore", "-z", "--verbose", "--no-index", "--stdin")
-    fields = iter(records(git.begin(*command, stdin=request)()))
-    rows = zip(fields, fields, fields, fields, strict=True)
-    return [(path, f"{file}:{n}", rule) for file, n, rule, path in rows if not rule.startswith("!")]
+    fields = records(git.begin(*command, stdin=request)())
+    ignored = []
+    for start in range(0, len(fields), 4):
+        file, line, rule, path = fields[start : start + 4]
+        if not rule.startswith("!"):
+            ignored.append((path, f"{file}:{line}", rule))
+    return ignored
 
 
 def is_tracked(git: Git, paths: Sequence[str]) -> bool:

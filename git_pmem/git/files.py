@@ -44,7 +44,8 @@ def decoded_source(content: bytes) -> str:
 
 def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
     """A text file of any size, in UTF-8 and cut between lines. Raises if it cannot be read."""
-    if (place := _regular_file(root, path)) is None:
+    place = _regular_file(root, path)
+    if place is None:
         return
     with open(place, "rb") as file:
         chunk = file.read(_CHUNK_BYTES)
@@ -61,7 +62,8 @@ def chunks_on_disk(root: str, path: str) -> Iterator[bytes]:
 
 def file_content(root: str, path: str) -> bytes | None:
     with suppress(OSError):
-        if (place := _regular_file(root, path)) and os.path.getsize(place) <= MAX_FILE_BYTES:
+        place = _regular_file(root, path)
+        if place and os.path.getsize(place) <= MAX_FILE_BYTES:
             with open(place, "rb") as file:
                 return file.read()
     return None

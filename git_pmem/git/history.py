@@ -46,12 +46,12 @@ class Commit(NamedTuple):
 def commits_touching(
     git: Git, tip: str, paths: Collection[str], walk: str = "--full-history"
 ) -> list[Commit]:
-    """Yield the commits that change these paths, the newest first.
+    """Return the commits that change these paths, the newest first.
 
     A merge counts only for files that differ from those of every parent.
     """
     options = (walk, "--date-order", "--no-renames", "-c")
-    return list(parse_raw(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
+    return list(_parse_raw(git.text(*_LOG, *_HEADER, *options, tip, "--", *_literal(paths))))
 
 
 def commits_since(git: Git, tip: str, day: str, earlier_tip: str | None) -> set[str]:
@@ -113,39 +113,6 @@ def is_shallow(git: Git) -> bool:
     return git.text("rev-parse", "--is-shallow-repository") == "true"
 
 
-def _literal(paths: Collection[str]) -> list[str]:
-    """Return the paths as literal pathspecs, or none if they are too many for a command line.
-
-    The callers match them again.
-    """
-    is_unlimited = "." in paths or sum(map(len, paths)) > 20_000
-    if is_unlimited:
-        return []
-    return [f":(top,literal){path}" for path in paths]
-
-
-def parse_raw(listing: str) -> Iterator[Commit]:
-    fields = (field.lstrip("\n") for field in records(listing))
-    commit = None
-    for field in fields:
-        if commit and field.startswith(":"):
-            *columns, status = field.lstrip(":").split()
-            half = len(columns) // 2
-            modes = [int(mode, 8) for mode in columns[:half]]
-            items = [
-                Blob(m, oid) if m else None for m, oid in zip(modes, columns[half:], strict=True)
-            ]
-            path, renamed_to = next(fields), next(fields) if status.startswith("R") else None
-            commit.touches.append(Touch(path, items[:-1], items[-1], renamed_to))
-        elif field:
-            if commit:
-                yield commit
-            commit_id, date, author = f"{field}  ".split(" ", 2)
-            commit = Commit(commit_id, date, author.strip(), [])
-    if commit:
-        yield commit
-
-
 def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
     """The commits, the newest first. Git stops when the caller does."""
     with git.start("rev-list", tip, "--") as listing:
@@ -160,15 +127,12 @@ def stretches(git: Git, tip: str) -> Generator[list[str], None, None]:
 
 
 def changes_in(git: Git, commits: Collection[str], *, with_renames: bool = False) -> list[Commit]:
-    """Yield what each commit changed.
-
-    A merge has what differs from every parent.
-    """
+    """Return what each commit changed. A merge has what differs from every parent."""
     options = ("--stdin", "--root", "--always", "-r", "--format=%H")
     kind = "-M" if with_renames else "--no-renames"
     merges = () if with_renames else ("-c",)
     requests = "".join(f"{commit}\n" for commit in commits).encode()
-    return list(parse_raw(git.text("diff-tree", *options, kind, *merges, *RAW, stdin=requests)))
+    return list(_parse_raw(git.text("diff-tree", *options, kind, *merges, *RAW, stdin=requests)))
 
 
 def steps_between(git: Git, commits: Sequence[str]) -> Iterator[Commit]:
@@ -177,7 +141,7 @@ def steps_between(git: Git, commits: Sequence[str]) -> Iterator[Commit]:
     for start in range(0, len(commits) - 1, _STEPS):
         pairs = pairwise(commits[start : start + _STEPS + 1])
         requests = "".join(f"{new} {old}\n" for old, new in pairs).encode()  # as commit and parent
-        yield from parse_raw(git.text("diff-tree", *options, stdin=requests))
+        yield from _parse_raw(git.text("diff-tree", *options, stdin=requests))
 
 
 def uncommitted_changes(git: Git, head: str) -> Commit:
@@ -203,4 +167,37 @@ def present_when_added(git: Git, path: str, others: Sequence[str]) -> set[str]:
 
 
 def _as_commit(listing: str) -> Commit:
-    return next(parse_raw(f"-\0{listing}"))
+    return next(_parse_raw(f"-\0{listing}"))
+
+
+def _literal(paths: Collection[str]) -> list[str]:
+    """Return the paths as literal pathspecs, or none if they are too many for a command line.
+
+    The callers match them again.
+    """
+    is_unlimited = "." in paths or sum(map(len, paths)) > 20_000
+    if is_unlimited:
+        return []
+    return [f":(top,literal){path}" for path in paths]
+
+
+def _parse_raw(listing: str) -> Iterator[Commit]:
+    fields = (field.lstrip("\n") for field in records(listing))
+    commit = None
+    for field in fields:
+        if commit and field.startswith(":"):
+            *columns, status = field.lstrip(":").split()
+            half = len(columns) // 2
+            items = []
+            for mode, oid in zip(columns[:half], columns[half:], strict=True):
+                items.append(Blob(int(mode, 8), oid) if int(mode, 8) else None)
+            path = next(fields)
+            renamed_to = next(fields) if status.startswith("R") else None
+            commit.touches.append(Touch(path, items[:-1], items[-1], renamed_to))
+        elif field:
+            if commit:
+                yield commit
+            commit_id, date, author = f"{field}  ".split(" ", 2)
+            commit = Commit(commit_id, date, author.strip(), [])
+    if commit:
+        yield commit

@@ -230,11 +230,13 @@ def merge_heads(git: Git) -> list[str]:
     named = [name.removeprefix("GITHEAD_") for name in os.environ if name.startswith("GITHEAD_")]
     with suppress(OSError), open(os.path.join(git_directory(git.directory), "MERGE_HEAD")) as file:
         named += file.read().split()
-    return [commit for name in dict.fromkeys(named) if (commit := find_commit(git, name))]
+    commits = [find_commit(git, name) for name in dict.fromkeys(named)]
+    return [commit for commit in commits if commit]
 
 
 def require_commit(git: Git, revision: str) -> str:
-    if commit := find_commit(git, revision):
+    commit = find_commit(git, revision)
+    if commit:
         return commit
     raise PmemError(
         f"'{revision}' names no commit in this clone",

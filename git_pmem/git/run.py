@@ -152,7 +152,9 @@ def records(output: str | None) -> list[str]:
 
 
 def _command(program: str, directory: str, arguments: tuple[str, ...]) -> list[str]:
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    settings = []
+    for setting in _SETTINGS:
+        settings += ["-c", setting]
     return [program, "-C", directory, *settings, *arguments]
 
 

@@ -39,7 +39,8 @@ class TrackedFiles:
         files.items = self.items.copy()
         for name, item in changes.items():
             files.items.pop(name, None)
-            files.items.update({name: item} if item else {})
+            if item:
+                files.items[name] = item
         return files
 
     def read(self, name: str, at_most: int = -1) -> bytes | None:

@@ -41,14 +41,15 @@ def with_lines(workspace: Workspace, hits: list[AnyHit]) -> list[AnyHit]:
 
     History is read without line numbers, so they are found for the few hits that are shown.
     """
+    placed: list[AnyHit] = []
     with open_objects(workspace.git_here) as objects:
-
-        def placed(hit: AnyHit) -> AnyHit:
-            if hit.past is None or isinstance(hit.found, Passage):
-                return hit
-            then, found = Snapshot(workspace.project, objects.files(hit.past.commit)), hit.found
+        for hit in hits:
+            found = hit.found
+            if hit.past is None or isinstance(found, Passage):
+                placed.append(hit)
+                continue
+            then = Snapshot(workspace.project, objects.files(hit.past.commit))
             located = located_in({found.located.file: then.document(found.located.file)})
             copies = [each for each in located if each.entry.id == found.entry.id]
-            return hit._replace(found=Found(copies[-1], found.layer))
-
-        return list(map(placed, hits))
+            placed.append(hit._replace(found=Found(copies[-1], found.layer)))
+    return placed
