@@ -82,10 +82,13 @@ class MergedFiles:
         return ours if theirs == base else theirs
 
     def stamps(self, folder: str) -> Stamps:
-        listings, stamps = [source.stamps(folder).by_name for source in self._sources], {}
+        listings = [source.stamps(folder).by_name for source in self._sources]
+        stamps = {}
         for name in (listings[1].keys() | listings[2].keys()) - set(self._renames.values()):
-            places = (at for _, at in self._places(name))
-            base, ours, theirs = (each.get(at) for each, at in zip(listings, places, strict=True))
+            versions = []
+            for listing, (_, place) in zip(listings, self._places(name), strict=True):
+                versions.append(listing.get(place))
+            base, ours, theirs = versions
             if base == ours:
                 stamp = theirs
             elif theirs in (base, ours):
@@ -126,7 +129,8 @@ class MergedFiles:
             by_ids = {_ids(self.base, name): name for name in left}
             if left:
                 for name in sorted(moved.keys() - base.keys() - other.keys()):
-                    if (ids := _ids(mover, name)) and ids in by_ids:
+                    ids = _ids(mover, name)
+                    if ids and ids in by_ids:
                         renames[name] = by_ids.pop(ids)
         return renames
 
@@ -134,7 +138,11 @@ class MergedFiles:
         """Where the base and each side have the file."""
         if name not in self._renames:
             return [(source, name) for source in self._sources]
-        return [(s, name if _attempt(s, name) else self._renames[name]) for s in self._sources]
+        places = []
+        for source in self._sources:
+            has_new_name = _attempt(source, name)
+            places.append((source, name if has_new_name else self._renames[name]))
+        return places
 
     def _versions(self, name: str) -> list[bytes | str | None]:
         return [_attempt(source, at) for source, at in self._places(name)]

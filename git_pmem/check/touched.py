@@ -74,9 +74,11 @@ def touched_entries(
     by_file = {file: closest([by_path[file], by_code[file]]) for file in files}
     related = []
     for position in islice(corpus.best_first({at: scorer.scores[at] for at in tied}), at_most):
-        strengths = {
-            file: ties[position].strength for file, ties in by_file.items() if position in ties
-        }
-        if found := scorer.found(position):
+        strengths = {}
+        for file, ties in by_file.items():
+            if position in ties:
+                strengths[file] = ties[position].strength
+        found = scorer.found(position)
+        if found:
             related.append(Related(found, sorted(strengths, key=lambda file: -strengths[file])))
     return RelatedEntries(related, len(tied[at_most:]))

@@ -30,10 +30,10 @@ def check_document(name: str, document: Document) -> Iterator[Finding]:
         if not is_canonical(block):
             yield Finding("not-canonical", name, block.line, f"{entry} is not in canonical form")
             if not any(check_text(name, block.text)):  # its lines may say more once joined
-                yield from (f._replace(line=block.line) for f in check_text(name, block.entry.text))
-        yield from (
-            Finding("bad-pattern", name, block.line, f) for f in pattern_faults(block.entry)
-        )
+                for finding in check_text(name, block.entry.text):
+                    yield finding._replace(line=block.line)
+        for fault in pattern_faults(block.entry):
+            yield Finding("bad-pattern", name, block.line, fault)
         if len(block.entry.conclusion) > MAX_CONCLUSION_CHARS:
             message = f"{entry} has a conclusion over {MAX_CONCLUSION_CHARS:,} characters"
             yield Finding("long-conclusion", name, block.line, message)
@@ -44,9 +44,11 @@ def check_text(name: str, text: str) -> Iterator[Finding]:
     if not find_hidden(text) and not any(map(may_hold_credential, {text, unescape(text)})):
         return
     for number, line in enumerate(split_lines(text), start=1):
-        if credential := find_credential(line) or find_credential(unescape(line)):
+        credential = find_credential(line) or find_credential(unescape(line))
+        if credential:
             yield Finding("credential", name, number, f"this line seems to hold {credential}")
-        if hidden := find_hidden(line):
+        hidden = find_hidden(line)
+        if hidden:
             yield Finding("hidden-character", name, number, f"this line holds {hidden}")
 
 
@@ -54,38 +56,17 @@ def check_names(names: Collection[str]) -> Iterator[Finding]:
     listing = "\n".join(names)
     if may_hold_credential(listing):
         for name in names:
-            if credential := find_credential(name):
+            credential = find_credential(name)
+            if credential:
                 yield Finding("credential", name, 1, f"the file's name seems to hold {credential}")
     folded = unicodedata.normalize("NFC", listing).casefold().split("\n")
     firsts: dict[str, str] = {}
     if len({*folded}) < len(names):
         for name, key in zip(names, folded, strict=True):
-            if (first := firsts.setdefault(key, name)) != name:
+            first = firsts.setdefault(key, name)
+            if first != name:
                 message = f"its name differs from {first} only in case or Unicode form"
                 yield Finding("name-clash", name, 1, message)
-
-
-def _free_form(name: str, document: Document) -> Iterator[Finding]:
-    if name not in FILES and not document.entries and not document.problems:
-        if document.text.strip():
-            yield Finding("free-form", name, 1, "this file holds no entry, so no agent gets it")
-        return
-    if any(p.hidden_ids for p in document.problems):
-        return
-    lines = _prose_lines(document)
-    if bullets := [number for number, line in lines if bullet_text(line) and not line[0].isspace()]:
-        message = f"no agent gets {count(len(bullets), 'plain bullet')} in this file"
-        yield Finding("free-form", name, bullets[0], message, amount=len(bullets))
-
-
-def _prose_lines(document: Document) -> Iterator[tuple[int, str]]:
-    """Yield the lines of prose with their numbers, leaving out code, comments and near misses."""
-    near_misses = {problem.line for problem in document.problems}
-    for block in (block for block in document.blocks if block.entry is None):
-        lines = split_lines(block.text)
-        verbatim = {n for span in verbatim_spans(lines) for n in range(span.start, span.end)}
-        numbered = ((block.line + n, line) for n, line in enumerate(lines) if n not in verbatim)
-        yield from (each for each in numbered if each[0] not in near_misses)
 
 
 def missing_paths(cards: Sequence[Card], missing: Container[str]) -> Iterator[Finding]:
@@ -97,8 +78,10 @@ def missing_paths(cards: Sequence[Card], missing: Container[str]) -> Iterator[Fi
 
 
 def over_ceiling(core: Core, limits: Limits, remedy: str = "") -> Iterator[Finding]:
-    if excess := core.size.excess_over(limits.ceiling):
-        name, whole = fullest_first(core)[0], "core" if limits.has_library else "memory"
+    excess = core.size.excess_over(limits.ceiling)
+    if excess:
+        name = fullest_first(core)[0]
+        whole = "core" if limits.has_library else "memory"
         message = f"the {whole} has {excess}; this file has {core.sizes[name].chars:,} characters"
         remedy = remedy or "follow the tidy-up plan, then stage the result"
         chars, size_in_bytes = core.size
@@ -125,7 +108,8 @@ def dangling_links(cards: Sequence[Card], is_known: Callable[[str], bool]) -> It
 def duplicate_ids(cards: Sequence[Card]) -> Iterator[Finding]:
     firsts: dict[str, Card] = {}
     for copy in cards:
-        if (first := firsts.setdefault(copy.id, copy)) is copy:
+        first = firsts.setdefault(copy.id, copy)
+        if first is copy:
             continue
         message = f"the id '{copy.id}' is already used at {first.file}:{first.line}"
         hint = "rename one, or delete it in an editor"
@@ -164,10 +148,43 @@ def admit_entry(entry: Entry, previous: Entry | None = None) -> None:
 
 
 def admit_text(line: str, where: str) -> None:
-    if credential := find_credential(line) or find_credential(unescape(line)):
+    credential = find_credential(line) or find_credential(unescape(line))
+    if credential:
         raise PmemError(
             f"{where} seems to hold {credential}",
             f"say where it is kept instead; if it is harmless, add {ALLOW_MARKER} to the line",
         )
-    if hidden := find_hidden(line):
+    hidden = find_hidden(line)
+    if hidden:
         raise PmemError(f"{where} holds {hidden}", "write it again as plain UTF-8 text")
+
+
+def _free_form(name: str, document: Document) -> Iterator[Finding]:
+    if name not in FILES and not document.entries and not document.problems:
+        if document.text.strip():
+            yield Finding("free-form", name, 1, "this file holds no entry, so no agent gets it")
+        return
+    if any(p.hidden_ids for p in document.problems):
+        return
+    bullets = []
+    for number, line in _prose_lines(document):
+        if bullet_text(line) and not line[0].isspace():
+            bullets.append(number)
+    if bullets:
+        message = f"no agent gets {count(len(bullets), 'plain bullet')} in this file"
+        yield Finding("free-form", name, bullets[0], message, amount=len(bullets))
+
+
+def _prose_lines(document: Document) -> Iterator[tuple[int, str]]:
+    """Yield the lines of prose with their numbers, leaving out code, comments and near misses."""
+    near_misses = {problem.line for problem in document.problems}
+    for block in document.blocks:
+        if block.entry:
+            continue
+        lines = split_lines(block.text)
+        verbatim: set[int] = set()
+        for span in verbatim_spans(lines):
+            verbatim.update(range(span.start, span.end))
+        for index, line in enumerate(lines):
+            if index not in verbatim and block.line + index not in near_misses:
+                yield block.line + index, line
