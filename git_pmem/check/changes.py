@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from git_pmem.check.states import NOT_IN_CLONE, Change, Changes, Merge
 from git_pmem.entry.collection import Located
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import CONFIG, FILES, FOLDER, LIBRARY
 from git_pmem.entry.paths import excluded_paths, tied_paths
 from git_pmem.entry.text import count, shell_word, some_of
@@ -98,7 +99,7 @@ def moved_and_changed(change: Change) -> Iterator[Finding]:
                 continue
             what = "edits it" if changed else "removes it"
             message = f"one side moves '{entry_id}' from {old.file} to here, and the other {what}"
-            forget = f"if it should go, run `git pmem forget --id {shell_word(entry_id)} --apply`"
+            forget = f"if it should go, run `{command('forget', id=entry_id, apply=True)}`"
             carry = f"carry the edit over to this file, and drop the copy in {old.file}"
             yield Finding("moved-and-changed", new.file, 1, message, carry if changed else forget)
 

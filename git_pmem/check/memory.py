@@ -8,6 +8,7 @@ from git_pmem.check.links import is_known
 from git_pmem.check.report import Report, in_order, report_of
 from git_pmem.check.states import Change, OnDisk
 from git_pmem.edit.write import OVERRIDES, is_override
+from git_pmem.entry.hints import command
 from git_pmem.entry.layout import (
     CONFIG,
     FILES,
@@ -87,7 +88,7 @@ def hidden_by_accident(change: Change) -> Iterator[Finding]:
             if entry_id not in project.catalogue or first_with(shared[:number], entry_id):
                 continue
             own = project.catalogue.copies(entry_id)[0]
-            forget = f"run `git pmem forget {shell_word(entry_id)} --apply` to use that one"
+            forget = f"run `{command('forget', entry_id, apply=True)}` to use that one"
             if not own.entry.is_live:
                 message = f"'{entry_id}' is retired, and still hides the entry of that id in {name}"
                 yield Finding("hides-shared", own.file, own.line, message, forget)
