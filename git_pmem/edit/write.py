@@ -150,8 +150,10 @@ def written(outcome: Outcome, entry_id: str) -> Written:
 
 
 def check_hash(draft: Draft, current: Entry | None) -> None:
+    if draft.if_hash is None:
+        return
     expected = current.hash if current else ABSENT
-    if draft.if_hash is None or draft.if_hash.strip().lower() == expected:
+    if draft.if_hash.strip().lower() == expected:
         return
     if draft.if_hash == ABSENT:
         raise StaleWriteError(f"there is already an entry '{draft.id}'", "choose another id")
