@@ -27,7 +27,6 @@ from git_pmem.git.files import (
 )
 from git_pmem.git.run import Git, GitError
 from git_pmem.rules.findings import Finding
-from git_pmem.store.gate import library_count
 from git_pmem.store.layers import holds_memory
 from git_pmem.store.settings import MAX_ENTRIES
 from git_pmem.store.snapshot import Snapshot, not_checked_out, shared_memories
@@ -210,5 +209,7 @@ def _nested(root: str, paths: list[str]) -> Iterator[Finding]:
 
 
 def _library(snapshot: Snapshot) -> LibraryStatus:
+    from git_pmem.store.gate import library_count  # the start text needs no gate
+
     chars = sum(chars for _, chars in snapshot.catalogue.library_sizes())
     return LibraryStatus(library_count(snapshot), chars, snapshot.config[MAX_ENTRIES])
