@@ -150,7 +150,8 @@ def file_names(entry_id: str) -> Iterator[str]:
         yield f"{LIBRARY}/{stem}.md"
     stem += "--" + blob_id(entry_id.encode(errors="replace"))[:8]
     yield f"{LIBRARY}/{stem}.md"
-    yield from (f"{LIBRARY}/{stem}-{number}.md" for number in count(2))
+    for number in count(2):
+        yield f"{LIBRARY}/{stem}-{number}.md"
 
 
 class LibraryNames:
@@ -289,7 +290,7 @@ def _forget_active(entries: list[Entry], needed: int, layer: Target | None) -> l
             saves += len(entry.text)
     ids = list(dict.fromkeys(entry.id for entry in chosen))
     forget = command("forget", layer=layer, id=ids, apply=True)
-    lost = ", ".join(
-        f'{entry.id} "{clipped(entry.conclusion, _CONCLUSION_CHARS)}"' for entry in chosen
-    )
-    return [TidyStep(str(forget), saves, f"removes {lost}")]
+    lost = []
+    for entry in chosen:
+        lost.append(f'{entry.id} "{clipped(entry.conclusion, _CONCLUSION_CHARS)}"')
+    return [TidyStep(str(forget), saves, f"removes {', '.join(lost)}")]

@@ -27,7 +27,8 @@ class Citation(NamedTuple):
     @property
     def lines(self) -> range | None:
         """Counted from 1. In `:12:5`, the second number is a column."""
-        if not (match := re.match(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?", self.place)):
+        match = re.match(r"(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?", self.place)
+        if not match:
             return None
         first, last = sorted((int(match[1]), int(match[2] or match[1])))
         return range(max(first, 1), last + 1)

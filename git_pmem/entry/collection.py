@@ -325,8 +325,9 @@ class Difference(NamedTuple):
 
 
 def differences(old: Mapping[str, Located], new: Mapping[str, Located]) -> Iterator[Difference]:
-    ids: Iterable[str] = {entry_id for entry_id, _ in old.items() ^ new.items()}
-    return (Difference(old.get(entry_id), new.get(entry_id)) for entry_id in sorted(ids))
+    ids = {entry_id for entry_id, _ in old.items() ^ new.items()}
+    for entry_id in sorted(ids):
+        yield Difference(old.get(entry_id), new.get(entry_id))
 
 
 def differences_by_copy(old: Iterable[Located], new: Iterable[Located]) -> Iterator[Difference]:

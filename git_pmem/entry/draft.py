@@ -106,12 +106,13 @@ def labelled(label: str, values: Iterable[str]) -> tuple[str, ...]:
 
     A ban keeps its spaces for now, so that the write can say that they go.
     """
-    details = tuple(
-        f"{label}: {value if label in BAN_LABELS else one_line(value)}" for value in values
-    )
+    details = []
+    for value in values:
+        text = value if label in BAN_LABELS else one_line(value)
+        details.append(f"{label}: {text}")
     if any(one_line(detail) == f"{label}:" for detail in details):
         raise PmemError(f"the value for '{label}' is empty", "give it some text, or leave it out")
-    return details
+    return tuple(details)
 
 
 def trimmed_bans(draft: Draft) -> Iterator[tuple[str, str]]:

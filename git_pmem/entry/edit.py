@@ -211,7 +211,7 @@ def without_block(text: str, markers: Markers) -> str:
 
 
 def _find(text: str, markers: Markers) -> re.Match[str] | None:
-    start, end = (rf"^ *{re.escape(marker)}[ \t]*(?:\r?\n|\Z)" for marker in markers)
+    start, end = [rf"^ *{re.escape(marker)}[ \t]*(?:\r?\n|\Z)" for marker in markers]
     counts = [text.count(marker) for marker in markers]
     if counts == [0, 0]:
         return None

@@ -23,44 +23,38 @@ class Label(NamedTuple):
 
 PLAIN = Label("", worth=0)
 LESSON = 3  # from this worth up, a detail goes only when no aside is left
-LABELS = {
-    label.name: label
-    for label in (
-        Label("symptom", "What went wrong, as it showed.", worth=3),
-        Label("observed", "Something that you saw for yourself.", worth=2),
-        Label("hypothesis", "A guess that is not yet tested.", worth=1),
-        Label("ruled-out", "A guess that proved wrong.", worth=5, urgency=3),
-        Label("tried", "An attempt that failed, and why.", worth=6, urgency=5),
-        Label("cause", "The root cause.", worth=7, urgency=4),
-        Label("change", "What was changed.", worth=4, urgency=2),
-        Label("verified", "The evidence that the conclusion holds.", urgency=1, is_link=True),
-        Label(
-            "path",
-            "A file, folder or glob that it is tied to.",
-            urgency=-1,
-            is_link=True,
-            names_code=True,
-            is_bare=True,
-        ),
-        Label(
-            "symbol",
-            "A name in the code that it is tied to.",
-            urgency=-1,
-            is_link=True,
-            names_code=True,
-            is_heading=True,
-        ),
-        Label(
-            "tag", "A word to find it by.", urgency=-1, is_link=True, is_heading=True, is_bare=True
-        ),
-        Label("forbid", "Text that no added line may hold.", urgency=6, names_code=True),
-        Label(
-            "forbid-regex", "A pattern that no added line may match.", urgency=6, names_code=True
-        ),
-        Label("superseded-by", is_link=True),
-        Label("digest", is_link=True, names_code=True),
-    )
-}
+_ALL_LABELS = (
+    Label("symptom", "What went wrong, as it showed.", worth=3),
+    Label("observed", "Something that you saw for yourself.", worth=2),
+    Label("hypothesis", "A guess that is not yet tested.", worth=1),
+    Label("ruled-out", "A guess that proved wrong.", worth=5, urgency=3),
+    Label("tried", "An attempt that failed, and why.", worth=6, urgency=5),
+    Label("cause", "The root cause.", worth=7, urgency=4),
+    Label("change", "What was changed.", worth=4, urgency=2),
+    Label("verified", "The evidence that the conclusion holds.", urgency=1, is_link=True),
+    Label(
+        "path",
+        "A file, folder or glob that it is tied to.",
+        urgency=-1,
+        is_link=True,
+        names_code=True,
+        is_bare=True,
+    ),
+    Label(
+        "symbol",
+        "A name in the code that it is tied to.",
+        urgency=-1,
+        is_link=True,
+        names_code=True,
+        is_heading=True,
+    ),
+    Label("tag", "A word to find it by.", urgency=-1, is_link=True, is_heading=True, is_bare=True),
+    Label("forbid", "Text that no added line may hold.", urgency=6, names_code=True),
+    Label("forbid-regex", "A pattern that no added line may match.", urgency=6, names_code=True),
+    Label("superseded-by", is_link=True),
+    Label("digest", is_link=True, names_code=True),
+)
+LABELS = {label.name: label for label in _ALL_LABELS}
 BAN_LABELS = ("forbid", "forbid-regex")
 WRITABLE_LABELS = {name: label.meaning for name, label in LABELS.items() if label.meaning}
 

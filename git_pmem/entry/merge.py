@@ -124,7 +124,7 @@ def merge_outlines(
 ) -> list[str | Clash]:
     """The merged outline, with each of the `kept` tokens once and no other."""
     merged, _ = text("".join(base), "".join(ours), "".join(theirs), _MARKER_SIZE)
-    clean, *hunks = (split_lines(part) for part in _MARKER.split(merged))
+    clean, *hunks = [split_lines(part) for part in _MARKER.split(merged)]
     lines, clashes = clean, {}
     for start in range(0, len(hunks), 4):
         our_part, base_part, their_part, clean = hunks[start : start + 4]
@@ -228,13 +228,18 @@ def merge(base: str, ours: str, theirs: str, merge_text: TextMerge, marker_size:
         result = _settle(*blocks, newline=newline)
         if result:
             settled[key] = result
-    old, our, their = (version.outline for version in versions)
+    old, our, their = [version.outline for version in versions]
     outline = merge_outlines(old, our, their, settled.keys(), merge_text)
-    parts = [part if isinstance(part, Clash) else settled.get(part, part) for part in outline]
+    has_clash = False
     text = pick(*(document.bom for document in documents))
-    for part in parts:
-        text += part.marked(marker_size, newline) if isinstance(part, Clash) else part
-    if any(isinstance(part, Clash) for part in parts):
+    for line in outline:
+        part = line if isinstance(line, Clash) else settled.get(line, line)
+        if isinstance(part, Clash):
+            has_clash = True
+            text += part.marked(marker_size, newline)
+        else:
+            text += part
+    if has_clash:
         return Merged(text, False)
     intended = _entries_of(outline, settled)
     merged, sides = parse(text), _with_attached(documents[1]) | _with_attached(documents[2])
@@ -274,7 +279,7 @@ def _entries_of(outline: list[str | Clash], settled: dict[str, str | Clash]) -> 
 
 def _settle(*blocks: Block | None, newline: str) -> str | Clash:
     """The entry's text, which is empty if it is gone."""
-    base, ours, theirs = (block.text if block else "" for block in blocks)
+    base, ours, theirs = [block.text if block else "" for block in blocks]
     try:
         entry = merge_entry(*(block and block.entry for block in blocks))
     except ConflictError:

@@ -194,9 +194,11 @@ class _Parser:
         self.problems: list[Problem] = []
         self._lines = lines
         self._verbatim = {span.start: span for span in verbatim_spans(lines)}
-        self._conflict_ends = [
-            index for index, line in enumerate(lines) if is_conflict_marker(line, CONFLICT_END)
-        ][::-1]
+        self._conflict_ends: list[int] = []
+        for index, line in enumerate(lines):
+            if is_conflict_marker(line, CONFLICT_END):
+                self._conflict_ends.append(index)
+        self._conflict_ends.reverse()
         self._prose_start = 0
 
     def run(self) -> None:

@@ -138,8 +138,12 @@ def readings(pattern: str) -> tuple[str, ...]:
     """Each alternative of its braces, and itself, since a name may really have braces."""
     if "{" not in pattern or len(pattern) > MAX_PATH_CHARS:
         return (pattern,)
-    spelled = (each.removeprefix("./").rstrip("/") for each in alternatives(pattern))
-    return tuple(dict.fromkeys([*filter(None, spelled), pattern]))
+    paths = []
+    for alternative in alternatives(pattern):
+        path = alternative.removeprefix("./").rstrip("/")
+        if path:
+            paths.append(path)
+    return tuple(dict.fromkeys([*paths, pattern]))
 
 
 def _has_wildcard(path: str) -> bool:
@@ -238,7 +242,10 @@ class FileSet:
             if rarest is None or len(rarest) > _FEW_FILES:
                 rarest = min(map(self._having, pieces), key=len, default=range(len(self._files)))
             numbers = rarest
-        return (file for file in map(self._files.__getitem__, numbers) if _covers(pattern, file))
+        for number in numbers:
+            file = self._files[number]
+            if _covers(pattern, file):
+                yield file
 
     def _having(self, piece: str) -> Sequence[int]:
         if not _has_wildcard(piece):
@@ -297,7 +304,7 @@ def overlapping(
 
 
 def leaves_repository(path: str) -> bool:
-    return any(
-        each.startswith(("/", "~")) or ":/" in each or ".." in each.split("/") or "\0" in each
-        for each in readings(path)
-    )
+    for each in readings(path):
+        if each.startswith(("/", "~")) or ":/" in each or ".." in each.split("/") or "\0" in each:
+            return True
+    return False

@@ -9,11 +9,14 @@ _TAGS = r"\U000e0000-\U000e007f"
 _SURROGATES = r"\ud800-\udfff"
 _HIDDEN = _CONTROLS + _BIDI_OVERRIDES + _TAGS + _SURROGATES
 
+
+def _flag(region: str) -> str:
+    tags = "".join(chr(0xE0000 + ord(letter)) for letter in region)
+    return f"\U0001f3f4{tags}\U000e007f"
+
+
 # The flags of England, Scotland and Wales are the only emoji spelled with tag characters.
-_FLAGS = "|".join(
-    "\U0001f3f4" + "".join(chr(0xE0000 + ord(letter)) for letter in region) + "\U000e007f"
-    for region in ("gbeng", "gbsct", "gbwls")
-)
+_FLAGS = "|".join(_flag(region) for region in ("gbeng", "gbsct", "gbwls"))
 
 
 def find_hidden(text: str) -> str | None:
