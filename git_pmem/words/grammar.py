@@ -299,8 +299,12 @@ def _words_in_hiragana(run: re.Match[str]) -> str:
     first, *rest = re.split(_any_of(_JAPANESE), run[0])
     if run.string[: run.start()][-1:].isalnum():  # it starts with that word's ending or particle
         first = first[1:]
-    words = (each.rstrip(_JAPANESE_PARTICLES).lstrip("をはがのにで") for each in (first, *rest))
-    return " ".join(["", *(word for word in words if len(word) >= _SHORTEST_IN_HIRAGANA), ""])
+    words = []
+    for piece in (first, *rest):
+        word = piece.rstrip(_JAPANESE_PARTICLES).lstrip("をはがのにで")
+        if len(word) >= _SHORTEST_IN_HIRAGANA:
+            words.append(word)
+    return " ".join(["", *words, ""])
 
 
 def _korean_stem(word: str) -> str:

@@ -142,8 +142,12 @@ def _names_a_cause(error: str, line: str) -> bool:
 def _plain_lines(output: str) -> list[str]:
     if "\x1b" in output:
         output = re.sub(_COLOUR, "", output)
-    lines = (line.strip()[:_MAX_LINE_CHARS] for line in output.splitlines())
-    return [line for line in lines if line]
+    lines = []
+    for line in output.splitlines():
+        text = line.strip()
+        if text:
+            lines.append(text[:_MAX_LINE_CHARS])
+    return lines
 
 
 def _is_routine(line: str) -> bool:

@@ -136,7 +136,7 @@ class Ranking:
 
     def terms_at(self, position: Position) -> dict[str, int]:
         """Each term that matched, and how many texts have it."""
-        matched = (term for term, found in self._counts.items() if position in found)
+        matched = [term for term, found in self._counts.items() if position in found]
         return {term: self.holders[term] for term in sorted(matched)}
 
     def positions_of(self, term: str) -> list[Position]:
@@ -298,7 +298,8 @@ def _identifiers(prompt: str) -> set[str]:
         if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
             found = terms(word)
             names |= {term for term in found if term.startswith(WHOLE) or len(found) == 1}
-            if len(in_small_letters := terms(word.lower())) == 1:
+            in_small_letters = terms(word.lower())
+            if len(in_small_letters) == 1:
                 names.update(in_small_letters)
     return names
 

@@ -41,7 +41,9 @@ def find_similar(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, S
     first_new = len(cards)
     cards += [card for card in new if card.is_live]
     claims = [_claim(card.conclusion) for card in cards]
-    commonness = Counter(word for claim in claims for word in claim.words)
+    commonness = Counter[str]()
+    for claim in claims:
+        commonness.update(claim.words)
     earlier: dict[str, list[int]] = {}
     found = {}
     for number, claim in enumerate(claims):
@@ -51,10 +53,13 @@ def find_similar(new: Iterable[Card], known: Iterable[Card] = ()) -> dict[str, S
             if number >= first_new:
                 others.update(earlier.get(word, [])[-_COMPARED_BY_WORD:])
             earlier.setdefault(word, []).append(number)
-        rivals = (n for n in others if cards[n].id != cards[number].id)
-        similarity, best = max(
-            ((_dice(claim.words, claims[n].words), n) for n in rivals), default=(0, 0)
-        )
+        similarity, best = 0.0, 0
+        for other in sorted(others):
+            if cards[other].id == cards[number].id:
+                continue
+            overlap = _dice(claim.words, claims[other].words)
+            if overlap >= similarity:  # of equals, the latest
+                similarity, best = overlap, other
         if similarity >= _NEARLY:
             found[cards[number].id] = Similarity(cards[best].id, _are_opposed(claim, claims[best]))
     return found

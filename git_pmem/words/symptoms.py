@@ -87,11 +87,11 @@ def quoting(phrases: Iterable[tuple[Position, list[str]]], lines: Sequence[str])
         shared = said.intersection(words)
         return len(shared) >= max(2, _QUOTED * len(words)) and bool(shared - usual)
 
-    return {
-        position
-        for position, words in phrases
-        if is_said(words, everywhere) and any(is_said(words, window) for window in windows)
-    }
+    quoted = set()
+    for position, words in phrases:
+        if is_said(words, everywhere) and any(is_said(words, window) for window in windows):
+            quoted.add(position)
+    return quoted
 
 
 def is_recognisable(symptom: str) -> bool:
@@ -185,12 +185,17 @@ def _is_plain(word: str) -> bool:
     if not all(names) or sum(map(str.isdigit, word)) > 8:
         return False
     # Random letters change case often, and come in pairs that words lack.
-    syllables = [each for name in names if name for each in re.findall(_SYLLABLES, name[1])]
+    syllables: list[str] = []
+    for name in names:
+        if name:
+            syllables += re.findall(_SYLLABLES, name[1])
     letters = sum(map(len, syllables))
     if letters <= _SHORT_WORD and len(syllables) == len(names):
         return True
     if max(map(len, syllables)) > _LONG_WORD or letters < 3 * (2 * len(syllables) - len(names)) / 2:
         return False
-    pairs = [pair for each in syllables for pair in pairwise(each.lower())]
+    pairs: list[tuple[str, str]] = []
+    for syllable in syllables:
+        pairs += pairwise(syllable.lower())
     odd = sum(second not in _FOLLOWERS[first] for first, second in pairs)
     return odd <= 1 + (len(pairs) // 12 if len(names) > 1 else 0)

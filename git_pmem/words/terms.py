@@ -145,7 +145,10 @@ def terms(text: str) -> list[str]:
         words = _WORD.findall(text)
     else:
         words = re.findall(_FOLDED_WORD, text)
-    return [term for word in words for term in _word_terms(word)]
+    found: list[str] = []
+    for word in words:
+        found += _word_terms(word)
+    return found
 
 
 def is_character(term: str) -> bool:
@@ -190,8 +193,12 @@ def _word_terms(word: str) -> tuple[str, ...]:
         found.append(WHOLE + "".join(parts))
     if "/" in word or "." in word:  # each name in a path is an identifier too
         names = dict.fromkeys([*word.split("/"), *word.replace("/", ".").split(".")])
-        inner = (_PART.findall(name) for name in names if name != word)
-        found += [WHOLE + "".join(each).lower() for each in inner if len(each) > 1]
+        for name in names:
+            if name == word:
+                continue
+            name_parts = _PART.findall(name)
+            if len(name_parts) > 1:
+                found.append(WHOLE + "".join(name_parts).lower())
     if len(parts) > 1 and word != word.lower():  # WebSocket is also written websocket
         found += [term for term in _word_terms(word.lower()) if term not in found]
     return tuple(found)
