@@ -170,8 +170,11 @@ def edited_config(git: Git, text: str, key: str, value: str | None) -> str:
 
 
 def _values(listing: str | None) -> dict[str, str]:
-    pairs = (record.partition("\n") for record in records(listing))
-    return {key: value if has_value else "true" for key, has_value, value in pairs}
+    values = {}
+    for record in records(listing):
+        key, has_value, value = record.partition("\n")
+        values[key] = value if has_value else "true"
+    return values
 
 
 def with_comment_kept(before: str, after: str, key: str) -> str:
@@ -218,8 +221,10 @@ def merge_drivers(git: Git, paths: Sequence[str]) -> dict[str, str]:
 def is_converted(git: Git, path: str) -> bool:
     """Whether a filter or an encoding makes the file on disk differ from what git stores."""
     answer = git.begin("check-attr", "-z", "filter", "working-tree-encoding", "--", path)
-    values = (value.upper() for value in records(answer())[2::3])
-    return any(not value.startswith(("UNSPECIFIED", "UNSET", "UTF-")) for value in values)
+    for value in records(answer())[2::3]:
+        if not value.upper().startswith(("UNSPECIFIED", "UNSET", "UTF-")):
+            return True
+    return False
 
 
 def is_ignored(git: Git, path: str) -> bool:

@@ -182,6 +182,7 @@ def _literal(paths: Collection[str]) -> list[str]:
 
 
 def _parse_raw(listing: str) -> Iterator[Commit]:
+    # An iterator, since a change takes its paths from the fields that follow it.
     fields = (field.lstrip("\n") for field in records(listing))
     commit = None
     for field in fields:

@@ -31,7 +31,8 @@ def merge_text(git: Git, base: str, ours: str, theirs: str, marker_size: int) ->
     with tempfile.TemporaryDirectory() as scratch:
         arguments = ["merge-file", "--stdout", "--diff3", f"--marker-size={marker_size}"]
         for label, text in (("ours", ours), ("base", base), ("theirs", theirs)):
-            with open(path := os.path.join(scratch, label), "wb") as file:
+            path = os.path.join(scratch, label)
+            with open(path, "wb") as file:
                 file.write(text.encode())
             arguments += ["-L", label, path]
         conflicts, output = git.run(*arguments, ok=range(128))
@@ -149,7 +150,8 @@ def current_replay(git: Git) -> Replay | None:
 def _ends_of_rebase(git: Git) -> tuple[str | None, str | None]:
     """Return the branch as it was before the rebase, and the commit that it is put on."""
     for backend in ("rebase-merge", "rebase-apply"):
-        tip, onto = (_commits_in(git, backend, name) for name in ("orig-head", "onto"))
+        tip = _commits_in(git, backend, "orig-head")
+        onto = _commits_in(git, backend, "onto")
         if tip and onto:
             return tip[0], onto[0]
     # `rebase --apply` saves those only if it stops. Its list has each old commit, then the new.

@@ -162,11 +162,11 @@ def _environment() -> dict[str, str]:
     """Return the environment for git, without what would change the meaning of paths or the form of
     answers.
     """
-    return {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _VARIABLES and not name.endswith("_PATHSPECS")
-    }
+    environment = {}
+    for name, value in os.environ.items():
+        if name not in _VARIABLES and not name.endswith("_PATHSPECS"):
+            environment[name] = value
+    return environment
 
 
 def _spawn(directory: str, *arguments: str, stdin: bytes = b"") -> Callable[[], bytes | None]:

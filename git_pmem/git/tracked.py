@@ -77,8 +77,11 @@ class TrackedFiles:
         return name in self.items and self.items[name].mode == SYMLINK
 
     def stamps(self, folder: str) -> Stamps:
-        items = ((name, self.items[name]) for name in self.names(folder))
-        return Stamps({name: oid if mode in _REGULAR else mode for name, (mode, oid) in items})
+        stamps: dict[str, int | str] = {}
+        for name in self.names(folder):
+            mode, oid = self.items[name]
+            stamps[name] = oid if mode in _REGULAR else mode
+        return Stamps(stamps)
 
 
 NO_FILES = TrackedFiles({}, lambda _: b"")
