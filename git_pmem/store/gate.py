@@ -83,8 +83,10 @@ class Outcome(NamedTuple):
         """The pages and settings that change."""
         old, new = self.before.config.texts, self.after.config.texts
         keys = sorted({key for key, _ in old.items() ^ new.items()})
-        files = [name for name in self.texts if is_page(name) or name == SOUL]
-        return files + [SETTINGS[key].key if key in SETTINGS else key for key in keys]
+        names = [name for name in self.texts if is_page(name) or name == SOUL]
+        for key in keys:
+            names.append(SETTINGS[key].key if key in SETTINGS else key)
+        return names
 
     def removes(self) -> bool:
         """Whether an entry, a page or `SOUL.md` goes."""

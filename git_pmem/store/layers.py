@@ -113,7 +113,8 @@ def _global_directory(_: str, personal: Personal) -> str:
     chosen = os.environ.get("PMEM_HOME") or personal()[GLOBAL_DIR]
     if not chosen and (harness := os.environ.get("DSH_HOME")):
         chosen = os.path.join(harness, "project-memory")
-    if not chosen and os.path.isdir(shared := os.path.join(home, ".dsh", "project-memory")):
+    shared = os.path.join(home, ".dsh", "project-memory")
+    if not chosen and os.path.isdir(shared):
         chosen = shared
     chosen = chosen or os.path.join(os.environ.get("XDG_CONFIG_HOME") or ".config", "git-pmem")
     # The user chose this place, so it may be a symlink. Relative to home, it is one place anywhere.

@@ -166,11 +166,9 @@ class Snapshot:
 
     def skipped(self) -> list[Finding]:
         """Return the findings for what could not be read."""
-        problems = [
-            Finding(problem.rule, name, problem.line, problem.message)
-            for name, problem in self.catalogue.problems
-        ]
-        findings = [*self.config.findings, *self.unreadable.values(), *problems]
+        findings = [*self.config.findings, *self.unreadable.values()]
+        for name, problem in self.catalogue.problems:
+            findings.append(Finding(problem.rule, name, problem.line, problem.message))
         errors = [finding for finding in findings if finding.severity == ERROR]
         if self.layer.is_read_only:
             return self.as_one_notice(errors)
@@ -197,11 +195,12 @@ class Snapshot:
 
     def placed(self, findings: Iterable[Finding]) -> list[Finding]:
         """`findings` with paths that a user can open, and commands that reach this layer."""
-        layer = self.layer
-        return [
-            each._replace(file=layer.display(each.file), remedy=for_layer(each.hint, layer))
-            for each in findings
-        ]
+        placed = []
+        for finding in findings:
+            file = self.layer.display(finding.file)
+            remedy = for_layer(finding.hint, self.layer)
+            placed.append(finding._replace(file=file, remedy=remedy))
+        return placed
 
     def refuse(self, findings: Iterable[Finding]) -> None:
         """Raise the first error among `findings`."""

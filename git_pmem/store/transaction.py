@@ -28,11 +28,17 @@ def incomplete_git_files(snapshot: Snapshot) -> list[str]:
 
 
 def _missing_lines(snapshot: Snapshot, name: str) -> list[str]:
-    merged = [*FILES, *([f"{LIBRARY}/**/*.md"] if snapshot.has_library else [])]
+    merged = list(FILES)
+    if snapshot.has_library:
+        merged.append(f"{LIBRARY}/**/*.md")
+    attributes = []
+    for rule in _ATTRIBUTES:
+        for pattern in merged:
+            attributes.append(f"/{pattern} {rule}")
     required = {
         # dsh-project-memory, which can share the folder, leaves `.bak` files.
         ".gitignore": [f"{LOCAL}/", "*.bak"],
-        ".gitattributes": [f"/{each} {rule}" for rule in _ATTRIBUTES for each in merged],
+        ".gitattributes": attributes,
         ".prettierrc": ['{ "requirePragma": true }'],  # or it would turn __init__ into **init**
     }
     lines = _text(snapshot.layer, name).removeprefix("\ufeff").splitlines()
@@ -117,7 +123,8 @@ def _exclusive_journal(layer: Layer) -> Iterator[Journal]:
         os.makedirs(os.path.dirname(lock), exist_ok=True)
         with locked(lock, lambda: layer.personal()[LOCK_TIMEOUT]):
             # `.local/` ignores itself too, for branches that lack the committed rule.
-            if not layer.folder.read(own_rule := f"{LOCAL}/.gitignore"):
+            own_rule = f"{LOCAL}/.gitignore"
+            if not layer.folder.read(own_rule):
                 disk.replace(layer.folder.locate(own_rule), "*\n")
             journal = Journal(layer)
             journal.recover()
