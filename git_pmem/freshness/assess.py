@@ -329,9 +329,9 @@ class _Assessor:
         if commit is None:
             return unseen
         if commit:
-            suspects.update(
-                name for name in unseen if self._finder.was_in(commit, name) is not False
-            )
+            for name in unseen:
+                if self._finder.was_in(commit, name) is not False:
+                    suspects.add(name)
         return suspects
 
     def _check_mentions(self, suspects: dict[_Check, set[str]]) -> None:

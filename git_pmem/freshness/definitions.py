@@ -186,15 +186,17 @@ class _Source:
 
     def join(self, headers: list[int]) -> list[range]:
         """Make one span of adjacent overloads, and drop prototypes where there is a body."""
-        prototypes = {
-            n
-            for n in headers
-            if self.parents[n] < 0
-            and self.lines[self.end(n) - 1].endswith(");")
-            and not re.search(r"=|\bfunction\b", self.lines[n])
-        }
+        definitions = []
+        for number in headers:
+            is_prototype = (
+                self.parents[number] < 0
+                and self.lines[self.end(number) - 1].endswith(");")
+                and not re.search(r"=|\bfunction\b", self.lines[number])
+            )
+            if not is_prototype:
+                definitions.append(number)
         spans: list[range] = []
-        for number in [n for n in headers if n not in prototypes] or headers:
+        for number in definitions or headers:
             start, stop = self.start(number), self.end(number)
             if spans and not any(self.lines[spans[-1].stop : start]):
                 previous = spans.pop()

@@ -39,8 +39,13 @@ class Disk:
 
     def may_lack(self, path: str) -> bool:
         """Whether a sparse checkout or an absent submodule may hide files there."""
-        absent = (each for each in self.submodules if not self._exists(f"{each}/.git"))
-        return self._is_sparse or any(covers(each, path) or covers(path, each) for each in absent)
+        if self._is_sparse:
+            return True
+        for submodule in self.submodules:
+            is_absent = not self._exists(f"{submodule}/.git")
+            if is_absent and (covers(submodule, path) or covers(path, submodule)):
+                return True
+        return False
 
     @cached_property
     def submodules(self) -> list[str]:

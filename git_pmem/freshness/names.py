@@ -14,9 +14,8 @@ from git_pmem.git import history
 from git_pmem.git.history import Touch
 
 _FEW_WORDS = 12  # looking for each is quicker than cutting a file into words
-_SEPARATORS = bytes(
-    b if chr(b).isascii() and (chr(b).isalnum() or b == 95) else 32 for b in range(256)
-)
+_WORD_BYTES = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+_SEPARATORS = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 
 
 class NameFinder:
@@ -135,7 +134,10 @@ def anywhere(
 ) -> Definitions:
     """The definitions in the entry's paths, or else in all the code. Search for its word first."""
     found = in_files(checkout, symbol, finder.holders(symbol_word(symbol)))
-    near = [each for each in found if any(covers(path, each[0]) for path in paths)]
+    near = []
+    for definition in found:
+        if any(covers(path, definition[0]) for path in paths):
+            near.append(definition)
     return near or found
 
 
@@ -152,8 +154,9 @@ def _words_in(chunks: Iterable[bytes], words: Set[str]) -> set[str]:
             continue
         found |= words & set(chunk.translate(_SEPARATORS).decode().split())
         if not chunk.isascii():
-            others = (word for word in words if not word.isascii())
-            found.update(word for word in others if word.encode(errors="replace") in chunk)
+            for word in words:
+                if not word.isascii() and word.encode(errors="replace") in chunk:
+                    found.add(word)
     return found
 
 

@@ -18,6 +18,7 @@ from git_pmem.errors import UnreadableFileError
 from git_pmem.freshness.code import Checkout, require_time
 from git_pmem.git.history import Commit, changes_in, stretches
 from git_pmem.git.objects import Objects, object_ids
+from git_pmem.git.tracked import Blob
 from git_pmem.store.cache import Memo
 
 # What a commit did to a file of entries: its name, its id in each parent, and its id after. An id
@@ -27,12 +28,17 @@ _Summary = tuple[list[Edit], list[str]]  # of a commit: its edits, and the other
 _Place = tuple[str, str]  # a file's name and id
 
 
+def _file_id(blob: Blob | None) -> str:
+    return blob.oid if blob and blob.is_regular else ""
+
+
 def entry_edits(commit: Commit) -> list[Edit]:
     edits = []
     for path, before, after, _ in commit.touches:
         if _holds_entries(path):
-            ids = [blob.oid if blob and blob.is_regular else "" for blob in (*before, after)]
-            edits.append((path.removeprefix(f"{FOLDER}/"), tuple(ids[:-1]), ids[-1]))
+            name = path.removeprefix(f"{FOLDER}/")
+            old_ids = tuple(_file_id(blob) for blob in before)
+            edits.append((name, old_ids, _file_id(after)))
     return edits
 
 
