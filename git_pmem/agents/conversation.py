@@ -165,7 +165,8 @@ def _own_lock(key: str) -> Iterator[None]:
                 yield
             finally:
                 if sys.platform != "win32":
-                    os.unlink(path)
+                    with suppress(OSError):  # the folder is gone, or read-only
+                        os.unlink(path)
         break
     if sys.platform == "win32":  # which removes a file only when nobody has it open
         with suppress(OSError):

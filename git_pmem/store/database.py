@@ -14,6 +14,8 @@ from typing import Any
 Connection = sqlite3.Connection
 
 _BUSY_SECONDS = 1.0
+# A hook writes several times. Behind a stopped process, full waits would outlast its deadline.
+_IMPATIENT_SECONDS, _SHORT_BUSY_SECONDS = 5.0, 0.05
 # SQLite's message about a damaged schema quotes it, and so may not be UTF-8.
 _FAILURES = (sqlite3.DatabaseError, OSError, UnicodeDecodeError)
 
@@ -37,6 +39,7 @@ class Database:
         self._is_lasting = is_lasting
         self._connection: Connection | None = None
         self._inode: int | None = None
+        self._impatient_until = 0.0
 
     def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         """Return the rows of a query. Reading creates no file."""
@@ -58,11 +61,15 @@ class Database:
             self.error = None
             try:
                 connection = self._connect()
+                is_impatient = time.monotonic() < self._impatient_until
+                _set_wait(connection, _SHORT_BUSY_SECONDS if is_impatient else _BUSY_SECONDS)
                 with connection:
                     connection.execute("BEGIN IMMEDIATE")
                     change(connection)
             except _FAILURES as error:
                 self._note_failure(error)
+                if self._is_lasting and self.was_busy:  # a cache's writes are long, and may queue
+                    self._impatient_until = time.monotonic() + _IMPATIENT_SECONDS
                 if not self._is_damage(error):
                     break
             else:
@@ -145,9 +152,9 @@ class Database:
         """Our processes exit without closing, and each new one would read the whole log."""
         with suppress(sqlite3.DatabaseError, OSError):
             if os.path.getsize(f"{self.path}-wal") > self.max_log_bytes:
-                connection.execute("PRAGMA busy_timeout = 0")  # or the next writer will do it
+                _set_wait(connection, 0)  # or the next writer will do it
                 connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-                connection.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000:.0f}")
+                _set_wait(connection, _BUSY_SECONDS)
 
     def _note_failure(self, error: Exception) -> None:
         if isinstance(error, sqlite3.ProgrammingError):  # our mistake, and not the disk's
@@ -168,6 +175,10 @@ def _open(name: str) -> Connection:
     return sqlite3.connect(
         name, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
     )
+
+
+def _set_wait(connection: Connection, seconds: float) -> None:
+    connection.execute(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
 
 
 def _create_privately(path: str) -> None:

@@ -41,13 +41,8 @@ def read(query: str, *values: object) -> list[Any]:
 
 def write(change: Callable[[Connection], object]) -> OSError | None:
     """Run `change` in one transaction. Return why it was not saved, for callers that care."""
-
-    def leaving_no_trace(connection: Connection) -> None:
-        connection.execute("PRAGMA secure_delete = ON")
-        change(connection)
-
     database = _database()
-    if database.write(leaving_no_trace):
+    if database.write(change):
         return None
     database.close()  # the next connection may find the disk writable
     reason = getattr(database.error, "strerror", None) or str(database.error)

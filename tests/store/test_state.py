@@ -81,6 +81,25 @@ def test_a_slow_hook_holds_up_no_other_conversation(project):
         assert hook(project, "other") == ""  # so its state was saved
 
 
+@pytest.mark.parametrize("name", ["SessionStart", "UserPromptSubmit"])
+def test_a_writer_that_never_finishes_stops_no_hook(project, name):
+    hook(project, "earlier")
+    with closing(sqlite3.connect(database(), isolation_level=None)) as stuck:
+        stuck.execute("BEGIN IMMEDIATE")
+        project.put(".ai/library/new.md", entry("new", "So that there is a baseline to save"))
+        assert POOL in hook(project, "one", name)
+
+
+@posix_only
+def test_a_conversation_survives_the_removal_of_its_lock(project):
+    with resumed("one") as conversation:
+        conversation.root = "here"
+        (lock,) = database().parent.glob("*.lock")
+        lock.unlink()
+    with resumed("one") as conversation:
+        assert conversation.root == "here"
+
+
 def test_a_killed_writer_leaves_no_lock_and_half_a_change_is_dropped(project):
     assert POOL in hook(project, "one")
     command = [sys.executable, "-c", KILLED_WHILE_WRITING]
