@@ -7,7 +7,6 @@ from functools import partial
 from git_pmem.check.links import is_known
 from git_pmem.check.report import Report, in_order, report_of
 from git_pmem.check.states import Change, OnDisk
-from git_pmem.edit.write import OVERRIDES, is_override
 from git_pmem.entry.hints import command
 from git_pmem.entry.layout import (
     CONFIG,
@@ -82,6 +81,10 @@ def faults_in_shared(change: Change) -> Iterator[Finding]:
 def hidden_by_accident(change: Change) -> Iterator[Finding]:
     """The project's entries that have a shared id, and are retired or do not say why."""
     project, shared = change.after.memory, change.after.shared
+    if not shared:
+        return
+    from git_pmem.edit.write import OVERRIDES, is_override  # most commits need no code that writes
+
     for number, memory in enumerate(shared):
         name = memory.layer.name
         for entry_id in sorted(set(memory.catalogue.ids)):

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from git_pmem.entry.layout import FOLDER
 from git_pmem.git.diff import changed_files, changed_text
 from git_pmem.git.run import Git
-from git_pmem.history.log import project_at
 from git_pmem.recall.read import Found
 from git_pmem.recall.ties import Scorer, Ties, closest, file_ties, identifier_ties, symbol_ties
 from git_pmem.rules.findings import Finding
@@ -42,6 +41,8 @@ class RelatedEntries(NamedTuple):
 def touched_by_commits(workspace: Workspace, old: str | None, new: str | None) -> RelatedEntries:
     if new is None:
         return RelatedEntries()
+    from git_pmem.history.log import project_at  # no commit needs it
+
     with project_at(workspace, new) as memory:
         return touched_between(workspace.git_here, memory, old, new)
 

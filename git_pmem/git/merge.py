@@ -5,7 +5,6 @@ repository, and no merge driver runs.
 """
 
 import os
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -28,6 +27,8 @@ _COMMIT_HEADER = "author pmem <> 0 +0000\ncommitter pmem <> 0 +0000\n"
 
 def merge_text(git: Git, base: str, ours: str, theirs: str, marker_size: int) -> tuple[str, bool]:
     """The result in diff3 style, and whether it is clean."""
+    import tempfile  # slow to load, and no commit needs it
+
     with tempfile.TemporaryDirectory() as scratch:
         arguments = ["merge-file", "--stdout", "--diff3", f"--marker-size={marker_size}"]
         for label, text in (("ours", ours), ("base", base), ("theirs", theirs)):
@@ -61,6 +62,8 @@ def try_merge(git: Git, ancestors: Sequence[str], ours: str, theirs: str) -> Tri
 
     None where git cannot tell: it is older than 2.38, or a partial clone lacks a file.
     """
+    import tempfile  # slow to load, and no commit needs it
+
     with tempfile.TemporaryDirectory() as folder:
         try:
             scratch = _Scratch(git, folder)
