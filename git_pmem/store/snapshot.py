@@ -166,8 +166,9 @@ class Snapshot:
 
     def skipped(self) -> list[Finding]:
         """Return the findings for what could not be read."""
+        problems = self.catalogue.problems  # first, since reading the files fills `unreadable`
         findings = [*self.config.findings, *self.unreadable.values()]
-        for name, problem in self.catalogue.problems:
+        for name, problem in problems:
             findings.append(Finding(problem.rule, name, problem.line, problem.message))
         errors = [finding for finding in findings if finding.severity == ERROR]
         if self.layer.is_read_only:
