@@ -22,10 +22,10 @@ def broken_links(change: Change) -> list[Finding]:
     findings += _from_entries(memory, after.linkable_layers(), linked)
     unlinked = [file for file in _own_pages(memory) if file not in linked and not is_fixed(file)]
     if unlinked:
-        from git_pmem.recall.summary import listed_pages  # costs a whole summary
+        from git_pmem.recall.summary import summary  # slow, and seldom needed
 
         message = "nothing links to this page, and the summary leaves it out"
-        listed = listed_pages(memory)
+        listed = summary([memory], is_brief=True).pages
         for file in unlinked:
             if file not in listed:
                 findings.append(Finding("unlinked-page", file, 1, message))

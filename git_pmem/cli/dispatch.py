@@ -46,7 +46,7 @@ def print_summary(
     from git_pmem.recall.status import unread_memory
     from git_pmem.recall.summary import summary
 
-    text, included, omitted = summary(snapshots, max_chars, folder, is_brief=is_brief)
+    text, included, omitted, _ = summary(snapshots, max_chars, folder, is_brief=is_brief)
     if as_json:
         output.say_json({"text": text, "included": included, "omitted": omitted})
     else:

@@ -115,7 +115,7 @@ def select(snapshot: Snapshot, selection: Selection) -> list[Found]:
             copies += catalogue.copies(entry_id)
         located = sorted(copies, key=lambda copy: reading_order(copy.file, copy.line))
     else:
-        files = (card.file for card in catalogue.cards if selection.may_match(card, card.file))
+        files = [card.file for card in catalogue.cards if selection.may_match(card, card.file)]
         located = catalogue.entries_in(dict.fromkeys(files))
     return [Found(each, snapshot.layer) for each in located if selection.matches(each)]
 

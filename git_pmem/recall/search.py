@@ -227,7 +227,9 @@ def choices(snapshots: Sequence[Snapshot]) -> Choices:
     for snapshot in snapshots:
         cards += snapshot.catalogue.cards
     folders = Counter(card.area for card in cards if card.area.endswith("/"))
-    tags = Counter(tag for card in cards for tag in card.tags)
+    tags = Counter[str]()
+    for card in cards:
+        tags.update(card.tags)
     subfolders = {card.file.rpartition("/")[0] for card in cards} - {"", LIBRARY}
     folder_names = sorted(dict(folders.most_common(_SUGGESTED)))
     tag_names = sorted(dict(tags.most_common(_SUGGESTED)))
@@ -260,7 +262,8 @@ def _test(
     if tag:
         tests.append(lambda card: tag in map(str.casefold, card.tags))
     if filters.place:
-        below = tuple(f"{name}/" for name in (FILES if filters.place == CORE else [filters.place]))
+        places = FILES if filters.place == CORE else [filters.place]
+        below = tuple(f"{name}/" for name in places)
         tests.append(lambda card: f"{card.file}/".startswith(below))
     if filters.area:
         tests.append(lambda card: card.area == filters.area)

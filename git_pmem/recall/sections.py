@@ -24,7 +24,13 @@ MISSES = 20  # entries of one rank that are passed over for their length, before
 _MAP_AREAS, _MAP_CHARS, _AREA_CHARS = 8, 320, 40
 _SHORTEST_LINE = len("- [bug] a (2026-10-04): b\n")
 
-Row = tuple[str, str]  # an id and its line; a page has no id
+
+class Row(NamedTuple):
+    """What a summary says of one entry or one page."""
+
+    line: str
+    entry_id: str = ""
+    page_file: str = ""
 
 
 class Budget(NamedTuple):
@@ -61,7 +67,7 @@ class Section(NamedTuple):
     budget: Budget
     unreadable: int = 0  # places in the files that could not be read
     line: Callable[[Card], str] = headline  # empty for an entry that is not to be told
-    page_lines: Sequence[str] = ()
+    page_rows: Sequence[Row] = ()
     pages: int = 0  # in all, listed or not
     library: Library | None = None
     flag: str = ""  # what a command needs to reach the layer
@@ -74,11 +80,16 @@ class Section(NamedTuple):
         held = len(self.leading) + len(self.core)
         return held + (library.areas.total() + library.finished if library else 0)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.unreadable or self.pages or self.notice)
+
 
 class Summary(NamedTuple):
     text: str
     included: list[str]
     omitted: int
+    pages: list[str]  # the files of those that it lists
 
 
 def led_by(section: Section, cards: Iterable[Card], max_chars: int | None) -> Section:
@@ -116,10 +127,8 @@ def estimate_tokens(text: str) -> float:
 def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summary:
     """The sections in order. `max_chars` bounds them together, and earlier ones choose first."""
     sections = [section._replace(core=by_priority(section.core)) for section in sections]
-    sections = [
-        each for each in sections if each.entries or each.unreadable or each.pages or each.notice
-    ]
-    text, included, omitted = "", [], 0
+    sections = [section for section in sections if not section.is_empty]
+    text, included, omitted, pages = "", [], 0, []
     for index, section in enumerate(sections):
         gap = "\n" if text else ""
         budget = section.budget
@@ -134,7 +143,8 @@ def summarize(sections: Sequence[Section], max_chars: int | None = None) -> Summ
         text += gap + part.text if part.text else ""
         included += part.included
         omitted += part.omitted
-    return Summary(text, included, omitted)
+        pages += part.pages
+    return Summary(text, included, omitted, pages)
 
 
 def _fill(section: Section, budget: Budget) -> Summary:
@@ -142,18 +152,20 @@ def _fill(section: Section, budget: Budget) -> Summary:
     if library is None or _may_fit_whole(library, budget):
         if library:
             cards = by_priority([*cards, *chain.from_iterable(map(library.queue, RANKS))])
-        whole = _written(section, rows := _rows(section, cards))
+        rows = _rows(section, cards)
+        whole = _written(section, rows)
         if not budget.minus(whole.text).is_overdrawn:
             return whole
 
     budget = budget.minus(_frame(section))
     if budget.is_overdrawn:
-        return Summary("", [], section.entries)
+        return Summary("", [], section.entries, [])
     if library:
         return _fill_by_shares(section, library, budget)
     kept = []
     for row in rows:
-        if not (rest := budget.minus(row[1])).is_overdrawn:
+        rest = budget.minus(row.line)
+        if not rest.is_overdrawn:
             budget = rest
             kept.append(row)
     return _written(section, kept)
@@ -169,30 +181,33 @@ def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary
     if has_map:
         room = room.minus("x" * _MAP_CHARS)
     pages = ""
-    page_lines = []
-    for line in section.page_lines:
-        if not room.share(_PAGE_SHARE).minus(pages + line).is_overdrawn:
-            pages += line
-            page_lines.append(line)
+    page_rows = []
+    for row in section.page_rows:
+        if not room.share(_PAGE_SHARE).minus(pages + row.line).is_overdrawn:
+            pages += row.line
+            page_rows.append(row)
     room = shared = room.minus(pages)
 
-    near = set(near_paths({path for card in section.core for path in card.paths}, library.folder))
+    paths: set[str] = set()
+    for card in section.core:
+        paths.update(card.paths)
+    near = set(near_paths(paths, library.folder))
     core = sorted(section.core, key=lambda card: _distance(card, near))
-    queues = [
-        _Queue(
-            section, chain([card for card in core if rank_of(card) == rank], library.queue(rank))
-        )
-        for rank in RANKS
-    ]
+    queues = []
+    for rank in RANKS:
+        of_rank = [card for card in core if rank_of(card) == rank]
+        queues.append(_Queue(section, chain(of_rank, library.queue(rank))))
     for queue, share in zip(queues, _SHARES, strict=True):
         room = room.minus(queue.take(shared.share(share), is_strict=True))
     for queue in queues:
         room = room.minus(queue.take(room, is_strict=False))
 
-    kept = [card for queue in queues for card in queue.taken]
+    kept = []
+    for queue in queues:
+        kept += queue.taken
     left_out = library.areas + Counter(card.area for card in section.core)
     left_out -= Counter(card.area for card in kept)
-    rows = _rows(section._replace(page_lines=page_lines), kept)
+    rows = _rows(section._replace(page_rows=page_rows), kept)
     return _written(section, rows, _map(left_out, library.finished) if has_map else "")
 
 
@@ -212,7 +227,7 @@ class _Queue:
     """The entries of one rank, looked at only as far as there is room."""
 
     def __init__(self, section: Section, cards: Iterator[Card]) -> None:
-        self._lines = ((card, line) for card in cards if (line := section.line(card)))
+        self._cards, self._line = cards, section.line
         self._seen: list[tuple[Card, str]] = []
         self._places: set[int] = set()
 
@@ -227,7 +242,8 @@ class _Queue:
         """
         text, left, misses = "", room, 0
         for place, line in self._waiting():
-            if not (rest := left.minus(line)).is_overdrawn:
+            rest = left.minus(line)
+            if not rest.is_overdrawn:
                 text, left = text + line, rest
                 self._places.add(place)
                 continue
@@ -237,10 +253,14 @@ class _Queue:
         return text
 
     def _waiting(self) -> Iterator[tuple[int, str]]:
-        yield from ((n, line) for n, (_, line) in enumerate(self._seen) if n not in self._places)
-        for card, line in self._lines:
-            self._seen.append((card, line))
-            yield len(self._seen) - 1, line
+        for place, (_, line) in enumerate(self._seen):
+            if place not in self._places:
+                yield place, line
+        for card in self._cards:
+            line = self._line(card)
+            if line:
+                self._seen.append((card, line))
+                yield len(self._seen) - 1, line
 
 
 def _map(areas: Counter[str], finished: int) -> str:
@@ -259,19 +279,20 @@ def _map(areas: Counter[str], finished: int) -> str:
 def _rows(section: Section, cards: Sequence[Card]) -> list[Row]:
     """Return the lines of a section in order. Pages come after the constraints and open work."""
     cards = list(filter(section.line, cards))
-    rows = [(card.id, section.line(card)) for card in cards]
+    rows = [Row(section.line(card), entry_id=card.id) for card in cards]
     urgent = sum(card.is_protected for card in cards)
-    rows[urgent:urgent] = [("", line) for line in section.page_lines]
+    rows[urgent:urgent] = section.page_rows
     return rows
 
 
 def _written(section: Section, rows: list[Row], outline: str = "") -> Summary:
     rows = [*_leading_rows(section), *rows]
-    included = [entry_id for entry_id, _ in rows if entry_id]
+    included = [row.entry_id for row in rows if row.entry_id]
+    pages = [row.page_file for row in rows if row.page_file]
     omitted = section.entries - len(included)
-    footer = _footer(section, omitted, section.pages - len(rows) + len(included))
-    text = _heading(section) + "".join(line for _, line in rows) + outline + footer
-    return Summary(text, included, omitted)
+    footer = _footer(section, omitted, section.pages - len(pages))
+    text = _heading(section) + "".join(row.line for row in rows) + outline + footer
+    return Summary(text, included, omitted, pages)
 
 
 def _leading_rows(section: Section) -> list[Row]:
@@ -279,13 +300,13 @@ def _leading_rows(section: Section) -> list[Row]:
     for card in section.leading:
         line = section.line(card)
         if line:
-            rows.append((card.id, line))
+            rows.append(Row(line, entry_id=card.id))
     return rows
 
 
 def _frame(section: Section) -> str:
     """The heading, the leading entries, and the longest footer that the section can need."""
-    leading = "".join(line for _, line in _leading_rows(section))
+    leading = "".join(row.line for row in _leading_rows(section))
     return _heading(section) + leading + _footer(section, section.entries, section.pages)
 
 
@@ -325,8 +346,8 @@ def shortened(section: Section, chars: int, standing: Callable[[], Iterable[Card
     if len(shortlist.cards) == library.areas.total():
         return section
 
-    def queue(rank: int) -> Iterator[Card]:
-        cards = (card for card in shortlist.cards if rank_of(card) == rank)
+    def queue(rank: int) -> Iterable[Card]:
+        cards = [card for card in shortlist.cards if rank_of(card) == rank]
         if rank == CONSTRAINTS:
             return chain(cards, shortlist.unsaid(standing()))
         return cards

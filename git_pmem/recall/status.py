@@ -74,10 +74,10 @@ class Status(NamedTuple):
 
 def status(snapshot: Snapshot) -> Status:
     core, limits, layer = snapshot.core, snapshot.config.limits, snapshot.layer
-    files = [
-        FileStatus(layer.display(name), *core.sizes[name], QUOTAS[name], len(document.entries))
-        for name, document in core.documents.items()
-    ]
+    files = []
+    for name, document in core.documents.items():
+        entries = len(document.entries)
+        files.append(FileStatus(layer.display(name), *core.sizes[name], QUOTAS[name], entries))
     return Status(
         layer.name,
         *core.size,

@@ -27,6 +27,7 @@ from git_pmem.recall.read import hidden_entries_notice, hidden_private_ids
 from git_pmem.recall.sections import (
     Budget,
     Library,
+    Row,
     Section,
     Summary,
     estimate_tokens,
@@ -62,7 +63,9 @@ class SummaryQueue:
 
     def __init__(self, layers: Sequence[Sequence[Segment]], folder: str) -> None:
         self._cores = [segments[0] for segments in layers]
-        self._library = [segment for segments in layers for segment in segments[1:]]
+        self._library: list[Segment] = []
+        for segments in layers:
+            self._library += segments[1:]
         self._folder = folder
 
     def core(self) -> list[Card]:
@@ -110,10 +113,11 @@ class SummaryQueue:
 
     @cached_property
     def _near(self) -> list[set[int]]:
-        return [
-            segment.rows_tied_to(near_paths(segment.batch.paths, self._folder))
-            for segment in self._library
-        ]
+        rows = []
+        for segment in self._library:
+            paths = near_paths(segment.batch.paths, self._folder)
+            rows.append(segment.rows_tied_to(paths))
+        return rows
 
     def _merged(self, queue: Queue, marked: list[set[int]], *, are_wanted: bool) -> Iterator[Card]:
         """Yield a queue's cards, the newest first: only the rows marked for each segment, or only
@@ -234,16 +238,6 @@ def summary(
     return rest._replace(text=soul + rest.text)
 
 
-def listed_pages(snapshot: Snapshot) -> set[str]:
-    """The files of the pages that the start text names."""
-    lines = summary([snapshot], is_brief=True).text.split("\n")
-    listed = set()
-    for line in lines:
-        if line.startswith("- [page] "):
-            listed.add(line.removeprefix("- [page] ").partition(":")[0])
-    return {file for file in snapshot.page_files if escape(page_name(file)) in listed}
-
-
 def _by_owner(snapshots: Sequence[Snapshot], ids: list[str]) -> list[list[Card]]:
     """For each layer, the entries that it is the first to have."""
     cards: list[list[Card]] = [[] for _ in snapshots]
@@ -288,7 +282,7 @@ def _own_section(part: _Part, waiting: SummaryQueue, folder: str) -> Section:
         _own_budget(snapshot),
         unreadable=sum(finding.rule != "bad-config" for finding in snapshot.skipped()),
         line=part.line,
-        page_lines=_page_index(snapshot),
+        page_rows=_page_index(snapshot),
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,
         library=_library(waiting, folder) if snapshot.has_library else None,
@@ -360,19 +354,19 @@ def _soul(snapshot: Snapshot, max_chars: int | None) -> str:
     return text and text + "\n"
 
 
-def _page_index(snapshot: Snapshot) -> list[str]:
-    """Return a line for each page that fits.
+def _page_index(snapshot: Snapshot) -> list[Row]:
+    """Return a row for each page that fits.
 
     Only the start of the pages that are listed is read.
     """
-    lines, room = [], snapshot.config[PAGE_INDEX_CHARS]
+    rows, room = [], snapshot.config[PAGE_INDEX_CHARS]
     for file in by_importance(snapshot.page_files):
         line = _page_line(page_name(file), _head(snapshot, file), min(room, _QUOTE_CHARS), snapshot)
         room -= len(line)
         if room < 0:
             break
-        lines.append(line)
-    return lines
+        rows.append(Row(line, page_file=file))
+    return rows
 
 
 def _page_line(name: str, head: str, room: int, snapshot: Snapshot) -> str:

@@ -163,11 +163,14 @@ def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
     """
     if not texts:
         return {}
-    segments = [segment for snapshot in snapshots for segment in snapshot.catalogue.segments]
-    state = repr([(list(segment.batch.checksums), sorted(segment.absent)) for segment in segments])
-    memo = Memo(snapshots[0].layer.git.directory, "answers", f"{checksum(state):08x}")
+    versions = []
+    for snapshot in snapshots:
+        for segment in snapshot.catalogue.segments:
+            versions.append((list(segment.batch.checksums), sorted(segment.absent)))
+    memo = Memo(snapshots[0].layer.git.directory, "answers", f"{checksum(repr(versions)):08x}")
     known: dict[str, str] = memo.get("ids") or {}
-    if missing := [text for text in texts if text not in known]:
+    missing = [text for text in texts if text not in known]
+    if missing:
         from git_pmem.recall.select import answer_to
 
         known = known | {text: answer_to(snapshots, text) for text in missing}

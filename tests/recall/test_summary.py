@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from git_pmem.entry.collection import Located, card_of
 from git_pmem.entry.entry import Entry
-from git_pmem.recall.sections import Budget, Section, estimate_tokens, summarize
+from git_pmem.recall.sections import Budget, Row, Section, estimate_tokens, summarize
 from tests.strategies import entry_lists
 
 cards = entry_lists.map(lambda entries: [card_of(Located(e, "bugs.md", 1)) for e in entries])
@@ -18,7 +18,7 @@ def made(name, kind="fact", status="active", date="2026-01-05", conclusion="Text
 
 @given(cards, st.integers(0, 900), st.integers(0, 300))
 def test_a_section_keeps_its_budget_and_accounts_for_every_live_entry(entries, chars, tokens):
-    text, included, omitted = summarize([Section("project", entries, Budget(chars, tokens))])
+    text, included, omitted, _ = summarize([Section("project", entries, Budget(chars, tokens))])
     assert len(text) <= chars
     assert estimate_tokens(text) <= tokens
     assert len(included) + omitted == sum(each.is_live for each in entries)
@@ -28,7 +28,7 @@ def test_a_section_keeps_its_budget_and_accounts_for_every_live_entry(entries, c
 @given(cards, cards, st.integers(0, 1500))
 def test_max_chars_bounds_both_sections(ours, mine, limit):
     sections = [Section("project", ours, ROOMY), Section("global", mine, ROOMY)]
-    text, included, omitted = summarize(sections, limit)
+    text, included, omitted, _ = summarize(sections, limit)
     assert len(text) <= limit
     assert len(included) + omitted == sum(each.is_live for each in ours + mine)
 
@@ -59,7 +59,7 @@ def test_a_constraint_after_250_facts_is_included():
 
 def test_filling_goes_on_past_an_entry_that_does_not_fit():
     entries = [made("a", conclusion="x" * 900), made("b")]
-    assert summarize([Section("project", entries, Budget(300, 300))])[1:] == (["b"], 1)
+    assert summarize([Section("project", entries, Budget(300, 300))])[1:] == (["b"], 1, [])
 
 
 def test_an_entry_cannot_pose_as_anything_else():
@@ -68,3 +68,13 @@ def test_an_entry_cannot_pose_as_anything_else():
     assert len(text.splitlines()) == 3
     assert "\x1b" not in text
     assert "</" not in text
+
+
+def test_a_summary_names_only_the_pages_that_fit():
+    long = Row("- [page] long: " + "x" * 400 + "\n", page_file="pages/long.md")
+    short = Row("- [page] short\n", page_file="pages/short.md")
+    section = Section("project", [], ROOMY, page_rows=[long, short], pages=2)
+    assert summarize([section]).pages == ["pages/long.md", "pages/short.md"]
+    tight = summarize([section], 300)
+    assert tight.pages == ["pages/short.md"]
+    assert "1 page not listed" in tight.text
