@@ -27,7 +27,7 @@ class Matches(NamedTuple):
 
 def matches_today(git: Git, entry: Entry, ban: str) -> Matches:
     """Find the existing lines that a ban would match. `ban` is one of the entry's details."""
-    others = (detail for detail in entry.details if label_of(detail) not in BAN_LABELS)
+    others = [detail for detail in entry.details if label_of(detail) not in BAN_LABELS]
     bans = Bans([entry._replace(details=(*others, ban))])
     needle = ban.partition(": ")[2].strip("`") if label_of(ban) == "forbid" else ""
     found: list[Line] = []

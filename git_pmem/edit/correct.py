@@ -44,11 +44,10 @@ class Merge:
     def __init__(self, now: Snapshot, retired: Entry, survivor_id: str) -> None:
         located = now.catalogue.require(survivor_id)
         self._retired, self._survivor = retired, located.entry
-        lacking = [
-            detail
-            for detail in retired.without_digests.details
-            if detail not in self._survivor.details and label_of(detail) not in _NOT_CARRIED
-        ]
+        lacking = []
+        for detail in retired.without_digests.details:
+            if detail not in self._survivor.details and label_of(detail) not in _NOT_CARRIED:
+                lacking.append(detail)
         self._narrowing = [detail for detail in lacking if self._narrows(detail)]
         self._details = [detail for detail in lacking if detail not in self._narrowing]
         self._bans = [detail for detail in self._details if label_of(detail) in BAN_LABELS]

@@ -57,7 +57,7 @@ def drafts_from_json(workspace: Workspace, text: str, layer: Layer | None = None
         raise _at_line(error, text, start) from None
     if not end:
         raise PmemError("the input is empty", "pipe in one JSON object a line")
-    names = (str(fields.get("id") or fields.get("conclusion")) for _, fields in objects)
+    names = [str(fields.get("id") or fields.get("conclusion")) for _, fields in objects]
     refuse_too_many(Snapshot(layer or workspace.project), names)
     drafts = []
     for start, fields in objects:
@@ -129,7 +129,8 @@ def _text(key: str, value: object) -> str:
 
 
 def _texts(key: str, value: object) -> tuple[str, ...]:
-    return tuple(_text(key, item) for item in (value if isinstance(value, list) else [value]))
+    items = value if isinstance(value, list) else [value]
+    return tuple(_text(key, item) for item in items)
 
 
 def with_stored_paths(draft: Draft, root: str) -> Draft:

@@ -245,6 +245,14 @@ def _hiding(written: Snapshot, ids: Sequence[str]) -> list[Remark]:
     return []
 
 
+def _details_only_in(entry: Entry, other: Entry, prefixes: tuple[str, ...]) -> list[str]:
+    details = []
+    for detail in entry.details:
+        if detail.startswith(prefixes) and detail not in other.details:
+            details.append(detail)
+    return details
+
+
 def _on_update(old: Entry, new: Entry, layer: Layer) -> Iterator[Remark]:
     activate, undo = (
         command("write", new.id, layer=layer, status="active"),
@@ -256,10 +264,8 @@ def _on_update(old: Entry, new: Entry, layer: Layer) -> Iterator[Remark]:
         if old.values("verified") == new.values("verified") != []:
             yield Remark(NOTE, f"'{new.id}' keeps the evidence for its earlier conclusion")
     if not set(new.values("verified")) <= set(old.values("verified")):  # confirming mends links
-        lost = [
-            d for d in old.details if d.startswith(("path: ", "symbol: ")) and d not in new.details
-        ]
-        added = [d for d in new.details if d.startswith("path: ") and d not in old.details]
+        lost = _details_only_in(old, new, ("path: ", "symbol: "))
+        added = _details_only_in(new, old, ("path: ",))
         if lost:
             text = f"'{new.id}' no longer has {some_of(lost)}"
             yield Remark(NOTE, f"{text}, and now has {some_of(added)}" if added else text)

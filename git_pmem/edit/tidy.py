@@ -94,10 +94,9 @@ def promote_to(source: Layer, entry_id: str, folder: str, *, apply: bool) -> Pro
     """Copies an entry to a checkout of another memory, where it can be proposed."""
     original = Snapshot(source).catalogue.require(entry_id)
     target = _memory_at(folder, Workspace(source.git.directory))
-    details = tuple(
-        each for each in original.entry.without_digests.details if label_of(each) != OVERRIDES
-    )
-    entry = original.entry._replace(details=details)
+    details = original.entry.without_digests.details
+    kept = tuple(detail for detail in details if label_of(detail) != OVERRIDES)
+    entry = original.entry._replace(details=kept)
     promotion = _copy(original._replace(entry=entry), target, apply=apply)
     for name in pointers(entry).pages:
         hint = f"copy that page too, into {target.display(PAGES)}"

@@ -7,7 +7,7 @@ from git_pmem.edit.drafts import with_stored_paths
 from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.remarks import Advice, Remark, entry_remarks, on_reused_id, side_effects
 from git_pmem.entry.claims import subjects
-from git_pmem.entry.collection import unknown_id
+from git_pmem.entry.collection import Located, unknown_id
 from git_pmem.entry.draft import Draft, revise, trimmed_bans
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.hints import (
@@ -201,12 +201,15 @@ def _only_adds(current: Entry, draft: Draft) -> bool:
     return revised.says_same_as(current) and set(current.details) <= set(revised.details)
 
 
+def _may_need_digests(old: Located | None, new: Entry) -> bool:
+    if subjects(new) or new.is_verified:
+        return True
+    return old is not None and bool(old.entry.values("digest"))
+
+
 def _with_digests(now: Snapshot, placements: list[Placement]) -> list[Placement]:
     pairs = [(now.catalogue.find(each.entry.id), each.entry) for each in placements]
-    if not any(
-        subjects(new) or new.is_verified or (old and old.entry.values("digest"))
-        for old, new in pairs
-    ):
+    if not any(_may_need_digests(old, new) for old, new in pairs):
         return placements
     from git_pmem.freshness.mending import stamped  # many writes cite no code
 
