@@ -194,8 +194,9 @@ def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, st
         return require_commit(git, old), None if new is None else require_commit(git, new)
     if new is not None:
         raise UsageError("a range already names two revisions", "give a range or two revisions")
-    ends = old.split("..." if "..." in old else "..", 1)
-    left, right = (require_commit(git, end or "HEAD") for end in ends)
+    start, end = old.split("..." if "..." in old else "..", 1)
+    left = require_commit(git, start or "HEAD")
+    right = require_commit(git, end or "HEAD")
     if "..." not in old:
         return left, right
     ancestors = common_ancestors(git, left, right)
@@ -205,7 +206,8 @@ def _commits(git: Git, old: str | None, new: str | None) -> tuple[str | None, st
 def _page_changes(before: Snapshot, after: Snapshot) -> dict[str, str]:
     changes = {}
     for file in sorted({*before.page_files, *after.page_files}):
-        old, new = (state.text(file).replace("\r\n", "\n") for state in (before, after))
+        old = before.text(file).replace("\r\n", "\n")
+        new = after.text(file).replace("\r\n", "\n")
         if not before.exists(file) or not after.exists(file):
             changes[page_name(file)] = "added" if after.exists(file) else "removed"
         elif old != new:

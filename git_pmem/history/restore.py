@@ -166,7 +166,9 @@ def _fuller_versions(past: Past, current: Entry) -> list[Entry]:
     fuller = _rolled_back(past, current)
     deleted: set[str] = set()
     for step in past.steps():
-        old, new = (version.entry if version else None for version in step.change)
+        before, after = step.change
+        old = before.entry if before else None
+        new = after.entry if after else None
         if old is None or new is None or step.is_undo:
             continue
         if _was_coarsening(past, step, old, new):
@@ -206,7 +208,7 @@ def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:
     details = current.details
     for version in earlier:
         has = set(details)
-        regained = (d for d in version.details if d in has or not is_link(d))
+        regained = [detail for detail in version.details if detail in has or not is_link(detail)]
         details = tuple(dict.fromkeys([*regained, *details]))
     return current._replace(details=details)
 

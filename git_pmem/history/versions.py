@@ -225,9 +225,10 @@ def local_steps(record: Write) -> list[Step]:
     time = datetime.fromtimestamp(record.time / 1e9, UTC)
     command, subject, _ = record.action
     is_undo = bool(record.undoes)
-    return [
-        Step(time, record.description, None, *each, command, subject, is_undo) for each in changes
-    ]
+    steps = []
+    for change in changes:
+        steps.append(Step(time, record.description, None, *change, command, subject, is_undo))
+    return steps
 
 
 def _versions(difference: Difference) -> tuple[Version | None, Version | None]:
