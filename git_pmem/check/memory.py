@@ -188,7 +188,10 @@ def _with_way_to_convert(snapshot: Snapshot, finding: Finding) -> Finding:
 
 
 def _has_notes(name: str, document: Document) -> bool:
-    lines = split_lines("".join("#\n" if block.entry else block.text for block in document.blocks))
+    text = ""
+    for block in document.blocks:
+        text += "#\n" if block.entry else block.text
+    lines = split_lines(text)
     for span in list(verbatim_spans(lines)):
         lines[span.start : span.end] = [""] * (span.end - span.start)
     prose = "".join(lines)

@@ -74,11 +74,11 @@ class MergedFiles:
         return sorted(self.stamps(folder).by_name)
 
     def is_link(self, name: str) -> bool:
-        base, ours, theirs = (source.is_link(name) for source in self._sources)
+        base, ours, theirs = [source.is_link(name) for source in self._sources]
         return theirs if ours == base else ours
 
     def pinned_commit(self, name: str) -> str | None:
-        base, ours, theirs = (source.pinned_commit(name) for source in self._sources)
+        base, ours, theirs = [source.pinned_commit(name) for source in self._sources]
         return ours if theirs == base else theirs
 
     def stamps(self, folder: str) -> Stamps:
@@ -122,7 +122,7 @@ class MergedFiles:
 
         Git follows these by likeness. We go by the ids inside.
         """
-        base, *sides = (source.stamps(LIBRARY).by_name for source in self._sources)
+        base, *sides = [source.stamps(LIBRARY).by_name for source in self._sources]
         renames = {}
         for mover, (moved, other) in zip(self.sides, (sides, sides[::-1]), strict=True):
             left = [n for n in base.keys() - moved.keys() if other.get(n, base[n]) != base[n]]

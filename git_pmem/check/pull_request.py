@@ -60,7 +60,8 @@ def past_credentials(change: Change) -> Iterator[Finding]:
             name = path.removeprefix(f"{FOLDER}/")
             if not is_guarded(name) or after is None or after == last.items.get(name):
                 continue
-            new, *others = (_credentials(objects, item) for item in (after, *before))
+            new = _credentials(objects, after)
+            others = [_credentials(objects, item) for item in before]
             for line in sorted(new.keys() - _credentials(objects, last.items.get(name))):
                 if not any(line in other for other in others):
                     message = f"the commit {commit.id[:10]} added what seems to be {new[line]}"
@@ -143,7 +144,8 @@ def forge_conflicts(change: PullRequest) -> Iterator[Finding]:
 
 def _may_meet_a_rename(files: MergedFiles, folder: str) -> bool:
     """Whether both sides change the folder, and a file leaves it."""
-    base, *sides = (source.stamps(folder).by_name for source in (files.base, *files.sides))
+    base = files.base.stamps(folder).by_name
+    sides = [side.stamps(folder).by_name for side in files.sides]
     return base not in sides and any(base.keys() - side.keys() for side in sides)
 
 

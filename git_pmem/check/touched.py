@@ -65,10 +65,10 @@ def touched_entries(
     corpus = scorer.corpus
     files = sorted(file for file in changed if not file.startswith(f"{FOLDER}/"))[:_MAX_FILES]
     by_path = {file: file_ties(corpus, git, file) for file in files}
-    by_code: dict[str, Ties] = {
-        file: closest([symbol_ties(corpus, changed[file]), identifier_ties(corpus, changed[file])])
-        for file in files
-    }
+    by_code: dict[str, Ties] = {}
+    for file in files:
+        code = changed[file]
+        by_code[file] = closest([symbol_ties(corpus, code), identifier_ties(corpus, code)])
     scorer.add_ties(closest(by_path.values()))
     scorer.add_ties(closest(by_code.values()))
     tied = [at for at in scorer.scores if not kinds or corpus.card(at).kind in kinds]
