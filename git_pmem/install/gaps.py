@@ -32,7 +32,8 @@ def gaps_text(project: Snapshot) -> str:
         if seen[gap.rule] > _TOLD_OF_EACH_RULE:
             left_out += 1
         else:
-            message, hint = (clipped(redact(t), _MESSAGE_CHARS) for t in (gap.message, gap.hint))
+            message = clipped(redact(gap.message), _MESSAGE_CHARS)
+            hint = clipped(redact(gap.hint), _MESSAGE_CHARS)
             lines.append(escape(f"- {message}; {hint}") + "\n")
     if left_out:
         lines.append(f"- {left_out:,} more, which `git pmem status` lists\n")

@@ -288,7 +288,8 @@ def _lines_to_run(earlier: Path, name: str) -> list[str]:
     needs_its_file = _NEEDS_ITS_FILE.search(_NAME_ONLY.sub("", content))
     if not shell or needs_its_file or earlier.is_symlink():
         return [*STAND_IN, f'run_earlier {name} "$@" || exit # {name}{KEPT}']
-    kept, original = (f'"$(dirname "$0")/{name}{suffix}"' for suffix in (KEPT, ""))
+    kept = f'"$(dirname "$0")/{name}{KEPT}"'
+    original = f'"$(dirname "$0")/{name}"'
     return [f"""{shell[1]} -c '. {kept}' {original} "$@" || exit"""]
 
 
