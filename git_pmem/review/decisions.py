@@ -60,9 +60,10 @@ def last_marking(workspace: Workspace) -> ReviewStep | None:
     markings = [step for step in load_steps(workspace.root) if not step.is_write]
     if not markings:
         return None
-    writes = (newest_write(workspace.layer(name)) for name in LAYER_NAMES)
-    if any(record and record.time > markings[-1].time for record in writes):
-        return None
+    for name in LAYER_NAMES:
+        record = newest_write(workspace.layer(name))
+        if record and record.time > markings[-1].time:
+            return None
     return markings[-1]
 
 
