@@ -69,8 +69,14 @@ class Conversation:
         self.turns, self.pages, self.task = Turns(), DuePages(), Task()
 
     def fields(self) -> dict[str, object]:
-        own = {"root": self.root, "worked_in": self.worked_in, "prompt": self.prompt}
-        return own | {name: value for part in self._parts for name, value in vars(part).items()}
+        fields: dict[str, object] = {
+            "root": self.root,
+            "worked_in": self.worked_in,
+            "prompt": self.prompt,
+        }
+        for part in self._parts:
+            fields.update(vars(part))
+        return fields
 
     def load(self, saved: dict[str, object]) -> None:
         names = saved.keys() & self.fields().keys()

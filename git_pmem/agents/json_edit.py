@@ -242,7 +242,8 @@ def _fits(line: str, room: int) -> bool:
 
 
 def _width(text: str) -> int:
-    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
+    wide = sum(east_asian_width(character) in "WF" for character in text)
+    return len(text) + wide
 
 
 def _comments(text: str, margin: str) -> str:
@@ -277,7 +278,8 @@ def _editorconfig(root: Path, name: str) -> dict[str, str]:
         key, _, value = map(str.strip, line.partition("="))
         section = re.fullmatch(r"\[([^{]*)(?:\{(.*)\})?(.*)\]", line.strip()[:_MAX_SECTION])
         if section:
-            patterns = (section[1] + each + section[3] for each in (section[2] or "").split(","))
+            start, choices, end = section.groups("")
+            patterns = [start + choice + end for choice in choices.split(",")]
             applies = any(fnmatch(name.lower(), each.removeprefix("**/")) for each in patterns)
         elif applies and key in _EDITORCONFIG_NAMES:
             options[_EDITORCONFIG_NAMES[key]] = value

@@ -33,9 +33,11 @@ class News:
 
     def learn_all(self) -> None:
         state, layers = self._state, self._snapshots.items()
-        state.knowledge.known = {
-            f"{name} {e.id}": _stamp(e) for name, s in layers for e in s.core.entries
-        }
+        known = {}
+        for name, snapshot in layers:
+            for entry in snapshot.core.entries:
+                known[f"{name} {entry.id}"] = _stamp(entry)
+        state.knowledge.known = known
         state.knowledge.known_checksum = entries_checksum(list(self._snapshots.values()))
         state.knowledge.baseline = state.knowledge.known_checksum if self._has_library else 0
         if any(snapshot.is_partly_read for snapshot in self._snapshots.values()):
@@ -73,14 +75,13 @@ class News:
         found = []
         for layer_name, entry_id in fresh[:_MOST_THAT_FIT]:
             snapshot = self._snapshots[layer_name]
-            found += [
-                Found(each, snapshot.layer) for each in snapshot.catalogue.copies(entry_id)[:1]
-            ]
+            copies = snapshot.catalogue.copies(entry_id)
+            if copies:
+                found.append(Found(copies[0], snapshot.layer))
         items = checked(found)
         text, held = brief(_HEADING, items, NEWS_CHARS)
-        self._state.told.shown += [
-            checksum(item.entry.without_digests.text) for item in items[:held]
-        ]
+        for item in items[:held]:
+            self._state.told.shown.append(checksum(item.entry.without_digests.text))
         left_out = len(fresh) - held
         if self._has_library:
             left_out += len(gone[_REMOVALS_NAMED:])
@@ -104,16 +105,17 @@ class News:
             return {}
         for name, snapshot in self._snapshots.items():
             then = dict(zip(*baseline.get(name, ((), ())), strict=True))
-            then |= {
-                key.rpartition(" ")[2]: stamp[0] if stamp else None
-                for key, stamp in state.knowledge.known.items()
-                if key.rpartition(" ")[0] == name
-            }
+            for key, stamp in state.knowledge.known.items():
+                layer_name, _, entry_id = key.rpartition(" ")
+                if layer_name == name:
+                    then[entry_id] = stamp[0] if stamp else None
             now = dict(zip(snapshot.catalogue.ids, snapshot.catalogue.checksums, strict=True))
             changed = sorted({entry_id for entry_id, _ in then.items() ^ now.items()})
             if snapshot.layer.is_read_only:  # what the project overrides is nothing to tell
                 changed = [each for each in changed if not self._is_hidden(name, each)]
-            differing |= {(name, e): now.get(e) for e in changed if then.get(e) != now.get(e)}
+            for entry_id in changed:
+                if then.get(entry_id) != now.get(entry_id):
+                    differing[name, entry_id] = now.get(entry_id)
         return differing
 
     def _is_hidden(self, layer_name: str, entry_id: str) -> bool:
@@ -122,11 +124,12 @@ class News:
         return first_with(earlier, entry_id) is not None
 
     def _most_binding_first(self, keys: list[Key]) -> list[Key]:
-        ranks = {
-            (name, card.id): rank
-            for name, snapshot in (self._snapshots.items() if len(keys) > 1 else ())
-            for rank, card in enumerate(by_priority(snapshot.catalogue.cards))
-        }
+        if len(keys) < 2:
+            return list(keys)
+        ranks = {}
+        for name, snapshot in self._snapshots.items():
+            for rank, card in enumerate(by_priority(snapshot.catalogue.cards)):
+                ranks[name, card.id] = rank
         return sorted(keys, key=lambda key: ranks.get(key, -1))  # a retirement is the most urgent
 
     def _is_coarsened(self, key: Key) -> bool:

@@ -167,9 +167,9 @@ def _memory_checksum(snapshots: list[Snapshot]) -> int:
 
 
 def _note_written_pages(pages: DuePages, project: Snapshot) -> None:
-    stamps = {
-        name: project.layer.folder.modified(f"pages/{name}.md") for name in ("plan", "handoff")
-    }
+    stamps = {}
+    for name in ("plan", "handoff"):
+        stamps[name] = project.layer.folder.modified(f"pages/{name}.md")
     if stamps["plan"] != pages.page_stamps.get("plan"):
         pages.is_plan_due = False
     if stamps["handoff"] != pages.page_stamps.get("handoff"):

@@ -287,8 +287,10 @@ def _read_page(request: Request) -> str:
     name, snapshot = request.take("id"), Snapshot(request.layer)
     request.finish()
     if name is None:
-        titles = (f"{page.name}: {outline(page.text).title}" for page in pages.list_pages(snapshot))
-        return _paged([escape(title) + "\n" for title in titles], request.offset)
+        lines = []
+        for page in pages.list_pages(snapshot):
+            lines.append(escape(f"{page.name}: {outline(page.text).title}") + "\n")
+        return _paged(lines, request.offset)
     page = pages.read_page(pages.owner_of_page(snapshot, name), name)
     text, end = visible(page.text.replace("\r\n", "\n")), request.offset + ROOM
     more = f"\n({len(text) - end:,} more characters left out: call again with offset {end}.)"

@@ -91,8 +91,10 @@ def _patch_row(row: str, rows: list[str]) -> "Edit":
 
 
 def _first_content(text: str) -> str | None:
-    lines = (line for line in text.splitlines() if line.strip() not in ("", "---"))
-    return next((line for line in lines if not line.lstrip().startswith("#")), None)
+    for line in text.splitlines():
+        if line.strip() not in ("", "---") and not line.lstrip().startswith("#"):
+            return line
+    return None
 
 
 HOST = Dsh()
