@@ -91,7 +91,10 @@ def show_use() -> str:
 @removed_views.get("/removed")
 def index() -> str:
     found, words = begin(removals)(), field("q").strip().casefold()
-    matching = found and [
-        each for each in found if words in f"{each.version.file}\n{each.version.text}".casefold()
-    ]
+    matching = None
+    if found is not None:
+        matching = []
+        for removal in found:
+            if words in f"{removal.version.file}\n{removal.version.text}".casefold():
+                matching.append(removal)
     return render_template("removed.html", removals=matching, span=span(50), kept=KEPT_REMOVALS)

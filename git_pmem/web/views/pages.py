@@ -39,13 +39,13 @@ def index() -> str:
         for finding in each.placed(each.unreadable.values()):
             if finding.file.startswith((each.layer.display(PAGES), each.layer.display(SOUL))):
                 unreadable.append(finding)
+    written = snapshots()[0].page_files
+    unwritten = [name for name in FIXED_PAGES if page_file(name) not in written]
     return render_template(
         "pages.html",
         pages=found,
         unreadable=unreadable,
-        unwritten=[
-            name for name in FIXED_PAGES if page_file(name) not in snapshots()[0].page_files
-        ],
+        unwritten=unwritten,
         soul=soul,
         soul_chars=len(quotable(soul)),
         soul_limit=own.config[SOUL_CHARS],
