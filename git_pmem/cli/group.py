@@ -2,6 +2,7 @@
 
 import importlib
 from functools import partial
+from itertools import chain
 
 import click
 
@@ -20,7 +21,7 @@ SECTIONS = {
     "Extras": ("note", "env", "completion"),
     "Run by agent hosts": ("hook", "mcp"),
 }
-COMMANDS = [name for names in SECTIONS.values() for name in names]
+COMMANDS = list(chain.from_iterable(SECTIONS.values()))
 _MODULES = {  # of `commands`
     "writing": ("write", "correct"),
     "tidying": ("forget", "compact", "fmt", "promote"),

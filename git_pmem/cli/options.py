@@ -126,15 +126,17 @@ def ids_parameters(function: Callable[..., None]) -> Callable[..., None]:
     return argument(option(function))
 
 
+def _files_starting_with(prefix: str) -> list[str]:
+    return [name for name in (*FILES, LIBRARY) if name.startswith(prefix)]
+
+
 def file_option(description: str) -> Decorator:
     return click.option(
         "--in",
         "file",
         metavar="FILE",
         callback=lambda _, __, value: None if value is None else memory_file(value),
-        shell_complete=lambda _, __, prefix: [
-            name for name in (*FILES, LIBRARY) if name.startswith(prefix)
-        ],
+        shell_complete=lambda _, __, prefix: _files_starting_with(prefix),
         help=description,
     )
 

@@ -89,9 +89,11 @@ def _say_totals(report: Report, ok: bool) -> None:
 
 def _counts(findings: list[Finding]) -> str:
     found = _by_severity(findings)
-    return ", ".join(
-        count(found[each], each) for each in SEVERITIES if found[each] or each != NOTICE
-    )
+    counts = []
+    for severity in SEVERITIES:
+        if found[severity] or severity != NOTICE:
+            counts.append(count(found[severity], severity))
+    return ", ".join(counts)
 
 
 def _by_severity(findings: list[Finding]) -> dict[str, int]:

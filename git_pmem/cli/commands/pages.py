@@ -33,7 +33,10 @@ def list_(layer_name: str | None, as_json: bool) -> None:
     if as_json:
         output.say_json([page.as_json() for page in found])
     else:
-        lines = (f"{page.name}: {' — '.join(filter(None, outline(page.text)))}" for page in found)
+        lines = []
+        for page in found:
+            about = " — ".join(filter(None, outline(page.text)))
+            lines.append(f"{page.name}: {about}")
         output.say("\n".join(lines) or "there are no pages")
     options.finish(output.report_skipped(snapshot.placed(snapshot.unreadable.values())))
 
@@ -104,7 +107,7 @@ def log(name: str, as_json: bool) -> None:
     if as_json:
         output.say_json([{"commit": c.id, "author": c.author, "date": c.date} for c in commits])
     else:
-        lines = (f"{commit.id[:10]} {commit.date[:10]} {commit.author}" for commit in commits)
+        lines = [f"{commit.id[:10]} {commit.date[:10]} {commit.author}" for commit in commits]
         output.say("\n".join(lines) or "the page is not committed yet")
     output.note_partial_history(workspace)
 

@@ -49,7 +49,8 @@ def usage_command(as_json: bool) -> None:
 
 
 def _say_usage(found: Usage) -> None:
-    if sizes := [each.chars for each in found.conversations]:
+    sizes = [each.chars for each in found.conversations]
+    if sizes:
         output.say(
             f"{count(len(sizes), 'conversation')} since {found.conversations[-1].time[:10]}: "
             f"{found.median_chars:,} characters at the median, and {max(sizes):,} at most."
@@ -57,10 +58,10 @@ def _say_usage(found: Usage) -> None:
     _say_list("Most told", [_told_line(entry) for entry in found.entries if entry.told])
     never = [entry.id for entry in found.entries if not entry.told]
     _say_list(f"Never told ({count_entries(len(never))})", never)
-    errors = [
-        f"{error.conversations} conversations, {error.id or 'no entry'}: {error.text}"
-        for error in found.errors
-    ]
+    errors = []
+    for error in found.errors:
+        answer = error.id or "no entry"
+        errors.append(f"{error.conversations} conversations, {answer}: {error.text}")
     _say_list("Recurring errors", errors)
 
 

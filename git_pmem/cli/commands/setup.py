@@ -61,8 +61,11 @@ def _say_setup(setup: Setup, dry_run: bool, as_json: bool) -> None:
     if as_json:
         output.say_json({**setup._asdict(), "applied": not dry_run})
         return
-    changes = [f"{'would' if dry_run else 'done:'} {change}" for change in setup.changes]
-    changes = [line.replace(f" {os.path.join(os.getcwd(), '')}", " ") for line in changes]
+    prefix = "would" if dry_run else "done:"
+    changes = []
+    for change in setup.changes:
+        here = os.path.join(os.getcwd(), "")
+        changes.append(f"{prefix} {change}".replace(f" {here}", " "))
     output.say("\n".join([*(changes or ["nothing to change"]), *setup.to_do]))
 
 
