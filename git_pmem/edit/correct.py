@@ -15,7 +15,7 @@ from git_pmem.edit.write import (
     shared_beside,
     written,
 )
-from git_pmem.entry.claims import CONCLUSION, citations, digests_of, subjects
+from git_pmem.entry.claims import CONCLUSION, citations, digests_of, subjects, with_digests
 from git_pmem.entry.collection import Located
 from git_pmem.entry.draft import RETIREMENT_LABELS, VERDICTS, Draft, choose, labelled, revise
 from git_pmem.entry.entry import BAN_LABELS, Entry, is_link, label_of
@@ -215,6 +215,7 @@ def _with_difference(
 
 def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
     [assessment] = assess(layer, [stored])
+    edited = with_digests(edited, digests_of(stored.entry))  # a form leaves them out
     mends = mends_for(edited, assessment, layer.git, is_confirmed=True)
     for sign in assessment.of(MISSING):
         if sign.citation in citations(mended(edited, mends)):

@@ -89,14 +89,14 @@ def symbol_word(name: str) -> str:
 
 def subjects(entry: Entry) -> dict[str, str]:
     """What the entry should have a digest of, each with its kind."""
-    found = {}
+    found, has_evidence = {}, entry.is_verified
     for citation in citations(entry):
         if citation.lines:
             found[str(citation)] = LINES
-        elif entry.is_verified and not citation.symbol:
+        elif has_evidence and not citation.symbol:
             found[str(citation)] = FILE
     is_open = entry.status == "active" and entry.kind in ("bug", "task")
-    if is_open or entry.is_verified:
+    if is_open or has_evidence:
         for symbol in symbols_of(entry):
             found.setdefault(symbol, SYMBOL)
     return found

@@ -126,6 +126,7 @@ def test_emptying_the_soul_is_previewed(home, tab):
 def test_a_save_that_coarsens_is_previewed(repo, address, view):
     old = entry("old", "Old", "an aside " * 60)
     repo.put(".ai/memory.md", old + filler(23_980 - len(old + repo.get(".ai/bugs.md"))))
+    repo.commit()
     form = {"id": "pool", "hash": repo.json("read", "pool")[0]["hash"], "kind": "bug"}
     form |= {"status": "active", "conclusion": "x" * 99, "verdict": "confirmed", "reason": "x" * 99}
     before, response = repo.contents(), send(address, view, form)
