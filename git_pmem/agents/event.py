@@ -20,6 +20,17 @@ _EDITORS = ("edit", "write", "multiedit", "notebookedit", "replace", "write_file
 _WRITTEN_ARGUMENTS = ("new_string", "new_str", "newString", "new_source", "content", "file_text")
 _CODE_ARGUMENTS = ("pattern", "query", "command", "cmd", "old_string", "old_str", "oldString")
 _FOLDER_ARGUMENTS = ("workdir", "dir_path", "directory", "working_directory")
+# What the tools of other servers call these arguments, in lower case and without underscores.
+_SPELLINGS = {
+    "file_path": ("filepath", "path", "file", "filename", "relativepath", "pathinproject"),
+    "content": ("contents", "filecontent", "newcontent"),
+    "old_string": ("oldtext", "needle"),
+    "new_string": ("newtext", "replacement", "repl"),
+    "edits": ("files",),
+}
+_VAGUE_SPELLINGS = ("text", "body", "code")  # new text only if the tool's name says that it writes
+_WRITING_TOOL = "write|create|edit|insert|append|replace"
+_REMOVING_TOOL = "delete|move|rename"
 _OUTPUT_FIELDS = ("output", "stdout", "stderr", "error")
 _OUTPUT_END = 40_000
 _MAX_TEXT = 100_000
@@ -51,6 +62,8 @@ class Event:
         self.tool = self.text("tool_name").lower()
         given = payload.get("tool_input")
         self.arguments: dict[str, Any] = given if isinstance(given, dict) else {"command": given}
+        if not self.calls_our_tool:
+            self.arguments = _in_usual_words(self.arguments, self.tool)
 
     def text(self, key: str) -> str:
         return _text(self._payload.get(key))
@@ -117,6 +130,8 @@ class Event:
         directory = self.tool_directory
         names = [_text(self.arguments.get(key)) for key in ("file_path", "notebook_path", "path")]
         names += [_text(step.get("file_path")) for step in self._steps]
+        if isinstance(self.arguments.get("paths"), list):
+            names += map(_text, self.arguments["paths"])
         if self._is_patch:
             names += map(str.strip, re.findall(_PATCHED_FILE, self.command))
         elif self.command and not self.uses_memory:
@@ -128,8 +143,10 @@ class Event:
     def changes_files(self) -> bool:
         if self.tool == "str_replace_editor":
             return self.command != "view"
-        if self.tool in _EDITORS or not self.command:
-            return self.tool in _EDITORS
+        if self.tool in _EDITORS or self._has_shape_of_edit:
+            return True
+        if not self.command:
+            return "file_path" in self.arguments and bool(re.search(_REMOVING_TOOL, self.tool))
         return not self.uses_memory and shell.edits_files(self.command)
 
     def changed_paths(self) -> list[str]:
@@ -144,7 +161,18 @@ class Event:
     @property
     def may_edit(self) -> bool:
         """Whether the call is an edit whose new text is in its arguments."""
-        return self.tool in (*_EDITORS, "str_replace_editor") or "*** Begin Patch" in self.command
+        if self.tool in (*_EDITORS, "str_replace_editor") or self._has_shape_of_edit:
+            return True
+        return "*** Begin Patch" in self.command
+
+    @property
+    def _has_shape_of_edit(self) -> bool:
+        """Whether the arguments name a file and new text for it, whatever the tool is called."""
+        if self.calls_our_tool or self.arguments.get("dryRun") or self.arguments.get("dry_run"):
+            return False
+        calls = [self.arguments, *self._steps]
+        has_file = any(_text(call.get("file_path")) for call in calls)
+        return has_file and any(call.keys() & _WRITTEN_ARGUMENTS for call in calls)
 
     @cached_property
     def code(self) -> str:
@@ -218,6 +246,24 @@ class Event:
             return True
         output = _text(fields.get("output"))
         return bool(self.command and output and re.search(_FAILED_COMMAND, output))
+
+
+def _in_usual_words(given: dict[str, Any], tool: str, *, is_step: bool = False) -> dict[str, Any]:
+    """Add the usual name of each argument that a tool spells in its own way."""
+    arguments = dict(given)
+    for key, value in given.items():
+        spelling = key.lower().replace("_", "")
+        for usual, spellings in _SPELLINGS.items():
+            if spelling in spellings:
+                arguments.setdefault(usual, value)
+        if spelling in _VAGUE_SPELLINGS and re.search(_WRITING_TOOL, tool):
+            arguments.setdefault("new_string", value)
+        if spelling == "source" and re.search(_REMOVING_TOOL, tool):
+            arguments.setdefault("file_path", value)
+    if isinstance(arguments.get("edits"), list) and not is_step:
+        steps = [step for step in arguments["edits"] if isinstance(step, dict)]
+        arguments["edits"] = [_in_usual_words(step, tool, is_step=True) for step in steps]
+    return arguments
 
 
 def real_path(directory: str, name: str) -> str:

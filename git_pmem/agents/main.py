@@ -6,6 +6,7 @@ from git_pmem import progress
 from git_pmem.agents.event import BEFORE_TOOL, Event
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.host import Host, Json
+from git_pmem.entry.layout import FOLDER
 from git_pmem.git.discover import find_root
 
 _TIME_FOR_CHECKS = 2  # seconds, after which entries are told unchecked
@@ -84,7 +85,8 @@ def _objection(host: Host, event: Event, folder: str) -> Json | None:
         from git_pmem.agents.refusals import refusal
 
         reason = refusal(event)
-    if not reason and not event.calls_our_tool:
+    may_weaken = _may_change_memory(event)
+    if not reason and not event.calls_our_tool and not may_weaken:
         return None
     from git_pmem.agents import consent
     from git_pmem.store.workspace import Workspace
@@ -102,6 +104,32 @@ def _objection(host: Host, event: Event, folder: str) -> Json | None:
         root = consent.root_for_tool(event)
         reply = host.redirection(event, root) if root else None
     if not reply:
-        question = consent.question(event)
-        reply = host.question(event, question) if question else None
+        question = consent.question(event) if event.calls_our_tool else ""
+        reply = _weakening(host, event, question) if may_weaken else None
+        if question and not reply:
+            reply = host.question(event, question)
     return reply
+
+
+def _may_change_memory(event: Event) -> bool:
+    """A quick look, which spares most calls the loading of the memory."""
+    if event.calls_our_tool:
+        return event.call.writes
+    if event.command and not event.may_edit:
+        return "pmem" in event.command or FOLDER in event.command + event.tool_directory
+    return any(FOLDER in path for path in event.changed_paths())
+
+
+def _weakening(host: Host, event: Event, other_question: str) -> Json | None:
+    """Have a person approve the loss of a constraint. If nobody can be asked, a ban stays."""
+    from git_pmem.agents import weakening
+
+    losses = weakening.losses(event)
+    if not losses:
+        return None
+    text = weakening.described(losses)
+    reply = host.question(event, f"{text}\n{other_question}".strip())
+    if (reply and host.always_asks) or not any(loss.constraint.has_bans for loss in losses):
+        return reply
+    advice = "Nothing was done: only a person lifts a ban. Ask the user to make this change."
+    return host.refusal(event, f"{text}\n{advice}")

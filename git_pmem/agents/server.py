@@ -56,11 +56,14 @@ def _instructions(host: Host) -> str:
 async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
     workspace = Workspace()
     shared = [layer.name for layer in shared_layers(workspace.project)]
+    may_write = workspace.agents.may_write  # and a write can replace or delete
     tool = types.Tool(
         name=TOOL_NAME,
         description=DESCRIPTIONS[workspace.agents.mode],
         input_schema=schema_with(shared),
-        annotations=types.ToolAnnotations(destructive_hint=False, open_world_hint=False),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not may_write, destructive_hint=may_write, open_world_hint=False
+        ),
     )
     return types.ListToolsResult(tools=[tool])
 

@@ -52,6 +52,11 @@ def words(command: str) -> list[str]:
     return [_unquoted(token) for token in re.findall(_TOKEN, command[:_MAX_CHARS])]
 
 
+def commands(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
+    """Each simple command with its folder, leaving out the text of here-documents."""
+    return _commands(re.sub(_HERE_DOCUMENT, r"\2", script[:_MAX_CHARS]), directory)
+
+
 def edits_files(command: str) -> bool:
     return re.search(_EDIT, re.sub(_QUOTED, "x", command[:_MAX_CHARS])) is not None
 

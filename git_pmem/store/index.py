@@ -19,6 +19,7 @@ from git_pmem.entry.collection import Card, Located, located_in
 from git_pmem.entry.entry import blob_id
 from git_pmem.entry.layout import LIBRARY, is_library_file
 from git_pmem.entry.parse import Document, parse
+from git_pmem.errors import UnreadableFileError
 from git_pmem.store.batch import COLUMNS, Batch, Segment
 from git_pmem.store.cache import Cache, seal, unseal
 from git_pmem.store.database import Connection
@@ -46,6 +47,7 @@ class Index:
 
     def __init__(self, folder: Folder, source: Source, read: Reader) -> None:
         self._read = read
+        self._source = source
         self._is_disk = source is folder
         self._cache = Cache(folder.path)
         self._own: list[SavedBatch] = []  # the batches that this kind of source may replace
@@ -108,7 +110,15 @@ class Index:
                 next_would_end = 2 * time.monotonic() - began
                 is_late = next_would_end > progress.deadline.get(next_would_end)
                 self.is_partial = is_late and start < len(names)
-        self.unindexed = sorted(unindexed.difference(names[start:]))
+        postponed = [name for name in names[start:] if not self._may_hold_ban(name)]
+        self.unindexed = sorted(unindexed.difference(postponed))
+
+    def _may_hold_ban(self, name: str) -> bool:
+        """A ban is read however late it is. This look costs far less than indexing the file."""
+        try:
+            return b"forbid" in (self._source.read(name) or b"").lower()
+        except UnreadableFileError:
+            return True  # so that it is reported
 
     def _take_in_small_batches(self, names: list[str]) -> None:
         """Retire the batches that are outgrown or mostly outdated, and add their files to `names`.

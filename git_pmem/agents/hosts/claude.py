@@ -47,7 +47,7 @@ class Claude(Host):
 
         hook = [wire.hook(self.name)]
         starts = [wire.hook(self.name, "--part", str(part + 1)) for part in range(self.start_parts)]
-        acting = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__pmem__.*"
+        acting = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__.*"
         tools = f"Read|Grep|TodoWrite|TaskCreate|TaskUpdate|{acting}"
         hooks: wire.Hooks = {
             "SessionStart": [{"hooks": [wire.at_start(starts[0]), *starts[1:]]}],

@@ -52,10 +52,8 @@ class Codex(Host):
             "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
             "SubagentStart": [{"hooks": hook}],
             "UserPromptSubmit": [{"hooks": hook}],
-            "PreToolUse": [{"matcher": "Bash|apply_patch|mcp__pmem__.*", "hooks": [plain]}],
-            "PostToolUse": [
-                {"matcher": "Bash|apply_patch|update_plan|mcp__pmem__.*", "hooks": hook}
-            ],
+            "PreToolUse": [{"matcher": "Bash|apply_patch|mcp__.*", "hooks": [plain]}],
+            "PostToolUse": [{"matcher": "Bash|apply_patch|update_plan|mcp__.*", "hooks": hook}],
             "Stop": [{"hooks": [plain]}],
         }
         server = wire.server(

@@ -119,8 +119,8 @@ class Copilot(Host):
             hook = wire.hook(self.name, "--scope", "user")
         hooks = dict.fromkeys(self.events, hook) | {
             "SessionStart": wire.at_start(hook, "additionalContext"),
-            "PreToolUse": hook | {"matcher": "Edit|Write|Bash|pmem-.*"},
-            "PostToolUse": hook | {"matcher": "Read|Grep|Edit|Write|Bash|TodoWrite|pmem-.*"},
+            "PreToolUse": hook | {"matcher": "Edit|Write|Bash|.+-.+"},
+            "PostToolUse": hook | {"matcher": "Read|Grep|Edit|Write|Bash|TodoWrite|.+-.+"},
         }
         # It would not read .github/mcp.json beside a .mcp.json.
         servers = root / ".mcp.json" if root else Path(_home(), "mcp-config.json")

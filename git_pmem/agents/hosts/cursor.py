@@ -76,7 +76,9 @@ class Cursor(Host):
             hook = wire.hook(self.name)
         else:
             hook = wire.hook(self.name, "--scope", "user")
-        hooks = dict.fromkeys(self.events, hook) | {"preToolUse": hook | {"matcher": "Write|Shell"}}
+        hooks = dict.fromkeys(self.events, hook) | {
+            "preToolUse": hook | {"matcher": "Write|Shell|Delete|MCP:.*"}
+        }
         hooks["sessionStart"] = wire.at_start(hook, "additional_context")
         server = wire.server(type="stdio")
         if not root:  # the user's own servers do not start in the project

@@ -54,11 +54,13 @@ class Gemini(Host):
         from git_pmem.agents import wire
 
         hook = [wire.hook(self.name, timeout=10_000)]  # milliseconds
-        tools = "read_file|grep_search|replace|write_file|run_shell_command|write_todos|mcp_pmem_.*"
+        tools = "read_file|grep_search|replace|write_file|run_shell_command|write_todos|mcp_.*"
         hooks: wire.Hooks = {
             "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
             "BeforeAgent": [{"hooks": hook}],
-            "BeforeTool": [{"matcher": "replace|write_file", "hooks": hook}],
+            "BeforeTool": [
+                {"matcher": "replace|write_file|run_shell_command|mcp_.*", "hooks": hook}
+            ],
             "AfterTool": [{"matcher": tools, "hooks": hook}],
             "AfterAgent": [{"hooks": hook}],
             "PreCompress": [{"matcher": "manual", "hooks": hook}],

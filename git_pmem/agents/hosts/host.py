@@ -37,6 +37,7 @@ class Host:
     approves_tool = False  # whether our settings let the tool run without asking
     foreign_keys: tuple[str, ...] = ()  # in a payload, they hint that another host ran our hook
     own_traffic = ""  # a pattern for what it sends as a prompt, and no person typed
+    always_asks = True  # whether a `question` reaches a person, for any tool and in any version
     added_arguments: tuple[str, ...] = ()  # which it puts into every tool's calls
 
     def wiring(self, root: "Path | None") -> "Wiring":

@@ -20,6 +20,7 @@ _USUAL_NAMES = {
 
 class OpenCode(Host):
     name = "opencode"
+    always_asks = False
 
     def event(self, payload: Json) -> Event:
         given = payload.get("tool_input")

@@ -44,7 +44,7 @@ export default (() => {
     }
 
     async function throwIfRefused(id, tool, input) {
-      if (!parents.get(id) && !/edit|write|patch/.test(tool)) return
+      if (!parents.get(id) && /^(read|grep|glob|list|todoread|todowrite)$/.test(tool)) return
       const { decision, text } = await send(id, 'PreToolUse', { tool_name: tool, tool_input: input })
       if (decision === 'deny') throw new Error(text)
     }

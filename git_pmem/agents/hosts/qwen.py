@@ -31,7 +31,7 @@ class Qwen(Host):
         from git_pmem.agents import wire
 
         hook = [wire.hook(self.name, timeout=10_000)]  # milliseconds, in old versions and new
-        changing = "edit|write_file|run_shell_command|mcp__pmem__.*"
+        changing = "edit|write_file|run_shell_command|mcp__.*"
         # No SubagentStart: what that returns does not reach the built-in subagents.
         hooks: wire.Hooks = {
             "SessionStart": [{"hooks": [wire.at_start(hook[0])]}],
