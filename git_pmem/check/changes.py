@@ -33,7 +33,8 @@ def weakened_constraints(change: Change) -> Iterator[Finding]:
         if not after:
             yield Finding("constraint-changed", before.file, 1, f"this removes {named}")
         elif _is_weaker(old, after.entry):
-            yield Finding("constraint-changed", after.file, after.line, f"this rewrites {named}")
+            message = f"this {_verb(after.entry)} {named}"
+            yield Finding("constraint-changed", after.file, after.line, message)
 
 
 def weakened_shared(change: Change) -> Iterator[Finding]:
@@ -167,9 +168,13 @@ def _weakening(memory: Snapshot, old: Located, owner: Snapshot | None) -> Iterat
         return
     new = owner.catalogue.copies(entry.id)[0]
     if _is_weaker(entry, new.entry):
-        verb = "rewrites" if owner.layer.name == name else "hides"
+        verb = _verb(new.entry) if owner.layer.name == name else "hides"
         file = owner.layer.display(new.file).removeprefix(f"{FOLDER}/")
         yield Finding("constraint-changed", file, new.line, f"this {verb} {named}")
+
+
+def _verb(new: Entry) -> str:
+    return "rewrites" if new.status == "active" else "retires"
 
 
 def _is_weaker(old: Entry, new: Entry) -> bool:

@@ -23,15 +23,32 @@ _MAX_VIOLATIONS = 200  # more would not be read
 
 def forbidden_on_branch(change: Change) -> list[Finding]:
     """Find what a branch has added since it left the base, unless the base has the same change."""
+    return findings_of(_added_on_branch(change, change.after.constraints()))
+
+
+def allowed_by_branch(change: Change) -> list[Finding]:
+    """Name the added lines that pass only because the change also lifts a ban of the base."""
+    now = change.after.constraints()
+    changed = [entry for entry in change.before.constraints() if entry not in now]
+    found = _added_on_branch(change, changed)
+    still_refused = {each.line for each in violations(now, [each.line for each in found])}
+    findings = []
+    for line, entry, ban in found:
+        if line not in still_refused:
+            message = f"the base's '{entry.id}' would have refused this line, for `{ban}`"
+            findings.append(Finding("constraint-changed", line.file, line.number, message))
+    return findings[:_MAX_VIOLATIONS]
+
+
+def _added_on_branch(change: Change, constraints: Sequence[Entry]) -> list[Violation]:
     git, base, tip = change.git, change.before.commit, change.after.commit
-    constraints = change.after.constraints()
     if not constraints:
         return []
     forks = merge_bases(git, base, tip) or [base]
     found = forbidden_lines(git, constraints, forks, tip)
     if found and base not in forks:
         found = _in_both(found, _added(git, Bans(constraints), base, tip, only_in_place=True))
-    return findings_of(found)
+    return found
 
 
 def forbidden_in_push(change: Change) -> list[Finding]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from git_pmem.check import changes, commit, memory
-from git_pmem.check.forbidden import forbidden_in_push, forbidden_on_branch
+from git_pmem.check.forbidden import allowed_by_branch, forbidden_in_push, forbidden_on_branch
 from git_pmem.check.links import broken_links
 from git_pmem.check.report import Report, plan_for, report_of, split_by_age
 from git_pmem.check.states import Change, InCommit, Merge, OnDisk, Repository, Staged
@@ -213,7 +213,7 @@ def check_merge(
     tip = require_commit(git, revision)
     with Repository(workspace, git) as repository:
         change = pull_request.PullRequest(repository, _require_base(git, base), tip)
-        report = check(change, rules, [forbidden_on_branch], only_new=only_new)
+        report = check(change, rules, [forbidden_on_branch, allowed_by_branch], only_new=only_new)
 
         # What git or a forge would make of the merge matters only once ours is sound.
         merged = change.after.memory

@@ -160,11 +160,9 @@ def test_an_override_hides_the_constraint_and_the_pull_request_says_so(shop):
     shop.commit()
     assert "forbidden" not in edit(shop, "print(2)\n")
     assert "never print" not in shop.pmem("summary").stdout
-    [(rule, message)] = findings(shop, "--base", "main")
-    assert (rule, message[:32]) == (
-        "constraint-changed",
-        "this hides the active constraint",
-    )
+    hides, line = sorted(findings(shop, "--base", "main"), reverse=True)
+    assert (hides[0], hides[1][:32]) == ("constraint-changed", "this hides the active constraint")
+    assert "would have refused this line" in line[1]
     shop.put(".ai/library/pool.md", POOL)
     assert "hides-shared" in shop.rules()
 
@@ -173,7 +171,7 @@ def test_an_override_hides_the_constraint_and_the_pull_request_says_so(shop):
     ("text", "verb"),
     [
         ("", "removes"),
-        (NO_PRINT.replace("active", "superseded"), "rewrites"),
+        (NO_PRINT.replace("active", "superseded"), "retires"),
         (NO_PRINT + "  - path: src\n", "rewrites"),
         (NO_PRINT + "  - forbid: pprint(\n", None),
     ],
