@@ -22,6 +22,7 @@ from git_pmem.entry.entry import BAN_LABELS, Entry, is_link, label_of
 from git_pmem.entry.hints import Wording, command
 from git_pmem.entry.layout import FILES
 from git_pmem.entry.paths import is_exclusion
+from git_pmem.entry.reach import beyond
 from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, UsageError, warn
 from git_pmem.freshness.assess import assess
@@ -35,6 +36,7 @@ from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
+from git_pmem.words.similar import may_oppose
 
 _STALE_APPLY = Action("stale", words="--apply")
 _NOT_CARRIED = {*RETIREMENT_LABELS, "verified"}  # they speak of the retired entry alone
@@ -51,6 +53,7 @@ class Merge:
         self._narrowing = [detail for detail in lacking if self._narrows(detail)]
         self._details = [detail for detail in lacking if detail not in self._narrowing]
         self._bans = [detail for detail in self._details if label_of(detail) in BAN_LABELS]
+        self._is_rule = bool(self._bans) or retired.kind == "constraint"
         file = now.catalogue.require(retired.id).file
         self._pin = None
         if file in FILES and located.file not in FILES:
@@ -68,10 +71,34 @@ class Merge:
                 digests += [f"digest: {subject} {value}" for value in values]
         return Draft(
             self._survivor.id,
-            kind="constraint" if self._bans else None,
+            kind="constraint" if self._is_rule else None,
             date=self._survivor.date,
             file=self._pin,
             add_details=(*self._details, *digests),
+        )
+
+    def check(self, verdict: str) -> None:
+        """Refuse a merge that would switch a rule off, or change what is forbidden where."""
+        old, new = self._retired, self._survivor
+        if not old.is_live:  # a merge may follow the retirement
+            old = old._replace(status="active")
+        merged = revise(new, self.draft(), today())
+        if lost := beyond([old, new], [merged]):
+            harm = f"lift {some_of([str(each) for each in lost], 3)}"
+        elif gained := beyond([merged], [old, new]):
+            harm = f"newly enforce {some_of([str(each) for each in gained], 3)}"
+        elif (old.status, old.kind) == ("active", "constraint") and new.status != "active":
+            harm = f"turn a constraint in force into a {new.status} entry"
+        elif self._bans and verdict != "superseded":
+            harm = f"keep the bans of an entry that is {verdict}"
+        elif self._bans and may_oppose(old.conclusion, new.conclusion):
+            harm = "put its bans on a rule that may say the opposite"
+        else:
+            return
+        raise PmemError(
+            f"merging '{old.id}' into '{new.id}' would {harm}, so nothing was written",
+            f"keep both; or give '{new.id}' the status, paths and bans that it should have, "
+            f"and retire '{old.id}' without a merge",
         )
 
     def lacking(self) -> str:
@@ -83,14 +110,11 @@ class Merge:
         old, new = self._retired, self._survivor
         carried = self._with_pin(self._details) or "nothing, as it lacked nothing that can move"
         remarks = [Remark(NOTE, f"from '{old.id}', '{new.id}' gets {carried}")]
-        if self._bans and new.kind != "constraint":
-            remarks.append(Remark(NOTE, f"'{new.id}' becomes a constraint, as only those forbid"))
+        if self._is_rule and new.kind != "constraint":
+            remarks.append(Remark(NOTE, f"'{new.id}' becomes a constraint, to keep the rule"))
         if self._narrowing:
             text = f"'{new.id}' does not get {some_of(self._narrowing)}, which would narrow it"
             remarks.append(Remark(NOTE, text))
-        if self._bans and new.values("path") and not old.values("path"):
-            text = f"the forbids held everywhere, and now hold only in the paths of '{new.id}'"
-            remarks.append(Remark(WARNING, text))
         if old.is_verified:
             remarks.append(Remark(NOTE, f"the evidence stays with '{old.id}', which it was for"))
         return remarks
@@ -148,7 +172,9 @@ def correct(
         drafts = [edit, draft] if edit else [draft]
         if merge and by:
             edited = revise(entry, edit, today()) if edit else entry
-            drafts.append(Merge(now, edited, by).draft())
+            merging = Merge(now, edited, by)
+            merging.check(verdict)
+            drafts.append(merging.draft())
         return drafted(now, drafts)
 
     outcome = transact(layer, Action(action, entry_id), plan, apply=apply)
@@ -206,8 +232,13 @@ def _with_difference(
     lacking = difference.lacking()
     if not lacking:
         return report
-    again = command("correct", entry_id, verdict, layer=layer, by=by, reason=reason, merge=True)
     text = f"'{by}' lacks what '{entry_id}' had: {lacking}"
+    try:
+        difference.check(verdict)
+    except PmemError:  # so no merge is offered
+        remark = Remark(WARNING, text, f"add to '{by}' whatever of that still holds")
+        return report._replace(advice=[Advice(remark)])
+    again = command("correct", entry_id, verdict, layer=layer, by=by, reason=reason, merge=True)
     remark = Remark(WARNING, text, f"to carry that over with the details, run `{again}`")
     call = {"action": "correct", "id": entry_id, "verdict": verdict, "by": by, "reason": reason}
     return report._replace(advice=[Advice(remark, [{**call, "merge": True}])])
@@ -220,7 +251,7 @@ def _mends(layer: Layer, stored: Located, edited: Entry) -> Mends:
     for sign in assessment.of(MISSING):
         if sign.citation in citations(mended(edited, mends)):
             warn(
-                f"{sign}, and stays in '{edited.id}', since with no path it would hold everywhere",
+                f"{sign}, and stays in '{edited.id}', so that the rule holds where it did",
                 "give it another path, or retire it",
             )
     return mends

@@ -12,6 +12,7 @@ from git_pmem.entry.entry import Entry, label_of
 from git_pmem.entry.layout import FILES, FOLDER, LIBRARY, PAGES, SHARED
 from git_pmem.entry.pages import pointers
 from git_pmem.entry.paths import tied_paths
+from git_pmem.entry.reach import bans_of, beyond
 from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, StaleWriteError, UsageError, warn
 from git_pmem.git.run import true_path
@@ -176,4 +177,8 @@ def _untied(entry: Entry, project: str) -> Entry:
         if label_of(detail) == "path":
             detail = f"seen-in: {project}, {detail.removeprefix('path: ')}"
         details.append(detail)
+    if beyond([entry._replace(details=tuple(details))], [entry]):
+        text = f"the copy of '{entry.id}' gets no bans, as they would hold everywhere"
+        warn(text, "if they should, add them to the copy")
+        details = [detail for detail in details if detail not in bans_of(entry)]
     return entry._replace(details=tuple(details))

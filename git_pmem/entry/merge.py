@@ -15,6 +15,7 @@ from git_pmem.entry.claims import Citation, citations, digests_of, with_digests
 from git_pmem.entry.edit import render
 from git_pmem.entry.entry import Entry, label_of
 from git_pmem.entry.parse import Block, Document, indent_of, parse, split_lines
+from git_pmem.entry.reach import bans_of, places_of
 
 Value = TypeVar("Value")
 
@@ -65,7 +66,22 @@ def merge_entry(base: Entry | None, ours: Entry | None, theirs: Entry | None) ->
         pick(base.conclusion, older.conclusion, newer.conclusion),
         _merge_details(base.details, older.details, _renumbered(base, newer, older)),
     )
+    if _upsets_a_ban(base, older, newer, merged):
+        raise ConflictError
     return with_digests(merged, digests_of(merged))
+
+
+def _upsets_a_ban(base: Entry, one: Entry, other: Entry, merged: Entry) -> bool:
+    """Whether two edits together switch off, spread or narrow a ban, as neither side meant."""
+    enforcing = [side for side in (one, other) if side.is_enforced]
+    is_everywhere = "." in places_of(merged)
+    for side in enforcing:
+        is_new = not base.is_enforced or not set(bans_of(side)) <= set(bans_of(base))
+        if is_new and (not merged.is_enforced or is_everywhere != ("." in places_of(side))):
+            return True
+    if not merged.is_enforced:
+        return False
+    return not any(is_everywhere == ("." in places_of(side)) for side in enforcing)
 
 
 def _renumbered(base: Entry, entry: Entry, other: Entry) -> tuple[str, ...]:

@@ -44,7 +44,8 @@ def mends_for(entry: Entry, assessment: Assessment, git: Git, *, is_confirmed: b
         for sign in assessment.of(CHANGED):
             if sign.citation:
                 places[sign.citation] = then_and_now(entry, assessment, sign, git)[1]
-        places |= dict.fromkeys((sign.citation for sign in assessment.of(MISSING)), None)
+        if not entry.is_enforced:  # a ban also holds for a file that is yet to come
+            places |= dict.fromkeys((sign.citation for sign in assessment.of(MISSING)), None)
 
     mends = {f"symbol: {v}": "" for v in entry.values("symbol") if symbol_word(v) in gone}
     included = [value for value in entry.values("path") if not is_exclusion(value)]

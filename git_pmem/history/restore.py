@@ -16,6 +16,7 @@ from git_pmem.entry.hints import (
 )
 from git_pmem.entry.layout import PAGES, SOUL, is_library_file
 from git_pmem.entry.pages import page_file, page_name
+from git_pmem.entry.reach import bans_of, beyond
 from git_pmem.errors import PmemError
 from git_pmem.history.log import partial_history, project_at
 from git_pmem.history.versions import (
@@ -209,6 +210,9 @@ def _with_details(current: Entry, earlier: Iterable[Entry]) -> Entry:
     for version in earlier:
         has = set(details)
         regained = [detail for detail in version.details if detail in has or not is_link(detail)]
+        if beyond([current._replace(details=(*details, *regained))], [current, version]):
+            # Its paths do not come back, and without them its bans would hold somewhere else.
+            regained = [each for each in regained if each in has or each not in bans_of(version)]
         details = tuple(dict.fromkeys([*regained, *details]))
     return current._replace(details=details)
 

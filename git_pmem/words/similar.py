@@ -70,6 +70,12 @@ def is_rewording(one: str, other: str) -> bool:
     return _dice(_claim(one).words, _claim(other).words) >= _SAME_SUBJECT
 
 
+def may_oppose(one: str, other: str) -> bool:
+    """Whether two conclusions share a word, and differ in a negation or a number."""
+    first, second = _claim(one), _claim(other)
+    return bool(first.words & second.words) and _are_opposed(first, second)
+
+
 def _are_opposed(one: _Claim, other: _Claim) -> bool:
     differs = one.quantities and other.quantities and one.quantities != other.quantities
     return bool(differs) or one.is_negative != other.is_negative

@@ -216,9 +216,9 @@ def test_the_calls_in_the_reply_mend_a_reused_id(repo, call):
     assert found == {"Dates use UTC": ["tag: t"], "Pool runs dry": ["symptom: Timeout"]}
 
 
-def test_a_merge_carries_all_but_evidence_and_what_would_narrow(repo, call):
+def test_a_merge_carries_all_but_evidence(repo, call):
     repo.pmem("init", "--library", "--no-install")
-    details = ["path: src", "forbid: eval(", "verified: seen", "tried: x"]
+    details = ["forbid: eval(", "verified: seen", "tried: x"]
     call(action="write", id="a", conclusion="No eval", details=details, file="decisions.md")
     call(action="write", id="b", conclusion="Run no text as code", kind="rule")
     layer, before = Workspace(str(repo.path)).project, repo.contents()
