@@ -115,6 +115,9 @@ class Merge:
         if self._narrowing:
             text = f"'{new.id}' does not get {some_of(self._narrowing)}, which would narrow it"
             remarks.append(Remark(NOTE, text))
+        if old.has_bans:
+            text = f"an exception now needs `pmem:allow {new.id}`, not `pmem:allow {old.id}`"
+            remarks.append(Remark(NOTE, text))
         if old.is_verified:
             remarks.append(Remark(NOTE, f"the evidence stays with '{old.id}', which it was for"))
         return remarks
