@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from git_pmem.agents import shell
@@ -12,9 +13,9 @@ from git_pmem.agents.event import Event, real_path
 from git_pmem.agents.refusals import file_edits
 from git_pmem.entry.collection import Located, Selection
 from git_pmem.entry.entry import BAN_LABELS, Entry, canonical_detail
-from git_pmem.entry.layout import FOLDER
+from git_pmem.entry.layout import FOLDER, holds_entries
 from git_pmem.entry.text import clipped, escape
-from git_pmem.errors import UsageError
+from git_pmem.errors import PmemError, UsageError
 from git_pmem.rules.added import Content, FileChange
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
@@ -159,6 +160,8 @@ def _by_our_command(project: Snapshot, words: list[str], script: str) -> Iterato
         yield from _by_verdict(project, operands[0], operands[1])
     elif command == "write" and operands:
         yield from _by_write(project, operands[0], options)
+    elif command == "undo":
+        yield from _by_undo(project)
     elif command == "forget" and "apply" in options:
         last = {name: values[-1] for name, values in options.items()}
         selection = Selection(
@@ -176,6 +179,18 @@ def _by_our_command(project: Snapshot, words: list[str], script: str) -> Iterato
         for entry in project.catalogue.enforced():
             if entry.id in named:
                 yield Loss(entry, "may change")
+
+
+def _by_undo(project: Snapshot) -> Iterator[Loss]:
+    from git_pmem.store.transaction import undo
+
+    try:
+        _, outcome = undo(project.layer, apply=False)
+    except PmemError:  # the command fails too
+        return
+    for name in filter(holds_entries, outcome.texts):
+        for entry in project.document(name).entries:
+            yield from _compared(entry, _entry(outcome.after, entry.id))
 
 
 def _parsed(words: list[str]) -> tuple[list[str], Options]:
@@ -223,8 +238,6 @@ def _by_edits(event: Event) -> Iterator[Loss]:
 
 def _by_unseen_change(path: str) -> Iterator[Loss]:
     """The bans in a file or folder whose new content the call does not show."""
-    from fnmatch import fnmatchcase
-
     project, name = _place_in_memory(path)
     if project is None:
         return

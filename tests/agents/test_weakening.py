@@ -8,6 +8,7 @@ from git_pmem import progress
 from git_pmem.store import index
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
+from tests.agents.test_hook import Agent
 
 TOOL = "mcp__pmem__project_memory"
 FILE = ".ai/library/no-eval.md"
@@ -85,3 +86,21 @@ def test_a_partial_index_has_every_ban(repo, monkeypatch):
         snapshot = Snapshot(project)
         assert snapshot.is_partly_read
         assert [entry.id for entry in snapshot.catalogue.enforced()] == ["no-eval"]
+
+
+def test_undo_is_asked_about_if_it_takes_a_ban_back(repo):
+    repo.pmem("write", "no-eval", "--forbid", "exec(")
+    assert decision(repo, "Bash", {"command": "git pmem undo"}) == "ask"
+    repo.pmem("write", "other", "The sky is blue")
+    assert decision(repo, "Bash", {"command": "git pmem undo"}) is None
+
+
+def test_another_servers_read_brings_the_files_rules(repo):
+    repo.put("src/a.py", "")
+    agent = Agent(repo)
+    agent.send("SessionStart")
+    repo.put(
+        ".ai/bugs.md",
+        HEAD.replace("no-eval", "tied").replace("evaluate", "log") + "  - path: src/a.py\n",
+    )
+    assert "Never log input" in agent.tool("mcp__fs__read_multiple_files", {"paths": ["src/a.py"]})
