@@ -29,7 +29,7 @@ def answer(
         # Several of our hooks may get this event, and only one of them may answer.
         sender = _answering_host(host, payload, part, scope, folder)
         if sender is None:
-            return None
+            return _silence(payload)
         if sender is not host:
             host, part = sender, 0
     event = _event(host, payload)
@@ -58,6 +58,14 @@ def _answering_host(named: Host, payload: Json, part: int, scope: str, folder: s
     if scope != "user" and _has_hooks(sender, None):
         return None
     return sender
+
+
+def _silence(payload: Json) -> Json | None:
+    """The reply of a hook that leaves an event to another. A host may block a call on none."""
+    for sender in all_hosts():
+        if sender.has_sent(payload) and sender.event(payload).kind == BEFORE_TOOL:
+            return sender.no_objection()
+    return None
 
 
 def _has_hooks(host: Host, root: str | None) -> bool:

@@ -28,8 +28,11 @@ _HEADING = re.compile(r"!: set by git pmem install for ([\w -]+);")
 # A start hook calls this with the key that its host reads, and the status of `git pmem hook`.
 _FAILED = (
     '!f() { case "$2" in 0|True) exit;; esac; git pmem --version >/dev/null 2>&1 || '
-    f"""printf '{{"%s": "%s"}}\\n' "$1" 'git-pmem does not start, so the project memory """
-    f"was not loaded. {REMEDY}'; }}; f"
+    f"{{ m='git-pmem does not start, so the project memory was not loaded. {REMEDY}'; "
+    """printf '{"%s": "%s"' "$1" "$m"; """
+    # Copilot's hook also serves VS Code, which does not read the CLI's key.
+    """[ "$1" != additionalContext ] || printf ', "systemMessage": "%s"' "$m"; """
+    "echo '}'; }; }; f"
 )
 
 

@@ -186,3 +186,10 @@ def test_cursor_s_cloud_agent_gets_the_start_text_at_its_first_event(repo, event
     fields = {"prompt": "hello", "tool_name": "Shell", "tool_input": {"command": "ls"}}
     assert "How to use this memory" in cursor(repo, event, **fields)["additional_context"]
     assert cursor(repo, event, **fields) == {}
+
+
+def test_cursor_gets_json_from_claude_s_hook_beside_its_own(repo):
+    repo.pmem("install", "cursor")
+    event = {"hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": {"command": "ls"}}
+    payload = json.dumps(event | {"conversation_id": "c", "workspace_roots": [str(repo.path)]})
+    assert repo.pmem("hook", "--host", "claude", stdin=payload).stdout.strip() == "{}"

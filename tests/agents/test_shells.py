@@ -95,3 +95,11 @@ def test_the_released_commands_are_upgraded_and_removed(repo, host):
     repo.put(FILES[host], released)
     repo.pmem("uninstall", host)
     assert not repo.has(FILES[host])
+
+
+def test_copilots_cli_and_vs_code_both_hear_of_a_broken_launcher(repo, without_pmem):
+    repo.pmem("install")
+    repo.put(f"{without_pmem['PATH']}/git-pmem", "#!/bin/sh\nexit 1\n", 0o755)
+    reply = json.loads(repo.run("git", "pmem-failed", "additionalContext", env=without_pmem).output)
+    assert "reinstall" in reply["additionalContext"]
+    assert reply["systemMessage"] == reply["additionalContext"]

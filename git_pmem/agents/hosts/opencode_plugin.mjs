@@ -18,8 +18,9 @@ export default (() => {
       try {
         const payload = JSON.stringify({ ...(await identity(id)), cwd: directory, hook_event_name: event, ...fields })
         const output = await new Promise(resolve => {
-          const limits = { timeout: 10_000, windowsHide: true }
-          const child = execFile('git', ['pmem', 'hook', '--host', 'opencode'], limits, (_error, text) => resolve(text))
+          // Version 2 runs plugins in the home folder, where git would miss the repository's alias.
+          const options = { cwd: directory, timeout: 10_000, windowsHide: true }
+          const child = execFile('git', ['pmem', 'hook', '--host', 'opencode'], options, (_error, text) => resolve(text))
           child.stdin.on('error', () => {}).end(payload)
         })
         const { reason, hookSpecificOutput: specific } = JSON.parse(output)
