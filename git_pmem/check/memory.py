@@ -107,13 +107,6 @@ def unread_on_disk(change: Change) -> list[Finding]:
     return unread_memory(memory) if memory.layer.is_committed else memory.as_one_notice(faults=[])
 
 
-def outdated_exports(change: Change) -> Iterator[Finding]:
-    """Tell of exported rules that are behind the memory, with paths from the root."""
-    from git_pmem.export import plan  # no commit needs it
-
-    return plan.outdated_exports(change.after.memory)
-
-
 def judge(snapshot: Snapshot) -> Report:
     """Report on a layer's own files, with no look at git, the code or another layer."""
     return report_of(snapshot, _faults_alone(snapshot))

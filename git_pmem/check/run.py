@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from git_pmem.check import changes, commit, memory
+from git_pmem.check import changes, commit, exports, memory
 from git_pmem.check.forbidden import allowed_by_branch, forbidden_in_push, forbidden_on_branch
 from git_pmem.check.links import broken_links
 from git_pmem.check.report import Report, plan_for, report_of, split_by_age
@@ -95,7 +95,7 @@ def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> R
     rules += [memory.unfinished_write, broken_links, *_LAST]
     code_rules: list[Rule[Change]] = [memory.unread_on_disk]
     if layer.is_committed and workspace.is_checkout and not layer_name:
-        code_rules.append(memory.outdated_exports)
+        code_rules.append(exports.outdated_on_disk)
     with Repository(workspace, workspace.git) as repository:
         state = OnDisk(repository, layer)
         return check(Change(state, state), rules, code_rules)
@@ -104,7 +104,7 @@ def check_working_tree(workspace: Workspace, layer_name: str | None = None) -> R
 def check_revision(workspace: Workspace, revision: str) -> Report:
     with Repository(workspace, workspace.git_here) as repository:
         state = InCommit(repository, require_commit(repository.git, revision))
-        return check(Change(state, state), _REVISION)
+        return check(Change(state, state), _REVISION, [exports.outdated_in_revision])
 
 
 def check_staged(workspace: Workspace) -> Report:
@@ -118,7 +118,11 @@ def check_staged(workspace: Workspace) -> Report:
         *_LAST,
     )
     with Repository(workspace, workspace.git) as repository:
-        return check(commit.Commit(repository), rules, [commit.forbidden_in_commit])
+        return check(
+            commit.Commit(repository),
+            rules,
+            [commit.forbidden_in_commit, exports.outdated_in_commit],
+        )
 
 
 def check_commit(workspace: Workspace) -> tuple[Report | None, RelatedEntries]:
@@ -135,7 +139,7 @@ def check_commit(workspace: Workspace) -> tuple[Report | None, RelatedEntries]:
             rules = (*_STAGED, *lost, *_EVERY_COMMIT, *_LAST)
         else:  # only a forbidden line can stop it: our side's memory stays as it was
             rules = (*_EVERY_COMMIT, commit.broken_ties, commit.unread_shared)
-        report = check(change, rules, [commit.forbidden_in_commit])
+        report = check(change, rules, [commit.forbidden_in_commit, exports.outdated_in_commit])
         return (report if report.findings or change.changes_memory else None), change.touched()
 
 
@@ -214,6 +218,8 @@ def check_merge(
     with Repository(workspace, git) as repository:
         change = pull_request.PullRequest(repository, _require_base(git, base), tip)
         report = check(change, rules, [forbidden_on_branch, allowed_by_branch], only_new=only_new)
+
+        report = report.with_findings(exports.outdated_in_merge(change, change.after.ancestor))
 
         # What git or a forge would make of the merge matters only once ours is sound.
         merged = change.after.memory

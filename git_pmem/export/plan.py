@@ -15,8 +15,9 @@ from git_pmem.entry.text import count, some_of
 from git_pmem.errors import PmemError, UnreadableFileError, warn
 from git_pmem.export import formats
 from git_pmem.export.globs import Candidate, fitting, floating, globs_for
+from git_pmem.export.tree import Tree, on_disk
 from git_pmem.git.discover import ignore_rules
-from git_pmem.git.files import listed_files, tracked_files
+from git_pmem.git.files import tracked_files
 from git_pmem.git.run import Git, is_link
 from git_pmem.rules.bans import Bans
 from git_pmem.rules.findings import Finding
@@ -30,12 +31,12 @@ from git_pmem.rules.rule_files import (
     is_rule_file,
 )
 from git_pmem.store import disk
-from git_pmem.store.folder import Folder
+from git_pmem.store.folder import Folder, Source
 from git_pmem.store.settings import SUMMARY_CHARS
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, enforced_constraints
 from git_pmem.store.workspace import Workspace
 
-GONE, NO_ROOM, NAME_TAKEN = "paths-gone", "no-room", "name-taken"
+GONE, IGNORED, NO_ROOM, NAME_TAKEN = "paths-gone", "ignored", "no-room", "name-taken"
 _BLOCK_FRAME = 400  # characters, for the markers, the heading and the count of the rest
 
 
@@ -79,7 +80,7 @@ def export(workspace: Workspace, hosts: Sequence[str], *, apply: bool) -> list[P
     if not project.is_started and not project.skipped():
         hint = "run `git pmem init`, or `git pmem export --remove` to take out old rule files"
         raise PmemError("this repository has no memory to export", hint)
-    plans = list(export_plans(project, hosts))
+    plans = list(export_plans(on_disk(project), hosts))
     if apply:
         _carry_out(root, plans)
     ignored = sorted(ignore_rules(workspace.git, _untracked(workspace, plans)))
@@ -108,13 +109,13 @@ def files_to_add(workspace: Workspace, plans: Sequence[Plan]) -> list[str]:
     return [file for file in untracked if file not in ignored]
 
 
-def outdated_exports(project: Snapshot) -> Iterator[Finding]:
+def outdated_exports(tree: Tree) -> Iterator[Finding]:
     """Return a notice for each host whose rule files are out of date."""
-    hosts = exported_hosts(Folder(project.layer.git.directory))
-    if not hosts or project.skipped():  # `check` names what cannot be read
+    hosts = exported_hosts(tree.root)
+    if not hosts or tree.memory.skipped():  # `check` names what cannot be read
         return
     try:
-        for plan in export_plans(project, hosts):
+        for plan in export_plans(tree, hosts):
             if plan.changes:
                 files = count(len(plan.changes), "file")
                 message = f"the rules exported for {plan.host} are behind the memory, in {files}"
@@ -124,7 +125,7 @@ def outdated_exports(project: Snapshot) -> Iterator[Finding]:
         yield Finding("outdated-export", FOLDER, 1, message, error.hint)
 
 
-def exported_hosts(root: Folder) -> list[str]:
+def exported_hosts(root: Source) -> list[str]:
     hosts = []
     for host, folder in FOLDERS.items():
         with suppress(PmemError):  # nothing was written through a symlink
@@ -136,16 +137,17 @@ def exported_hosts(root: Folder) -> list[str]:
     return hosts
 
 
-def export_plans(project: Snapshot, hosts: Sequence[str]) -> Iterator[Plan]:
-    root, constraints = Folder(project.layer.git.directory), constraints_of(project)
-    limit = project.config[SUMMARY_CHARS]
+def export_plans(tree: Tree, hosts: Sequence[str]) -> Iterator[Plan]:
+    constraints = constraints_of(tree)
+    limit = tree.memory.config[SUMMARY_CHARS]
     for host in hosts:
         if host in FOLDERS:
-            plan = _folder_plan(host, root, constraints, limit)
+            plan = _folder_plan(host, tree.root, constraints, limit)
         else:
-            plan = _block_plan(host, root, constraints, limit)
+            plan = _block_plan(host, tree, constraints, limit)
         gone = [(entry_id, GONE) for entry_id in constraints.gone]
-        yield plan._replace(left_out=[*gone, *plan.left_out])
+        ignored = [(entry_id, IGNORED) for entry_id in tree.ignored]
+        yield plan._replace(left_out=[*ignored, *gone, *plan.left_out])
 
 
 def removal_plan(root: Folder, host: str) -> Plan:
@@ -160,14 +162,13 @@ def removal_plan(root: Folder, host: str) -> Plan:
     return Plan(host, [FileChange(AGENTS_FILE, "update", rest)])
 
 
-def constraints_of(project: Snapshot) -> Constraints:
+def constraints_of(tree: Tree) -> Constraints:
     """Collect the constraints to export.
 
     The files come from git, so that every clone of a commit gets the same answer.
     """
-    entries = _active_constraints(project)
-    git = project.layer.git
-    listed = listed_files(git)
+    entries = _active_constraints(tree.memory)
+    git, listed = tree.memory.layer.git, tree.listed
     files = FileSet(file for file in listed if not is_rule_file(file))
     unlisted = set()
     for entry in entries:
@@ -185,13 +186,14 @@ def constraints_of(project: Snapshot) -> Constraints:
     return Constraints(rules, sorted(gone), files)
 
 
-def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
+def generated_files(root: Source, folder: RuleFolder) -> dict[str, str]:
     """Return the text of each file in the folder that we wrote.
 
     A file is ours only if it has both our name and our notice.
     """
     try:
-        root.locate(folder.path)
+        if isinstance(root, Folder):
+            root.locate(folder.path)
     except UnreadableFileError as error:
         raise PmemError(f"{folder.path}: {error.message}", error.hint) from None
     texts = {}
@@ -203,7 +205,7 @@ def generated_files(root: Folder, folder: RuleFolder) -> dict[str, str]:
     return texts
 
 
-def read_text(root: Folder, name: str) -> str | None:
+def read_text(root: Source, name: str) -> str | None:
     """Read a rule file. Bytes that are not UTF-8 survive being written back."""
     try:
         content = root.read(name)
@@ -255,7 +257,7 @@ def _beyond_git(git: Git, paths: set[str], listed: set[str]) -> set[str]:
     return beyond
 
 
-def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
+def _folder_plan(host: str, root: Source, constraints: Constraints, limit: int) -> Plan:
     folder = FOLDERS[host]
     present = generated_files(root, folder)
     # On some disks, a name in other letters is the same file.
@@ -280,8 +282,15 @@ def _folder_plan(host: str, root: Folder, constraints: Constraints, limit: int) 
     return Plan(host, changes, sorted(wanted), sorted(ids[n] for n in kept), left_out)
 
 
-def _is_taken(root: Folder, file: str, present: dict[str, str], foreign: set[str]) -> bool:
-    return file not in present and (file.lower() in foreign or bool(root.modified(file)))
+def _is_taken(root: Source, file: str, present: dict[str, str], foreign: set[str]) -> bool:
+    return file not in present and (file.lower() in foreign or _exists(root, file))
+
+
+def _exists(root: Source, file: str) -> bool:
+    try:
+        return root.read(file, 0) is not None
+    except UnreadableFileError:
+        return True
 
 
 def _candidate(globs: tuple[str, ...], short: int, whole: int) -> Candidate:
@@ -305,9 +314,9 @@ def _changes(present: dict[str, str], wanted: dict[str, str]) -> Iterator[FileCh
             yield FileChange(file, "update", text)
 
 
-def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -> Plan:
-    old, entries = _agents_text(root), [rule.entry for rule in constraints.rules]
-    bans = Bans([entry for entry in entries if entry.is_enforced])
+def _block_plan(host: str, tree: Tree, constraints: Constraints, limit: int) -> Plan:
+    old, entries = _agents_text(tree.root), [rule.entry for rule in constraints.rules]
+    bans = Bans(enforced_constraints([tree.memory, *tree.shared]))
     forms = []
     for entry in entries:
         short = formats.excused(formats.rule_text(entry, is_whole=False), bans)
@@ -316,7 +325,7 @@ def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -
     # A rule is charged its share of whichever limit it uses up sooner.
     chars = max(limit - _BLOCK_FRAME, 0)
     own_text = without_block(old, RULES_BLOCK)
-    room = max(AGENTS_BYTES - _BLOCK_FRAME - _bytes(own_text.rstrip()), 0)
+    room = max(AGENTS_BYTES - _BLOCK_FRAME - _bytes(own_text.rstrip()) - _nested_bytes(tree), 0)
 
     def size(text: str) -> int:
         return max(len(text) * room, _bytes(text) * chars, 1)
@@ -330,14 +339,29 @@ def _block_plan(host: str, root: Folder, constraints: Constraints, limit: int) -
     changes = []
     if not formats.says_the_same(block_in(old, RULES_BLOCK) or "", body):
         action = "create"
-        if root.modified(AGENTS_FILE):
+        if _exists(tree.root, AGENTS_FILE):
             action = "update"
         changes.append(FileChange(AGENTS_FILE, action, with_block(old, RULES_BLOCK, body)))
     left_out = [(entry.id, NO_ROOM) for n, entry in enumerate(entries) if n not in kept]
     return Plan(host, changes, [AGENTS_FILE], [entries[n].id for n in order], left_out)
 
 
-def _agents_text(root: Folder) -> str:
+def _nested_bytes(tree: Tree) -> int:
+    """Return the most that Codex loads after the root's file. All of it shares one budget."""
+    sizes = {}
+    for name in (AGENTS_FILE, "AGENTS.override.md"):  # a folder's override replaces the other
+        for file in tree.listed:
+            if file.endswith(f"/{name}"):
+                with suppress(PmemError):
+                    sizes[file.removesuffix(name)] = _bytes(read_text(tree.root, file) or "")
+    heaviest = 0
+    for folder in sizes:
+        chain = [size for above, size in sizes.items() if folder.startswith(above)]
+        heaviest = max(heaviest, sum(chain))
+    return heaviest
+
+
+def _agents_text(root: Source) -> str:
     text = read_text(root, AGENTS_FILE) or ""
     if "\0" in text:
         raise PmemError(f"{AGENTS_FILE} is not UTF-8", "save it as UTF-8, and try again")

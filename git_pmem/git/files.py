@@ -3,12 +3,13 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from git_pmem.entry.layout import FOLDER, LOCAL, MAX_FILE_BYTES
 from git_pmem.git.discover import git_directory
 from git_pmem.git.run import Git, decode, is_link, records
+from git_pmem.git.tracked import Blob
 
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
@@ -149,6 +150,20 @@ def submodule_paths(root: str) -> list[str]:
 
 def tracked_files(git: Git) -> list[str]:
     return records(git.begin("ls-files", "-z")())
+
+
+def blobs_in(git: Git, commit: str, places: Sequence[str]) -> dict[str, Blob]:
+    """List a commit's files, or without a commit those of the index. No places means all."""
+    if commit:
+        listing = git.text("ls-tree", "-r", "-z", "--full-tree", commit, "--", *places)
+    else:
+        listing = git.text("ls-files", "--stage", "-z", "--", *places)
+    blobs = {}
+    for record in records(listing):
+        fields, _, path = record.partition("\t")
+        mode, second, third = fields.split()
+        blobs[path] = Blob(int(mode, 8), third if commit else second)
+    return blobs
 
 
 def tracked_count(root: str) -> int:

@@ -86,7 +86,7 @@ RULES = {
     "hides-shared": (NOTICE, ""),
     "broken-link": (NOTICE, "mend the link, or take it out"),
     "unlinked-page": (NOTICE, "link to it from a page, or give an entry the detail `page: NAME`"),
-    "outdated-export": (NOTICE, "run `git pmem export`"),
+    "outdated-export": (NOTICE, "run `git pmem export`, and commit the result"),
     "forge-conflict": (NOTICE, "merge the base on your machine, where the driver runs, and push"),
 }  # fmt: skip
 

@@ -12,6 +12,7 @@ from git_pmem.edit.remarks import library_advice
 from git_pmem.entry.text import count, some_of
 from git_pmem.export.plan import (
     GONE,
+    IGNORED,
     NAME_TAKEN,
     NO_ROOM,
     Plan,
@@ -27,6 +28,7 @@ from git_pmem.store.gate import Outcome
 from git_pmem.store.workspace import Workspace
 
 _LEFT_OUT = {
+    IGNORED: ("whose file git ignores", "to publish one, track its file with `git add --force`"),
     GONE: ("whose paths are gone", "run `git pmem stale` to see where they went"),
     NO_ROOM: (
         "for lack of room",
