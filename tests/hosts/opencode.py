@@ -96,3 +96,11 @@ class OpenCode2(OpenCode):
 
     def delegate(self, task):
         return "subagent", {"description": "Help", "prompt": task, "agent": "general"}
+
+
+class OpenCode2Service(OpenCode2):
+    """By default it starts a background service, which ends here with its process namespace."""
+
+    def command(self, prompt, resume):
+        words = [each for each in super().command(prompt, resume) if each != "--standalone"]
+        return ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", *words]

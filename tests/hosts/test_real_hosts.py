@@ -1,9 +1,11 @@
 """What arrives in the model's request, in hosts that `git pmem install` alone has set up."""
 
+import os
+
 import pytest
 
 from tests.hosts.copilot import Copilot
-from tests.hosts.opencode import OpenCode, OpenCode2, OpenCodeServer
+from tests.hosts.opencode import OpenCode, OpenCode2, OpenCode2Service, OpenCodeServer
 from tests.hosts.qwen import Qwen
 from tests.hosts.real_hosts import Claude, Codex, Dsh, Gemini
 from tests.support import entry, new_repository
@@ -253,3 +255,9 @@ def test_a_plugin_that_the_user_has_too_tells_nothing_twice(host, repo):
 def test_a_tool_that_fails_brings_its_file_s_entry(host, repo):
     edit = {"path": "a.txt", "oldString": "absent", "newString": "x"}
     assert "PATH-DETAIL" in host.converse("hello", ("edit", edit))[1]
+
+
+@hosts(OpenCode2Service)
+def test_a_background_service_finds_git_pmem_off_its_path(host):
+    path = f"{os.environ['AGENT_HOSTS']}/node_modules/.bin:/usr/bin:/bin"
+    assert "How to use this memory" in host.converse("hello", env={"PATH": path})[0]
