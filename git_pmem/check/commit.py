@@ -73,6 +73,11 @@ class Commit(Change):
         return Merge.of(base, self.before.memory, self.repository.memory_at(heads[0]))
 
     @property
+    def names(self) -> list[str]:
+        """What the commit changes in the memory's folder."""
+        return list(self._differing)
+
+    @property
     def changes_memory(self) -> bool:
         for name in self._differing:
             if self._counts(name, self.after.files) or self._counts(name, self.before.files):

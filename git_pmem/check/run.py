@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from git_pmem.check import changes, commit, exports, memory
+from git_pmem.check import changes, commit, exports, memory, published
 from git_pmem.check.forbidden import allowed_by_branch, forbidden_in_push, forbidden_on_branch
 from git_pmem.check.links import broken_links
 from git_pmem.check.report import Report, plan_for, report_of, split_by_age
@@ -30,7 +30,12 @@ Rule = Callable[[C], Iterable[Finding]]
 Rules = Sequence[Rule[C]]
 
 # A check of a whole memory ends with these.
-_LAST: Rules[Change] = (memory.unreadable_files, memory.faults_in_shared, memory.hidden_by_accident)
+_LAST: Rules[Change] = (
+    memory.unreadable_files,
+    published.other_credentials,
+    memory.faults_in_shared,
+    memory.hidden_by_accident,
+)
 _REVISION: Rules[Change] = (
     memory.faults_in_files,
     memory.unread_library,
@@ -54,6 +59,7 @@ _EVERY_COMMIT: Rules[commit.Commit] = (
     commit.misplaced_in_library,
     commit.unstaged_library,
     commit.faults_outside_git,
+    published.shared_rollback,
 )
 
 _CONFLICT_REMEDY = "merge the base into this branch, and resolve the conflict there"
@@ -115,6 +121,7 @@ def check_staged(workspace: Workspace) -> Report:
         commit.faults_outside_git,
         commit.unstaged_moves,
         commit.unstaged_library,
+        published.shared_rollback,
         *_LAST,
     )
     with Repository(workspace, workspace.git) as repository:
@@ -137,8 +144,13 @@ def check_commit(workspace: Workspace) -> tuple[Report | None, RelatedEntries]:
         if change.changes_memory:
             lost = (changes.removed_entries, commit.unstaged_moves)
             rules = (*_STAGED, *lost, *_EVERY_COMMIT, *_LAST)
-        else:  # only a forbidden line can stop it: our side's memory stays as it was
-            rules = (*_EVERY_COMMIT, commit.broken_ties, commit.unread_shared)
+        else:  # our side's memory stays as it was
+            rules = (
+                *_EVERY_COMMIT,
+                commit.broken_ties,
+                commit.unread_shared,
+                published.other_credentials,
+            )
         report = check(change, rules, [commit.forbidden_in_commit, exports.outdated_in_commit])
         return (report if report.findings or change.changes_memory else None), change.touched()
 
@@ -203,6 +215,7 @@ def check_merge(
         memory.tracked_local,
         changes.weakened_constraints,
         changes.weakened_shared,
+        published.unfetched_shared,
         changes.raised_limits,
         pull_request.past_credentials,
         memory.missing_paths,

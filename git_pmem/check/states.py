@@ -11,16 +11,16 @@ from typing import NamedTuple
 
 from git_pmem.entry.collection import Difference
 from git_pmem.entry.entry import Entry
-from git_pmem.entry.layout import FOLDER, MEMORY_NAMES, SHARED
+from git_pmem.entry.layout import FOLDER, SHARED
 from git_pmem.entry.paths import FileSet, fixed_part
 from git_pmem.freshness.disk import Disk
 from git_pmem.git.history import files_in
-from git_pmem.git.objects import open_objects, submodule_files
+from git_pmem.git.objects import open_objects
 from git_pmem.git.run import Git
 from git_pmem.git.tracked import TrackedFiles
 from git_pmem.store.entries import Catalogue
 from git_pmem.store.folder import Source, Subfolder
-from git_pmem.store.layers import LIBRARY_OFF, NO_MEMORY, Absence, Layer, shared_layer
+from git_pmem.store.layers import LIBRARY_OFF, NO_MEMORY, Absence, Layer, layer_in, shared_layer
 from git_pmem.store.snapshot import Snapshot, enforced_constraints, every_layer, shared_memories
 from git_pmem.store.workspace import Workspace
 
@@ -101,17 +101,16 @@ class State(ABC):
         files: Source | None = Subfolder(project.source, place)
         commit = project.source.pinned_commit(place)
         if commit:
-            folder = shared_layer(project.layer, name).folder.path
-            files = self.repository.enter_context(submodule_files(folder, commit))
+            from git_pmem.git.submodules import submodule_files  # most repositories have none
+
+            files = submodule_files(project.layer.git.directory, f"{FOLDER}/{place}", commit)
         if files is None:
             return Snapshot(shared_layer(project.layer, name, NOT_IN_CLONE))
-        for source in (Subfolder(files, FOLDER), files):
-            if not any(map(source.names, MEMORY_NAMES)):
-                continue
-            if not project.reads(SHARED):
-                return Snapshot(shared_layer(project.layer, name, LIBRARY_OFF))
-            layer = shared_layer(project.layer, name, has_own_folder=source is not files)
-            return Snapshot(layer, source)
+        layer = layer_in(project.layer, name, files)
+        if layer and not project.reads(SHARED):
+            return Snapshot(shared_layer(project.layer, name, LIBRARY_OFF))
+        if layer:
+            return Snapshot(layer)
         return Snapshot(shared_layer(project.layer, name, NO_MEMORY)) if commit else None
 
 

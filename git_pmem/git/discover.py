@@ -133,7 +133,7 @@ def parse_config(git: Git, text: str) -> dict[str, str]:
     if re.fullmatch(_AS_WE_WRITE_IT, text):  # which spares every hook a process
         return {f"pmem.{key.lower()}": value for key, value in re.findall(r"(\w+) = (\w+)", text)}
     question = ("config", "--file=-", "--no-includes", "--list", "-z")
-    return _values(git.begin(*question, stdin=text.encode())())
+    return _values(git.begin(*question, stdin=text.encode(errors="surrogateescape"))())
 
 
 def user_config(git: Git, *scope: str) -> dict[str, str]:

@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from git_pmem.entry.layout import FOLDER, LOCAL, MAX_FILE_BYTES
-from git_pmem.git.discover import git_directory
-from git_pmem.git.run import Git, decode, is_link, records
+from git_pmem.git.discover import git_directory, parse_config
+from git_pmem.git.run import Git, GitError, decode, is_link, records
 from git_pmem.git.tracked import Blob
 
 # These speak of code, and go on naming what is gone from it.
 _NOT_CODE = (".md", ".mdc", ".mdx", ".rst", ".jsonl")
 _CHUNK_BYTES = 1024 * 1024
+_PLAIN_SUBMODULE = (  # as `git submodule add` writes it
+    r'\[submodule "([\w./-]+)"\]\n\tpath = ([\w./-]*\w)\n(?:\t(?:url|branch) = [^\\"\n]*\n)*'
+)
 _MAX_FILES_TO_WALK = 20_000
 _EXPANDED_ID = r"\$Id: [0-9a-f]{40,64} \$"  # which the attribute `ident` fills in at checkout
 
@@ -144,8 +147,32 @@ def begin_nested_memory(git: Git) -> Callable[[], list[str]]:
 
 
 def submodule_paths(root: str) -> list[str]:
-    paths = re.findall(r'(?m)^\s*path\s*=\s*"?([^"\r\n]+)', text_on_disk(root, ".gitmodules") or "")
-    return [path.strip() for path in paths if not {"", ".", ".."} & {*path.strip().split("/")}]
+    return list(submodule_names(root))
+
+
+def submodule_names(root: str) -> dict[str, str]:
+    """The name of each submodule in `.gitmodules`, by its path."""
+    text = text_on_disk(root, ".gitmodules") or ""
+    if re.fullmatch(f"(?:{_PLAIN_SUBMODULE})*", text):  # which spares every hook a process
+        pairs = re.findall(_PLAIN_SUBMODULE, text)
+    else:
+        pairs = []
+        with suppress(GitError):  # then git sees no submodule either
+            for key, path in parse_config(Git(root), text).items():
+                if found := re.fullmatch(r"submodule\.(.+)\.path", key):
+                    pairs.append((found[1], path.rstrip("/")))
+    return {path: name for name, path in pairs if not {"", ".", ".."} & {*path.split("/")}}
+
+
+def is_at_pin(root: str, path: str, commit: str) -> bool:
+    """Whether git's index plainly has a submodule at that commit. It costs no process.
+
+    A split or compressed index may say no in error, so a no is to be checked with git.
+    """
+    record = re.escape(bytes.fromhex(commit)) + b".." + re.escape(os.fsencode(path)) + b"\0"
+    with suppress(OSError), open(os.path.join(git_directory(root), "index"), "rb") as file:
+        return bool(re.search(record, file.read(_CHUNK_BYTES), re.DOTALL))  # `.ai` sorts early
+    return False
 
 
 def tracked_files(git: Git) -> list[str]:

@@ -7,11 +7,11 @@ So `_library_for` chooses between it and the git program, and callers never know
 import os
 import sys
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from git_pmem.entry.layout import FOLDER, MAX_FILE_BYTES, MEMORY_NAMES, too_large_error
+from git_pmem.entry.layout import FOLDER, MAX_FILE_BYTES, too_large_error
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import find_root, git_directory
 from git_pmem.git.run import Git, GitError, records
@@ -180,26 +180,6 @@ def _describe(git: Git, field: str, names: Sequence[str]) -> list[str]:
     requests = "".join(f"{name}\n" for name in names).encode(errors="surrogateescape")
     replies = git.text("cat-file", f"--batch-check={field}", stdin=requests).split("\n")
     return ["" if " " in reply else reply for reply in replies[: len(names)]]
-
-
-@contextmanager
-def submodule_files(folder: str, commit: str) -> Iterator[TrackedFiles | None]:
-    """A memory's files in a commit of the submodule that is checked out there, from its top.
-
-    None if this clone does not have that commit.
-    """
-    git = Git(folder, "--git-dir=.git")  # in a hook, the environment names the outer repository
-    try:
-        is_checked_out = os.path.realpath(folder) == folder and find_root(folder) == folder
-        has_commit = is_checked_out and find_commit(git, commit)
-    except GitError:
-        has_commit = False
-    if not has_commit:
-        yield None
-        return
-    with open_objects(git) as objects:
-        items = list_tree(git, commit, [FOLDER, *MEMORY_NAMES])
-        yield TrackedFiles({f"{FOLDER}/{path}": item for path, item in items.items()}, objects.blob)
 
 
 def earlier_versions(git: Git, path: str) -> Generator[bytes, None, None]:

@@ -54,6 +54,8 @@ RULES = {
     "unstaged-move": (ERROR, "run `git add .ai`"),
     "misplaced-edit": (ERROR, ""),
     "rename-conflict": (ERROR, "run `git merge -s resolve BASE` on this branch, and push"),
+    "shared-rollback": (ERROR, ""),
+    "unfetched-shared": (ERROR, ""),
     "newer-format": (ERROR, "upgrade git-pmem"),
     "tracked-local": (ERROR, "run `git rm -r .ai/.local`, or with --cached if it is your own"),
     "bad-config": (ERROR, Wording("mend the line, or ", _SET_VALUE)),

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from git_pmem.entry.hints import turn_library_on
 from git_pmem.entry.layout import FOLDER, MEMORY_NAMES, SHARED
 from git_pmem.entry.text import shell_word, visible
-from git_pmem.git.discover import common_directory
-from git_pmem.git.run import Git, is_link
-from git_pmem.store.folder import Folder
+from git_pmem.git.discover import common_directory, find_working_copy, head_commit
+from git_pmem.git.run import Git, GitError, is_link
+from git_pmem.store.folder import Folder, Source, Subfolder
 from git_pmem.store.settings import (
     GLOBAL_DIR,
     PAGE_INDEX_CHARS,
@@ -50,6 +51,8 @@ class Layer(NamedTuple):
     git: Git
     personal: Personal
     absence: Absence | None = None
+    pinned: Source | None = None  # a submodule's files in git, read in place of those on disk
+    lag: Absence | None = None  # why the submodule on disk is not the pinned one
 
     @property
     def name(self) -> str:
@@ -203,15 +206,87 @@ def shared_layers(project: Layer) -> list[Layer]:
         if is_link(parent) or is_link(folder):
             if os.path.isdir(folder):
                 layers.append(shared_layer(project, name, SYMLINK))
-        elif holds_memory(os.path.join(folder, FOLDER)):
-            layers.append(shared_layer(project, name, has_own_folder=True))
-        elif holds_memory(folder):
-            layers.append(shared_layer(project, name))
-        elif os.path.exists(os.path.join(folder, ".git")):
-            layers.append(shared_layer(project, name, NO_MEMORY))
-        elif name in submodules:
-            layers.append(shared_layer(project, name, NOT_CHECKED_OUT))
+            continue
+        layer = _submodule(project, name) if name in submodules else _on_disk(project, name)
+        if layer:
+            layers.append(layer)
     return layers
+
+
+def _on_disk(project: Layer, name: str) -> Layer | None:
+    folder = os.path.join(project.folder.path, SHARED, name)
+    if holds_memory(os.path.join(folder, FOLDER)):
+        return shared_layer(project, name, has_own_folder=True)
+    if holds_memory(folder):
+        return shared_layer(project, name)
+    if os.path.exists(os.path.join(folder, ".git")):
+        return shared_layer(project, name, NO_MEMORY)
+    return None
+
+
+def _submodule(project: Layer, name: str) -> Layer:
+    on_disk, pin = _on_disk(project, name), _pin_to_read(project, name)
+    pinned = _at_pin(project, name, pin) if pin else None
+    layer = pinned or on_disk or shared_layer(project, name, NOT_CHECKED_OUT)
+    if pin and on_disk:
+        return layer._replace(lag=_lag(name, has_pin=pinned is not None))
+    return layer
+
+
+def layer_in(project: Layer, name: str, files: Source) -> Layer | None:
+    """The shared memory among files that git holds, at their top or in an `.ai/` of their own."""
+    for source in (Subfolder(files, FOLDER), files):
+        if any(map(source.names, MEMORY_NAMES)):
+            layer = shared_layer(project, name, has_own_folder=source is not files)
+            return layer._replace(pinned=source)
+    return None
+
+
+def project_sharing(path: str) -> str | None:
+    """The root of the outermost checkout that has this path in its `.ai/shared/`."""
+    parts = os.path.realpath(path).split(os.sep)
+    for depth in range(1, len(parts) - 2):
+        if [part.lower() for part in parts[depth : depth + 2]] == [FOLDER, SHARED]:
+            root = os.sep.join(parts[:depth]) or os.sep
+            if find_working_copy(root) == root:
+                return root
+    return None
+
+
+def _pin_to_read(project: Layer, name: str) -> str | None:
+    """The pinned commit, unless the submodule on disk is at it or ahead of it."""
+    from git_pmem.git.files import is_at_pin
+
+    root, path = project.git.directory, f"{FOLDER}/{SHARED}/{name}"
+    folder, head = os.path.join(root, path), ""
+    if os.path.exists(os.path.join(folder, ".git")):
+        with suppress(GitError):
+            head = head_commit(Git(folder, "--git-dir=.git"))
+    if head and is_at_pin(root, path, head):
+        return None
+    from git_pmem.git.submodules import descends_from, staged_pin  # seldom needed
+
+    pin = staged_pin(project.git, path)
+    if pin and head and (pin == head or descends_from(root, path, head, pin)):
+        return None
+    return pin
+
+
+def _at_pin(project: Layer, name: str, pin: str) -> Layer | None:
+    from git_pmem.git.submodules import submodule_files
+
+    files = submodule_files(project.git.directory, f"{FOLDER}/{SHARED}/{name}", pin)
+    if files is None:
+        return None
+    return layer_in(project, name, files) or shared_layer(project, name, NO_MEMORY)
+
+
+def _lag(name: str, *, has_pin: bool) -> Absence:
+    used = "is read in its place" if has_pin else "is not in this clone, so its new rules lapse"
+    path = shell_word(f"{FOLDER}/{SHARED}/{name}")
+    return Absence(
+        f"on disk is behind the pinned commit, which {used}", f"run `git submodule update {path}`"
+    )
 
 
 def holds_memory(folder: str) -> bool:

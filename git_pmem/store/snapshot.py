@@ -50,6 +50,7 @@ class Snapshot:
 
     def __init__(self, layer: Layer, source: Source | None = None) -> None:
         self.layer = layer
+        source = source or layer.pinned
         self.source = NO_FILES if layer.absence else source or layer.folder
         self.texts: dict[str, str | None] = {}  # None where the file is missing
         self.unreadable: dict[str, Finding] = {}
@@ -185,6 +186,9 @@ class Snapshot:
         if layer.absence:
             message = f"{layer.name} is neither told nor enforced: {layer.absence.reason}"
             return [Finding("shared-memory", layer.display(""), 1, message, layer.absence.hint)]
+        if layer.lag:
+            message = f"{layer.name} {layer.lag.reason}"
+            return [Finding("shared-memory", layer.display(""), 1, message, layer.lag.hint)]
         if not faults:
             return []
         first = faults[0]
@@ -306,7 +310,7 @@ def with_lower_layers(workspace: Workspace, first: Snapshot) -> list[Snapshot]:
 
 
 def shared_memories(project: Snapshot) -> list[Snapshot]:
-    """Return the project's shared memories as they are checked out."""
+    """Return the project's shared memories as checked out, or as pinned if that is newer."""
     layers = shared_layers(project.layer)
     if layers and not project.has_library:
         layers = [layer._replace(absence=LIBRARY_OFF) for layer in layers]

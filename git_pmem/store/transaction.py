@@ -13,7 +13,7 @@ from git_pmem.store import disk, events
 from git_pmem.store.disk import locked
 from git_pmem.store.gate import Change, Outcome, decide, may_start_library, with_library
 from git_pmem.store.journal import KEPT_WRITES, LOCK, Action, Journal, Write
-from git_pmem.store.layers import Layer
+from git_pmem.store.layers import Layer, project_sharing
 from git_pmem.store.settings import LOCK_TIMEOUT
 from git_pmem.store.snapshot import Snapshot, not_checked_out
 
@@ -105,9 +105,17 @@ def _decided(now: Snapshot, plan: Plan) -> Outcome:
     return decide(now, plan(now))
 
 
+def refuse_shared_copy(path: str) -> None:
+    """Refuse to write in a project's `.ai/shared/`, however the path was reached."""
+    if project_sharing(path):
+        hint = "make the change in the repository that it comes from, then update it here"
+        raise PmemError("this is a project's read-only copy of a shared memory", hint)
+
+
 def _refuse_misplaced(layer: Layer) -> None:
     if layer.is_read_only:
         raise PmemError(f"{layer.name} is read-only here", layer.where_to_change())
+    refuse_shared_copy(layer.folder.path)
     if layer.is_private and find_working_copy(layer.git.directory) is None:
         message = f"the {layer.name} layer belongs to a repository, and this folder is in none"
         raise PmemError(message, "go to a repository, or use the global layer")
@@ -150,6 +158,8 @@ def _commit(journal: Journal, action: Action, outcome: Outcome, undoes: str = ""
                     "look at the edit, and write again",
                 )
 
+    for name in outcome.texts:
+        refuse_shared_copy(os.path.join(before.layer.folder.path, name))
     if outcome.texts:
         turns_library_on = outcome.after.has_library and not before.has_library
         ensure_git_files(outcome.after, mend=turns_library_on)

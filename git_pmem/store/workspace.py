@@ -18,6 +18,7 @@ from git_pmem.store.layers import (
     Layer,
     holds_memory,
     layer_of,
+    project_sharing,
     shared_layers,
 )
 from git_pmem.store.settings import AgentAccess, Settings, agent_access
@@ -116,9 +117,7 @@ class Workspace:
 def memory_root(path: str) -> str | None:
     """The root of the project whose memory holds for this file or folder."""
     nearest = find_working_copy(path)
-    if nearest and os.path.dirname(nearest).endswith(os.sep + os.path.join(FOLDER, SHARED)):
-        nearest = find_working_copy(os.path.dirname(nearest)) or nearest
-    return nearest and _memory_owner(nearest)
+    return nearest and _memory_owner(project_sharing(nearest) or nearest)
 
 
 def related_memory(root: str) -> str | None:
@@ -135,12 +134,12 @@ def related_memory(root: str) -> str | None:
 def _memory_owner(root: str) -> str:
     """Return the root whose memory serves a checkout.
 
-    A submodule with no memory of its own uses the nearest superproject's.
+    A submodule with no memory of its own uses the nearest superproject's, as does a shared memory.
     """
     # Git sets these for a hook, and they would point the superproject's git at the submodule.
     if "GIT_DIR" in os.environ or "GIT_INDEX_FILE" in os.environ:
         return root
-    owner = root
+    owner = root = project_sharing(root) or root
     while not _has_memory(owner):
         outer = _superproject(owner)
         if outer is None or os.path.isdir(os.path.join(common_directory(owner), PRIVATE_FOLDER)):

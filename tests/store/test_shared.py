@@ -205,7 +205,7 @@ def test_a_shallow_submodule_says_that_the_update_was_not_judged(shop, company, 
     assert (rule, "update is not judged" in message) == ("shared-memory", True)
 
 
-def test_one_that_is_not_checked_out_is_named_and_blocks_nothing(shop, tmp_path):
+def test_one_that_is_not_checked_out_is_named_and_fails_a_pull_request(shop, tmp_path):
     clone = Folder(tmp_path / "clone")
     clone.git("clone", shop.path, ".")
     clone.pmem("install")
@@ -213,8 +213,10 @@ def test_one_that_is_not_checked_out_is_named_and_blocks_nothing(shop, tmp_path)
     assert "git submodule update --init" in clone.pmem("doctor", status=1).output
     clone.put("a.py", "print(1)\n")
     assert "[shared-memory]" in clone.commit().output
-    for arguments in ([], ["--staged"], ["--rev", "HEAD"], ["--base", "HEAD~", "--new"]):
+    for arguments in ([], ["--staged"], ["--rev", "HEAD"]):
         assert "[shared-memory]" in clone.pmem("check", "--strict", *arguments).stdout
+    failure = clone.pmem("check", "--base", "HEAD~", "--new", status=1).stdout
+    assert f"git submodule update --init {PLACE}" in failure
     shutil.rmtree(clone.path / ".ai/shared")
     assert clone.rules() == ["shared-memory"]
 
@@ -374,3 +376,43 @@ def test_the_tool_offers_it_as_a_scope(shop):
 def test_a_missing_page_is_noticed_in_chinese_text(library, text):
     library.pmem("write", "a", text)
     assert library.rules() == ["broken-link"]
+
+
+def test_a_new_worktree_reads_the_pinned_commit(shop, tmp_path):
+    shop.put(".gitmodules", f'[submodule "{PLACE}"]\r\n  Path = {PLACE} # rules\r\n')
+    shop.commit()
+    tree = Folder(tmp_path / "tree")
+    shop.git("worktree", "add", tree.path)
+    assert "never print" in tree.pmem("summary").stdout
+    assert "forbidden" in edit(tree, "print(1)\n")
+    tree.put("a.py", "print(1)\n")
+    tree.git("add", "a.py")
+    assert tree.rules("--staged") == ["forbidden"]
+
+
+def test_one_that_is_behind_is_read_as_pinned_and_is_not_pinned_again(shop, company):
+    update(shop, company, ".ai/bugs.md", entry("no-eval", "No", "forbid: eval(", kind="constraint"))
+    shop.commit()
+    shop.git("-C", PLACE, "checkout", "HEAD~")
+    assert "no-eval" in edit(shop, "eval(x)\n")
+    assert shop.rules() == ["shared-memory"]
+    shop.git("add", "--all")
+    assert shop.rules("--staged") == ["shared-rollback"]
+
+
+def test_nothing_is_written_from_inside_its_folder(any_shop):
+    before, folder = any_shop.contents(), str(any_shop.path / PLACE)
+    call = {"action": "correct", "id": "no-print", "verdict": "invalidated", "reason": "no"}
+    assert "comes from" in tool(any_shop, cwd=folder, **call)
+    Folder(any_shop.path / PLACE).pmem("forget", "no-print", "--apply", status=1)
+    assert any_shop.contents() == before
+
+
+@pytest.mark.parametrize("name", ["shared/x/bugs.md", "notes.txt", "library/a.md", "pages/a.bin"])
+@pytest.mark.parametrize("start", [b"", b"\xe9\0\n"])
+def test_a_credential_in_any_published_file_fails(library, name, start):
+    library.put(f".ai/{name}", start + b"use ghp_" + b"A1b2C3d4E5f6G7h8I9j0K1l2M3n4O5p6Q7r8\n")
+    library.git("add", "--all")
+    assert "credential" in library.rules("--staged")
+    library.git("commit", "--no-verify", "-m", "Add")
+    assert "credential" in library.rules("--base", "HEAD~", "--new")

@@ -25,6 +25,7 @@ from git_pmem.importers.intake import ItemResult, import_items
 from git_pmem.importers.sources import files_sending_to_mulch
 from git_pmem.rules.rule_files import HOSTS
 from git_pmem.store.gate import Outcome
+from git_pmem.store.transaction import refuse_shared_copy
 from git_pmem.store.workspace import Workspace
 
 _LEFT_OUT = {
@@ -146,6 +147,7 @@ def export_command(
     if sum([check, remove, hook]) > 1 or (hook and dry_run):
         raise click.UsageError("--check, --remove and --hook exclude each other; give one")
     workspace, apply = Workspace(), not (dry_run or check)
+    refuse_shared_copy(workspace.root)
     if remove:
         plans = remove_exports(workspace, hosts, apply=apply)
     else:

@@ -34,6 +34,7 @@ from git_pmem.install.install import (
 )
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.transaction import refuse_shared_copy
 from git_pmem.store.workspace import Workspace
 
 HOST = click.Choice(NAMES, case_sensitive=False)
@@ -106,6 +107,7 @@ def init_command(
     """
     _refuse_needless_hosts(hosts, no_install, layer_name)
     workspace = Workspace(is_own=not layer_name)
+    refuse_shared_copy(workspace.root)
     layer = workspace.layer(layer_name)
     installs = not (no_install or layer_name)
     if installs and not (hosts or as_json) and sys.stdin.isatty() and sys.stdout.isatty():
@@ -253,6 +255,7 @@ def install_command(
     if without and not hosts:
         raise click.UsageError(f"--no-{without} needs a HOST")
     if hosts:
+        refuse_shared_copy(Workspace().root)
         setup = install_hosts(Workspace(), hosts, user=user, apply=not dry_run, without=without)
     else:
         setup = install_git(Workspace(), apply=not dry_run)
@@ -264,6 +267,7 @@ def install_command(
 def uninstall_command(hosts: tuple[str, ...], user: bool, dry_run: bool, as_json: bool) -> None:
     """Take out what the same install put in. The memory stays."""
     if hosts:
+        refuse_shared_copy(Workspace().root)
         setup = uninstall_hosts(Workspace(), hosts, user=user, apply=not dry_run)
     else:
         setup = uninstall_git(Workspace(), apply=not dry_run)
