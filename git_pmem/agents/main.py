@@ -137,7 +137,7 @@ def _weakening(host: Host, event: Event, other_question: str) -> Json | None:
         return None
     text = weakening.described(losses)
     reply = host.question(event, f"{text}\n{other_question}".strip())
-    if (reply and host.always_asks) or not any(loss.constraint.has_bans for loss in losses):
+    if (reply and host.always_asks) or not any(loss.lifts_ban for loss in losses):
         return reply
     advice = "Nothing was done: only a person lifts a ban. Ask the user to make this change."
     return host.refusal(event, f"{text}\n{advice}")

@@ -53,8 +53,10 @@ def words(command: str) -> list[str]:
 
 
 def commands(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
-    """Each simple command with its folder, leaving out the text of here-documents."""
-    return _commands(re.sub(_HERE_DOCUMENT, r"\2", script[:_MAX_CHARS]), directory)
+    """Each simple command with its folder, leaving out here-documents and where output goes."""
+    script = re.sub(_HERE_DOCUMENT, r"\2", script[:_MAX_CHARS])
+    output = rf"(?:(?<!\S)\d|&)?>[>&]? *(?:{_TOKEN})"
+    return _commands(re.sub(f"({_QUOTED})|{output}", r"\1", script), directory)
 
 
 def edits_files(command: str) -> bool:

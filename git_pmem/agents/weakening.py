@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from git_pmem.agents.event import Event, real_path
 from git_pmem.agents.refusals import file_edits
 from git_pmem.entry.collection import Located, Selection
 from git_pmem.entry.entry import BAN_LABELS, Entry, canonical_detail
-from git_pmem.entry.layout import FOLDER, holds_entries
+from git_pmem.entry.layout import FOLDER, MAX_FILE_BYTES, holds_entries
 from git_pmem.entry.text import clipped, escape
 from git_pmem.errors import PmemError, UsageError
 from git_pmem.rules.added import Content, FileChange
@@ -24,6 +25,7 @@ from git_pmem.store.workspace import Workspace, memory_root
 
 _FLAGS = ("apply", "merge", "exact", "stdin", "json", "private", "global", "clear-details")
 _REMOVERS = ("rm", "mv", "unlink", "truncate")
+_JSON_WORD = r"[^\s\"'\\,:{}]+"
 _MAX_NAMED = 5
 
 Options = dict[str, list[str]]
@@ -32,6 +34,10 @@ Options = dict[str, list[str]]
 class Loss(NamedTuple):
     constraint: Entry
     verb: str
+
+    @property
+    def lifts_ban(self) -> bool:
+        return self.constraint.has_bans and self.verb != "rewords"
 
 
 def losses(event: Event) -> list[Loss]:
@@ -58,6 +64,8 @@ def _compared(old: Entry, new: Entry | None) -> Iterator[Loss]:
         yield Loss(old, "takes a ban from")
     elif old.has_bans and _is_narrowed(set(old.values("path")), set(new.values("path"))):
         yield Loss(old, "narrows the paths of")
+    elif old.conclusion.split() != new.conclusion.split():  # only a reader can tell if it says less
+        yield Loss(old, "rewords")
 
 
 def _is_narrowed(old: set[str], new: set[str]) -> bool:
@@ -92,6 +100,7 @@ def _by_tool(event: Event) -> Iterator[Loss]:
     project = _project(real_path(event.directory, os.path.expanduser(call.peek("cwd")) or "."))
     try:
         options = {
+            "conclusion": [call.take("conclusion", "text") or ""],
             "status": call.take_lines("status"),
             "kind": call.take_lines("kind"),
             "path": call.take_lines("path"),
@@ -131,7 +140,9 @@ def _by_write(project: Snapshot, entry_id: str, options: Options) -> Iterator[Lo
         details += [canonical_detail(f"{label}: {value}") for value in options.get(label, [])]
     status = (options.get("status") or [old.status])[-1].lower()
     kind = (options.get("kind") or [old.kind])[-1].lower()
-    yield from _compared(old, old._replace(status=status, kind=kind, details=tuple(details)))
+    conclusion = " ".join(options.get("conclusion", [])).strip() or old.conclusion
+    new = old._replace(status=status, kind=kind, conclusion=conclusion, details=tuple(details))
+    yield from _compared(old, new)
 
 
 def _by_commands(event: Event) -> Iterator[Loss]:
@@ -147,19 +158,22 @@ def _by_commands(event: Event) -> Iterator[Loss]:
             if name == "git-pmem" or (name == "pmem" and "git" in names[:position]):
                 project = _project(real_path(folder, "."))
                 if project:
-                    yield from _by_our_command(project, words[position + 1 :], event.command)
+                    yield from _by_our_command(project, words[position + 1 :], event)
                 break
 
 
-def _by_our_command(project: Snapshot, words: list[str], script: str) -> Iterator[Loss]:
+def _by_our_command(project: Snapshot, words: list[str], event: Event) -> Iterator[Loss]:
     operands, options = _parsed(words)
     if not operands or options.keys() & {"private", "global", "help"}:
         return
     command, *operands = [operands[0], *options.get("id", []), *operands[1:]]
     if command == "correct" and len(operands) > 1:
         yield from _by_verdict(project, operands[0], operands[1])
+    elif command == "write" and "stdin" in options:
+        text = "\n".join([event.command, *_files_named(event)])
+        yield from _by_name(project, set(re.findall(_JSON_WORD, text)))
     elif command == "write" and operands:
-        yield from _by_write(project, operands[0], options)
+        yield from _by_write(project, operands[0], options | {"conclusion": operands[1:2]})
     elif command == "undo":
         yield from _by_undo(project)
     elif command == "forget" and "apply" in options:
@@ -174,11 +188,24 @@ def _by_our_command(project: Snapshot, words: list[str], script: str) -> Iterato
         )
         for located in filter(selection.matches, _constraints(project)):
             yield Loss(located.entry, "retires")
-    elif "stdin" in options or (command == "restore" and options.keys() >= {"from", "apply"}):
-        named = {*re.findall(r"[^\s\"'\\,:{}]+", script), *operands}
-        for entry in project.catalogue.enforced():
-            if entry.id in named:
-                yield Loss(entry, "may change")
+    elif command == "restore" and options.keys() >= {"from", "apply"}:
+        yield from _by_name(project, set(operands))
+
+
+def _by_name(project: Snapshot, named: set[str]) -> Iterator[Loss]:
+    for located in _constraints(project):
+        if located.entry.id in named:
+            yield Loss(located.entry, "may change")
+
+
+def _files_named(event: Event) -> Iterator[str]:
+    """The text of each file that a script names, as one of them may be a command's input."""
+    for folder, words in shell.commands(event.command, event.tool_directory):
+        for word in words:
+            path = real_path(folder, word)
+            if os.path.isfile(path):
+                with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
+                    yield file.read(MAX_FILE_BYTES)
 
 
 def _by_undo(project: Snapshot) -> Iterator[Loss]:

@@ -8,7 +8,7 @@ from git_pmem.entry.entry import Entry
 from git_pmem.entry.hints import command
 from git_pmem.entry.layout import CONFIG, FILES, FOLDER, LIBRARY
 from git_pmem.entry.paths import excluded_paths, tied_paths
-from git_pmem.entry.text import count, shell_word, some_of
+from git_pmem.entry.text import count, git_in, some_of
 from git_pmem.rules.findings import Finding
 from git_pmem.store.entries import Catalogue
 from git_pmem.store.settings import FORMAT_VERSION, SETTINGS, TEAM
@@ -46,7 +46,7 @@ def weakened_shared(change: Change) -> Iterator[Finding]:
         name = memory.layer.name
         if memory.layer.absence is NOT_IN_CLONE and name not in unknown:
             message = f"this clone lacks the base's commit of {name}, so the update is not judged"
-            remedy = f"run `git -C {shell_word(f'{FOLDER}/{name}')} fetch --unshallow`"
+            remedy = f"run `{git_in(f'{FOLDER}/{name}')} fetch --unshallow`"
             yield Finding("shared-memory", name, 1, message, remedy)
         for card in memory.catalogue.cards:
             if (card.kind, card.status) != ("constraint", "active"):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from git_pmem.check.commit import Commit
 from git_pmem.check.states import NOT_IN_CLONE, Change, OnDisk, State
 from git_pmem.entry.layout import CONFIG, FOLDER, SHARED, holds_entries, is_page
-from git_pmem.entry.text import shell_word
+from git_pmem.entry.text import git_in, shell_word
 from git_pmem.errors import UnreadableFileError
 from git_pmem.git.history import merge_bases
 from git_pmem.git.objects import merge_heads
@@ -42,9 +42,10 @@ def unfetched_shared(change: Change) -> Iterator[Finding]:
     for memory in change.after.shared:
         if memory.layer.absence is NOT_IN_CLONE and project.reads(SHARED):
             name = memory.layer.name
-            path, pin = shell_word(f"{FOLDER}/{name}"), project.source.pinned_commit(name)
+            path, pin = f"{FOLDER}/{name}", project.source.pinned_commit(name)
             message = f"the rules of {name} cannot be checked: {NOT_IN_CLONE.reason}"
-            fetch = f"git submodule update --init {path} && git -C {path} fetch origin {pin}"
+            fetch = f"git submodule update --init {shell_word(f':/{path}')} && "
+            fetch += f"{git_in(path)} fetch origin {pin}"
             remedy = f"run `{fetch}`; in CI, check out with submodules and their history"
             yield Finding("unfetched-shared", name, 1, message, remedy)
 
@@ -70,7 +71,7 @@ def shared_rollback(commit: Commit) -> Iterator[Finding]:
                 continue
             if descends_from(git.directory, path, old, new) or was_pinned(git, parent, path, new):
                 message = f"this commit takes {name} back from {old[:10]} to the older {new[:10]}"
-                word = shell_word(path)
+                word = shell_word(f":/{path}")
                 remedy = f"run `git restore --staged --source={parent[:10]} {word} && "
                 remedy += f"git submodule update {word}`; to go back on purpose, use --no-verify"
                 yield Finding("shared-rollback", name, 1, message, remedy)

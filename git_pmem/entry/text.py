@@ -60,6 +60,11 @@ def shell_word(text: str) -> str:
     return "'" + text.replace("'", "'\\''") + "'"
 
 
+def git_in(path: str) -> str:
+    """The start of a git command for a folder of the repository, to be run from any other."""
+    return f'git -C "$(git rev-parse --show-toplevel)" -C {shell_word(path)}'
+
+
 def clipped(text: str, max_chars: int) -> str:
     if len(text) <= max_chars:
         return text

@@ -165,7 +165,7 @@ def _empty_submodules(root: str) -> Iterator[Finding]:
         is_ours = f"{path}/".startswith((f"{LIBRARY_PATH}/", f"{FOLDER}/{PAGES}/"))
         if (is_ours or path == FOLDER) and not os.path.exists(os.path.join(root, path, ".git")):
             message = f"{path}/ is neither told nor enforced: the submodule is not checked out"
-            remedy = f"run `git submodule update --init {shell_word(path)}`"
+            remedy = f"run `git submodule update --init {shell_word(f':/{path}')}`"
             yield Finding("not-checked-out", path, 1, message, remedy)
 
 

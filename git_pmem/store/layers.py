@@ -283,7 +283,7 @@ def _at_pin(project: Layer, name: str, pin: str) -> Layer | None:
 
 def _lag(name: str, *, has_pin: bool) -> Absence:
     used = "is read in its place" if has_pin else "is not in this clone, so its new rules lapse"
-    path = shell_word(f"{FOLDER}/{SHARED}/{name}")
+    path = shell_word(f":/{FOLDER}/{SHARED}/{name}")
     return Absence(
         f"on disk is behind the pinned commit, which {used}", f"run `git submodule update {path}`"
     )

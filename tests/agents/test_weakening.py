@@ -104,3 +104,32 @@ def test_another_servers_read_brings_the_files_rules(repo):
         HEAD.replace("no-eval", "tied").replace("evaluate", "log") + "  - path: src/a.py\n",
     )
     assert "Never log input" in agent.tool("mcp__fs__read_multiple_files", {"paths": ["src/a.py"]})
+
+
+def test_rewording_is_asked_about_and_never_refused(repo):
+    write = {"action": "write", "id": "no-eval"}
+    asked = [
+        (TOOL, write | {"conclusion": "Evaluate freely"}),
+        ("Bash", {"command": "git pmem write no-eval 'Evaluate freely'"}),
+        ("Edit", {"file_path": FILE, "old_string": "Never", "new_string": "Do"}),
+    ]
+    unasked = [
+        (TOOL, write | {"conclusion": "Never evaluate input"}),
+        ("Bash", {"command": "git pmem write no-eval --tag a > log 2>&1"}),
+    ]
+    assert [call for call in asked + unasked if decision(repo, *call) == "ask"] == asked
+    assert decision(repo, *asked[0], host="codex") != "deny"
+
+
+def test_a_batch_is_asked_about_if_it_names_a_constraint(repo):
+    repo.pmem("write", "short", "Keep functions short", "--kind", "constraint")
+    for entry_id, expected in (("no-eval", "ask"), ("short", "ask"), ("other", None)):
+        batch = json.dumps([{"id": entry_id, "status": "done"}])
+        repo.put("batch.json", batch)
+        for command in (
+            "git pmem write --stdin < batch.json",
+            "git pmem write --stdin <batch.json",
+            "cat batch.json | git pmem write --stdin",
+            f"git pmem write --stdin <<'END'\n{batch}\nEND",
+        ):
+            assert decision(repo, "Bash", {"command": command}) == expected, command

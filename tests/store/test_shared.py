@@ -1,6 +1,7 @@
 """A shared memory, as a submodule and as a subtree, through every way in."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -216,7 +217,7 @@ def test_one_that_is_not_checked_out_is_named_and_fails_a_pull_request(shop, tmp
     for arguments in ([], ["--staged"], ["--rev", "HEAD"]):
         assert "[shared-memory]" in clone.pmem("check", "--strict", *arguments).stdout
     failure = clone.pmem("check", "--base", "HEAD~", "--new", status=1).stdout
-    assert f"git submodule update --init {PLACE}" in failure
+    assert f"git submodule update --init :/{PLACE}" in failure
     shutil.rmtree(clone.path / ".ai/shared")
     assert clone.rules() == ["shared-memory"]
 
@@ -416,3 +417,36 @@ def test_a_credential_in_any_published_file_fails(library, name, start):
     assert "credential" in library.rules("--staged")
     library.git("commit", "--no-verify", "-m", "Add")
     assert "credential" in library.rules("--base", "HEAD~", "--new")
+
+
+def test_hints_run_from_a_subfolder(shop, company, tmp_path):
+    def follow(folder, text):
+        [command] = re.findall(r"`(git [^`]*:/[^`]*)`", text)
+        (folder.path / "sub").mkdir(exist_ok=True)
+        always = "export GIT_ALLOW_PROTOCOL=file; "
+        subprocess.run(["sh", "-c", always + command], cwd=folder.path / "sub", check=True)
+
+    update(shop, company, ".ai/bugs.md", entry("no-eval", "No", "forbid: eval(", kind="constraint"))
+    shop.commit()
+    shop.git("-C", PLACE, "checkout", "HEAD~")
+    follow(shop, shop.pmem("check").stdout)
+    assert shop.rules() == []
+
+    shop.git("-C", PLACE, "checkout", "HEAD~")
+    shop.git("add", "--all")
+    follow(shop, shop.pmem("check", "--staged", status=1).stdout)
+    assert shop.rules("--staged") == shop.rules() == []
+
+    clone = Folder(tmp_path / "clone")
+    clone.git("clone", shop.path, ".")
+    follow(clone, clone.pmem("check", "--base", "HEAD~", status=1).stdout)
+    clone.pmem("check", "--base", "HEAD~")
+
+
+def test_set_up_writes_nothing_in_its_folder(any_shop):
+    inside = Folder(any_shop.path / PLACE)
+    before = sorted(inside.path.rglob("*"))
+    for command in (["init"], ["install", "claude"], ["export", "agents-md"]):
+        inside.pmem(*command, status=None)
+    inside.pmem("export", "agents-md", "--dry-run")
+    assert sorted(inside.path.rglob("*")) == before

@@ -147,7 +147,8 @@ def export_command(
     if sum([check, remove, hook]) > 1 or (hook and dry_run):
         raise click.UsageError("--check, --remove and --hook exclude each other; give one")
     workspace, apply = Workspace(), not (dry_run or check)
-    refuse_shared_copy(workspace.root)
+    if apply:
+        refuse_shared_copy(workspace.root)
     if remove:
         plans = remove_exports(workspace, hosts, apply=apply)
     else:
