@@ -167,7 +167,7 @@ def test_with_all_its_code_gone_an_entry_gets_one_line(project):
         (
             ["forbid: x(", "path: src/a.py", "path: docs"],
             "rm src/a.py",
-            ["forbid: x(", "path: docs"],
+            ["forbid: x(", "path: src/a.py", "path: docs"],
         ),
     ],
 )

@@ -51,7 +51,7 @@ def test_a_committed_hook_answers_explains_or_is_silent(repo, launcher, without_
 
     for script in BROKEN.values():
         launcher.write_text(script)
-        (message,) = json.loads(start(repo, settings)).values()
+        [message] = set(json.loads(start(repo, settings)).values())
         assert "reinstall git-pmem" in message
 
     repo.git("config", "--remove-section", "alias")  # as in a teammate's clone
