@@ -78,6 +78,12 @@ class Event:
         return _text(given)
 
     @property
+    def runs_command(self) -> bool:
+        """Whether `command` is for a shell. An editor may have an argument of that name."""
+        is_editor = self.tool in (*_EDITORS, "str_replace_editor")
+        return bool(self.command) and not is_editor and not self.command.startswith("*** Begin")
+
+    @property
     def calls_our_tool(self) -> bool:
         return self.tool.endswith(TOOL_NAME)
 

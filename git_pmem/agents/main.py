@@ -89,7 +89,7 @@ def _event(host: Host, payload: Json) -> Event:
 def _objection(host: Host, event: Event, folder: str) -> Json | None:
     """The reply that stops or changes a tool call. Most calls get none, and need no settings."""
     reason = ""
-    if event.agent or event.may_edit:
+    if event.agent or event.may_edit or event.runs_command:
         from git_pmem.agents.refusals import refusal
 
         reason = refusal(event)

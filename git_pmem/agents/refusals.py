@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
+from git_pmem.agents.command_bans import banned_command
 from git_pmem.agents.event import Event, real_path
 from git_pmem.entry.layout import FIXED_PAGES, MAX_FILE_BYTES
 from git_pmem.entry.text import clipped, escape
@@ -17,7 +19,7 @@ from git_pmem.rules.added import Content, FileChange, added_violations
 from git_pmem.rules.bans import Bans, Violation
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
-from git_pmem.store.snapshot import Snapshot, enforced_constraints, shared_memories
+from git_pmem.store.snapshot import Snapshot, enforced_constraints, every_layer, shared_memories
 from git_pmem.store.workspace import Workspace, memory_root
 
 _PATCH_PART = r"(?m)^\*\*\* (Update|Add|Delete) File: "
@@ -29,7 +31,32 @@ _FIXED = f"({'|'.join(FIXED_PAGES)})"
 
 def refusal(event: Event) -> str:
     """Return the reason to refuse a tool call, or an empty string."""
-    return (_fixed_page(event) if event.agent else "") or _forbidden_line(event)
+    reason = _fixed_page(event) if event.agent else ""
+    if not reason and (event.agent or event.may_edit):
+        reason = _forbidden_line(event)
+    if not reason and event.runs_command:
+        reason = _forbidden_command(event)
+    return reason
+
+
+def _forbidden_command(event: Event) -> str:
+    directory = event.tool_directory
+    root = memory_root(os.path.join(directory, "-")) or memory_root(
+        os.path.join(event.directory, "-")
+    )
+    if not root:
+        return ""
+    constraints = enforced_constraints(every_layer(Workspace(root)))
+    found = banned_command(constraints, event.command, directory, root)
+    if not found:
+        return ""
+    entry = found.constraint
+    lines = [
+        "The command was not run.",
+        f"`{clipped(found.ban, 80)}` is forbidden by '{entry.id}': {entry.conclusion}",
+        "Follow the rule. If it has to be this command, ask the user to run it.",
+    ]
+    return "\n".join(escape(redact(each)) for each in lines)
 
 
 def _forbidden_line(event: Event) -> str:
@@ -66,7 +93,22 @@ def _reason(violation: Violation) -> str:
     way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
     text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
     lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
+    lines += _narrowing(violation)
     return "\n".join(escape(redact(each)) for each in lines)
+
+
+def _narrowing(violation: Violation) -> list[str]:
+    """The call that narrows a plain ban, if it matched only inside longer names."""
+    line, constraint, ban = violation
+    stored = [each for each in constraint.values("forbid") if each in (ban, f"`{ban}`")]
+    start = r"\b" if re.match(r"(?a)\w", ban) else ""
+    end = r"\b" if re.search(r"(?a)\w$", ban) else ""
+    pattern = start + re.sub(r"[][\\.^$|?*+(){}]", r"\\\g<0>", ban) + end
+    if not stored or re.search(pattern, line.text, re.ASCII):
+        return []
+    options = ["--remove-detail", f"forbid: {stored[0]}", "--forbid-regex", pattern]
+    call = shlex.join(["git", "pmem", "write", constraint.id, *options])
+    return [f"The match is inside a longer name. If the rule does not mean that, narrow it: {call}"]
 
 
 def _fixed_page(event: Event) -> str:

@@ -40,6 +40,7 @@ _LABELS = {
     "path": "File, folder or glob; told when touched. a.py:12-20 is flagged if those lines change",
     "symbol": "name or Class.method; a bug is flagged if it changes",
     "forbid": "Text that a constraint refuses in new code",
+    "forbid-command": "Shell command that a constraint refuses, e.g. npm install",
 }
 
 

@@ -29,6 +29,14 @@ _GIT_DISPLAYS = (
 )
 _GIT_OPTIONS = ("-C", "-c")  # which take a value
 _PREFIXES = ("env", "sudo", "timeout", "xargs")
+# Words that run the command after them, each with its options that take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g", "-h", "-p", "-D", "--user", "--group"),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "timeout": ("-k", "-s", "--signal", "--kill-after"),
+    "xargs": ("-I", "-n", "-P", "-L", "-d", "-a"),
+    **dict.fromkeys(("!", "elif", "exec", "nice", "nohup", "until", "while"), ()),
+}
 _KEYWORDS = ("for", "done", "fi", "}", "[", "test", "git-pmem")
 _TAKES_NO_SCRIPT = {"git", *_DISPLAYS}  # whose `-c` means something else
 _SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
@@ -44,6 +52,8 @@ _EDITOR = (
     r"|(?:set|add)-content |out-file )"
 )
 _EDIT = _EDITOR + r"|(?<![-=\d])> *(?![&/ $])"
+_COMMENT = r"(?<![^\s;])#[^\n]*"
+_HERE_STRING = r"""(?s)@(['"])\r?\n.*?\n\1@"""  # PowerShell's
 _INTO = "\x01"  # stands for `>` among a command's words
 _HERE_DOCUMENT = r"""(?s)<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)"""
 
@@ -54,9 +64,47 @@ def words(command: str) -> list[str]:
 
 def commands(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
     """Each simple command with its folder, leaving out here-documents and where output goes."""
-    script = re.sub(_HERE_DOCUMENT, r"\2", script[:_MAX_CHARS])
+    script = re.sub(_HERE_DOCUMENT, r"\2", script)[:_MAX_CHARS]
     output = rf"(?:(?<!\S)\d|&)?>[>&]? *(?:{_TOKEN})"
     return _commands(re.sub(f"({_QUOTED})|{output}", r"\1", script), directory)
+
+
+def programs(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
+    """Each program that a script runs, by its bare name, with its folder and arguments."""
+    script = re.sub(_HERE_DOCUMENT, r"\2", re.sub(_HERE_STRING, "''", script))[:_MAX_CHARS]
+    script = re.sub(f"({_QUOTED})|{_COMMENT}", r"\1", script)
+    script = re.sub(r"(?<= )`\r?\n", " ", script).replace("\r\n", "\n")
+    for folder, arguments in commands(script, directory):
+        # A ban may name the wrapper itself, as in `sudo pip`.
+        while arguments:
+            name = re.sub(r"\.(cmd|bat|ps1)$", "", _program([arguments[0].replace("\\", "/")]))
+            if not re.match(r"\w+=", arguments[0]):
+                yield folder, [name, *arguments[1:]]
+            arguments = _wrapped(arguments)
+
+
+def _wrapped(arguments: list[str]) -> list[str]:
+    """The command that follows a variable or a word such as `sudo`, if there is one."""
+    program, rest = _program(arguments), arguments[1:]
+    if re.match(r"\w+=", arguments[0]) or not arguments[0]:
+        return rest
+    if program.startswith("$") and rest[:1] == ["="]:  # PowerShell keeps the output
+        return rest[1:]
+    if program in ("cmd", "powershell", "pwsh"):  # their script needs no quotes
+        for index, word in enumerate(rest):
+            if re.fullmatch(_SCRIPT_OPTION, word):
+                return rest[index + 1 :]
+    if program not in _WRAPPERS:
+        return []
+    while rest and re.match(r"-|[\d.]+[smhd]?$", rest[0]):
+        rest = rest[2:] if rest[0] in _WRAPPERS[program] else rest[1:]
+    return rest
+
+
+def _takes_script(arguments: list[str]) -> bool:
+    while arguments and (inner := _wrapped(arguments)) and _program(arguments) not in _SHELLS:
+        arguments = inner
+    return _program(arguments) not in _TAKES_NO_SCRIPT
 
 
 def edits_files(command: str) -> bool:
@@ -166,7 +214,7 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
         elif arguments:
             yield _entered(folder, following.get("-C", ".")), arguments
         for option, inner in following.items() if depth < _MAX_NESTING else ():
-            if re.fullmatch(_SCRIPT_OPTION, option) and _program(arguments) not in _TAKES_NO_SCRIPT:
+            if re.fullmatch(_SCRIPT_OPTION, option) and _takes_script(arguments):
                 yield from _commands(inner, folder, depth + 1)
         arguments = []
         if token == "(":

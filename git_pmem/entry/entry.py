@@ -51,11 +51,13 @@ _ALL_LABELS = (
     Label("tag", "A word to find it by.", urgency=-1, is_link=True, is_heading=True, is_bare=True),
     Label("forbid", "Text that no added line may hold.", urgency=6, names_code=True),
     Label("forbid-regex", "A pattern that no added line may match.", urgency=6, names_code=True),
+    Label("forbid-command", "A shell command that agents may not run.", urgency=6),
     Label("superseded-by", is_link=True),
     Label("digest", is_link=True, names_code=True),
 )
 LABELS = {label.name: label for label in _ALL_LABELS}
-BAN_LABELS = ("forbid", "forbid-regex")
+BAN_LABELS = ("forbid", "forbid-regex", "forbid-command")
+_BANNING = tuple(f"{label}: " for label in BAN_LABELS)
 WRITABLE_LABELS = {name: label.meaning for name, label in LABELS.items() if label.meaning}
 
 _LABELLED = r"([A-Za-z][A-Za-z_-]*) *[:：] *(.+)"
@@ -141,7 +143,7 @@ class Entry(NamedTuple):
 
     @property
     def has_bans(self) -> bool:
-        return any(detail.startswith(("forbid: ", "forbid-regex: ")) for detail in self.details)
+        return any(detail.startswith(_BANNING) for detail in self.details)
 
     @property
     def is_enforced(self) -> bool:

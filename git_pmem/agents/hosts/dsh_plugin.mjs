@@ -108,7 +108,7 @@ export function apply(context) {
 
   context.on('tools/pre-execute', async (call, proceed) => {
     const isSubagent = call.agent?.session.header.origin === 'subagent'
-    if (!isSubagent && !/edit|write|project_memory/.test(call.name)) return proceed()
+    if (!isSubagent && !/edit|write|bash|pwsh|shell|project_memory/.test(call.name)) return proceed()
     const verdict = await ask(call.agent, 'PreToolUse', { tool_name: call.name, tool_input: call.arguments }, verdictIn)
     if (verdict.kind === 'deny') return verdict
     const others = await proceed() // a question must not lift another plugin's refusal
