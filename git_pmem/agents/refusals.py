@@ -19,6 +19,7 @@ from git_pmem.rules.added import Content, FileChange, added_violations
 from git_pmem.rules.bans import Bans, Violation
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
+from git_pmem.store.events import note_refused
 from git_pmem.store.snapshot import Snapshot, enforced_constraints, every_layer, shared_memories
 from git_pmem.store.workspace import Workspace, memory_root
 
@@ -46,11 +47,13 @@ def _forbidden_command(event: Event) -> str:
     )
     if not root:
         return ""
-    constraints = enforced_constraints(every_layer(Workspace(root)))
+    workspace = Workspace(root)
+    constraints = enforced_constraints(every_layer(workspace))
     found = banned_command(constraints, event.command, directory, root)
     if not found:
         return ""
     entry = found.constraint
+    _count(workspace, entry.id)
     lines = [
         "The command was not run.",
         f"`{clipped(found.ban, 80)}` is forbidden by '{entry.id}': {entry.conclusion}",
@@ -67,14 +70,21 @@ def _forbidden_line(event: Event) -> str:
             file = os.path.relpath(change.file, root).replace(os.sep, "/")
             by_root.setdefault(root, []).append(change._replace(file=file))
     for root, changes in by_root.items():
-        project = Snapshot(Workspace(root).project)
+        workspace = Workspace(root)
+        project = Snapshot(workspace.project)
         constraints = enforced_constraints([project, *shared_memories(project)])
         found = added_violations(Bans(constraints), changes)
         first_in_file = {each.line.file: each for each in reversed(found)}
         for file, violation in sorted(first_in_file.items()):
             if not _is_ignored(os.path.join(root, file)):
+                _count(workspace, violation.constraint.id)
                 return _reason(violation)
     return ""
+
+
+def _count(workspace: Workspace, constraint_id: str) -> None:
+    if workspace.agents.may_read:  # with agents switched off, the call goes through
+        note_refused(workspace.project, [constraint_id])
 
 
 def _is_ignored(file: str) -> bool:

@@ -23,6 +23,7 @@ from git_pmem.git.merge import current_replay
 from git_pmem.git.objects import find_commit, require_commit
 from git_pmem.git.run import Git
 from git_pmem.rules.findings import Finding
+from git_pmem.store.events import note_refused
 from git_pmem.store.workspace import Workspace
 
 C = TypeVar("C", bound=Change)
@@ -152,6 +153,8 @@ def check_commit(workspace: Workspace) -> tuple[Report | None, RelatedEntries]:
                 published.other_credentials,
             )
         report = check(change, rules, [commit.forbidden_in_commit, exports.outdated_in_commit])
+        broken = [each.subject for each in report.findings if each.rule == "forbidden"]
+        note_refused(workspace.project, broken)
         return (report if report.findings or change.changes_memory else None), change.touched()
 
 

@@ -1,6 +1,6 @@
 """Adding and updating entries."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from git_pmem.edit.drafts import with_stored_paths
@@ -19,12 +19,13 @@ from git_pmem.entry.layout import DEFAULT_FILES, memory_file
 from git_pmem.entry.text import count_entries, one_line, shell_word
 from git_pmem.errors import PmemError, StaleWriteError, warn
 from git_pmem.recall.read import Found
+from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_text
 from git_pmem.store.disk import today
 from git_pmem.store.gate import Change, Outcome
 from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
-from git_pmem.store.snapshot import Snapshot, first_with, shared_memories
+from git_pmem.store.snapshot import Snapshot, every_layer, first_with, shared_memories
 from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 
@@ -80,7 +81,7 @@ def write(
     layer: Layer, drafts: Sequence[Draft], *, action: str = "write", apply: bool = True
 ) -> WriteReport:
     """Write all of the drafts, or none. `action` is the word for it in undo and the audit trail."""
-    ids = list(dict.fromkeys(draft.id for draft in drafts))
+    ids = list(dict.fromkeys(draft.id for draft in _with_free_ids(Snapshot(layer), drafts)))
     asked = (
         Action(action, ids[0]) if len(ids) == 1 else Action(action, words=count_entries(len(ids)))
     )
@@ -168,19 +169,26 @@ def check_hash(draft: Draft, current: Entry | None) -> None:
 
 
 def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
-    """Add a number to each derived id that would replace an entry."""
+    """Shorten each derived id, and add a number to one that would replace an entry."""
     if not any(draft.is_id_derived for draft in drafts):
         return list(drafts)
     given = {draft.id for draft in drafts if not draft.is_id_derived}
     for shared in shared_beside(now):
         given.update(shared.catalogue.ids)
+    taken = given | _ids_in_other_layers(now)
     added: dict[str, Entry] = {}
     named = []
+
+    def entry_at(entry_id: str) -> Entry | None:
+        stored = now.catalogue.find(entry_id)
+        return stored.entry if stored else added.get(entry_id)
+
     for draft in drafts:
+        if draft.is_id_derived:
+            draft = draft._replace(id=_shortest_id(draft, entry_at, taken))
         stem, number = draft.id, 1
         while draft.is_id_derived:
-            stored = now.catalogue.find(draft.id)
-            current = stored.entry if stored else added.get(draft.id)
+            current = entry_at(draft.id)
             if draft.id not in given and (current is None or _only_adds(current, draft)):
                 if current and current.is_live:  # a bug that is reported again is open again
                     draft = draft._replace(status=draft.status or "active")
@@ -190,6 +198,36 @@ def _with_free_ids(now: Snapshot, drafts: Sequence[Draft]) -> list[Draft]:
             draft = draft._replace(id=f"{stem}-{number}")
         named.append(draft)
     return named
+
+
+def _shortest_id(draft: Draft, entry_at: Callable[[str], Entry | None], taken: set[str]) -> str:
+    """Choose the id that the conclusion already has, or else its short name.
+
+    The draft comes with a long id that ends in a digest, under which 0.3 stored it. The short name
+    gets part of that digest only if it belongs to something else.
+    """
+    from git_pmem.words.naming import short_name  # most writes have an id
+
+    conclusion = one_line(draft.conclusion or "")
+    name = short_name(redact(conclusion))
+    if not name or entry_at(draft.id):
+        return draft.id
+    distinct = f"{name}-{draft.id[-4:]}"
+    if entry_at(distinct):
+        return distinct
+    holder = entry_at(name)
+    is_usable = holder.conclusion == conclusion if holder else name not in taken
+    return name if is_usable else distinct
+
+
+def _ids_in_other_layers(now: Snapshot) -> set[str]:
+    """Of two entries with one id, the higher layer's hides the other."""
+    ids: set[str] = set()
+    if now.layer.is_about_this_code:
+        for snapshot in every_layer(Workspace(now.layer.git.directory)):
+            if snapshot.layer.name != now.layer.name:
+                ids.update(snapshot.catalogue.ids)
+    return ids
 
 
 def _only_adds(current: Entry, draft: Draft) -> bool:

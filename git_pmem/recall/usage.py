@@ -8,6 +8,7 @@ from git_pmem.store.cache import Memo
 from git_pmem.store.events import (
     CONFIRMED,
     READ,
+    REFUSED,
     ErrorHistory,
     conversation_key,
     record_error,
@@ -35,6 +36,7 @@ class EntryUse(NamedTuple):
     by_event: dict[str, int]  # start, prompt, edit, error or tool
     read: int  # after it was first told
     confirmed: int
+    refused: int  # edits, commands and commits
 
 
 class ConversationCost(NamedTuple):
@@ -71,7 +73,8 @@ def usage(snapshots: Sequence[Snapshot]) -> Usage:
         use = counted.entries.get(entry_id, {})
         by_event = use.get("by_event", {})
         told, read, confirmed = sum(by_event.values()), use.get(READ, 0), use.get(CONFIRMED, 0)
-        entries.append(EntryUse(entry_id, told, use.get("last_told"), by_event, read, confirmed))
+        last_told, refused = use.get("last_told"), use.get(REFUSED, 0)
+        entries.append(EntryUse(entry_id, told, last_told, by_event, read, confirmed, refused))
     entries.sort(key=lambda entry: (-entry.told, entry.id))
     costs = [ConversationCost(**each) for each in reversed(counted.conversations.values())]
     costs.sort(key=lambda cost: cost.time, reverse=True)

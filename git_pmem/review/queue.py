@@ -166,6 +166,8 @@ def _unused_items(used: Usage, live: _LiveCards) -> Iterator[Item]:
     for entry_id in sorted(told, key=lambda each: -told[each]):
         if told[entry_id] >= _TOLD_IN_VAIN and entry_id in live:
             snapshot, card = live[entry_id]
+            if card.kind == "constraint":  # a rule does its work by being told, and needs no read
+                continue
             name, mark = snapshot.layer.name, use_mark(UNUSED, entry_id)
             yield Item(UNUSED, name, (entry_id,), (mark_of(card),), mark, told=told[entry_id])
 

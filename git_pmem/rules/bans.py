@@ -34,7 +34,8 @@ class Violation(NamedTuple):
     def finding(self) -> Finding:
         marker = f"pmem:allow {self.constraint.id}"
         remedy = f"change the line, or if it is a true exception add `{marker}` to it"
-        return Finding("forbidden", self.line.file, self.line.number, self.message, remedy)
+        file, number, _ = self.line
+        return Finding("forbidden", file, number, self.message, remedy, subject=self.constraint.id)
 
 
 def pattern_faults(entry: Entry) -> Iterator[str]:

@@ -6,6 +6,7 @@ They share one table. An event that happens again adds to its row:
     audit                            action                       the event
     told             entry's id      occasion      times
     read, confirmed  entry's id                    times
+    refused          entry's id                    times
     cost             conversation                  characters
     error            error's digest  conversation  1 if answered  the symptom
 
@@ -25,10 +26,17 @@ from git_pmem.store.layers import Layer
 from git_pmem.store.places import repository_key
 from git_pmem.store.settings import AUDIT
 
-READ, CONFIRMED = "read", "confirmed"
+READ, CONFIRMED, REFUSED = "read", "confirmed", "refused"
 
 _AUDIT_BYTES = 512 * 1024
-_KEPT_ROWS = {"told": 100_000, READ: 20_000, CONFIRMED: 20_000, "cost": 500, "error": 2_000}
+_KEPT_ROWS = {
+    "told": 100_000,
+    READ: 20_000,
+    CONFIRMED: 20_000,
+    REFUSED: 20_000,
+    "cost": 500,
+    "error": 2_000,
+}
 _PRUNE_EVERY = 50  # events of a kind
 _MAX_NAMES = 50
 _MAX_READ = 200  # entries of one read; more than that is an export
@@ -118,6 +126,20 @@ def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
         _count_use(layer, use, distinct, 1)
 
 
+def note_refused(layer: Layer, ids: Iterable[str]) -> None:
+    """Record one refused edit, command or commit, for each constraint that it broke."""
+    distinct = list(dict.fromkeys(ids))
+    if not distinct or not layer.personal()[AUDIT]:
+        return
+    repository, masked = repository_key(layer.git.directory), _masked(distinct)
+
+    def add(connection: Connection) -> None:
+        for entry_id in masked:
+            _add(connection, repository, REFUSED, entry_id, "", 1)
+
+    state.write(add)
+
+
 def withdraw_use(layer: Layer, use: str, ids: list[str]) -> None:
     """Take back one `note_use`."""
     _count_use(layer, use, ids, -1)
@@ -128,7 +150,8 @@ def totals(layer: Layer) -> Totals:
     entries: dict[str, dict[str, Any]] = {}
     for kind, entry_id, occasion, time, times in state.read(
         "SELECT kind, subject, context, time, amount FROM events"
-        " WHERE repository = ? AND kind IN ('told', 'read', 'confirmed') ORDER BY rowid",
+        " WHERE repository = ? AND kind IN ('told', 'read', 'confirmed', 'refused')"
+        " ORDER BY rowid",
         repository,
     ):
         entry = entries.setdefault(entry_id, {"by_event": {}, READ: 0, CONFIRMED: 0})

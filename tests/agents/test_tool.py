@@ -8,6 +8,7 @@ from mcp import Client, MCPError, StdioServerParameters
 from git_pmem.agents.schema import SCHEMA
 from git_pmem.agents.tool import call_tool
 from git_pmem.edit.correct import correct
+from git_pmem.entry.draft import stable_id
 from git_pmem.store.workspace import Workspace
 from tests.support import entry, fake_token, new_repository
 
@@ -33,7 +34,9 @@ def test_the_official_client_against_the_real_server(repo, tmp_path, mode):
     async def converse():
         async with Client(server, mode=mode) as client:
             [tool] = (await client.list_tools()).tools
-            assert len(json.dumps(tool.model_dump(by_alias=True, exclude_none=True))) < 3500
+            assert len(json.dumps(tool.model_dump(by_alias=True, exclude_none=True))) < 4000
+            for name, argument in tool.input_schema["properties"].items():
+                assert argument.get("description") or argument.get("enum"), name
 
             async def call(**arguments):
                 result = await client.call_tool("project_memory", arguments)
@@ -187,9 +190,41 @@ def test_a_derived_id_neither_doubles_nor_replaces(repo, call, text, start):
     assert name.startswith(start)
     assert call(action="write", conclusion=text, kind="gotcha").startswith("unchanged")
     call(action="write", id=name, conclusion="Other")
-    assert call(action="write", conclusion=text).startswith(f"added {name}-2")
+    second = call(action="write", conclusion=text).split()[1]
+    assert second.startswith(f"{name}-")
+    repo.pmem("forget", name, "--apply")
     repo.pmem("write", "--stdin", stdin=json.dumps({"conclusion": text}) * 2)
-    assert sorted(repo.ids()) == [name, f"{name}-2"]
+    assert repo.ids() == [second]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("A pytest newer than the locked 9.0 breaks the plugin", "pytest-newer-locked-breaks"),
+        ("Use pnpm, not npm", "use-pnpm-not-npm"),
+        ("Don't mock the database", "not-mock-database"),
+        ("用 pnpm，不要用 npm", "用-pnpm-不要用-npm"),
+        ("हिंदी लिखें", "हिंदी-लिखें"),
+        ("?!", stable_id("?!", "?!")),
+    ],
+)
+def test_a_derived_id_is_a_few_telling_words(call, text, name):
+    assert call(action="write", conclusion=text).startswith(f"added {name} in")
+
+
+def test_a_conclusion_finds_the_entry_that_the_last_release_named(repo, call):
+    text = "The pool runs dry"
+    call(action="write", id=stable_id(text, text), conclusion=text)
+    assert call(action="write", conclusion=text).startswith("unchanged the-pool-runs-dry-")
+
+
+def test_conclusions_that_start_alike_get_ids_of_their_own(repo, call):
+    call(action="write", id="pool-runs-dry", conclusion="Mine", scope="global")
+    texts = ["The pool runs dry", "Cache misses rise at 1", "Cache misses rise at 2"]
+    for _ in range(2):
+        repo.pmem("write", "--stdin", stdin=json.dumps([{"conclusion": each} for each in texts]))
+    assert len(repo.ids()) == 3
+    assert "pool-runs-dry" not in repo.ids()
 
 
 def test_joined_paths_are_taken_apart(repo, call):

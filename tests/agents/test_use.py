@@ -162,3 +162,23 @@ def test_a_secret_that_is_already_stored_is_erased(library, home):
         fail(library, session, text)
     assert usage(layers(library)).errors == [("Error: sync refused with DB_PASS=…", 6, None)]
     assert files_with(home, "tunafish") == []
+
+
+def test_refused_edits_commands_and_commits_are_counted(repo):
+    repo.pmem("init")
+    repo.pmem("write", "no-eval", "Never evaluate input", "--forbid", "eval(")
+    repo.pmem("write", "pnpm", "Use pnpm", "--forbid-command", "npm install")
+    repo.commit()
+    for command in ("npm install", "pnpm install"):
+        hook(repo, "a", "PreToolUse", tool_name="Bash", tool_input={"command": command})
+    edit = {"file_path": str(repo.path / "a.py"), "content": "eval(x)"}
+    hook(repo, "a", "PreToolUse", tool_name="Write", tool_input=edit)
+    repo.git("config", "pmem.agents", "off")
+    assert not hook(repo, "a", "PreToolUse", tool_name="Write", tool_input=edit)
+    repo.put("a.py", "eval(x)\neval(y)\n")
+    repo.git("add", "a.py")
+    repo.pmem("check", "--staged", status=1)
+    repo.git("commit", "-m", "Evaluate", status=1)
+    refused = {each["id"]: each["refused"] for each in repo.json("usage")["entries"]}
+    assert refused == {"no-eval": 2, "pnpm": 1}
+    assert "Refused\n  no-eval: 2 times\n  pnpm: 1 time\n" in repo.pmem("usage").stdout

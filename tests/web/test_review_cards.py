@@ -167,6 +167,16 @@ def test_a_recurring_error_asks_for_its_lesson_and_then_for_a_pin(repo):
     assert "“pin ledger”" in site.undo()
 
 
+def test_a_constraint_is_never_unused(repo):
+    rule = entry("pnpm", "Use pnpm", kind="constraint")
+    repo.put(".ai/memory.md", rule + entry("pool", "The pool runs dry"))
+    site = Site(repo)
+    for number in range(5):
+        note_told(site.workspace.project, str(number), "edit", ["pnpm", "pool"], 100)
+    [card] = site.cards()
+    assert "The pool runs dry" in card
+
+
 def test_unused_entries_come_a_few_at_a_time_and_six_in_a_week(repo):
     names = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak"]
     repo.put(".ai/memory.md", "".join(entry(name, name) for name in names))

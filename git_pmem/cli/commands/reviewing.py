@@ -38,7 +38,7 @@ def usage_command(as_json: bool) -> None:
     found = usage(snapshots)
     if as_json:
         output.say_json(found.as_json())
-    elif found.conversations or found.errors:
+    elif found.conversations or found.errors or any(each.refused for each in found.entries):
         _say_usage(found)
     if not workspace.personal[AUDIT]:
         output.message("note", "the record is off", "run `git pmem config audit true`")
@@ -56,6 +56,8 @@ def _say_usage(found: Usage) -> None:
             f"{found.median_chars:,} characters at the median, and {max(sizes):,} at most."
         )
     _say_list("Most told", [_told_line(entry) for entry in found.entries if entry.told])
+    refusing = sorted((each for each in found.entries if each.refused), key=lambda e: -e.refused)
+    _say_list("Refused", [f"{each.id}: {count(each.refused, 'time')}" for each in refusing])
     never = [entry.id for entry in found.entries if not entry.told]
     _say_list(f"Never told ({count_entries(len(never))})", never)
     errors = []
