@@ -190,6 +190,8 @@ def old(repo):
 
 
 def test_the_state_of_the_last_release_gives_the_same_answers(repo, old):
+    for use in old["usage"]["entries"]:
+        use["refused"] = 0  # that release did not count them
     for command, answer in old.items():
         assert repo.json(*command.split()) == answer
     assert all(name.startswith("state.db") for name in os.listdir(state_home()))
