@@ -32,16 +32,15 @@ class Knowledge:
 
 
 class Turns:
-    """What decides whether a turn ends with a reminder."""
+    """What decides when the agent is asked to write."""
 
     def __init__(self) -> None:
         self.turn = ""
         self.is_turn_open = False
         self.was_reminded = False
         self.has_changed_files = False
-        self.failures = 0  # in a row
-        self.has_struggled = False
-        self.is_asked_to_remember = False
+        self.has_worked = False  # a tool was called since the last prompt
+        self.failing: dict[str, tuple[int, str]] = {}  # each command's failures, and its symptom
         self.unrecorded_turns = 0
         self.is_aware = False  # it has written, or been reminded to
         self.quiet_turns = 0

@@ -1,4 +1,7 @@
-"""When to ask, at the end of a turn, for what was learned to be written down."""
+"""When to ask for what was learned to be written down.
+
+A line at a prompt or after a command costs the model no step. A reminder at a turn's end does.
+"""
 
 import os
 import re
@@ -6,47 +9,37 @@ import re
 from git_pmem.agents import shell
 from git_pmem.agents.conversation import Conversation, DuePages, Turns, is_same_repository
 from git_pmem.agents.event import Event
-from git_pmem.agents.news import entries_checksum
 from git_pmem.entry.layout import FIXED_PAGES
-from git_pmem.entry.text import checksum
-from git_pmem.store.settings import REMIND
+from git_pmem.entry.text import checksum, escape
+from git_pmem.store.settings import AUDIT, REMIND
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import is_member, memory_root
+from git_pmem.words.terms import is_character
 
 PREFIX = "[git pmem] "  # some hosts hand our reminder back as a prompt
 _LIGHT_TURNS, _QUIET_TURNS = 3, 5
-_STRUGGLE = 2  # tool failures in a row
+_STRUGGLE = 2  # failures of one command
+_KEPT_COMMANDS = 20
+_FEW_WORDS = 2
 
+# The model judges what is a rule. Lists of cue words missed most of them.
+RULE_REQUEST = (
+    "If the user just gave a rule or correction that holds beyond this task, "
+    "write it to project memory. Skip one-off fixes."
+)
+_LESSON_REQUEST = (
+    "This command kept failing and now passes. "
+    "If the cause could come back, write the lesson to project memory"
+)
 _AFTER_CHANGES = (
     "Files have changed and nothing was written to project memory. Record any lasting decision, "
     "constraint, cause or open task now."
 )
-_AFTER_FAILURES = (
-    "Tools failed repeatedly. Record the lesson in project memory: the cause, and what you tried."
-)
-_AFTER_REQUEST = "The user asked you to remember something. Write it to project memory now."
 _WAY_OUT = "If nothing is worth keeping, write nothing."
 # A host may show, or hand to a program, nothing but the last message.
 _ANSWER_LAST = "Then end with your full answer to the user again."
 _AFTER_QUIET = "Several turns changed nothing. Consider asking the user if anything should be kept."
 _HANDOFF_TURNS = 5
-
-# Looking for these first spares most prompts the pattern.
-_CUES = ("remember", "memor", "forget", "mind", "note", "记", "忘")
-# A request opens a clause and is no question, unlike "I remember" or "do you remember".
-_REQUEST = (
-    r"(?im)(?:(?:^|[.!?,;:—。]|[-*] )[ \t]{0,8}(?<![\w.])"
-    r"(?:(?:and|also|always|just|so|ok|okay|now|but|from now on|you (?:should|must)) ){0,3}"
-    r"|\b(?:please|(?:want|need|like) you to) (?:also |always |just )?|\band (?=\w+ th(?:is|at)\b))"
-    r"(?:remember|memori[sz]e|(?:don['’]?t|do not|never) forget|(?:keep|bear) (?:\w+ )?in mind"
-    r"|make a note|note (?:\w+ )?(?:down|for)"
-    r"|(?:save|add|write|put|commit) (?:this|that|it) (?:to|in) (?:\w+ )?memory)"
-    r"(?=[\s.,:!]|$)(?! (?:when|me)\b)(?![^.,:!?\n]{0,200}\?)"
-    r"|\b(?:can|could|will|would) you (?:please )?remember (?:this|that|to)\b"
-    r"|(?:(?<![我没不能会])|(?<=[帮给替]我))"
-    r"(?:记住|牢记|记下来|记一下|(?:请|要|(?<!\w))记得|别忘[了记]|不要忘[了记]|[写存记][入到进]记忆)"
-    r"(?!了|密码|登录|我[”\"」]|[^。！，\n]{0,40}[吗？])"
-)
 
 
 def begin(state: Conversation, snapshots: list[Snapshot]) -> None:
@@ -54,21 +47,45 @@ def begin(state: Conversation, snapshots: list[Snapshot]) -> None:
     _note_written_pages(state.pages, snapshots[0])
 
 
-def observe_prompt(turns: Turns, event: Event, prompt: str) -> None:
+def observe_prompt(turns: Turns, event: Event, prompt: str) -> str:
+    """Begin a turn, and return the request for a rule if the prompt could be a correction."""
     _begin_turn(turns, event)
-    lowered = prompt.lower()
-    if any(cue in lowered for cue in _CUES) and re.search(_REQUEST, prompt):
-        turns.is_asked_to_remember = True
+    follows_work, turns.has_worked = turns.has_worked, False
+    return RULE_REQUEST if follows_work and _word_count(prompt) > _FEW_WORDS else ""
+
+
+def observe_command(turns: Turns, event: Event, snapshots: list[Snapshot]) -> str:
+    """Count a command's failures, and return the request for a lesson when it passes at last."""
+    command = event.command
+    if not command or event.may_edit or event.uses_memory or shell.only_displays(command):
+        return ""
+    error = _error(event)
+    if event.has_failed or error:  # a pipe hides the exit code, and some hosts give none
+        key = _command_key(command)
+        count, symptom = turns.failing.pop(key, (0, ""))
+        if error and snapshots[0].layer.personal()[AUDIT]:
+            symptom = _symptom(error) or symptom
+        turns.failing[key] = (count + 1, symptom)
+        turns.failing = dict(list(turns.failing.items())[-_KEPT_COMMANDS:])
+        return ""
+    if not turns.failing:
+        return ""
+    count, symptom = turns.failing.pop(_command_key(command), (0, ""))
+    if count < _STRUGGLE:
+        return ""
+    if not symptom:
+        return _LESSON_REQUEST + "."
+    from git_pmem.recall.select import answer_to
+
+    if answer_to(snapshots, symptom):
+        return ""
+    return escape(f"{_LESSON_REQUEST}, with this symptom: {symptom}")
 
 
 def observe_tool(state: Conversation, event: Event) -> None:
-    turns, pages, has_failed = state.turns, state.pages, event.has_failed
-    if not has_failed:
-        turns.failures = 0
-    elif not _found_nothing(event):
-        turns.failures += 1
-    turns.has_struggled |= turns.failures >= _STRUGGLE
-    turns.has_changed_files |= not has_failed and _changes_project(state, event)
+    turns, pages = state.turns, state.pages
+    turns.has_worked = True
+    turns.has_changed_files |= not event.has_failed and _changes_project(state, event)
     if event.changes_to_dos:
         to_dos = checksum(str(event.arguments))
         if to_dos != pages.to_dos_checksum:
@@ -85,15 +102,14 @@ def end_turn(
     turns, project = state.turns, snapshots[0]
     if event.turn and turns.turn and event.turn != turns.turn:
         _begin_turn(turns, event)
-    has_changed, has_struggled = turns.has_changed_files, turns.has_struggled
+    has_changed = turns.has_changed_files
     if has_changed and not turns.was_reminded:
         state.pages.turns_since_handoff += 1
     if has_changed:
         turns.quiet_turns = 0
     elif turns.is_turn_open:
         turns.quiet_turns += 1
-    turns.has_changed_files = turns.has_struggled = turns.is_turn_open = False
-    was_asked, turns.is_asked_to_remember = turns.is_asked_to_remember, False
+    turns.has_changed_files = turns.is_turn_open = False
     previous = turns.memory_checksum
     begin(state, snapshots)
     if previous != turns.memory_checksum or turns.was_reminded:
@@ -107,10 +123,9 @@ def end_turn(
     mode = project.settings_for(REMIND)[REMIND]
     if mode == "off" or (mode == "light" and is_unattended):
         return ""
-    due = _due(state, project, has_changed, has_struggled, was_asked)
+    due = _due(state, project, has_changed)
     if due:
-        turns.was_reminded, turns.unrecorded_turns, turns.failures = True, 0, 0
-        turns.is_aware = True
+        turns.was_reminded, turns.unrecorded_turns, turns.is_aware = True, 0, True
     return PREFIX + " ".join([*due, _ANSWER_LAST]) if due else ""
 
 
@@ -118,12 +133,43 @@ def _begin_turn(turns: Turns, event: Event) -> None:
     turns.turn, turns.was_reminded, turns.is_turn_open = event.turn, False, True
 
 
-def _found_nothing(event: Event) -> bool:
-    """Whether the command is a search that failed only because nothing matched."""
-    command = event.command
-    if not (shell.searches(command) and shell.only_displays(command)):
-        return False
-    return not shell.complaints(command, event.output)
+def _word_count(prompt: str) -> float:
+    """Count the first words. In a script without spaces, two characters make one."""
+    count = 0.0
+    for word in prompt.split()[:100]:
+        unspaced = sum(map(is_character, word))
+        has_others = any(each.isalnum() and not is_character(each) for each in word)
+        count += unspaced / 2 + has_others
+    return count
+
+
+def _command_key(command: str) -> str:
+    """Name a command by its programs and operands, since a fix often adds an option or variable.
+
+    The number is too short to confirm a guess at a password among them.
+    """
+    words = []
+    for _, arguments in shell.commands(command, ""):
+        if not shell.only_displays(" ".join(arguments)):
+            words += [word for word in arguments if not re.match(r"-|\w+=", word)]
+    return str(checksum(" ".join(words)) % 4096)
+
+
+def _error(event: Event) -> str:
+    """Return the last line of the output that a lesson could have prevented, if any."""
+    if not event.own_output:
+        return ""
+    from git_pmem.words.output import preventable_errors
+
+    errors = preventable_errors(event.own_output, has_failed=event.has_failed)
+    return next(reversed(errors.values()), "")
+
+
+def _symptom(error: str) -> str:
+    from git_pmem.words.symptoms import as_symptom, is_recognisable
+
+    symptom = as_symptom(error)
+    return symptom if is_recognisable(symptom) else ""
 
 
 def _changes_project(state: Conversation, event: Event) -> bool:
@@ -140,14 +186,10 @@ def _changes_project(state: Conversation, event: Event) -> bool:
     return False
 
 
-def _due(
-    state: Conversation, project: Snapshot, has_changed: bool, has_struggled: bool, was_asked: bool
-) -> list[str]:
+def _due(state: Conversation, project: Snapshot, has_changed: bool) -> list[str]:
     is_strict = project.settings_for(REMIND)[REMIND] == "strict"
     is_overdue = not state.turns.is_aware or state.turns.unrecorded_turns >= _LIGHT_TURNS
-    due = [_AFTER_REQUEST] if was_asked else []
-    if has_struggled:
-        due.append(_AFTER_FAILURES)
+    due = []
     if has_changed and (is_strict or is_overdue):
         due.append(_AFTER_CHANGES)
     if is_strict:
@@ -159,8 +201,10 @@ def _due(
 
 
 def _memory_checksum(snapshots: list[Snapshot]) -> int:
-    parts = [str(entries_checksum(snapshots))]
+    """Return a number that changes when a lesson or a page is written, but not with a status."""
+    parts = []
     for snapshot in snapshots:
+        parts.append(str(sum(snapshot.catalogue.wording_checksums)))
         for file in snapshot.page_files:
             parts.append(str(snapshot.layer.folder.modified(file)))
     return checksum(" ".join(parts))

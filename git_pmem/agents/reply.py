@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from functools import cached_property
 
-from git_pmem.agents import shell
+from git_pmem.agents import reminder, shell
 from git_pmem.agents.conversation import (
     Conversation,
     home_checkout,
@@ -19,6 +19,7 @@ from git_pmem.extras.notes import claim_note, load_notes
 from git_pmem.recall.read import hidden_entries_notice, hidden_private_ids
 from git_pmem.recall.select import Audit, Selector, Task, Telling, ToolCall
 from git_pmem.store.events import READ, note_use
+from git_pmem.store.settings import REMIND
 from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories
 from git_pmem.store.workspace import Workspace, memory_root
 
@@ -44,15 +45,16 @@ class Reply:
         self._state = state
         self._max_bytes = max_bytes
 
-    def at_prompt(self, prompt: str, session: str) -> Telling:
+    def at_prompt(self, event: Event, prompt: str, request: str) -> Telling:
         self._visit(self._workspace.root)
+        self._remind(event, request)  # early, so that a full reply still has it
         self._state.told.begin_turn()
         for root in dict.fromkeys([self._workspace.root, self._home]):
             self._add_from(root, self._selector(root).at_prompt(prompt))
         self._add(self._news().tell(self._room))
         self._hiding()
-        self._notes(session, self._workspace.root, "in this repository")
-        self._notes(session, None, "for all projects")
+        self._notes(event.session, self._workspace.root, "in this repository")
+        self._notes(event.session, None, "for all projects")
         return Telling(self._text, self._ids, self._audits)
 
     def after_tool(self, event: Event) -> Telling:
@@ -71,11 +73,25 @@ class Reply:
                 self._recall_for_tool(root, event, files)
         if files and not event.changes_files:
             _note_reads(self._snapshots, files)
-        is_in_use = any(s.is_started and not s.layer.is_everywhere for s in self._snapshots)
-        if is_in_use and self._room > _REQUEST_CHARS:
+        if self._is_in_use and self._room > _REQUEST_CHARS:
             may_ask = self._workspace.agents.may_write and not event.agent
             self._add(Telling(_lesson_request(self._snapshots, event, may_ask=may_ask)))
+        if self._is_in_use:
+            self._remind(event, reminder.observe_command(self._state.turns, event, self._snapshots))
         return Telling(self._text, self._ids, self._audits)
+
+    @property
+    def _is_in_use(self) -> bool:
+        return any(each.is_started and not each.layer.is_everywhere for each in self._snapshots)
+
+    def _remind(self, event: Event, request: str) -> None:
+        """Add a request to write, where the agent may write and its user wants reminders."""
+        if not request or event.agent or not self._state.is_saved:
+            return
+        if not (self._is_in_use and self._workspace.agents.may_write):
+            return
+        if len(request) <= self._room and self._snapshots[0].settings_for(REMIND)[REMIND] != "off":
+            self._add(Telling(request + "\n"))
 
     def _readable_roots(self, files: list[str]) -> list[str]:
         roots = []

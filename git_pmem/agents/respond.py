@@ -90,9 +90,9 @@ def _during_conversation(
         else:
             prompt = _user_prompt(event, host)
             if prompt is not None:
-                reminder.observe_prompt(state.turns, event, prompt)
+                request = reminder.observe_prompt(state.turns, event, prompt)
                 _keep_prompt(prompt, state, workspace)
-                telling = reply.at_prompt(prompt, event.session)
+                telling = reply.at_prompt(event, prompt, request)
     text = "\n".join(filter(None, [*start, telling.text]))
     return Telling(text, [*start_ids, *telling.ids], telling.audits)
 

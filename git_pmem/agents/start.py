@@ -24,6 +24,8 @@ and tie it to its paths.
 - Update the existing id instead of adding a second. Mark finished work done or resolved.
 - Scope project is for the team; private for this user or machine in this repository; \
 global for this user in every project.
+- What holds for this project goes here, not also in your host's own memory. \
+Personal style may go there.
 - Correct an entry as soon as you find it wrong.
 - Never store secrets, logs, reports of finished work, or what the code shows.
 """

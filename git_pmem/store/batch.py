@@ -66,6 +66,12 @@ class Batch:
         return [checksum(located.entry.without_digests.text) for located in self.located]
 
     @Column
+    def wording_checksums(self) -> list[int]:
+        """Of what each entry says, whatever its date and status."""
+        entries = [located.entry.without_digests for located in self.located]
+        return [checksum(entry._replace(date="", status="").text) for entry in entries]
+
+    @Column
     def retired(self) -> set[int]:
         return {row for row, located in enumerate(self.located) if not located.entry.is_live}
 

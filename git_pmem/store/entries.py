@@ -57,6 +57,10 @@ class Catalogue:
         return self._column(attrgetter("checksums"))
 
     @cached_property
+    def wording_checksums(self) -> list[int]:
+        return self._column(attrgetter("wording_checksums"))
+
+    @cached_property
     def cards(self) -> list[Card]:
         """The card of each entry, in reading order."""
         return self._cards(lambda segment: range(len(segment.batch.ids)))

@@ -79,8 +79,7 @@ def test_a_command_brings_the_entry_that_it_quotes_whatever_its_status(repo, sta
 @pytest.mark.parametrize(("status", "keys"), [("completed", ["followup_message"]), ("aborted", [])])
 def test_cursor_is_reminded_once_unless_the_user_stopped_it(repo, status, keys):
     cursor(repo, "beforeSubmitPrompt", prompt="hello")
-    for _ in range(2):
-        cursor(repo, "postToolUseFailure", tool_name="Shell", error_message="Timed out")
+    cursor(repo, "postToolUse", tool_name="Write", tool_input={"file_path": "a.py"})
     assert list(reply := cursor(repo, "stop", status=status, loop_count=0)) == keys
     assert cursor(repo, "beforeSubmitPrompt", prompt=reply.get("followup_message", "")) == {}
     assert cursor(repo, "stop", status="completed", loop_count=1) == {}

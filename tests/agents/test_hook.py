@@ -175,8 +175,7 @@ def test_a_write_or_a_quiet_turn_brings_no_reminder(agent):
 def test_five_stops_in_one_turn_bring_one_reminder(agent):
     reminders = []
     for _ in range(5):
-        for _ in range(2):
-            agent.send("PostToolUseFailure", tool_name="Bash")
+        agent.tool("Edit", {"file_path": "a.py"})
         reminders.append(agent.send("Stop", stop_hook_active=False))
         agent.prompt(reminders[0])
     assert [bool(text) for text in reminders] == [True, False, False, False, False]

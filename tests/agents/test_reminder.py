@@ -3,63 +3,107 @@ from pathlib import Path
 
 import pytest
 
+from git_pmem.agents.reminder import RULE_REQUEST
 from git_pmem.store.places import state_home
 from tests.agents.test_hook import Agent
 from tests.support import entry
 
+RULE = "We never use f-strings in translated text"
+ERROR = "Error: cannot connect to the ledger database with password=hunter2"
+
+
+@pytest.fixture
+def agent(repo):
+    repo.put(".ai/memory.md", entry("a"))
+    return Agent(repo)
+
+
+def saved_state():
+    return b"".join(file.read_bytes() for file in Path(state_home()).rglob("*") if file.is_file())
+
+
+def fail(agent, command, error=ERROR, times=2):
+    for _ in range(times):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}}
+        agent.send("PostToolUseFailure", error=error, **call)
+
+
+def run(agent, command, output="ok"):
+    return agent.tool("Bash", {"command": command}, tool_response={"stdout": output})
+
 
 @pytest.mark.parametrize(
-    ("prompt", "is_request"),
+    ("prompt", "is_asked"),
     [
-        ("Never add runtime dependencies. Remember that.", True),
-        ("Could you remember that we use tabs?", True),
-        ("不要添加依赖，请记住。", True),
-        ("No new packages.  Remember that.", True),
-        ("OK so remember that we use uv", True),
-        ("You should remember this: use uv", True),
-        ("Remember that we use uv, can you fix the test?", True),
-        ("Use uv and remember that", True),
-        ("帮我记住这个", True),
-        ("记得用 uv", True),
-        ("我记得以前用 pip。你还记得吗？", False),
-        ("I always remember to lint", False),
-        ("The cache should load and remember the token", False),
-        ("Call cache.remember here", False),
-        ("Do you remember the pool bug?", False),
-        ("I don't remember why. Fix remember_me.", False),
-        ("我记住了。实现记住密码功能", False),
+        ("pnpm, not npm", True),
+        ("以后都用中文回答", True),
+        ("不要用npm", True),
+        ("go on !", False),
+        ("好的，继续。", False),
     ],
 )
-def test_a_request_to_remember_brings_one_reminder(repo, prompt, is_request):
-    repo.put(".ai/memory.md", entry("a"))
-    agent = Agent(repo)
-    agent.prompt(prompt)
-    state = [file for file in Path(state_home()).rglob("*") if file.is_file()]
-    saved = b"".join(file.read_bytes() for file in state)
-    assert saved
-    assert prompt.encode() not in saved
-    assert json.dumps(prompt)[1:-1].encode() not in saved
-    assert ("remember" in agent.send("Stop")) == is_request
+def test_a_prompt_after_work_asks_for_a_rule(agent, prompt, is_asked):
+    assert agent.prompt(prompt) == ""
+    run(agent, "make")
+    assert agent.prompt(prompt) == (RULE_REQUEST + "\n" if is_asked else "")
+    assert len(RULE_REQUEST) <= 120
+    assert prompt.encode() not in saved_state()
+    assert json.dumps(prompt)[1:-1].encode() not in saved_state()
+    assert agent.send("Stop") == ""
+    assert agent.prompt(prompt) == ""
+
+
+@pytest.mark.parametrize("setting", [("remind", "off"), ("agents", "read-only")])
+def test_nothing_is_asked_for_when_switched_off(agent, setting):
+    agent.repo.pmem("config", *setting)
+    fail(agent, "make")
+    assert run(agent, "make") == ""
+    assert agent.prompt(RULE) == ""
+
+
+def test_a_command_that_passes_at_last_asks_once_for_the_lesson(agent):
+    fail(agent, "npm run migrate")
+    assert run(agent, "npm run lint") == ""
+    told = run(agent, "PORT=5433 npm run migrate --silent 2>&1 | tail -5")
+    assert "symptom: Error: cannot connect to the ledger database" in told
+    assert "hunter2" not in told
+    assert b"hunter2" not in saved_state()
+    assert run(agent, "npm run migrate") == ""
     assert agent.send("Stop") == ""
 
 
+def test_an_error_counts_without_an_exit_code(agent):
+    for _ in range(3):
+        assert run(agent, "make | tail", ERROR) == ""
+    assert "now passes" in run(agent, "make | tail")
+
+
+@pytest.mark.parametrize(("command", "times"), [("make", 1), ("grep -r x src", 2)])
+def test_one_failure_or_an_empty_search_is_no_lesson(agent, command, times):
+    fail(agent, command, "Exit code 1", times)
+    assert run(agent, command) == ""
+
+
+def test_a_known_lesson_is_not_asked_for_again(agent):
+    agent.repo.pmem("write", "ledger", "Error: cannot connect to the ledger database", "--kind=bug")
+    fail(agent, "make")
+    assert "now passes" not in run(agent, "make")
+
+
 @pytest.mark.parametrize(
-    ("command", "error", "is_failure"),
+    ("change", "is_reminded"),
     [
-        ("grep -r x src", "Exit code 1", False),
-        ("grep x gone", "grep: gone: No such file or directory", True),
-        ("pytest | grep passed", "Exit code 1", True),
+        (["--status", "done"], True),
+        (["--status", "resolved"], True),
+        (["Labels are cached"], False),
     ],
 )
-def test_a_search_that_finds_nothing_is_no_failure(repo, command, error, is_failure):
-    repo.put(".ai/memory.md", entry("a"))
-    agent = Agent(repo)
+def test_a_new_status_records_no_lesson(library, change, is_reminded):
+    library.pmem("write", "old", "Merge the three labels", "--kind", "task")
+    agent = Agent(library)
     agent.prompt()
-    for _ in range(2):
-        agent.send(
-            "PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error=error
-        )
-    assert ("Tools failed repeatedly" in agent.send("Stop")) == is_failure
+    library.pmem("write", "old", *change)
+    assert bool(agent.changing_turn()) == is_reminded
 
 
 @pytest.mark.parametrize(

@@ -69,11 +69,10 @@ def test_a_reminder_is_exactly_one_extra_step(host, repo):
 
 
 @hosts(Dsh, Claude, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
-def test_two_failures_in_a_row_bring_a_reminder(host, repo):
-    if host.name == "claude":  # which shows that nobody is reading
-        repo.git("config", "pmem.remind", "strict")
-    requests = host.converse("hello", host.shell("exit 3"), host.shell("exit 4"))
-    assert [REMINDER in request for request in requests] == [False, False, False, True]
+def test_a_command_that_passes_at_last_brings_a_request_for_the_lesson(host):
+    command = "sh -c 'echo x >> tries; awk \"END { exit NR < 3 }\" tries'"
+    requests = host.converse("hello", *[host.shell(command) for _ in range(3)])
+    assert ["now passes" in request for request in requests[:4]] == [False, False, False, True]
 
 
 @hosts(Claude, Codex)
