@@ -260,3 +260,11 @@ def test_a_tool_that_fails_brings_its_file_s_entry(host, repo):
 def test_a_background_service_finds_git_pmem_off_its_path(host):
     path = f"{os.environ['AGENT_HOSTS']}/node_modules/.bin:/usr/bin:/bin"
     assert "How to use this memory" in host.converse("hello", env={"PATH": path})[0]
+
+
+@hosts(*ALL)
+def test_a_banned_command_is_refused_before_it_runs(host, repo):
+    repo.pmem("write", "no-bad", "Never make that file", "--forbid-command", "touch bad")
+    requests = host.converse("hello", host.shell("touch bad"), host.shell("touch good"))
+    assert (repo.has("bad"), repo.has("good")) == (False, True)
+    assert "is forbidden by 'no-bad': Never make that file" in requests[1]
