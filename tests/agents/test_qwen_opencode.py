@@ -141,3 +141,13 @@ def test_a_reminder_keeps_the_agent_and_never_follows_an_interruption(project, b
         await signal('{before}'); await signal('session.idle')
         return sent.map(body => body.agent)"""
     assert drive(project, steps) == agents
+
+
+def test_qwen_s_report_of_no_error_is_no_failure(project):
+    report = "Command: make\nOutput: (empty)\nError: (none)\nExit Code: {}\nSignal: (none)"
+    call = {"tool_name": "run_shell_command", "tool_input": {"command": "make"}}
+    for status in (1, 1, 0):
+        response = {"llmContent": report.format(status)}
+        told = send(project, "qwen", "PostToolUse", **call, tool_response=response)
+    assert "now passes" in told
+    assert "(none)" not in told

@@ -69,8 +69,9 @@ def test_a_reminder_is_exactly_one_extra_step(host, repo):
 
 
 @hosts(Dsh, Claude, Gemini, Qwen, OpenCodeServer, OpenCode2, Copilot)
-def test_a_command_that_passes_at_last_brings_a_request_for_the_lesson(host):
-    command = "sh -c 'echo x >> tries; awk \"END { exit NR < 3 }\" tries'"
+def test_a_command_that_passes_at_last_brings_a_request_for_the_lesson(host, repo):
+    (repo.path / "build.sh").write_text('echo x >> tries\ntest "$(wc -l < tries)" -ge 3\n')
+    command = "sh build.sh"
     requests = host.converse("hello", *[host.shell(command) for _ in range(3)])
     assert ["now passes" in request for request in requests[:4]] == [False, False, False, True]
 

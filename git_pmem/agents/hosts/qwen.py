@@ -21,7 +21,10 @@ class Qwen(Host):
         usual = {"prompt": payload.get("submitted_prompt") or payload.get("prompt")}
         response = payload.get("tool_response")
         if isinstance(response, dict):
-            usual["tool_response"] = {"output": response.get("llmContent"), **response}
+            output = response.get("llmContent")
+            if isinstance(output, str):  # or every command would seem to report an error
+                output = output.replace("\nError: (none)\n", "\n")
+            usual["tool_response"] = {"output": output, **response}
         event = super().event(payload | usual)
         if event.kind == PROMPT and not event.prompt.strip():
             event.kind = None  # it announces each batch of tool results as a prompt with no text
