@@ -7,6 +7,7 @@ from typing import NamedTuple
 from git_pmem.agents import shell
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.paths import scope_of
+from git_pmem.rules.bans import command_fault
 
 
 class BannedCommand(NamedTuple):
@@ -22,6 +23,8 @@ def banned_command(
     for entry in constraints:
         for value in entry.values("forbid-command"):
             ban = value.strip("`")
+            if command_fault(ban):  # it bans nothing, and `check` names it
+                continue
             for _, words in shell.programs(ban, root):
                 bans.append((BannedCommand(entry, ban), words))
                 break

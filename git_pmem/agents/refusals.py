@@ -20,7 +20,14 @@ from git_pmem.rules.bans import Bans, Violation
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
 from git_pmem.store.events import note_refused
-from git_pmem.store.snapshot import Snapshot, enforced_constraints, every_layer, shared_memories
+from git_pmem.store.layers import Layer
+from git_pmem.store.snapshot import (
+    Snapshot,
+    enforced_constraints,
+    every_layer,
+    first_with,
+    shared_memories,
+)
 from git_pmem.store.workspace import Workspace, memory_root
 
 _PATCH_PART = r"(?m)^\*\*\* (Update|Add|Delete) File: "
@@ -53,7 +60,7 @@ def _forbidden_command(event: Event) -> str:
     if not found:
         return ""
     entry = found.constraint
-    _count(workspace, entry.id)
+    _count(event, workspace, entry.id)
     lines = [
         "The command was not run.",
         f"`{clipped(found.ban, 80)}` is forbidden by '{entry.id}': {entry.conclusion}",
@@ -72,19 +79,21 @@ def _forbidden_line(event: Event) -> str:
     for root, changes in by_root.items():
         workspace = Workspace(root)
         project = Snapshot(workspace.project)
-        constraints = enforced_constraints([project, *shared_memories(project)])
+        layers = [project, *shared_memories(project)]
+        constraints = enforced_constraints(layers)
         found = added_violations(Bans(constraints), changes)
         first_in_file = {each.line.file: each for each in reversed(found)}
         for file, violation in sorted(first_in_file.items()):
             if not _is_ignored(os.path.join(root, file)):
-                _count(workspace, violation.constraint.id)
-                return _reason(violation)
+                _count(event, workspace, violation.constraint.id)
+                owner = first_with(layers, violation.constraint.id) or project
+                return _reason(violation, _narrowing(event, owner.layer, root, violation))
     return ""
 
 
-def _count(workspace: Workspace, constraint_id: str) -> None:
+def _count(event: Event, workspace: Workspace, constraint_id: str) -> None:
     if workspace.agents.may_read:  # with agents switched off, the call goes through
-        note_refused(workspace.project, [constraint_id])
+        note_refused(workspace.project, [constraint_id], event.text("tool_use_id"))
 
 
 def _is_ignored(file: str) -> bool:
@@ -98,16 +107,16 @@ def _is_ignored(file: str) -> bool:
     return is_ignored(Git(root), os.path.relpath(file, root).replace(os.sep, "/"))
 
 
-def _reason(violation: Violation) -> str:
+def _reason(violation: Violation, narrowing: list[str]) -> str:
     line, constraint, _ = violation
     way_out = f"Only if the user agrees to an exception, add `pmem:allow {constraint.id}`"
     text = f"{violation.message}\nThe line: {clipped(line.text.strip(), 200)}"
     lines = [f"{line.file} was not changed.", *text.split("\n"), f"{way_out} to that line."]
-    lines += _narrowing(violation)
+    lines += narrowing
     return "\n".join(escape(redact(each)) for each in lines)
 
 
-def _narrowing(violation: Violation) -> list[str]:
+def _narrowing(event: Event, owner: Layer, root: str, violation: Violation) -> list[str]:
     """The call that narrows a plain ban, if it matched only inside longer names."""
     line, constraint, ban = violation
     stored = [each for each in constraint.values("forbid") if each in (ban, f"`{ban}`")]
@@ -117,8 +126,13 @@ def _narrowing(violation: Violation) -> list[str]:
     if not stored or re.search(pattern, line.text, re.ASCII):
         return []
     options = ["--remove-detail", f"forbid: {stored[0]}", "--forbid-regex", pattern]
-    call = shlex.join(["git", "pmem", "write", constraint.id, *options])
-    return [f"The match is inside a longer name. If the rule does not mean that, narrow it: {call}"]
+    git, advice = ["git"], "narrow it"
+    if owner.is_read_only:
+        advice = f"ask the user to narrow it in the repository that {owner.name} comes from"
+    elif memory_root(os.path.join(event.directory, "-")) != root:
+        git += ["-C", root]
+    call = shlex.join([*git, "pmem", "write", constraint.id, *options])
+    return [f"The match is inside a longer name. If the rule does not mean that, {advice}: {call}"]
 
 
 def _fixed_page(event: Event) -> str:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 
-_MAX_CHARS, _MAX_MATCHES, _MAX_NESTING = 4_000, 20, 3
+_MAX_CHARS, _MAX_MATCHES, _MAX_NESTING, _MAX_WRAPPERS = 4_000, 20, 3, 50
 _CHANGES_FOLDER = ("cd", "pushd", "chdir", "set-location", "push-location", "sl")
-_PASSES_ON = ("builtin", "command", "do", "then", "else", "if", "time", "{")
+_PASSES_ON = ("builtin", "command", "do", "then", "else", "if", "{")
 _DISPLAYS = frozenset(
     """
     ack ag awk bat cat cut diff echo egrep fd fgrep find gc get-childitem get-content grep head jq
@@ -28,34 +28,43 @@ _GIT_DISPLAYS = (
     "status",
 )
 _GIT_OPTIONS = ("-C", "-c")  # which take a value
-_PREFIXES = ("env", "sudo", "timeout", "xargs")
+_PREFIXES = ("env", "sudo", "time", "timeout", "xargs")
 # Words that run the command after them, each with its options that take a value.
 _WRAPPERS = {
     "sudo": ("-u", "-g", "-h", "-p", "-D", "--user", "--group"),
     "env": ("-u", "-C", "--unset", "--chdir"),
     "timeout": ("-k", "-s", "--signal", "--kill-after"),
     "xargs": ("-I", "-n", "-P", "-L", "-d", "-a"),
-    **dict.fromkeys(("!", "elif", "exec", "nice", "nohup", "until", "while"), ()),
+    **dict.fromkeys(("!", "elif", "exec", "nice", "nohup", "stdbuf", "time", "until", "while"), ()),
 }
 _KEYWORDS = ("for", "done", "fi", "}", "[", "test", "git-pmem")
 _TAKES_NO_SCRIPT = {"git", *_DISPLAYS}  # whose `-c` means something else
+_EVALUATES = ("eval", "iex", "invoke-expression")
 _SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
 
 # Most events need none of these, so they are compiled on first use.
-_TOKEN = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[ \n]|[^\s'";|&<>()`])+|[;|&()`\n]"""
-_QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ \n])"""
+_TOKEN = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[ \n'"]|[^\s'";|&<>()`])+|[;|&()`\n]"""
+_QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ \n'"])"""
 _REDIRECTION = r"\d?>&\d|&>"
 _SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
 _SCRIPT_OPTION = r"(?i)-[il]?c|-command|/c"
+_SHELL_SCRIPT_OPTION = _SCRIPT_OPTION + "|-[eilux]+c"
 _EDITOR = (
     r"(?i)(?<!-)\b(?:sed -i|tee |mv |rm |git (?:apply|mv|rm) |apply_patch"
     r"|(?:set|add)-content |out-file )"
 )
 _EDIT = _EDITOR + r"|(?<![-=\d])> *(?![&/ $])"
 _COMMENT = r"(?<![^\s;])#[^\n]*"
-_HERE_STRING = r"""(?s)@(['"])\r?\n.*?\n\1@"""  # PowerShell's
+_HERE_STRING = r"""(?s)(?<![^\s=(])@(['"])\n.*?(?:\n\1@|\Z)"""  # PowerShell's
 _INTO = "\x01"  # stands for `>` among a command's words
-_HERE_DOCUMENT = r"""(?s)<<-? *['"]?(\w+)['"]?([^\n]*)\n.*?(?:\n\s*\1(?=\n|\Z)|\Z)"""
+_RUNS = "\x02"  # stands for the `$` of a `$(` inside double quotes
+_ARRAY = r"(?<=\w=)\([^()$`]*\)"
+_BLOCK = r"(?<![^\s)])\{(?:(?=\s)|[^\s{}]+ [^{}]*\})"
+_READS_SCRIPT = r"(?:^|[\n;&|(])\s*(?:sudo )?(?:ba|z)?sh(?: -\w+)* *\Z"
+_HERE_DOCUMENT = (
+    r"""(?s)(?<!<)<<-? *['"\\]?(?!\d+ *\))(\w[\w.-]*)['"]?([^\n]*)"""
+    r"(\n.*?)??(?:\n[ \t]*\1(?=\r?\n|\Z)|\Z)"
+)
 
 
 def words(command: str) -> list[str]:
@@ -64,23 +73,64 @@ def words(command: str) -> list[str]:
 
 def commands(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
     """Each simple command with its folder, leaving out here-documents and where output goes."""
-    script = re.sub(_HERE_DOCUMENT, r"\2", script)[:_MAX_CHARS]
-    output = rf"(?:(?<!\S)\d|&)?>[>&]? *(?:{_TOKEN})"
-    return _commands(re.sub(f"({_QUOTED})|{output}", r"\1", script), directory)
+    return _commands(_without_output(re.sub(_HERE_DOCUMENT, r"\2", script)), directory)
 
 
-def programs(script: str, directory: str) -> Iterator[tuple[str, list[str]]]:
+def programs(script: str, directory: str, depth: int = 0) -> Iterator[tuple[str, list[str]]]:
     """Each program that a script runs, by its bare name, with its folder and arguments."""
-    script = re.sub(_HERE_DOCUMENT, r"\2", re.sub(_HERE_STRING, "''", script))[:_MAX_CHARS]
-    script = re.sub(f"({_QUOTED})|{_COMMENT}", r"\1", script)
-    script = re.sub(r"(?<= )`\r?\n", " ", script).replace("\r\n", "\n")
-    for folder, arguments in commands(script, directory):
-        # A ban may name the wrapper itself, as in `sudo pip`.
-        while arguments:
+    if depth > _MAX_NESTING:
+        return
+    # Only a shell's script is looked into here, and not that of `python -c`.
+    for folder, arguments in _commands(_only_code(script), directory, _MAX_NESTING):
+        inner = re.findall(rf"{_RUNS}\(([^()]*)", " ".join(arguments))
+        for _ in range(_MAX_WRAPPERS):  # a ban may name the wrapper itself, as in `sudo pip`
+            if not arguments:
+                break
             name = re.sub(r"\.(cmd|bat|ps1)$", "", _program([arguments[0].replace("\\", "/")]))
             if not re.match(r"\w+=", arguments[0]):
                 yield folder, [name, *arguments[1:]]
+            inner += _scripts_given([name, *arguments[1:]])
             arguments = _wrapped(arguments)
+        for each in dict.fromkeys(inner):
+            yield from programs(each, folder, depth + 1)
+
+
+def _without_output(script: str) -> str:
+    return re.sub(rf"({_QUOTED})|(?:(?<!\S)\d|&)?>[>&]? *(?:{_TOKEN})", r"\1", script)
+
+
+def _only_code(script: str) -> str:
+    """Drop comments and documents, open up blocks, and mark a `$(` that runs inside quotes."""
+
+    def document(found: re.Match[str]) -> str:
+        before = found.string[max(found.start() - 80, 0) : found.start()]
+        return f"{found[2]}\n{found[3] or ''}" if re.search(_READS_SCRIPT, before) else found[2]
+
+    def piece(found: re.Match[str]) -> str:
+        if found[0][0] == '"':
+            return re.sub(r"(?<![\\`])\$(?=\()", _RUNS, found[0])
+        if found[0][0] == "{":
+            return f";{found[0].strip('{}')};"
+        return found[1] or ""
+
+    script = re.sub(_HERE_STRING, "''", script.replace("\r\n", "\n"))
+    script = re.sub(_HERE_DOCUMENT, document, script)
+    script = re.sub(f"({_QUOTED})|{_COMMENT}|{_ARRAY}|{_BLOCK}", piece, script)
+    return _without_output(script.replace(" `\n", " "))
+
+
+def _scripts_given(arguments: list[str]) -> list[str]:
+    """The words that a command has a shell run, as in `docker exec app sh -c WORD`."""
+    if arguments[0] in _EVALUATES:
+        return [" ".join(arguments[1:])]
+    if arguments[0] in _TAKES_NO_SCRIPT or arguments[0] in _WRAPPERS:
+        return []
+    has_shell = False
+    for word, following in pairwise(arguments):
+        if has_shell and re.fullmatch(_SHELL_SCRIPT_OPTION, word):
+            return [following]
+        has_shell |= _program([word]) in (*_SHELLS, "dash", "fish", "su")
+    return []
 
 
 def _wrapped(arguments: list[str]) -> list[str]:
@@ -94,17 +144,13 @@ def _wrapped(arguments: list[str]) -> list[str]:
         for index, word in enumerate(rest):
             if re.fullmatch(_SCRIPT_OPTION, word):
                 return rest[index + 1 :]
+    if program == "find" and "-exec" in rest:
+        return rest[rest.index("-exec") + 1 :]
     if program not in _WRAPPERS:
         return []
     while rest and re.match(r"-|[\d.]+[smhd]?$", rest[0]):
         rest = rest[2:] if rest[0] in _WRAPPERS[program] else rest[1:]
     return rest
-
-
-def _takes_script(arguments: list[str]) -> bool:
-    while arguments and (inner := _wrapped(arguments)) and _program(arguments) not in _SHELLS:
-        arguments = inner
-    return _program(arguments) not in _TAKES_NO_SCRIPT
 
 
 def edits_files(command: str) -> bool:
@@ -148,7 +194,7 @@ def searches(command: str) -> bool:
 def complaints(command: str, output: str) -> str:
     """The lines in which the command's programs, or the shell, speak for themselves."""
     names = {"fatal", *_SHELLS}
-    for _, arguments in _commands(command, ""):
+    for _, arguments in _commands(command[:_MAX_CHARS], ""):
         names.add(_program(arguments))
     lines = [line for line in output.splitlines() if _program(line.split(": ")[:1]) in names]
     return "\n".join(lines)
@@ -159,7 +205,7 @@ def named_files(command: str, directory: str) -> Iterator[str]:
 
     Some hosts give the folder as the command left it, so that folder is tried too.
     """
-    for folder, arguments in _commands(command, directory):
+    for folder, arguments in _commands(command[:_MAX_CHARS], directory):
         for word in arguments:
             for place in dict.fromkeys((folder, directory)):
                 files = _files(word, place)
@@ -170,7 +216,7 @@ def named_files(command: str, directory: str) -> Iterator[str]:
 
 def folder_of(program: str, command: str, directory: str) -> str:
     """Where the command runs that program."""
-    for folder, arguments in _commands(command, directory):
+    for folder, arguments in _commands(command[:_MAX_CHARS], directory):
         if program in arguments:
             return folder
     return directory
@@ -202,7 +248,7 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
     """Each simple command, with the folder that it runs in."""
     outer: list[str] = []
     arguments: list[str] = []
-    for token in [*re.findall(_TOKEN, script[:_MAX_CHARS]), ";"]:
+    for token in [*re.findall(_TOKEN, script), ";"]:
         if token not in ";|&()`\n":
             if arguments or token not in _PASSES_ON:
                 arguments.append(_unquoted(token))
@@ -214,7 +260,7 @@ def _commands(script: str, folder: str, depth: int = 0) -> Iterator[tuple[str, l
         elif arguments:
             yield _entered(folder, following.get("-C", ".")), arguments
         for option, inner in following.items() if depth < _MAX_NESTING else ():
-            if re.fullmatch(_SCRIPT_OPTION, option) and _takes_script(arguments):
+            if re.fullmatch(_SCRIPT_OPTION, option) and _program(arguments) not in _TAKES_NO_SCRIPT:
                 yield from _commands(inner, folder, depth + 1)
         arguments = []
         if token == "(":

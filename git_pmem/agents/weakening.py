@@ -20,10 +20,11 @@ from git_pmem.errors import PmemError, UsageError
 from git_pmem.rules.added import Content, FileChange
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
-from git_pmem.store.snapshot import Snapshot, first_with, shared_memories
+from git_pmem.store.snapshot import Snapshot, first_with, shared_memories, with_lower_layers
 from git_pmem.store.workspace import Workspace, memory_root
 
 _FLAGS = ("apply", "merge", "exact", "stdin", "json", "private", "global", "clear-details")
+_PERSONAL = ("private", "global")
 _REMOVERS = ("rm", "mv", "unlink", "truncate")
 _JSON_WORD = r"[^\s\"'\\,:{}]+"
 _MAX_NAMED = 5
@@ -80,6 +81,18 @@ def _project(folder: str) -> Snapshot | None:
     return Snapshot(Workspace(root).project) if root else None
 
 
+def _personal(folder: str, scope: str) -> Snapshot | None:
+    root = memory_root(folder)
+    return Snapshot(Workspace(root).layer(scope)) if root else None
+
+
+def _of_command_bans(found: Iterator[Loss]) -> Iterator[Loss]:
+    """A personal layer is the agent's to keep, but for the only bans that hold from there."""
+    for loss in found:
+        if loss.lifts_ban and loss.constraint.values("forbid-command"):
+            yield loss
+
+
 def _entry(snapshot: Snapshot, entry_id: str) -> Entry | None:
     copies = snapshot.catalogue.copies(entry_id)
     return copies[0].entry if copies else None
@@ -95,9 +108,15 @@ def _by_tool(event: Event) -> Iterator[Loss]:
     call = Arguments(event.arguments)  # our own, since taking an argument removes it
     if call.action not in ("write", "correct"):
         return
-    if call.peek("scope").strip().lower() in ("private", "global"):
-        return
-    project = _project(real_path(event.directory, os.path.expanduser(call.peek("cwd")) or "."))
+    folder = real_path(event.directory, os.path.expanduser(call.peek("cwd")) or ".")
+    scope = call.peek("scope").strip().lower()
+    if scope in _PERSONAL:
+        yield from _of_command_bans(_by_call(_personal(folder, scope), call))
+    else:
+        yield from _by_call(_project(folder), call)
+
+
+def _by_call(project: Snapshot | None, call: Arguments) -> Iterator[Loss]:
     try:
         options = {
             "conclusion": [call.take("conclusion", "text") or ""],
@@ -125,12 +144,14 @@ def _by_verdict(project: Snapshot, entry_id: str, verdict: str) -> Iterator[Loss
 
 
 def _by_write(project: Snapshot, entry_id: str, options: Options) -> Iterator[Loss]:
-    owner = first_with([project, *shared_memories(project)], entry_id)
+    layers = with_lower_layers(Workspace(project.layer.git.directory), project)
+    owner = first_with(layers, entry_id)
     old = _entry(owner, entry_id) if owner else None
-    if old is None:
+    if owner is None or old is None:
         return
-    if owner is not project:  # the project's entry would hide the shared one
-        yield from _compared(old, None)
+    if owner is not project:  # the new entry would hide that one
+        hidden = _compared(old, None)
+        yield from _of_command_bans(hidden) if owner.layer.is_personal else hidden
         return
     details = [] if "clear-details" in options else list(old.details)
     removed = set(map(canonical_detail, options.get("remove-detail", [])))
@@ -156,15 +177,21 @@ def _by_commands(event: Event) -> Iterator[Loss]:
                 yield from _by_unseen_change(real_path(folder, name))
         for position, name in enumerate(names):
             if name == "git-pmem" or (name == "pmem" and "git" in names[:position]):
-                project = _project(real_path(folder, "."))
-                if project:
-                    yield from _by_our_command(project, words[position + 1 :], event)
+                yield from _in_named_layer(real_path(folder, "."), words[position + 1 :], event)
                 break
+
+
+def _in_named_layer(folder: str, words: list[str], event: Event) -> Iterator[Loss]:
+    scopes = _parsed(words)[1].keys() & _PERSONAL
+    snapshot = _personal(folder, min(scopes)) if scopes else _project(folder)
+    if snapshot:
+        found = _by_our_command(snapshot, words, event)
+        yield from _of_command_bans(found) if scopes else found
 
 
 def _by_our_command(project: Snapshot, words: list[str], event: Event) -> Iterator[Loss]:
     operands, options = _parsed(words)
-    if not operands or options.keys() & {"private", "global", "help"}:
+    if not operands or "help" in options:
         return
     command, *operands = [operands[0], *options.get("id", []), *operands[1:]]
     if command == "correct" and len(operands) > 1:

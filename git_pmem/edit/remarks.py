@@ -89,7 +89,7 @@ def entry_remarks(outcome: Outcome, pairs: Sequence[tuple[Entry | None, Entry]])
                 "or retire it as invalidated"
             )
             remarks.append(Remark(WARNING, text))
-        if (new.values("forbid") or new.values("forbid-regex")) and not layer.is_committed:
+        if new.bans_lines and not layer.is_committed:
             text = f"'{new.id}' refuses no line here: only the project's constraints are enforced"
             remarks.append(Remark(WARNING, text))
         if layer.is_about_this_code:
@@ -296,7 +296,7 @@ def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iter
         for detail in new.details:
             if label_of(detail) in BAN_LABELS and detail not in known and new.is_enforced:
                 bans.append((new, detail))
-    yield from _command_bans(bans)
+    yield from _command_bans(layer, bans)
     bans = [(entry, ban) for entry, ban in bans if label_of(ban) != "forbid-command"]
     if not bans or not layer.is_committed or find_root(layer.git.directory) is None:
         return
@@ -314,7 +314,7 @@ def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iter
                 quoted = clipped(redact(line.text.strip()), 100)
                 examples.append(f"{line.file}:{line.number}: {quoted}")
             text += f", which may stay; new ones like these are refused: {' | '.join(examples)}"
-        text += f". It acts on lines added to files {_where(entry)}; "
+        text += f". It acts on lines added to files {_where(layer, entry)}; "
         text += "to stop a command, use forbid-command"
         yield Remark(NOTE, text)
         if misreads_letters(ban, matches):
@@ -324,18 +324,20 @@ def _new_bans(layer: Layer, pairs: Sequence[tuple[Entry | None, Entry]]) -> Iter
             )
 
 
-def _command_bans(bans: Sequence[tuple[Entry, str]]) -> Iterator[Remark]:
+def _command_bans(layer: Layer, bans: Sequence[tuple[Entry, str]]) -> Iterator[Remark]:
     for entry, ban in bans:
         if label_of(ban) == "forbid-command":
             text = f"'{clipped(ban, 80)}' stops an agent's shell command that runs this program "
-            text += f"with these words in order, {_where(entry)}; it does not look at files"
+            text += f"with these words in order, {_where(layer, entry)}; it does not look at files"
             yield Remark(NOTE, text)
 
 
-def _where(entry: Entry) -> str:
+def _where(layer: Layer, entry: Entry) -> str:
     paths = entry.values("path")
     if paths:
         return f"in {clipped(', '.join(paths), 200)}"
+    if layer.is_everywhere:
+        return "in every project"
     return "everywhere in the repository (a path narrows it)"
 
 

@@ -18,6 +18,7 @@ from git_pmem.entry.hints import (
 from git_pmem.entry.layout import DEFAULT_FILES, memory_file
 from git_pmem.entry.text import count_entries, one_line, shell_word
 from git_pmem.errors import PmemError, StaleWriteError, warn
+from git_pmem.git.discover import find_root
 from git_pmem.recall.read import Found
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_text
@@ -223,7 +224,7 @@ def _shortest_id(draft: Draft, entry_at: Callable[[str], Entry | None], taken: s
 def _ids_in_other_layers(now: Snapshot) -> set[str]:
     """Of two entries with one id, the higher layer's hides the other."""
     ids: set[str] = set()
-    if now.layer.is_about_this_code:
+    if now.layer.is_about_this_code or find_root(now.layer.git.directory):
         for snapshot in every_layer(Workspace(now.layer.git.directory)):
             if snapshot.layer.name != now.layer.name:
                 ids.update(snapshot.catalogue.ids)

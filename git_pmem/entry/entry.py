@@ -146,6 +146,10 @@ class Entry(NamedTuple):
         return any(detail.startswith(_BANNING) for detail in self.details)
 
     @property
+    def bans_lines(self) -> bool:
+        return bool(self.values("forbid") or self.values("forbid-regex"))
+
+    @property
     def is_enforced(self) -> bool:
         return (self.status, self.kind) == ("active", "constraint") and self.has_bans
 

@@ -41,7 +41,9 @@ def gaps_text(project: Snapshot) -> str:
 
 
 def has_bans(project: Snapshot) -> bool:
-    return bool(enforced_constraints([project, *shared_memories(project)]))
+    """Whether a commit could break a ban. It cannot break one on a command."""
+    constraints = enforced_constraints([project, *shared_memories(project)])
+    return any(entry.bans_lines for entry in constraints)
 
 
 def _lacks_commit_check(project: Snapshot) -> bool:

@@ -45,6 +45,25 @@ def pattern_faults(entry: Entry) -> Iterator[str]:
             yield f"the pattern `{clipped(pattern, 80)}` of '{entry.id}' {fault}"
 
 
+def command_faults(entry: Entry) -> Iterator[str]:
+    for command in _values(entry, "forbid-command"):
+        fault = command_fault(command)
+        if fault:
+            yield f"the command `{clipped(command, 80)}` of '{entry.id}' {fault}"
+
+
+def command_fault(command: str) -> str:
+    """Why a ban on this command would refuse nothing, or far more than it says. Empty if fine."""
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "x", command)
+    if re.search(r"[;|&<>()`]", unquoted):
+        return "is more than one program and its arguments"
+    if re.search("['\"]", unquoted):
+        return "has a quote that is not closed"
+    if not re.match(r"(?!\w+=|(?:cd|pushd)(?: |$))[\w./~\\]", command):
+        return "does not start with a program"
+    return ""
+
+
 def violations(constraints: Sequence[Entry], lines: Iterable[Line]) -> list[Violation]:
     """Find the forbidden ones among these lines, whether they are old or new."""
     by_file: dict[str, LineBlock] = {}

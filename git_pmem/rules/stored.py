@@ -12,9 +12,11 @@ from git_pmem.entry.layout import FILES
 from git_pmem.entry.parse import Document, bullet_text, split_lines, verbatim_spans
 from git_pmem.entry.text import count, find_hidden
 from git_pmem.errors import PmemError
-from git_pmem.rules.bans import pattern_faults
+from git_pmem.rules.bans import command_faults, pattern_faults
 from git_pmem.rules.credentials import ALLOW_MARKER, find_credential, may_hold_credential
 from git_pmem.rules.findings import Finding, forget_a_copy
+
+_COMMAND_HINT = "give one program and its words, as in `npm install`; a path limits it to a folder"
 
 
 def check_document(name: str, document: Document) -> Iterator[Finding]:
@@ -34,6 +36,8 @@ def check_document(name: str, document: Document) -> Iterator[Finding]:
                     yield finding._replace(line=block.line)
         for fault in pattern_faults(block.entry):
             yield Finding("bad-pattern", name, block.line, fault)
+        for fault in command_faults(block.entry):
+            yield Finding("bad-pattern", name, block.line, fault, _COMMAND_HINT)
         if len(block.entry.conclusion) > MAX_CONCLUSION_CHARS:
             message = f"{entry} has a conclusion over {MAX_CONCLUSION_CHARS:,} characters"
             yield Finding("long-conclusion", name, block.line, message)
@@ -138,7 +142,10 @@ def admit_entry(entry: Entry, previous: Entry | None = None) -> None:
                 "state the conclusion in a sentence, and give the rest as details",
             )
     known = set(previous.details if previous else ())
-    for fault in pattern_faults(entry._replace(details=tuple({*entry.details} - known))):
+    added = entry._replace(details=tuple({*entry.details} - known))
+    for fault in command_faults(added):
+        raise PmemError(fault, _COMMAND_HINT)
+    for fault in pattern_faults(added):
         raise PmemError(
             fault, "RE2 has no lookaround or back references; `forbid` takes plain text"
         )

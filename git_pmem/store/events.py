@@ -6,7 +6,7 @@ They share one table. An event that happens again adds to its row:
     audit                            action                       the event
     told             entry's id      occasion      times
     read, confirmed  entry's id                    times
-    refused          entry's id                    times
+    refused          entry's id                    times          the last call's digest
     cost             conversation                  characters
     error            error's digest  conversation  1 if answered  the symptom
 
@@ -126,16 +126,25 @@ def note_use(layer: Layer, use: str, ids: Iterable[str]) -> None:
         _count_use(layer, use, distinct, 1)
 
 
-def note_refused(layer: Layer, ids: Iterable[str]) -> None:
-    """Record one refused edit, command or commit, for each constraint that it broke."""
+def note_refused(layer: Layer, ids: Iterable[str], call: str = "") -> None:
+    """Record one refused edit, command or commit, for each constraint that it broke.
+
+    `call` is the host's id for a tool call, by which an event that comes again is known.
+    """
     distinct = list(dict.fromkeys(ids))
     if not distinct or not layer.personal()[AUDIT]:
         return
     repository, masked = repository_key(layer.git.directory), _masked(distinct)
+    key = conversation_key(call) if call else ""
 
     def add(connection: Connection) -> None:
         for entry_id in masked:
-            _add(connection, repository, REFUSED, entry_id, "", 1)
+            is_repeated = connection.execute(
+                f"SELECT 1 FROM events WHERE {_OF_KIND} AND subject = ? AND text = ?",
+                (repository, REFUSED, entry_id, json.dumps(key)),
+            ).fetchone()
+            if not (key and is_repeated):
+                _add(connection, repository, REFUSED, entry_id, "", 1, key)
 
     state.write(add)
 

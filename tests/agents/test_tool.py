@@ -273,3 +273,27 @@ def test_a_guessed_name_gets_the_right_ones_and_writes_nothing(repo, call, guess
     assert f"there is no argument {guess}" in text
     assert "conclusion, details" in text
     assert not (repo.path / ".ai").exists()
+
+
+@pytest.mark.parametrize("first", ["project", "private", "global"])
+@pytest.mark.parametrize("second", ["project", "private", "global"])
+def test_a_derived_id_neither_hides_nor_is_hidden(call, first, second):
+    one = call(action="write", conclusion="Cache keys include tenant names", scope=first)
+    other = call(action="write", conclusion="Cache keys include tenant regions", scope=second)
+    assert one.split()[1] != other.split()[1]
+
+
+@pytest.mark.parametrize(
+    "start", ["Cache keys include tenant ", "数据库连接池在高负载下会耗尽所有连接因为"]
+)
+def test_two_branches_that_derive_one_id_lose_neither(repo, call, start):
+    repo.pmem("init")
+    repo.commit()
+    for branch in ("one", "two"):
+        repo.git("checkout", "-b", branch, "HEAD" if branch == "one" else "HEAD~")
+        call(action="write", conclusion=start + branch)
+        repo.commit()
+    repo.git("merge", "one", status=1)
+    [file] = (repo.path / ".ai/library").glob("*.md")
+    assert f"{start}one" in file.read_text()
+    assert f"{start}two" in file.read_text()

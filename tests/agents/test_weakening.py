@@ -75,7 +75,9 @@ def test_another_servers_edit_is_known_by_its_arguments(repo):
     assert [call for call in refused + passed if decision(repo, *call) == "deny"] == refused
 
 
-def test_a_partial_index_has_every_ban(repo, monkeypatch):
+@pytest.mark.parametrize("label", ["forbid", "forbid-command"])
+def test_a_partial_index_has_every_ban(repo, monkeypatch, label):
+    repo.put(".ai/library/no-eval.md", f"{HEAD}  - {label}: eval\n")
     for number in range(20):
         repo.put(f".ai/library/e{number}.md", HEAD.replace("no-eval", f"e{number}"))
     monkeypatch.setattr(index, "_BATCH_FILES", 8)
