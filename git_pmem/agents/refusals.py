@@ -52,8 +52,9 @@ def _forbidden_command(event: Event) -> str:
     root = memory_root(os.path.join(directory, "-")) or memory_root(
         os.path.join(event.directory, "-")
     )
-    if not root:
+    if not root and not os.path.isdir(directory):
         return ""
+    root = root or directory  # global bans hold outside a repository too
     workspace = Workspace(root)
     constraints = enforced_constraints(every_layer(workspace))
     found = banned_command(constraints, event.command, directory, root)

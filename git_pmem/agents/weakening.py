@@ -82,8 +82,8 @@ def _project(folder: str) -> Snapshot | None:
 
 
 def _personal(folder: str, scope: str) -> Snapshot | None:
-    root = memory_root(folder)
-    return Snapshot(Workspace(root).layer(scope)) if root else None
+    root = memory_root(folder) or folder
+    return Snapshot(Workspace(root).layer(scope)) if os.path.isdir(root) else None
 
 
 def _of_command_bans(found: Iterator[Loss]) -> Iterator[Loss]:

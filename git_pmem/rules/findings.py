@@ -75,6 +75,7 @@ RULES = {
     "unfinished-write": (WARNING, Wording("run ", command("fmt"), _OR_ANY_WRITE)),
     "related-entry": (NOTICE, "check the change against it"),
     "similar-entry": (NOTICE, Wording("keep one, or retire one with ", command("correct"))),
+    "idle-ban": (NOTICE, "give it the kind constraint, or remove the bans"),
     "free-form": (NOTICE, Wording("say it in an entry, with ", command("write", "ID", "TEXT"))),
     "not-checked-out": (NOTICE, "run `git sparse-checkout add .ai`"),
     "past-credential": (NOTICE, "revoke it: it stays in the history unless that is rewritten"),

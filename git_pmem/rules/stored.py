@@ -34,13 +34,20 @@ def check_document(name: str, document: Document) -> Iterator[Finding]:
             if not any(check_text(name, block.text)):  # its lines may say more once joined
                 for finding in check_text(name, block.entry.text):
                     yield finding._replace(line=block.line)
-        for fault in pattern_faults(block.entry):
-            yield Finding("bad-pattern", name, block.line, fault)
-        for fault in command_faults(block.entry):
-            yield Finding("bad-pattern", name, block.line, fault, _COMMAND_HINT)
+        yield from _bans_without_effect(name, block.line, block.entry)
         if len(block.entry.conclusion) > MAX_CONCLUSION_CHARS:
             message = f"{entry} has a conclusion over {MAX_CONCLUSION_CHARS:,} characters"
             yield Finding("long-conclusion", name, block.line, message)
+
+
+def _bans_without_effect(name: str, line: int, entry: Entry) -> Iterator[Finding]:
+    for fault in pattern_faults(entry):
+        yield Finding("bad-pattern", name, line, fault)
+    for fault in command_faults(entry):
+        yield Finding("bad-pattern", name, line, fault, _COMMAND_HINT)
+    if entry.has_bans and entry.is_live and entry.kind != "constraint":
+        message = f"the entry '{entry.id}' is a {entry.kind}, so its bans refuse nothing"
+        yield Finding("idle-ban", name, line, message)
 
 
 def check_text(name: str, text: str) -> Iterator[Finding]:

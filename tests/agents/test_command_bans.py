@@ -9,7 +9,7 @@ from git_pmem.entry.entry import Entry
 from git_pmem.entry.merge import ConflictError, merge_entry
 from tests.agents.test_use import hook
 from tests.agents.test_weakening import decision
-from tests.support import entry, new_repository
+from tests.support import Folder, entry, new_repository
 
 
 def is_refused(script, root, *details):
@@ -111,10 +111,20 @@ def test_a_ban_holds_from_every_layer_and_only_a_person_lifts_it(library, scope)
     assert decision(library, tool, call | {"tag": "node"}) != "ask"
 
 
-def test_a_global_ban_holds_in_a_project_without_a_memory(repo):
+@pytest.mark.parametrize("label", ["forbid", "forbid-command"])
+def test_a_ban_outside_a_constraint_is_reported(library, label):
+    library.put(".ai/library/x.md", entry("x", "Do not", f"{label}: make"))
+    assert library.rules() == ["idle-ban"]
+
+
+def test_a_global_ban_holds_without_a_memory_or_a_repository(repo, tmp_path):
     said = repo.pmem("write", "x", "Do not", "--forbid-command", "git push -f", "--global")
     assert "in every project" in said.stderr
     assert shell(repo, "git push origin -f") == "deny"
+    plain = Folder(tmp_path / "plain")
+    assert shell(plain, "git push origin -f") == "deny"
+    assert shell(plain, "git pmem forget x --global --apply") == "ask"
+    assert not shell(plain, "git pmem write y Text --private")
 
 
 def test_it_is_exported_as_text_and_needs_no_commit_check(repo):

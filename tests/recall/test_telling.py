@@ -114,7 +114,7 @@ def test_copies_of_a_lesson_take_one_place(start):
     texts = ["Staging is reset every night.", "staging is reset every night", "Seed it by make"]
     agent = start(*(entry(f"e{n}", text, "path: src/pool.py") for n, text in enumerate(texts)))
     assert ids(agent.read("src/pool.py")) == ["e0", "e2"]
-    assert agent.prompt("why is staging reset every night") == ""
+    assert ids(agent.prompt("why is staging reset every night")) == []
 
 
 def test_an_ignored_file_brings_only_the_rules_that_aim_at_it(start, repo):
