@@ -23,7 +23,8 @@ from git_pmem.recall.select import recall
 from git_pmem.store.entries import Corpus
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
-from git_pmem.words.ranking import Ranking, Weights, on_topic
+from git_pmem.words.ranking import Ranking, Weights
+from git_pmem.words.topic import on_topic
 
 
 class Question(NamedTuple):

@@ -346,7 +346,8 @@ def _relevant(
     scorer: Scorer, ranking: "Ranking", prompt: str, paths: Sequence[str], at_most: int
 ) -> list[Position]:
     """Score the entries for a question. Return the best that are tied to it or on its topic."""
-    from git_pmem.words.ranking import MAX_QUERY_CHARS, on_topic
+    from git_pmem.words.ranking import MAX_QUERY_CHARS
+    from git_pmem.words.topic import on_topic
 
     prompt = prompt[:MAX_QUERY_CHARS]
     files, symbols = scorer.file_ties(paths), symbol_ties(scorer.corpus, prompt)

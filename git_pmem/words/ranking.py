@@ -1,7 +1,6 @@
-"""BM25 over weighted fields, and which scores are good enough to tell."""
+"""BM25 over weighted fields."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
@@ -10,7 +9,6 @@ from typing import Any, NamedTuple, Protocol
 
 from git_pmem.entry.entry import LABELS, Entry
 from git_pmem.words.terms import (
-    LIGHT_VERBS,
     WHOLE,
     is_character,
     possible_names,
@@ -31,11 +29,6 @@ _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_b
 Position = int  # a text's number, counted through all the parts in order
 # A term's rows, once for each time that it stands in a heading, and likewise in a body.
 Occurrences = tuple[Sequence[int], Sequence[int]]
-
-THRESHOLD = 0.95
-_RARE = 3  # entries that hold a term
-_SHORT_PROMPT = 12  # terms
-_NEAR_THE_BEST = 0.6
 
 _FADING = 0.5  # what is left of a term's weight after each newer prompt or edit
 _FORGOTTEN = 0.2  # below this weight
@@ -246,62 +239,10 @@ def weighted_terms(query: str, weights: Weights = WEIGHTS) -> WeightedTerms:
     return WeightedTerms(names | later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))
 
 
-def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
-    scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
-    names = (
-        {*_identifiers(prompt), *possible_names(prompt)} if len(topic) <= _SHORT_PROMPT else set()
-    )
-    command = _command(prompt)
-    rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
-
-    def is_on_topic(position: Position) -> bool:
-        matched = ranking.terms_at(position).keys()
-        if scores[position] > threshold and len(matched) > 1 and topic & matched:
-            return True
-        if len(topic) <= 2:  # too short to share two terms with anything
-            subjects = (rare & topic & matched) - command
-            if any(ranking.is_in_heading(term, position) for term in subjects):
-                return True
-        return bool(rare & names & matched)
-
-    possible = {position for position, score in scores.items() if score > threshold}
-    for term in rare:
-        possible.update(scores.keys() & ranking.positions_of(term))
-    passed: list[Position] = []
-    for position in sorted(possible, key=scores.__getitem__, reverse=True):
-        if passed and scores[position] < _NEAR_THE_BEST * scores[passed[0]]:
-            break
-        if is_on_topic(position):
-            passed.append(position)
-    return passed
-
-
 def word_reason(matched: Mapping[str, int], label: str = "words") -> str:
     rarest_first = sorted(matched, key=matched.__getitem__)
     words = dict.fromkeys(term.removeprefix(WHOLE) for term in rarest_first[:8])
     return f"{label}: {', '.join(words)}"
-
-
-def _command(prompt: str) -> set[str]:
-    """The verb of a prompt such as "run it again", whose subject is earlier in the conversation."""
-    verb, _, rest = prompt.strip().lower().partition(" ")
-    following = rest.partition(" ")[0].rstrip(".,!?")
-    if following in ("it", "them", "this", "that", "me"):
-        return set(terms(verb))
-    return set()
-
-
-def _identifiers(prompt: str) -> set[str]:
-    """The terms for names such as `getUser`, pool_size, src/a.py, E1101 and ECONNRESET."""
-    names = set()
-    for word in set(re.findall(r"`\w+`|\w+(?:[-./]\w+)*", prompt, re.ASCII)):
-        if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
-            found = terms(word)
-            names |= {term for term in found if term.startswith(WHOLE) or len(found) == 1}
-            in_small_letters = terms(word.lower())
-            if len(in_small_letters) == 1:
-                names.update(in_small_letters)
-    return names
 
 
 def written_terms(code: str, paths: Sequence[str]) -> WeightedTerms:
