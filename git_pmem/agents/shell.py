@@ -43,7 +43,7 @@ _EVALUATES = ("eval", "iex", "invoke-expression")
 _SHELLS = ("bash", "cmd", "powershell", "pwsh", "sh", "zsh")
 
 # Most events need none of these, so they are compiled on first use.
-_TOKEN = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[ \n'"]|[^\s'";|&<>()`])+|[;|&()`\n]"""
+_TOKEN = r"""(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\[ \n'";]|[^\s'";|&<>()`])+|[;|&()`\n]"""
 _QUOTED = r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([ \n'"])"""
 _REDIRECTION = r"\d?>&\d|&>"
 _SEARCH = r"(?i)\b(?:[ef]?grep|rg|ag|ack|select-string|findstr)\s"
@@ -60,6 +60,7 @@ _INTO = "\x01"  # stands for `>` among a command's words
 _RUNS = "\x02"  # stands for the `$` of a `$(` inside double quotes
 _ARRAY = r"(?<=\w=)\([^()$`]*\)"
 _BLOCK = r"(?<![^\s)])\{(?:(?=\s)|[^\s{}]+ [^{}]*\})"
+_OPEN_QUOTE = r"""(?<!\S)['"][^(]*\Z"""
 _READS_SCRIPT = r"(?:^|[\n;&|(])\s*(?:sudo )?(?:ba|z)?sh(?: -\w+)* *\Z"
 _HERE_DOCUMENT = (
     r"""(?s)(?<!<)<<-? *['"\\]?(?!\d+ *\))(\w[\w.-]*)['"]?([^\n]*)"""
@@ -104,6 +105,8 @@ def _only_code(script: str) -> str:
 
     def document(found: re.Match[str]) -> str:
         before = found.string[max(found.start() - 80, 0) : found.start()]
+        if re.search(_OPEN_QUOTE, re.sub(_QUOTED, "", before.rpartition("\n")[2])):
+            return found[0]  # the `<<` is text
         return f"{found[2]}\n{found[3] or ''}" if re.search(_READS_SCRIPT, before) else found[2]
 
     def piece(found: re.Match[str]) -> str:
