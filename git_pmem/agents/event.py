@@ -103,10 +103,11 @@ class Event:
         return "todo" in self.tool or self.tool in ("update_plan", "taskcreate", "taskupdate")
 
     def mentions(self, text: str) -> bool:
-        """Whether `text` is one of the tool's arguments, a word of its command, or an id in it."""
+        """Whether `text` is an argument of the tool, a word of its command, or a field in it."""
         values = [value for value in self.arguments.values() if isinstance(value, str)]
-        if any(f"[id={text}]" in value or f'"id": "{text}"' in value for value in values):
-            return True
+        for field in (f"[id={text}]", f': "{text}"', f':"{text}"'):
+            if any(field in value for value in values):
+                return True
         return any(one_line(value) == text for value in [*values, *self._words])
 
     @cached_property
@@ -231,6 +232,9 @@ class Event:
     def output(self) -> str:
         """The tool's output. Of a long one, only the start and the end, where errors stand."""
         response = self._payload.get("tool_response")
+        if isinstance(response, list) and self.calls_our_tool:  # the blocks of an MCP result
+            blocks = [block for block in response if isinstance(block, dict)]
+            response = "\n".join(_text(block.get("text")) for block in blocks)
         fields = response if isinstance(response, dict) else {"output": response}
         texts = []
         for given in [self._payload.get("error"), *map(fields.get, _OUTPUT_FIELDS)]:

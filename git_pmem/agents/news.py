@@ -1,9 +1,10 @@
 """What has changed in the memory since a conversation last looked."""
 
-from collections.abc import Callable
+import re
 from functools import cached_property
 
 from git_pmem.agents.conversation import Conversation, load_baseline, save_baseline
+from git_pmem.agents.event import Event
 from git_pmem.entry.briefing import brief
 from git_pmem.entry.collection import by_priority
 from git_pmem.entry.entry import Entry
@@ -16,6 +17,7 @@ _HEADING = "## Changed in the memory since this conversation began\n"
 NEWS_CHARS = 2_000
 _NEVER_SAVED = -1
 _REMOVALS_NAMED, _MOST_THAT_FIT = 5, 60
+_WRITTEN = r"(?m)^(?:added|updated) (\S+)"  # as a write reports it
 
 Key = tuple[str, str]  # a layer's name, and an id
 
@@ -47,11 +49,15 @@ class News:
             columns = {name: (s.catalogue.ids, s.catalogue.checksums) for name, s in layers}
             save_baseline(state.knowledge.baseline, columns)
 
-    def learn(self, is_own: Callable[[str], bool]) -> None:
-        """Record the current versions of the entries that the conversation itself wrote."""
-        own = [key for key in self._differing if is_own(key[1])]
+    def learn(self, event: Event) -> None:
+        """Count the entries that this call wrote as told, so that they are not told back."""
+        reported = set(re.findall(_WRITTEN, event.output)) if event.uses_memory else set()
+        own = [key for key in self._differing if key[1] in reported or self._is_in(event, key)]
         for key in own:
             self._note(key)
+            now = self._differing[key]
+            if now:
+                self._state.told.shown.append(now)
         if own and len(own) == len(self._differing):
             self.learn_all()
 
@@ -117,6 +123,24 @@ class News:
                 if then.get(entry_id) != now.get(entry_id):
                     differing[name, entry_id] = now.get(entry_id)
         return differing
+
+    def _is_in(self, event: Event, key: Key) -> bool:
+        """Whether the call gives the entry's id, or else its conclusion, from which one is made."""
+        if event.mentions(key[1]):
+            return True
+        conclusion = self._conclusions.get(key)
+        return bool(conclusion and event.mentions(conclusion))
+
+    @cached_property
+    def _conclusions(self) -> dict[Key, str]:
+        """Those of the changed entries. After a large pull, none is opened."""
+        conclusions = {}
+        if len(self._differing) <= _MOST_THAT_FIT:
+            for key in self._differing:
+                entry = self._entry(key)
+                if entry:
+                    conclusions[key] = entry.conclusion
+        return conclusions
 
     def _is_hidden(self, layer_name: str, entry_id: str) -> bool:
         layers = list(self._snapshots.values())

@@ -17,7 +17,9 @@ from git_pmem.entry.layout import FILES, is_library_file
 from git_pmem.entry.text import checksum, escape
 from git_pmem.extras.notes import claim_note, load_notes
 from git_pmem.recall.read import hidden_entries_notice, hidden_private_ids
-from git_pmem.recall.select import Audit, Selector, Task, Telling, ToolCall
+from git_pmem.recall.render import Audit
+from git_pmem.recall.select import Selector, Task, Telling, ToolCall
+from git_pmem.recall.ties import FEW
 from git_pmem.store.events import READ, note_use
 from git_pmem.store.settings import REMIND
 from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories
@@ -51,6 +53,8 @@ class Reply:
         self._state.told.begin_turn()
         for root in dict.fromkeys([self._workspace.root, self._home]):
             self._add_from(root, self._selector(root).at_prompt(prompt))
+        if "@" in prompt:
+            self._recall_for_attached(prompt)
         self._add(self._news().tell(self._room))
         self._hiding()
         self._notes(event.session, self._workspace.root, "in this repository")
@@ -60,7 +64,7 @@ class Reply:
     def after_tool(self, event: Event) -> Telling:
         files = event.touched_files()
         if event.uses_memory or any(f"{os.sep}.ai{os.sep}" in file for file in files):
-            self._news().learn(event.mentions)
+            self._news().learn(event)
             if event.mentions("note"):
                 owner = f"{event.session}/{event.agent}" if event.agent else event.session
                 claim_note(self._workspace.root, owner, event.mentions)
@@ -138,6 +142,19 @@ class Reply:
         if piece.text:
             told.visited.append(root)
         self._add(piece)
+
+    def _recall_for_attached(self, prompt: str) -> None:
+        """Add what reading each attached file would bring."""
+        from git_pmem.recall.attached import attached_files
+
+        files = attached_files(self._workspace, prompt)
+        for root in self._readable_roots(files):
+            self._visit(root)
+            paths = _paths_within(root, files)
+            for first in range(0, len(paths), FEW):  # more at once would count as a glance
+                if self._room > _REQUEST_CHARS:
+                    call = ToolCall(paths[first : first + FEW])
+                    self._add_from(root, self._selector(root).after_tool(call))
 
     def _recall_for_tool(self, root: str, event: Event, files: list[str]) -> None:
         """Add the entries that a tool call brings from one repository.

@@ -130,6 +130,7 @@ def _start(
         with resumed(event.session, event.agent) as own:
             if not own.root:
                 own.root, own.knowledge = state.root, state.knowledge
+                own.told.start, own.told.start_ids = state.told.start, state.told.start_ids
     parts = state.told.start[part - 1 : part] if part else state.told.start
     return Telling("".join(parts), state.told.start_ids if part <= 1 else [])
 

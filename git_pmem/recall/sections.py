@@ -1,8 +1,10 @@
 """The text of a summary: as many conclusions as fit, and an exact count of the rest."""
 
+import heapq
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from functools import partial
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from git_pmem.entry.briefing import headline
@@ -15,6 +17,7 @@ from git_pmem.entry.collection import (
     near_paths,
     rank_of,
 )
+from git_pmem.entry.paths import fixed_part, is_left_out, readings
 from git_pmem.entry.text import count, count_entries, escape
 
 # Of the room, for each rank. What one leaves goes to the others, the most binding first.
@@ -23,6 +26,7 @@ _PAGE_SHARE = 0.2
 MISSES = 20  # entries of one rank that are passed over for their length, before it gives up
 _MAP_AREAS, _MAP_CHARS, _AREA_CHARS = 8, 320, 40
 _SHORTEST_LINE = len("- [bug] a (2026-10-04): b\n")
+_HERE, _ANYWHERE, _ELSEWHERE = range(3)  # where an entry holds, seen from the reader's folder
 
 
 class Row(NamedTuple):
@@ -57,7 +61,6 @@ class Library(NamedTuple):
     queue: Callable[[int], Iterable[Card]]  # the active ones of a rank, in order
     areas: Counter[str]  # how many active ones each has
     finished: int
-    folder: str  # where the reader works, from the root
     is_partial: bool = False  # whether the queues leave some active entries out
 
 
@@ -73,6 +76,7 @@ class Section(NamedTuple):
     flag: str = ""  # what a command needs to reach the layer
     notice: str = ""  # a sentence for its last line
     leading: Sequence[Card] = ()  # told before all others, and in neither `core` nor `library`
+    folder: str = "."  # where the reader works, from the root
 
     @property
     def entries(self) -> int:
@@ -162,13 +166,18 @@ def _fill(section: Section, budget: Budget) -> Summary:
         return Summary("", [], section.entries, [])
     if library:
         return _fill_by_shares(section, library, budget)
-    kept = []
-    for row in rows:
+    # The rules that hold in the reader's folder keep their place, however much else is about it.
+    rules = set()
+    for card in cards:
+        if rank_of(card) == CONSTRAINTS and _place(section.folder, card) != _ELSEWHERE:
+            rules.add(card.id)
+    kept = set()
+    for row in sorted(rows, key=lambda row: row.entry_id not in rules):
         rest = budget.minus(row.line)
         if not rest.is_overdrawn:
             budget = rest
-            kept.append(row)
-    return _written(section, kept)
+            kept.add(row)
+    return _written(section, [row for row in rows if row in kept])
 
 
 def _may_fit_whole(library: Library, budget: Budget) -> bool:
@@ -188,19 +197,17 @@ def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary
             page_rows.append(row)
     room = shared = room.minus(pages)
 
-    paths: set[str] = set()
-    for card in section.core:
-        paths.update(card.paths)
-    near = set(near_paths(paths, library.folder))
-    core = sorted(section.core, key=lambda card: _distance(card, near))
+    place = partial(_place, section.folder)
+    core = sorted(section.core, key=partial(_distance, section.folder))
     queues = []
     for rank in RANKS:
         of_rank = [card for card in core if rank_of(card) == rank]
-        queues.append(_Queue(section, chain(of_rank, library.queue(rank))))
+        queues.append(_Queue(section, heapq.merge(of_rank, library.queue(rank), key=place)))
     for queue, share in zip(queues, _SHARES, strict=True):
         room = room.minus(queue.take(shared.share(share), is_strict=True))
-    for queue in queues:
-        room = room.minus(queue.take(room, is_strict=False))
+    for reach in (_ANYWHERE, _ELSEWHERE):
+        for queue in queues:
+            room = room.minus(queue.take(room, is_strict=False, reach=reach))
 
     kept = []
     for queue in queues:
@@ -211,23 +218,31 @@ def _fill_by_shares(section: Section, library: Library, room: Budget) -> Summary
     return _written(section, rows, _map(left_out, library.finished) if has_map else "")
 
 
-def _distance(card: Card, near: set[str]) -> int:
-    """Return a sort key for an entry.
+def _place(folder: str, card: Card) -> int:
+    """Where an entry holds. Seen from the root, no entry is nearer than another."""
+    if folder == "." or not card.paths:
+        return _ANYWHERE
+    near = near_paths(card.paths, folder)
+    if not near:
+        return _ELSEWHERE
+    for path in near:
+        if fixed_part(readings(path)[0]) != "." and not is_left_out(folder, card.excluded):
+            return _HERE
+    return _ANYWHERE
 
-    Entries tied to the reader's folder come first, and those tied elsewhere last.
-    """
+
+def _distance(folder: str, card: Card) -> tuple[int, int]:
+    """Return a sort key: entries tied to the reader's folder first, those tied elsewhere last."""
     if not card.paths:
-        return 1
-    if near.isdisjoint(card.paths):
-        return 2
-    return 0
+        return _ANYWHERE, 1
+    return _place(folder, card), 0 if set(near_paths(card.paths, folder)) & set(card.paths) else 2
 
 
 class _Queue:
     """The entries of one rank, looked at only as far as there is room."""
 
     def __init__(self, section: Section, cards: Iterator[Card]) -> None:
-        self._cards, self._line = cards, section.line
+        self._cards, self._line, self._folder = cards, section.line, section.folder
         self._seen: list[tuple[Card, str]] = []
         self._places: set[int] = set()
 
@@ -235,13 +250,15 @@ class _Queue:
     def taken(self) -> list[Card]:
         return [self._seen[place][0] for place in sorted(self._places)]
 
-    def take(self, room: Budget, *, is_strict: bool) -> str:
-        """Take the lines that fit in the room.
+    def take(self, room: Budget, *, is_strict: bool, reach: int = _ANYWHERE) -> str:
+        """Take the lines that fit in the room, up to the first entry that is beyond `reach`.
 
         With `is_strict`, stop at the first that does not, unless it could never fit.
         """
         text, left, misses = "", room, 0
         for place, line in self._waiting():
+            if _place(self._folder, self._seen[place][0]) > reach:
+                break
             rest = left.minus(line)
             if not rest.is_overdrawn:
                 text, left = text + line, rest
@@ -277,10 +294,16 @@ def _map(areas: Counter[str], finished: int) -> str:
 
 
 def _rows(section: Section, cards: Sequence[Card]) -> list[Row]:
-    """Return the lines of a section in order. Pages come after the constraints and open work."""
-    cards = list(filter(section.line, cards))
+    """Return the lines of a section in order, from the reader's folder outwards.
+
+    Pages come after the constraints and open work that hold there.
+    """
+    place = partial(_place, section.folder)
+    cards = sorted(filter(section.line, cards), key=place)
     rows = [Row(section.line(card), entry_id=card.id) for card in cards]
-    urgent = sum(card.is_protected for card in cards)
+    urgent = 0
+    for card in cards:
+        urgent += place(card) == _HERE or (place(card) == _ANYWHERE and card.is_protected)
     rows[urgent:urgent] = section.page_rows
     return rows
 
@@ -340,7 +363,10 @@ def shortened(section: Section, chars: int, standing: Callable[[], Iterable[Card
 
     shortlist = _Shortlist(section)
     room = chars - shortlist.take(library.queue(OPEN_WORK), chars // 3)
+    # The standing constraints may go beyond the room, so they need not have all of it.
+    room -= shortlist.take(_of_the_folder(library, section.folder), room // 2)
     room -= shortlist.take(standing(), room)
+    room -= shortlist.take(_of_the_folder(library, section.folder), room)
     for rank in RANKS:
         room -= shortlist.take(library.queue(rank), room)
     if len(shortlist.cards) == library.areas.total():
@@ -348,11 +374,23 @@ def shortened(section: Section, chars: int, standing: Callable[[], Iterable[Card
 
     def queue(rank: int) -> Iterable[Card]:
         cards = [card for card in shortlist.cards if rank_of(card) == rank]
+        place = partial(_place, section.folder)
+        cards.sort(key=place)
         if rank == CONSTRAINTS:
-            return chain(cards, shortlist.unsaid(standing()))
+            return heapq.merge(cards, shortlist.unsaid(standing()), key=place)
         return cards
 
     return section._replace(library=library._replace(queue=queue, is_partial=True))
+
+
+def _of_the_folder(library: Library, folder: str) -> Iterator[Card]:
+    """Yield the entries that belong to the reader's folder, the most binding first."""
+    if folder == ".":
+        return
+    for rank in RANKS:
+        for card in takewhile(lambda card: near_paths(card.paths, folder), library.queue(rank)):
+            if _place(folder, card) == _HERE:
+                yield card
 
 
 class _Shortlist:

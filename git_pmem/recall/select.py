@@ -1,37 +1,31 @@
 """The few entries that bear on a prompt or a tool call.
 
-Each way in scores the entries and lists its choices. `_render` then checks those against the code
+Each way in scores the entries and lists its choices. `render` then checks those against the code
 and formats them. What a hook gets back is a `Telling`, which it records when its reply is complete.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_pmem.entry.briefing import AnnotatedEntry, brief
+from git_pmem.entry.briefing import headline
+from git_pmem.entry.collection import Card
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.hints import command
 from git_pmem.entry.text import checksum, count, escape
 from git_pmem.recall.read import Found, Hit, checked
+from git_pmem.recall.render import Audit, Choice, RecallResult, audit, has_more_to_say, render
 from git_pmem.recall.ties import FEW, Scorer, Signal, Ties, identifier_ties, symbol_ties
-from git_pmem.store import events
 from git_pmem.store.entries import Position
-from git_pmem.store.layers import Layer
-from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES, agent_access
+from git_pmem.store.settings import RECALL_CHARS, RECALL_ENTRIES
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
-from git_pmem.words.output import error_lines, symptom_lines
+from git_pmem.words.output import error_lines, errors_beside_tests, symptom_lines
 
 if TYPE_CHECKING:
     from git_pmem.words.ranking import Ranking
 
 Terms = tuple[dict[str, float], float]  # `WeightedTerms`, as a conversation's state holds them
 
-HEADING = "## Recalled from project memory\n"
-_FOR_STALE = "(Check a stale entry against the code, then confirm or correct it: action correct.)\n"
-_FOR_STALE_READ_ONLY = "(Check a stale entry against the code.)\n"
-_FOR_LINES = "(For details: `git pmem read ID`.)\n"
-_RUNNERS_UP, _AUDITED_TERMS = 5, 30  # in the audit trail
 _TRIAL_RUNNERS_UP = 20
 
 _BAR = 1.2  # the score that earns a line at the start of a turn
@@ -63,6 +57,17 @@ class Told:
         self.turn_chars = 0
         self.turn_files: list[int] = []  # checksums of the paths that this turn has touched
 
+    def start_line(self, card: Card) -> str:
+        """Return the start text's line for the entry, unless the entry has changed since."""
+        if card.id not in self.start_ids:
+            return ""
+        said = headline(card).partition("] ")[2].rstrip("\n")
+        for line in "".join(self.start).split("\n"):
+            rest = line.partition("] ")[2]
+            if rest == said or rest.startswith(f"{said} ["):
+                return line
+        return ""
+
     def begin_turn(self) -> None:
         self.turn_chars, self.turn_files = 0, []
 
@@ -76,37 +81,12 @@ class ToolCall(NamedTuple):
     is_search: bool = False
 
 
-class Audit(NamedTuple):
-    """Why one memory's entries were told, and which came next."""
-
-    layer: Layer
-    facts: dict[str, object]
-
-    def record(self) -> None:
-        events.record(self.layer, "recall", **self.facts)
-
-
 class Telling(NamedTuple):
     """A text for the model, with all that there is to record about it."""
 
     text: str = ""
     ids: Sequence[str] = ()  # of the entries in it
     audits: Sequence[Audit] = ()
-
-
-class Choice(NamedTuple):
-    position: Position
-    is_whole: bool = True
-
-
-class RecallResult(NamedTuple):
-    text: str = ""
-    hits: Sequence[Hit[Found]] = ()
-    choices: Sequence[Choice] = ()  # one for each hit
-
-    @property
-    def ids(self) -> list[str]:
-        return [hit.found.entry.id for hit in self.hits]
 
 
 class Candidate(NamedTuple):
@@ -149,7 +129,7 @@ class Selector:
         for position in best:
             choices.append(self._by_score(position) if choices else Choice(position))
         given = self._give(choices)
-        return Telling(given.text, given.ids, [_audit(self._project, self._scorer, given)])
+        return Telling(given.text, given.ids, [audit(self._project, self._scorer, given)])
 
     def after_tool(self, call: ToolCall) -> Telling:
         if not self._corpus:
@@ -181,11 +161,11 @@ class Selector:
         for position in others:
             choices.append(self._by_score(position))
 
-        given = self._give(choices)
+        given = self._give(choices, self._reminders(files) if is_edit else ())
         if not given.text:  # no audit, or each file that an agent reads would leave a line
             return Telling(self._left_out(rules, new_paths))
         text = given.text + self._left_out(rules, new_paths)
-        return Telling(text, given.ids, [_audit(self._project, scorer, given)])
+        return Telling(text, given.ids, [audit(self._project, scorer, given)])
 
     def _first_touched(self, paths: Sequence[str]) -> list[str]:
         """Return the paths that this turn has not touched before.
@@ -253,16 +233,41 @@ class Selector:
     def _is_short(self, position: Position) -> bool:
         return self._corpus.detail_chars(position) <= _SHORT_DETAILS
 
-    def _give(self, choices: list[Choice]) -> RecallResult:
+    def _reminders(self, files: Ties) -> list[Choice]:
+        """Choose a line for each constraint of the start text that governs the edited files."""
+        rules = self._corpus.constraints([at for at, tie in files.items() if tie.is_link])
+        choices = []
+        for position in _best_lessons(self._scorer, filter(self._start_line, rules)):
+            choices.append(Choice(position, is_whole=False, is_reminder=True))
+        return choices
+
+    def _start_line(self, position: Position) -> str:
+        return self._told.start_line(self._corpus.card(position))
+
+    def _echoes(self, choices: list[Choice]) -> set[Choice]:
+        """Return the choices that would add no detail and no stale mark to the start text."""
+        repeated: dict[Choice, Found] = {}
+        for choice in choices:
+            found = self._start_line(choice.position) and self._scorer.found(choice.position)
+            if found and not (choice.is_whole and has_more_to_say(found.entry)):
+                repeated[choice] = found
+        echoes = set()
+        for choice, item in zip(repeated, checked(list(repeated.values())), strict=True):
+            if not item.doubts or "[stale: " in self._start_line(choice.position):
+                echoes.add(choice)
+        return echoes
+
+    def _give(self, choices: list[Choice], reminders: Sequence[Choice] = ()) -> RecallResult:
         """Render the choices that are new to the conversation, and note them as told."""
         new: dict[str, Choice] = {}
-        for choice in choices:
-            lesson = self._lesson(choice.position)
-            if lesson not in new and self._is_new(choice):
-                new[lesson] = choice
+        choices = list(filter(self._is_new, choices))
+        echoes = self._echoes(choices)
+        for choice in [*choices, *filter(self._is_new, reminders)]:
+            if choice not in echoes:
+                new.setdefault(self._lesson(choice.position), choice)
         room = min(self._room, self._project.config[RECALL_CHARS])
-        given = _render(self._scorer, list(new.values()), room)
-        for position, is_whole in given.choices:
+        given = render(self._scorer, list(new.values()), room)
+        for position, is_whole, _ in given.choices:
             self._told.lessons[self._lesson(position)] = self._corpus.card(position).id
             if is_whole:
                 self._told.shown.append(self._corpus.checksum(position))
@@ -285,6 +290,7 @@ class Selector:
         return f"{checksum(self._corpus.card(position).lesson):08x}"
 
     def _left_out(self, rules: set[Position], paths: Sequence[str]) -> str:
+        rules = {position for position in rules if not self._start_line(position)}
         untold = sum(self._is_new(Choice(position, is_whole=False)) for position in rules)
         if not untold:
             return ""
@@ -302,20 +308,23 @@ def recall(
     """The answer to a person's question. `snapshots` starts with the project's."""
     scorer, config = Scorer(snapshots), snapshots[0].config
     best = _relevant(scorer, scorer.rank(prompt), prompt, paths, config[RECALL_ENTRIES])
-    given = _render(scorer, [Choice(position) for position in best], config[RECALL_CHARS])
+    given = render(scorer, [Choice(position) for position in best], config[RECALL_CHARS])
     if is_audited and scorer.corpus and (prompt or given.text):
-        _audit(snapshots[0], scorer, given).record()
+        audit(snapshots[0], scorer, given).record()
     return given
 
 
 def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
     """What a prompt would bring, and what it would just miss. Nothing is recorded."""
+    from git_pmem.recall.attached import attached_paths  # few hooks need it
+
     snapshots, paths = every_layer(workspace), [workspace.path_from_root(path)] if path else []
+    paths += attached_paths(workspace, prompt)
     scorer, config = Scorer(snapshots), snapshots[0].config
     at_most = config[RECALL_ENTRIES]
     best = _relevant(scorer, scorer.rank(prompt), prompt, paths, at_most + _TRIAL_RUNNERS_UP)
     choices = [Choice(position) for position in best[:at_most]]
-    text, hits, _ = _render(scorer, choices, config[RECALL_CHARS])
+    text, hits, _ = render(scorer, choices, config[RECALL_CHARS])
     runners_up = []
     for position in best[len(hits) :]:
         hit = scorer.hit(position)
@@ -326,13 +335,16 @@ def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
 
 
 def answer_to(snapshots: Sequence[Snapshot], error: str) -> str:
-    """The id of the entry that a command which fails with this line brings first, if any."""
+    """The id of the best entry that states this error, as its symptom or its conclusion."""
+    from git_pmem.words.symptoms import states
+
     scorer = Scorer(snapshots)
     if not scorer.corpus:
         return ""
     call = ToolCall(output=error, has_failed=True)
-    symptoms, about_errors = _score_output(scorer, call, error_lines(error, has_failed=True))
-    best = _best_lessons(scorer, symptoms or about_errors, 1)
+    symptoms, others = _score_output(scorer, call, error_lines(error, has_failed=True))
+    stating = {at for at in others if states(scorer.corpus.card(at).conclusion, error)}
+    best = _best_lessons(scorer, symptoms or stating, 1)
     return scorer.corpus.card(best[0]).id if best else ""
 
 
@@ -392,7 +404,8 @@ def _score_output(
     scores: dict[Position, float] = {}
     rankings: dict[Position, Ranking] = {}
     traps = set(scorer.corpus.traps())
-    for ranking in map(scorer.rank, errors):
+    # A failed test's report shares its words with any entry about tests.
+    for ranking in map(scorer.rank, errors_beside_tests(call.output, has_failed=call.has_failed)):
         for position, score in error_scores(ranking, traps).items():
             if score > scores.get(position, 0):
                 scores[position], rankings[position] = score, ranking
@@ -402,74 +415,3 @@ def _score_output(
 
 def _subjects(ties: Ties) -> set[Position]:
     return {position for position, tie in ties.items() if tie.is_subject}
-
-
-def _render(scorer: Scorer, choices: Sequence[Choice], max_chars: int) -> RecallResult:
-    """Load the chosen entries that may fit, check them against the code, and format them."""
-    loaded, hits, room = [], [], max_chars
-    for choice in choices:
-        hit = scorer.hit(choice.position)
-        if hit:
-            loaded.append(choice)
-            hits.append(hit)
-            room -= len(hit.found.entry.id + hit.found.entry.conclusion)
-        if room < 0:
-            break
-    if not hits:
-        return RecallResult()
-
-    items = checked([hit.found for hit in hits])
-    for number, choice in enumerate(loaded):
-        hits[number] = hits[number]._replace(doubts=items[number].doubts)
-        if not choice.is_whole:
-            items[number] = items[number]._replace(is_whole=False)
-
-    may_write = agent_access(hits[0].found.layer.personal()).may_write
-    text, held = brief(HEADING, items, max_chars - len(_advice(items, may_write)))
-    return RecallResult(text + _advice(items[:held], may_write), hits[:held], loaded[:held])
-
-
-def _advice(items: Sequence[AnnotatedEntry], may_write: bool) -> str:
-    advice = ""
-    if any(item.untold for item in items):
-        advice += _FOR_LINES
-    if any(item.doubts for item in items):
-        advice += _FOR_STALE if may_write else _FOR_STALE_READ_ONLY
-    return advice
-
-
-def _audit(project: Snapshot, scorer: Scorer, given: RecallResult) -> Audit:
-    """Only terms that the memory has too are kept, and only from entries that hold no secret."""
-    from git_pmem.rules.credentials import may_hold_credential, redact
-
-    hits, whole = {}, set()
-    for choice, told in zip(given.choices, given.hits, strict=True):
-        hits[choice.position] = told
-        if choice.is_whole:
-            whole.add(choice.position)
-    for position in islice(scorer.corpus.best_first(scorer.scores), _RUNNERS_UP):
-        runner_up = None if position in hits else scorer.hit(position)
-        if runner_up:
-            hits[position] = runner_up
-
-    terms, rows = set[str](), []
-    for position, hit in hits.items():
-        is_safe = not may_hold_credential(hit.found.entry.text)
-        if is_safe:
-            terms.update(scorer.matched_terms(position))
-        rows.append(
-            {
-                "id": redact(hit.found.entry.id),
-                "score": round(hit.score, 2),
-                "relevant": position in scorer.relevant,
-                "whole": position in whole,
-                "reasons": hit.reasons if is_safe else [],
-            }
-        )
-    facts = {
-        "terms": sorted(terms)[:_AUDITED_TERMS],
-        "candidates": rows,
-        "ids": [redact(entry_id) for entry_id in given.ids],
-        "chars": len(given.text),
-    }
-    return Audit(project.layer, facts)

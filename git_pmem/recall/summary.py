@@ -259,22 +259,22 @@ def _section_of(
     first = parts[0].snapshot
     waiting = SummaryQueue([part.visible for part in parts], folder)
     if first.layer.is_read_only:
-        section = _shared_section(project, parts, waiting, folder)
+        section = _shared_section(project, parts, waiting)
         library_chars = project.config[LIBRARY_CHARS] // _SHARED_DIVISOR
     else:
-        section = _own_section(parts[0], waiting, folder)
+        section = _own_section(parts[0], waiting)
         library_chars = first.config[LIBRARY_CHARS]
     lessons = []
     for part in parts:
         lessons += part.lessons
-    section = led_by(section, lessons, max_chars)
+    section = led_by(section._replace(folder=folder), lessons, max_chars)
     if not is_brief:
         return section
     files = _files_among(waiting.names_in_rules(), first)
     return shortened(section, library_chars, partial(waiting.standing_rules, files))
 
 
-def _own_section(part: _Part, waiting: SummaryQueue, folder: str) -> Section:
+def _own_section(part: _Part, waiting: SummaryQueue) -> Section:
     snapshot = part.snapshot
     return Section(
         snapshot.layer.name,
@@ -285,14 +285,12 @@ def _own_section(part: _Part, waiting: SummaryQueue, folder: str) -> Section:
         page_rows=_page_index(snapshot),
         pages=len(snapshot.page_files),
         flag=snapshot.layer.flag,
-        library=_library(waiting, folder) if snapshot.has_library else None,
+        library=_library(waiting) if snapshot.has_library else None,
         notice=_STILL_INDEXING if snapshot.is_partly_read else "",
     )
 
 
-def _shared_section(
-    project: Snapshot, parts: Sequence[_Part], waiting: SummaryQueue, folder: str
-) -> Section:
+def _shared_section(project: Snapshot, parts: Sequence[_Part], waiting: SummaryQueue) -> Section:
     """Build the one section for all shared memories.
 
     The project's settings bound it, whatever theirs say.
@@ -314,7 +312,7 @@ def _shared_section(
         waiting.core(),
         budget_of(parts[0].snapshot, project),
         line=line,
-        library=_library(waiting, folder),
+        library=_library(waiting),
         notice=notice,
     )
 
@@ -334,8 +332,8 @@ def _own_budget(snapshot: Snapshot) -> Budget:
     return Budget(snapshot.config[SUMMARY_CHARS], snapshot.config[SUMMARY_TOKENS])
 
 
-def _library(waiting: SummaryQueue, folder: str) -> Library:
-    return Library(waiting.of_rank, waiting.areas(), waiting.finished(), folder)
+def _library(waiting: SummaryQueue) -> Library:
+    return Library(waiting.of_rank, waiting.areas(), waiting.finished())
 
 
 def _files_among(names: set[str], snapshot: Snapshot) -> set[str]:

@@ -75,6 +75,14 @@ def error_lines(output: str, *, has_failed: bool = False) -> list[str]:
     return distinct
 
 
+def errors_beside_tests(output: str, *, has_failed: bool = False) -> list[str]:
+    """The `error_lines` that are not the report of a test or an assertion."""
+    worded, last = _errors(output, has_failed)
+    printed = worded or last
+    errors = error_lines(output, has_failed=has_failed)
+    return [error for error in errors if not _is_of_a_test(printed[error])]
+
+
 def preventable_errors(output: str, *, has_failed: bool = False) -> dict[str, str]:
     """The `error_lines` that a lesson could prevent, each with the line as it was printed.
 
@@ -117,6 +125,7 @@ def _by_general_form(lines: list[str]) -> dict[str, str]:
 
 
 def _is_of_a_test(line: str) -> bool:
+    """Whether the line, as it was printed, reports a test or an assertion."""
     lowered = line.lower()
     if line.startswith("E  "):  # pytest explains an assertion, or else names an exception
         name = line[1:].split()[0]

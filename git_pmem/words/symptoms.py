@@ -82,9 +82,14 @@ def quoting(phrases: Iterable[tuple[Position, list[str]]], lines: Sequence[str])
     line_terms = [set(terms(line)) for line in dict.fromkeys(lines)]
     windows = [one | following for one, following in pairwise([*line_terms, set()])]
     everywhere, usual = set[str]().union(*line_terms), set(terms(FAILURE_WORDS))
+    asserting = set(terms("assert AssertionError")) - set(terms("error"))
 
     def is_said(words: list[str], said: set[str]) -> bool:
         shared = said.intersection(words)
+        if asserting.intersection(words):  # all assertions fail in the same words
+            own = set(words) - usual - asserting
+            if not own or len(own & said) < _QUOTED * len(own):
+                return False
         return len(shared) >= max(2, _QUOTED * len(words)) and bool(shared - usual)
 
     quoted = set()
@@ -96,7 +101,12 @@ def quoting(phrases: Iterable[tuple[Position, list[str]]], lines: Sequence[str])
 
 def is_recognisable(symptom: str) -> bool:
     """Whether an entry with this symptom would be found by it."""
-    return bool(quoting([(0, telling_terms(symptom))], [symptom]))
+    return states(symptom, symptom)
+
+
+def states(text: str, error: str) -> bool:
+    """Whether the text says the error, and does not merely share some of its words."""
+    return bool(quoting([(0, telling_terms(error))], [text]))
 
 
 def error_scores(ranking: Ranking, traps: Set[Position]) -> dict[Position, float]:

@@ -19,7 +19,6 @@ def test_no_kind_crowds_out_the_rest_and_the_map_counts_what_is_left_out():
         lambda rank: (card for card in cards if rank_of(card) == rank),
         Counter(card.area for card in cards),
         finished=0,
-        folder=".",
     )
     summary = summarize([Section("project", [], Budget(2000, 2000), library=library)])
     shown = Counter(name.partition("-")[0] for name in summary.included)

@@ -227,3 +227,16 @@ def test_the_error_lines_of_an_output(output, expected):
 )
 def test_which_commands_only_display(command, only_displays):
     assert shell.only_displays(command) == only_displays
+
+
+@pytest.mark.parametrize(
+    "symptom",
+    ["PytestWarning: Passing an iterable is deprecated", "AssertionError: assert pool == 1"],
+)
+def test_a_failed_assertion_recalls_no_unrelated_bug(start, symptom):
+    text = "pytest fails at collection, because tests/test_basic.py has warnings as errors"
+    agent = start(entry("other-bug", text, f"symptom: {symptom}", kind="bug"))
+    output = "E       AssertionError: assert 2 == 1\ntests/test_args.py:660: AssertionError\n"
+    output += "FAILED tests/test_args.py::test_help - AssertionError: assert 2...\n"
+    assert agent.tool("Bash", output, command="pytest -q") == ""
+    assert ids(agent.tool("Bash", f"E   {symptom}", command="pytest -q")) == ["other-bug"]

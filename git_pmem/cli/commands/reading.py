@@ -146,6 +146,7 @@ def recall_command(words: tuple[str, ...], paths: tuple[str, ...], as_json: bool
 
     Only the first 20,000 characters of a prompt count.
     """
+    from git_pmem.recall.attached import attached_paths
     from git_pmem.recall.select import recall
 
     if not words and not paths:
@@ -155,7 +156,8 @@ def recall_command(words: tuple[str, ...], paths: tuple[str, ...], as_json: bool
         prompt = options.read_stdin(errors="replace")
     workspace = Workspace()
     snapshots = every_layer(workspace)
-    text, hits, _ = recall(snapshots, prompt, workspace.paths_asked_for(paths))
+    files = [*workspace.paths_asked_for(paths), *attached_paths(workspace, prompt)]
+    text, hits, _ = recall(snapshots, prompt, files)
     if as_json:
         output.say_json([hit.as_json() for hit in hits])
     else:
