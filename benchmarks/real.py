@@ -13,9 +13,9 @@ from typing import Any
 from git_pmem.entry.entry import Entry, canonical_detail
 
 
-def project_folders(usage: str | None) -> list[Path]:
-    """In the folder that the command line names."""
-    if len(sys.argv) != 2:
+def project_folders(usage: str | None, further_arguments: int = 0) -> list[Path]:
+    """In the folder that the command line names first."""
+    if not 2 <= len(sys.argv) <= 2 + further_arguments:
         raise SystemExit(usage)
     return sorted(path.parent.resolve() for path in Path(sys.argv[1]).glob("*/entries.jsonl"))
 

@@ -1,12 +1,16 @@
-"""Search and recall on labelled projects: python -m benchmarks.recall DATA
+"""Search and recall on labelled projects: python -m benchmarks.recall DATA [TRANSLATIONS]
 
 `benchmarks/real.py` gives the layout of DATA. Each project's entries are written one by one, in
 date order, to a library of its own.
+
+TRANSLATIONS is a folder with a file `PROJECT.jsonl` for each project. A line has query, original
+and relevant. With it, the translated queries are compared with their originals instead.
 """
 
 import math
 import random
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice, product
@@ -161,9 +165,34 @@ def print_row(title: str, results: list[Outcome], names: list[str], *, can_be_si
     print("|", " | ".join([title, *cells, firing]), "|")
 
 
-def main(folders: list[Path]) -> None:
+def print_translations(projects: Sequence[Project], folder: Path) -> None:
+    print("\n| Memory | Way in | Hits: original, translated | Share | Fires with no answer |")
+    print("|---|---|--:|--:|--:|")
+    for language, ranker in product(("English", "Chinese"), (our_search, our_recall)):
+        hits, fired = Counter[str](), Counter[str]()
+        for project in projects:
+            if project.name.startswith("zh") != (language == "Chinese"):
+                continue
+            rank = ranker(project)
+            for row in rows_of(folder / f"{project.name}.jsonl"):
+                counts = hits if row["relevant"] else fired
+                counts["all"] += 1
+                for form in ("original", "query"):
+                    ids = set(rank(row[form])[:3])
+                    counts[form] += bool(ids & set(row["relevant"]) if row["relevant"] else ids)
+        hit, firing = (f"{n['original']}, {n['query']} of {n['all']}" for n in (hits, fired))
+        share = f"{hits['query'] / max(hits['original'], 1):.2f}"
+        way = ranker.__name__.removeprefix("our_")
+        cells = [language, way, hit, share, firing if ranker is our_recall else ""]
+        print("|", " | ".join(cells), "|")
+
+
+def main(folders: list[Path], translations: Path | None) -> None:
     with sealed_home() as home:
         projects = [load(folder, home / folder.name) for folder in folders]
+        if translations:
+            print_translations(projects, translations)
+            return
         names = [project.name for project in projects]
         print("\n| hit@3 | English |", " | ".join(names), "| Fires with no answer |")
         print("|---|" + "--:|" * (len(names) + 2))
@@ -182,4 +211,4 @@ def main(folders: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main(project_folders(__doc__))
+    main(project_folders(__doc__, 1), Path(sys.argv[2]).resolve() if sys.argv[2:] else None)

@@ -14,6 +14,7 @@ from git_pmem.entry.pages import outline, page_name
 from git_pmem.entry.parse import split_lines
 from git_pmem.entry.paths import exclusions, is_exclusion, is_left_out, overlapping, plain_path
 from git_pmem.errors import UsageError
+from git_pmem.recall.prompt import query_for
 from git_pmem.recall.read import Found, Hit, Passage
 from git_pmem.recall.ties import Scorer
 from git_pmem.store.snapshot import Snapshot
@@ -114,7 +115,7 @@ def search(
             pages += _passages(snapshot, file)
     scorer = Scorer(snapshots, live_only=False)
     body = _Searchable(scorer, [*pages, *extras])
-    scorer.add_words(Ranking(body.parts, query.text))
+    scorer.add_words(Ranking(body.parts, query_for(query.text, body.parts)))
     # With no word in common: part of a word, punctuation, or nothing but stop words.
     scores = scorer.scores or dict.fromkeys(body.holding(query.text.strip()[:MAX_QUERY_CHARS]), 0)
     if query.has_filters:

@@ -118,7 +118,7 @@ class Selector:
 
         if not self._corpus:
             return Telling()
-        task, ranking = self._task, self._scorer.rank(prompt)
+        task, ranking = self._task, self._scorer.rank_prompt(prompt)
         if ranking.scores:  # "go on" leaves the task as it is
             asked = followed_by(WeightedTerms(*task.asked), ranking.known_terms)
             written = followed_by(WeightedTerms(*task.written), WeightedTerms())
@@ -307,7 +307,7 @@ def recall(
 ) -> RecallResult:
     """The answer to a person's question. `snapshots` starts with the project's."""
     scorer, config = Scorer(snapshots), snapshots[0].config
-    best = _relevant(scorer, scorer.rank(prompt), prompt, paths, config[RECALL_ENTRIES])
+    best = _relevant(scorer, scorer.rank_prompt(prompt), prompt, paths, config[RECALL_ENTRIES])
     given = render(scorer, [Choice(position) for position in best], config[RECALL_CHARS])
     if is_audited and scorer.corpus and (prompt or given.text):
         audit(snapshots[0], scorer, given).record()
@@ -322,7 +322,7 @@ def try_recall(workspace: Workspace, prompt: str, path: str) -> Trial:
     paths += attached_paths(workspace, prompt)
     scorer, config = Scorer(snapshots), snapshots[0].config
     at_most = config[RECALL_ENTRIES]
-    best = _relevant(scorer, scorer.rank(prompt), prompt, paths, at_most + _TRIAL_RUNNERS_UP)
+    best = _relevant(scorer, scorer.rank_prompt(prompt), prompt, paths, at_most + _TRIAL_RUNNERS_UP)
     choices = [Choice(position) for position in best[:at_most]]
     text, hits, _ = render(scorer, choices, config[RECALL_CHARS])
     runners_up = []

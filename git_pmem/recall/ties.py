@@ -217,12 +217,18 @@ class Scorer:
 
         return Ranking(self.corpus.parts, query, among=among)
 
+    def rank_prompt(self, prompt: str) -> "Ranking":
+        """Rank by what a person asks, which may be in another language than the memory."""
+        from git_pmem.recall.prompt import query_for
+
+        return self.rank(query_for(prompt, self.corpus.parts))
+
     def add_words(self, ranking: "Ranking", label: str = "words", weight: float = 1) -> None:
         from git_pmem.words.ranking import word_reason
 
         self._rankings.append(ranking)
         self.add(
-            Signal(ranking.scores, lambda at: word_reason(ranking.terms_at(at), label), weight)
+            Signal(ranking.scores, lambda at: word_reason(ranking.matches_at(at), label), weight)
         )
 
     def add_ties(self, ties: Ties) -> None:
@@ -264,7 +270,7 @@ class Scorer:
     def matched_terms(self, position: Position) -> set[str]:
         terms: set[str] = set()
         for ranking in self._rankings:
-            terms.update(ranking.terms_at(position))
+            terms.update(ranking.matches_at(position))
         return terms
 
     def found(self, position: Position) -> Found | None:

@@ -198,6 +198,11 @@ class Batch:
         """How many terms each entry has."""
         return self.texts.lengths
 
+    @Column
+    def chinese(self) -> dict[int, str]:
+        """The script of each row that is in Chinese."""
+        return self.texts.chinese
+
     def card(self, row: int) -> Card:
         return self._cards[row]
 

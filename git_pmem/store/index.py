@@ -295,7 +295,7 @@ def _delete_retired(connection: Connection) -> None:
 def _column_rows(batch: Batch, number: int, *, with_terms: bool) -> list[tuple[int, str, bytes]]:
     values = {}
     for name in COLUMNS:
-        if name != "files" and (with_terms or name != "lengths"):
+        if name != "files" and (with_terms or name not in ("lengths", "chinese")):
             values[name] = getattr(batch, name)
     for start in range(0, len(batch.files), _PIECE_ROWS):
         piece = range(start, min(start + _PIECE_ROWS, len(batch.files)))

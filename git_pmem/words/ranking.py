@@ -8,6 +8,7 @@ from itertools import chain, compress, groupby
 from typing import Any, NamedTuple, Protocol
 
 from git_pmem.entry.entry import LABELS, Entry
+from git_pmem.words.language import chinese_script
 from git_pmem.words.terms import (
     WHOLE,
     is_character,
@@ -29,6 +30,8 @@ _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_b
 Position = int  # a text's number, counted through all the parts in order
 # A term's rows, once for each time that it stands in a heading, and likewise in a body.
 Occurrences = tuple[Sequence[int], Sequence[int]]
+Sense = tuple[str, ...]  # terms that stand for a word, in a text that has them all
+_OR, _AND = "|", " "  # in a term that spells out its senses, as a conversation keeps it
 
 _FADING = 0.5  # what is left of a term's weight after each newer prompt or edit
 _FORGOTTEN = 0.2  # below this weight
@@ -55,6 +58,7 @@ class WeightedTerms(NamedTuple):
     weights: Mapping[str, float] = {}
     unknown: float = 0  # the weight of further terms, which no text has
     is_code: bool = False  # and not prose
+    senses: Mapping[str, Sequence[Sense]] = {}  # what is looked for in the place of a term
 
 
 class Postings(Protocol):
@@ -62,6 +66,9 @@ class Postings(Protocol):
 
     @property
     def lengths(self) -> Sequence[int]: ...
+
+    @property
+    def chinese(self) -> Mapping[int, str]: ...
 
     def occurrences(self, wanted: Set[str]) -> Mapping[str, Occurrences]: ...
 
@@ -85,6 +92,13 @@ class Texts:
     def __init__(self, texts: Sequence[Text], split: Callable[[str], list[str]] = terms) -> None:
         self._fields = [(split(head), split(body)) for head, body in texts]
         self.lengths = [len(head) + len(body) for head, body in self._fields]
+        self._texts = texts
+
+    @property
+    def chinese(self) -> dict[int, str]:
+        """The script of each row that is in Chinese."""
+        scripts = [chinese_script(f"{head} {body}") for head, body in self._texts]
+        return {row: script for row, script in enumerate(scripts) if script}
 
     def occurrences(self, wanted: Set[str] | None = None) -> Mapping[str, Occurrences]:
         """Return where each term occurs, for all terms or only the wanted ones."""
@@ -110,12 +124,19 @@ class Ranking:
         self._query = weighted_terms(query, weights) if isinstance(query, str) else query
         self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
         self._in_headings: dict[str, list[Position]] = {}
-        wanted = self._query.weights.keys()
+        self._senses = _senses_of(self._query)
+        self._known_senses: dict[str, set[Sense]] = defaultdict(set)  # those that a text has
+        self._best_senses: dict[tuple[str, Position], Sense] = {}
+        wanted = self._query.weights.keys() - self._senses.keys()
+        for senses in self._senses.values():
+            wanted.update(*senses)
         found = [part.postings.occurrences(wanted) if wanted else {} for part in parts]
         if self._query.is_code:
             self._query = _reweighted_for_code(self._query, parts, found)
         start = 0
         for part, occurrences in zip(parts, found, strict=True):
+            if self._senses:
+                occurrences = self._with_senses(occurrences, part.skipped, start, weights)
             self._count(occurrences, part.skipped, start, weights, among)
             start += len(part.postings.lengths) if wanted else 0
         self.scores = self._scores(parts) if any(map(self._query.weights.get, self._counts)) else {}
@@ -123,20 +144,66 @@ class Ranking:
     @property
     def known_terms(self) -> WeightedTerms:
         """The same query without the terms that no text has. It gives the same scores."""
-        weights, unknown, _ = self._query
+        weights, unknown = self._query.weights, self._query.unknown
         unknown += sum(weight for term, weight in weights.items() if term not in self._counts)
-        return WeightedTerms({term: weights[term] for term in sorted(self._counts)}, unknown)
+        known: dict[str, float] = {}
+        for term in sorted(self._counts):
+            senses = sorted(self._known_senses.get(term, [(term,)]))
+            spelled = _OR.join(map(_AND.join, senses))
+            known[spelled] = known.get(spelled, 0) + weights[term]
+        return WeightedTerms(known, unknown)
 
     def terms_at(self, position: Position) -> dict[str, int]:
         """Each term that matched, and how many texts have it."""
         matched = [term for term, found in self._counts.items() if position in found]
         return {term: self.holders[term] for term in sorted(matched)}
 
+    def matches_at(self, position: Position) -> dict[str, int]:
+        """The same for people to read: a word that matched by a sense is `超时=timeout`."""
+        matches = {}
+        for term, holders in self.terms_at(position).items():
+            sense = _written(self._best_senses.get((term, position), (term,)))
+            is_translated = sense != term and term in self._query.senses
+            matches[f"{term}={sense}" if is_translated else sense] = holders
+        return matches
+
+    def meaning(self, english: Set[str]) -> set[str]:
+        """These terms, and the query's words whose first English sense is one of them."""
+        found = set(english)
+        for term, senses in self._query.senses.items():
+            in_english = [sense for sense in senses if sense[0].isascii()]
+            if in_english and set(in_english[0]) <= english:
+                found.add(term)
+        return found
+
     def positions_of(self, term: str) -> list[Position]:
         return list(self._counts.get(term, ()))
 
     def is_in_heading(self, term: str, position: Position) -> bool:
         return position in self._in_headings[term]
+
+    def _with_senses(
+        self, found: Mapping[str, Occurrences], skipped: Set[int], start: Position, weights: Weights
+    ) -> dict[str, Occurrences]:
+        """Let a word stand in each text as often as its best sense does there."""
+        merged = {term: found[term] for term in found.keys() - self._senses.keys()}
+        for term, senses in self._senses.items():
+            best: dict[int, tuple[float, int, int]] = {}
+            for sense in senses:
+                for row, (in_heading, in_body) in _uses(sense, found).items():
+                    if row in skipped:
+                        continue
+                    self._known_senses[term].add(sense)
+                    times = in_heading * weights.heading + in_body
+                    if row not in best or times > best[row][0]:
+                        best[row] = times, in_heading, in_body
+                        self._best_senses[term, start + row] = sense
+            heads, bodies = [], []
+            for row, (_, in_heading, in_body) in best.items():
+                heads += [row] * in_heading
+                bodies += [row] * in_body
+            merged[term] = heads, bodies
+        return merged
 
     def _count(
         self,
@@ -173,7 +240,7 @@ class Ranking:
             skipped += [part.postings.lengths[row] for row in part.skipped]
         total = len(lengths) - len(skipped)
         usual_length = (sum(lengths) - sum(skipped)) / total
-        weights, unknown, _ = self._query
+        weights, unknown = self._query.weights, self._query.unknown
         worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
         rarest = _rarity(0, total)
         scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
@@ -184,6 +251,31 @@ class Ranking:
             for position, times in self._counts[term].items():
                 sums[position] += weight * times / (times + damping[position])
         return {position: sums[position] / scale for position in compress(range(len(sums)), sums)}
+
+
+def _senses_of(query: WeightedTerms) -> dict[str, Sequence[Sense]]:
+    senses = dict(query.senses)
+    for term in query.weights:
+        if _OR in term or _AND in term:
+            senses[term] = [tuple(sense.split(_AND)) for sense in term.split(_OR)]
+    return senses
+
+
+def _uses(sense: Sense, found: Mapping[str, Occurrences]) -> dict[int, tuple[int, int]]:
+    """How often a sense stands in the heading and in the body of each row that has it."""
+    if not all(term in found for term in sense):
+        return {}
+    heads, bodies = map(Counter, found[sense[0]])
+    for term in sense[1:]:
+        heads &= Counter(found[term][0])
+        bodies &= Counter(found[term][1])
+    return {row: (heads[row], bodies[row]) for row in {*heads, *bodies}}
+
+
+def _written(sense: Sense) -> str:
+    if sense[0].isascii():
+        return " ".join(sense)
+    return sense[0] + "".join(pair[1:] for pair in sense[1:])  # pairs of characters overlap
 
 
 @lru_cache(1)  # one event ranks the same texts several times

@@ -1,0 +1,136 @@
+"""Prompts in another language or script than the memory, with the real dictionary."""
+
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from git_pmem import progress
+from git_pmem.store.dictionary import Dictionary
+from git_pmem.words.cedict import by_chinese
+from git_pmem.words.language import chinese_script
+from tests.recall.test_telling import LONG, TOPICS, Conversation, ids
+from tests.support import entry
+
+ENGLISH = entry("en", "The database connection has a timeout of five seconds")
+SIMPLIFIED = entry("zh-cn", "数据库连接的超时是五秒")
+TRADITIONAL = entry("zh-tw", "數據庫連接的超時是五秒")
+PROMPTS = [
+    "why does the database connection timeout",
+    "为什么数据库连接超时",
+    "為什麼數據庫連接超時",
+]
+OTHERS = "".join(entry(topic, f"The {topic} page shows totals") for topic in TOPICS)
+
+
+@pytest.fixture(scope="module")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture
+def built_once(shared_cache, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(shared_cache))
+
+
+def hook(repo, prompt, session="s"):
+    event = {"hook_event_name": "UserPromptSubmit", "session_id": session, "prompt": prompt}
+    stdin = json.dumps(event | {"cwd": str(repo.path)})
+    return repo.run(sys.executable, "-X", "importtime", "-m", "git_pmem", "hook", stdin=stdin)
+
+
+def tables(home):
+    return list(home.path.glob(".cache/git-pmem/cc-cedict-*/*.db"))
+
+
+@pytest.mark.usefixtures("built_once")
+@pytest.mark.parametrize("others", ["", OTHERS], ids=["alone", "among English"])
+@pytest.mark.parametrize("wanted", [ENGLISH, SIMPLIFIED, TRADITIONAL], ids=["en", "cn", "tw"])
+def test_each_language_finds_each_other(repo, wanted, others):
+    repo.put(".ai/memory.md", others + wanted)
+    for prompt in PROMPTS:
+        told = ids(repo.pmem("recall", prompt).stdout)
+        assert told == repo.ids("search", prompt)
+        assert len(told) == 1
+        assert f"id={told[0]}" in wanted
+    assert ids(repo.pmem("recall", "给播放器添加歌词窗口").stdout) == []
+
+
+@pytest.mark.usefixtures("built_once")
+def test_a_mixed_library_answers_in_all_its_languages(library):
+    for name, text in enumerate([ENGLISH, SIMPLIFIED, TRADITIONAL, OTHERS]):
+        library.put(f".ai/library/entries/{name}.md", text)
+    for prompt in PROMPTS:
+        assert sorted(library.ids("search", prompt)) == ["en", "zh-cn", "zh-tw"]
+
+
+@pytest.mark.usefixtures("built_once")
+def test_the_audit_shows_only_the_words_that_matched(repo):
+    repo.put(".ai/memory.md", OTHERS + ENGLISH)
+    assert ids(Conversation(repo).prompt("数据库连接超时，香蕉")) == ["en"]
+    audit = repo.pmem("audit").stdout
+    assert "超时=timeout" in audit
+    assert "香蕉" not in audit
+
+
+@pytest.mark.usefixtures("built_once")
+def test_the_task_keeps_the_senses_for_later_tool_calls(repo):
+    crowd = [entry(f"c{n}", f"Fact on {t}", "path: src/pool.py") for n, t in enumerate(TOPICS)]
+    wanted = entry("wanted", "Database connection timeout", LONG, "path: src/pool.py")
+    repo.put(".ai/memory.md", "".join([*crowd, ENGLISH]))
+    repo.put("src/pool.py", "")
+    agent = Conversation(repo)
+    agent.prompt("数据库连接超时")
+    repo.put(".ai/memory.md", "".join([*crowd, ENGLISH, wanted]))
+    assert ids(agent.edit("src/pool.py", "connection = None")) == ["wanted"]
+    assert "words: connect, databas, timeout" in repo.pmem("audit").stdout
+
+
+@pytest.mark.parametrize(("wanted", "prompt"), [(ENGLISH, PROMPTS[0]), (SIMPLIFIED, PROMPTS[1])])
+def test_a_shared_language_needs_no_dictionary(repo, home, wanted, prompt):
+    repo.put(".ai/memory.md", wanted)
+    result = hook(repo, prompt)
+    assert "Recalled" in result.stdout
+    assert "cedict" not in result.stderr
+    assert tables(home) == []
+
+
+def test_hooks_that_start_together_leave_a_whole_table(repo):
+    repo.put(".ai/memory.md", ENGLISH)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda session: hook(repo, PROMPTS[1], session), "abcdefgh"))
+    assert repo.ids("search", PROMPTS[1]) == ["en"]
+
+
+def test_a_hook_that_is_late_builds_nothing_and_uses_what_is_built():
+    with progress.limited(seconds=-1, searched_files=0):
+        assert Dictionary(by_chinese).look_up(["超时"]) == {}
+    found = Dictionary(by_chinese).look_up(["超时"])
+    assert "timeout" in found["超时"][0]
+    with progress.limited(seconds=-1, searched_files=0):
+        assert Dictionary(by_chinese).look_up(["超时"]) == found
+
+
+def test_a_cache_that_is_damaged_or_unwritable_changes_no_answer(repo, home, monkeypatch):
+    repo.put(".ai/memory.md", ENGLISH)
+    assert repo.ids("search", "超时") == ["en"]
+    [table] = tables(home)
+    table.write_bytes(table.read_bytes().replace(b"timeout", b"timeoff"))
+    assert repo.ids("search", "超时") == ["en"]
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home.path / ".gitconfig"))  # no folder
+    assert repo.ids("search", "超时") == ["en"]
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        ("修复 retry_count 的问题", "simplified"),
+        ("修復 retry_count 的問題", "traditional"),
+        ("配置文件", "either"),
+        ("The button on the first page must say 保存", ""),
+        ("接続がタイムアウトする", ""),
+    ],
+)
+def test_the_script_of_a_text(text, script):
+    assert chinese_script(text) == script
