@@ -111,7 +111,7 @@ def firing_rate(results: Iterable[Outcome]) -> float:
 def tuned_without(projects: Sequence[Project]) -> tuple[list[Outcome], list[Outcome]]:
     """Search and recall on each project, with the parameters that are best on the others."""
     grid = [Weights(*pair) for pair in product((1, 2, 3), (0.25, 0.5, 1))]
-    thresholds = [step / 100 for step in range(80, 130, 2)]
+    thresholds = [step / 100 for step in range(100, 170, 2)]
     searched: dict[Weights, list[Outcome]] = {weights: [] for weights in grid}
     recalled: dict[tuple[Weights, float], list[Outcome]] = {}
     for name, snapshot, _, questions in projects:

@@ -15,7 +15,7 @@ from git_pmem.entry.paths import excluded_paths, fixed_part, overlapping, tied_p
 from git_pmem.errors import PmemError, UnknownIdError
 
 NO_LINE = 0  # where versions are compared, since an entry's line shifts with its neighbours
-_WORD_OR_OPERATOR = r"[^\s,.;:!'\"`，。；：！]+|!="
+_WORD_OR_OPERATOR = r"(?:(?<![\w.])\.(?=\w))?[^\s,.;:!'\"`，。；：！]+|!="
 _TITLE_BYTES = 12
 
 CHANGES = ("added", "changed", "retired", "removed")

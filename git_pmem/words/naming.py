@@ -3,12 +3,13 @@
 import re
 import unicodedata
 
-from git_pmem.words.terms import STOP_WORDS
+from git_pmem.words.terms import STOP_WORDS, SYMBOL_NAME, needs_symbol
 
 _MAX_WORDS, _MAX_WIDTH = 4, 28
 # Without these a name could say the opposite of its entry.
 _QUALIFIERS = {"no", "not", "never", "without", "only", "before", "after"}
 _FILLERS = STOP_WORDS - _QUALIFIERS - {"off"}
+_SPELLED = str.maketrans({"+": "p", "#": "sharp", ".": "dot", "$": "dollar"})
 
 
 def short_name(conclusion: str) -> str:
@@ -28,10 +29,16 @@ def short_name(conclusion: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    text = re.sub(r"\b\w+n['’]t\b", "not", unicodedata.normalize("NFKC", text).lower())
+    text = re.sub(SYMBOL_NAME, _spelled, unicodedata.normalize("NFKC", text))
+    text = re.sub(r"\b\w+n['’]t\b", "not", text.lower())
     # `\w` would break a word at each vowel sign of Hindi or Thai.
     kept = [each if unicodedata.category(each)[0] in "LMN" else " " for each in text]
     return [word for word in "".join(kept).split() if word[0].isalnum()]
+
+
+def _spelled(name: re.Match[str]) -> str:
+    """An id has no symbols, so C++ becomes cpp, and not c."""
+    return name[0].translate(_SPELLED) if needs_symbol(name[0]) else name[0]
 
 
 def _width(text: str) -> int:

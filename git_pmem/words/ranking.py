@@ -23,6 +23,7 @@ _K1, _B = 1.2, 0.75
 _MIN_DOCUMENTS = 50
 _COMMON = 0.2  # uses of a term, for each text
 _MOST_USES = 300  # however many texts there are
+_TITLE_TERMS = 4  # a first line with fewer, such as "Fix this:", only leads in
 _UNKNOWN_CODE = 0.25  # the weight of a term of code that no text has
 _HEADING_LABELS = [name for name, label in LABELS.items() if label.is_heading]
 _BARE_LABELS = tuple(f"{name}: " for name, label in LABELS.items() if label.is_bare)
@@ -121,6 +122,7 @@ class Ranking:
         among: Set[Position] | None = None,
     ) -> None:
         self.holders = Counter[str]()  # how many texts have each term
+        self.query_size = 0.0  # what all its terms are worth, counted in terms that no text has
         self._query = weighted_terms(query, weights) if isinstance(query, str) else query
         self._counts: dict[str, dict[Position, float]] = {}  # how often each text has each term
         self._in_headings: dict[str, list[Position]] = {}
@@ -152,6 +154,16 @@ class Ranking:
             spelled = _OR.join(map(_AND.join, senses))
             known[spelled] = known.get(spelled, 0) + weights[term]
         return WeightedTerms(known, unknown)
+
+    @property
+    def asked(self) -> set[str]:
+        """The query's terms that can add to a score."""
+        return {term for term, weight in self._query.weights.items() if weight}
+
+    def emphasis(self, term: str) -> float:
+        """How often a text that has the term says it, on average. A heading counts for more."""
+        counts = self._counts[term]
+        return sum(counts.values()) / len(counts)
 
     def terms_at(self, position: Position) -> dict[str, int]:
         """Each term that matched, and how many texts have it."""
@@ -243,7 +255,8 @@ class Ranking:
         weights, unknown = self._query.weights, self._query.unknown
         worth = {term: w * _rarity(self.holders[term], total) for term, w in weights.items()}
         rarest = _rarity(0, total)
-        scale = math.sqrt((math.fsum(worth.values()) + unknown * rarest) * rarest)
+        self.query_size = math.fsum(worth.values()) / rarest + unknown
+        scale = math.sqrt(self.query_size) * rarest
         damping = _damping(lengths, usual_length)
         sums = [0.0] * len(lengths)
         for term in sorted(self._counts):  # in one order, so that sums are rounded alike
@@ -323,12 +336,16 @@ def _rarity(holders: int, total: int) -> float:
 
 
 def weighted_terms(query: str, weights: Weights = WEIGHTS) -> WeightedTerms:
-    """The terms of a prompt, whose first line counts most."""
+    """The terms of a prompt, whose opening counts most."""
     query = query[:MAX_QUERY_CHARS]
-    first_line = query.strip().partition("\n")[0]
+    opening = set[str]()
+    for line in query.split("\n"):
+        opening.update(query_terms(line))
+        if len(opening) >= _TITLE_TERMS:
+            break
     later = dict.fromkeys(query_terms(query), weights.later_lines)
     names = dict.fromkeys(possible_names(query), 0.0)  # they are looked up, and add no score
-    return WeightedTerms(names | later | dict.fromkeys(later.keys() & query_terms(first_line), 1.0))
+    return WeightedTerms(names | later | dict.fromkeys(later.keys() & opening, 1.0))
 
 
 def word_reason(matched: Mapping[str, int], label: str = "words") -> str:

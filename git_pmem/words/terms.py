@@ -53,6 +53,11 @@ _ENGLISH, _RUSSIAN = stemmer("english"), stemmer("russian")
 _STEMMING = allocate_lock()  # a stemmer keeps the word in hand, so threads must take turns
 
 WHOLE = "="  # starts the term for an identifier as a whole
+# A name that a symbol sets apart from a word: C++, F#, .NET or $x, but not a+b or page#top.
+SYMBOL_NAME = (
+    r"(?a)(?=[.$])(?<![\w.$)\]}>/*])[.$][A-Za-z]\w*(?![\w(]|[-./]\w)"
+    r"|\b[A-Za-z]+\+\+(?![A-Za-z_+])|\b[A-Za-z]#(?![\w#])"
+)
 
 
 def without_grammar(text: str) -> str:
@@ -141,14 +146,24 @@ def terms(text: str) -> list[str]:
         from git_pmem.words.letters import folded
 
         text = folded(text)
+    found: list[str] = []
+    if "++" in text or "#" in text or "$" in text or "." in text:
+        found += map(str.lower, re.findall(SYMBOL_NAME, text))
+    if found:
+        text = re.sub(SYMBOL_NAME, lambda name: " " if needs_symbol(name[0]) else name[0], text)
     if text.isascii():
         words = _WORD.findall(text)
     else:
         words = re.findall(_FOLDED_WORD, text)
-    found: list[str] = []
     for word in words:
         found += _word_terms(word)
     return found
+
+
+def needs_symbol(name: str) -> bool:
+    """Whether a name is another without its symbol, as C++ and .NET are, and $HOME is not."""
+    letters = name.strip(".$+#")
+    return len(letters) == 1 or (name.startswith(".") and letters.isupper())
 
 
 def is_character(term: str) -> bool:
@@ -199,6 +214,8 @@ def _word_terms(word: str) -> tuple[str, ...]:
             name_parts = _PART.findall(name)
             if len(name_parts) > 1:
                 found.append(WHOLE + "".join(name_parts).lower())
+    if len(parts) > 1 and word.isupper() and "." in word:  # ASP.NET is .NET too
+        found.append(word[word.rindex(".") :].lower())
     if len(parts) > 1 and word != word.lower():  # WebSocket is also written websocket
         found += [term for term in _word_terms(word.lower()) if term not in found]
     return tuple(found)

@@ -1,44 +1,68 @@
 """Which of the ranked entries are on a prompt's topic, and so good enough to tell."""
 
+import math
 import re
+from collections.abc import Set
 
-from git_pmem.words.ranking import Position, Ranking
-from git_pmem.words.terms import LIGHT_VERBS, WHOLE, possible_names, query_terms, terms
+from git_pmem.words.ranking import WEIGHTS, Position, Ranking
+from git_pmem.words.terms import LIGHT_VERBS, SYMBOL_NAME, WHOLE, possible_names, terms
 
-THRESHOLD = 0.95
+THRESHOLD = 1.33
+_LENGTH = 1 / 8  # the power of a prompt's size by which its scores gain
+_SUBJECT = WEIGHTS.heading  # the emphasis of a term that entries are about
 _RARE = 3  # entries that hold a term
 _SHORT_PROMPT = 12  # terms
 _NEAR_THE_BEST = 0.6
 
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
-    scores, topic = ranking.scores, set(query_terms(prompt)) - set(terms(LIGHT_VERBS))
-    names = (
-        {*_identifiers(prompt), *possible_names(prompt)} if len(topic) <= _SHORT_PROMPT else set()
-    )
-    command = _command(prompt)
-    rare = {term for term, holders in ranking.holders.items() if holders <= _RARE}
-
-    def is_on_topic(position: Position) -> bool:
-        matched = ranking.terms_at(position).keys()
-        if scores[position] > threshold and len(matched) > 1 and topic & matched:
-            return True
-        if len(topic) <= 2:  # too short to share two terms with anything
-            subjects = (rare & topic & matched) - command
-            if any(ranking.is_in_heading(term, position) for term in subjects):
-                return True
-        return bool(rare & names & matched)
-
-    possible = {position for position, score in scores.items() if score > threshold}
-    for term in rare:
-        possible.update(scores.keys() & ranking.positions_of(term))
+    """Return the best entry that is on the prompt's topic, and those that come near it."""
+    scores = ranking.scores
+    if not scores:
+        return []
+    topic = ranking.asked - set(terms(LIGHT_VERBS))
+    words = {term for term in topic if not term.startswith(WHOLE)}
+    bar = threshold / _confidence(ranking)
+    named = _named_entries(ranking, prompt, topic)
+    possible = [at for at, score in scores.items() if score > _NEAR_THE_BEST * bar or at in named]
     passed: list[Position] = []
     for position in sorted(possible, key=scores.__getitem__, reverse=True):
-        if passed and scores[position] < _NEAR_THE_BEST * scores[passed[0]]:
+        best = scores[passed[0] if passed else position]
+        if scores[position] < _NEAR_THE_BEST * best:
             break
-        if is_on_topic(position):
+        shared = words.intersection(ranking.terms_at(position))
+        if position in named or (best > bar and len(shared) > 1):
             passed.append(position)
     return passed
+
+
+def _confidence(ranking: Ranking) -> float:
+    """How far a score can be trusted for this prompt.
+
+    A few words meet an entry by chance more easily than many do. And words that the memory uses
+    in passing say less than those that its entries are about.
+    """
+    known = ranking.asked & ranking.holders.keys()
+    emphasis = math.fsum(map(ranking.emphasis, known)) / len(known)
+    return math.pow(ranking.query_size, _LENGTH) * math.sqrt(emphasis / _SUBJECT)
+
+
+def _named_entries(ranking: Ranking, prompt: str, topic: Set[str]) -> set[Position]:
+    """The entries that a short prompt singles out with one term, whatever their score."""
+    if len(topic) > _SHORT_PROMPT:
+        return set()
+    names = {*_identifiers(prompt), *possible_names(prompt)}
+    # A prompt of two terms is too short to share two with anything.
+    subjects = topic - _command(prompt) if len(topic) <= 2 else set()
+    named = set()
+    for term in ranking.holders.keys() & (names | subjects):
+        if ranking.holders[term] > _RARE:
+            continue
+        is_subject = ranking.emphasis(term) >= _SUBJECT
+        for position in ranking.positions_of(term):
+            if term in names or (is_subject and ranking.is_in_heading(term, position)):
+                named.add(position)
+    return named & ranking.scores.keys()
 
 
 def _command(prompt: str) -> set[str]:
@@ -51,8 +75,8 @@ def _command(prompt: str) -> set[str]:
 
 
 def _identifiers(prompt: str) -> set[str]:
-    """The terms for names such as `getUser`, pool_size, src/a.py, E1101 and ECONNRESET."""
-    names = set()
+    """The terms for names such as `getUser`, pool_size, src/a.py, E1101, ECONNRESET and C++."""
+    names = set(re.findall(SYMBOL_NAME, prompt.lower()))
     for word in set(re.findall(r"`\w+`|\w+(?:[-./]\w+)*", prompt, re.ASCII)):
         if not re.fullmatch(r"[A-Z]?[a-z]+(?:-[a-z]+)*|[\d.]+|\w{,3}", word):
             found = terms(word)

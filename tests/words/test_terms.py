@@ -74,3 +74,34 @@ def test_grammar_is_no_part_of_a_query(grammar):
 )
 def test_a_term_that_looks_like_grammar_is_kept(query, word):
     assert set(query_terms(query)) & set(terms(word))
+
+
+@pytest.mark.parametrize("sentence", ["{}", "Use {}.", "(`{}`)", "用{}写", "Rust, {}, Go"])
+def test_names_that_differ_by_a_symbol_share_no_term(sentence):
+    around = set(terms(sentence.format(" ")))
+    names = ["C", "C++", "C#", "F", "F#", ".NET", "net", "$x", "x"]
+    found = [set(terms(sentence.format(name))) - around for name in names]
+    assert found == [{name.lower()} for name in names]
+
+
+@pytest.mark.parametrize(
+    ("text", "term"),
+    [
+        ("C/C++", "c"),
+        ("C/C++", "c++"),
+        ("c++17", "c++"),
+        ("Ｃ＃", "c#"),
+        (".net", ".net"),
+        ("ASP.NET", ".net"),
+        (".gitignore", "gitignor"),
+        ("$HOME", "home"),
+        ("count++", "count"),
+    ],
+)
+def test_a_name_with_a_symbol_is_found_in_its_other_spellings(text, term):
+    assert term in terms(text)
+
+
+@pytest.mark.parametrize("text", ["x+y", "x++y", "page#top", "x#12", "$5", "wait...then go"])
+def test_a_symbol_between_words_makes_no_name(text):
+    assert all(term.isalnum() for term in terms(text))
