@@ -47,6 +47,9 @@ ifdef DATA
 	.tools/bench/bin/python -m benchmarks.freshness $(DATA)
 	.tools/bench/bin/python -m benchmarks.against_mulch $(DATA)
 endif
+ifdef ISSUES
+	.tools/bench/bin/python -m benchmarks.prompts $(DATA) $(TURNS) $(ISSUES)
+endif
 ifdef CLONES
 	.tools/bench/bin/python -m benchmarks.replay $(CLONES) $(TASKS) $(REPLAY_OPTIONS)
 endif

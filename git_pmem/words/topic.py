@@ -12,7 +12,8 @@ _LENGTH = 1 / 8  # the power of a prompt's size by which its scores gain
 _SUBJECT = WEIGHTS.heading  # the emphasis of a term that entries are about
 _RARE = 3  # entries that hold a term
 _SHORT_PROMPT = 12  # terms
-_NEAR_THE_BEST = 0.6
+_LONG_PROMPT = 8  # its size; then many entries share some of its words
+_NEAR_THE_BEST, _NEAR_IF_LONG = 0.6, 0.7
 
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
@@ -24,11 +25,12 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
     words = {term for term in topic if not term.startswith(WHOLE)}
     bar = threshold / _confidence(ranking)
     named = _named_entries(ranking, prompt, topic)
-    possible = [at for at, score in scores.items() if score > _NEAR_THE_BEST * bar or at in named]
+    near = _NEAR_IF_LONG if ranking.query_size > _LONG_PROMPT else _NEAR_THE_BEST
+    possible = [at for at, score in scores.items() if score > near * bar or at in named]
     passed: list[Position] = []
     for position in sorted(possible, key=scores.__getitem__, reverse=True):
         best = scores[passed[0] if passed else position]
-        if scores[position] < _NEAR_THE_BEST * best:
+        if scores[position] < near * best:
             break
         shared = words.intersection(ranking.terms_at(position))
         if position in named or (best > bar and len(shared) > 1):

@@ -50,4 +50,4 @@ def test_search_and_recall_tell_languages_apart(repo):
     repo.put(".ai/memory.md", "".join(texts))
     for key, name in names.items():
         assert repo.ids("search", name) == repo.ids("recall", name) == [key]
-    assert sorted(repo.ids("recall", "bindings for .NET or NET")[:2]) == ["five", "four"]
+    assert sorted(repo.ids("recall", "bindings written for .NET or NET")[:2]) == ["five", "four"]
