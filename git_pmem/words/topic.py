@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Set
 
 from git_pmem.words.ranking import WEIGHTS, Position, Ranking
@@ -11,9 +12,10 @@ THRESHOLD = 1.33
 _LENGTH = 1 / 8  # the power of a prompt's size by which its scores gain
 _SUBJECT = WEIGHTS.heading  # the emphasis of a term that entries are about
 _RARE = 3  # entries that hold a term
+_SEVERAL = 3  # rare words in one entry, which are no chance
 _SHORT_PROMPT = 12  # terms
 _LONG_PROMPT = 8  # its size; then many entries share some of its words
-_NEAR_THE_BEST, _NEAR_IF_LONG = 0.6, 0.7
+_NEAR, _NEAR_IF_SHORT = 0.7, 0.6  # as a share of the best score, or of the bar
 
 
 def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> list[Position]:
@@ -21,12 +23,12 @@ def on_topic(ranking: Ranking, prompt: str, threshold: float = THRESHOLD) -> lis
     scores = ranking.scores
     if not scores:
         return []
-    topic = ranking.asked - set(terms(LIGHT_VERBS))
+    topic = ranking.asked - ranking.meaning(set(terms(LIGHT_VERBS)))
     words = {term for term in topic if not term.startswith(WHOLE)}
     bar = threshold / _confidence(ranking)
     named = _named_entries(ranking, prompt, topic)
-    near = _NEAR_IF_LONG if ranking.query_size > _LONG_PROMPT else _NEAR_THE_BEST
-    possible = [at for at, score in scores.items() if score > near * bar or at in named]
+    near = _NEAR if ranking.query_size > _LONG_PROMPT else _NEAR_IF_SHORT
+    possible = [at for at, score in scores.items() if score > _NEAR * bar or at in named]
     passed: list[Position] = []
     for position in sorted(possible, key=scores.__getitem__, reverse=True):
         best = scores[passed[0] if passed else position]
@@ -50,20 +52,24 @@ def _confidence(ranking: Ranking) -> float:
 
 
 def _named_entries(ranking: Ranking, prompt: str, topic: Set[str]) -> set[Position]:
-    """The entries that a short prompt singles out with one term, whatever their score."""
+    """The entries that a short prompt singles out with rare terms, whatever their score."""
     if len(topic) > _SHORT_PROMPT:
         return set()
     names = {*_identifiers(prompt), *possible_names(prompt)}
     # A prompt of two terms is too short to share two with anything.
     subjects = topic - _command(prompt) if len(topic) <= 2 else set()
     named = set()
-    for term in ranking.holders.keys() & (names | subjects):
+    rare_words = Counter[Position]()
+    for term in ranking.holders.keys() & (names | topic):
         if ranking.holders[term] > _RARE:
             continue
-        is_subject = ranking.emphasis(term) >= _SUBJECT
+        if not term.startswith(WHOLE):
+            rare_words.update(ranking.positions_of(term))
+        is_subject = term in subjects and ranking.emphasis(term) >= _SUBJECT
         for position in ranking.positions_of(term):
             if term in names or (is_subject and ranking.is_in_heading(term, position)):
                 named.add(position)
+    named.update(position for position, words in rare_words.items() if words >= _SEVERAL)
     return named & ranking.scores.keys()
 
 
