@@ -20,7 +20,7 @@ def han_in(text: str) -> str:
 def chinese_script(text: str) -> str:
     """Return the script of a Chinese text, or "" if it at most quotes some Chinese."""
     han = han_in(text)
-    if not han or len(han) < sum(word.isascii() and word.isalpha() for word in text.split()):
+    if not han or len(han) <= sum(word.isascii() and word.isalpha() for word in text.split()):
         return ""
     return script_of(han)
 

@@ -15,7 +15,7 @@ from git_pmem.words.terms import without_grammar
 LookUp = Callable[[Collection[str]], Mapping[str, list[str]]]  # the lines for each of some keys
 
 # Only so much of a prompt is looked up, which bounds the time.
-_MAX_CHARACTERS, _MAX_WORDS = 300, 60
+_MAX_CHARACTERS, _MAX_WORDS = 100, 25
 
 
 def from_english(query: WeightedTerms, scripts: Counter[str], look_up: LookUp) -> WeightedTerms:

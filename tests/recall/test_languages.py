@@ -134,3 +134,10 @@ def test_a_cache_that_is_damaged_or_unwritable_changes_no_answer(repo, home, mon
 )
 def test_the_script_of_a_text(text, script):
     assert chinese_script(text) == script
+
+
+@pytest.mark.usefixtures("built_once")
+def test_a_light_verb_recalls_nothing_in_chinese_either(repo):
+    repo.put(".ai/memory.md", OTHERS + entry("continue-flag", "Continue only after a backup"))
+    assert repo.ids("search", "继续") == ["continue-flag"]
+    assert ids(repo.pmem("recall", "继续").stdout) == []
