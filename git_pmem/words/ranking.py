@@ -98,7 +98,9 @@ class Texts:
     @property
     def chinese(self) -> dict[int, str]:
         """The script of each row that is in Chinese."""
-        scripts = [chinese_script(head + body) or chinese_script(head) for head, body in self._texts]
+        scripts = [
+            chinese_script(head + body) or chinese_script(head) for head, body in self._texts
+        ]
         return {row: script for row, script in enumerate(scripts) if script}
 
     def occurrences(self, wanted: Set[str] | None = None) -> Mapping[str, Occurrences]:
