@@ -29,7 +29,7 @@ Terms = tuple[dict[str, float], float]  # `WeightedTerms`, as a conversation's s
 _TRIAL_RUNNERS_UP = 20
 
 _BAR = 1.2  # the score that earns a line at the start of a turn
-_RISE = 0.2  # for each 1,000 characters that the turn has been told
+_RISE = 0.25  # for each 1,000 characters that the turn has been told
 _WHOLE = 0.5  # above the bar
 _ASKED, _ERROR, _SYMPTOM = 0.7, 1.4, 4.0  # against 1 for the written code
 _BEST_FOR_AN_ERROR = 2
