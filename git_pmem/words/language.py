@@ -14,7 +14,12 @@ def han_in(text: str) -> str:
         return ""
     han = "".join(filter(is_han, text))
     kana = sum("\u3041" <= character <= "\u30fa" for character in text)
-    return han if kana * 4 < len(han) else ""
+    if kana * 4 >= len(han):
+        return ""
+    # Terse Japanese has few kana, but its characters fit its own encoding best.
+    if kana and _fit(han, "shift_jis") >= max(_fit(han, "gb2312"), _fit(han, "big5")):
+        return ""
+    return han
 
 
 def chinese_script(text: str) -> str:
@@ -27,8 +32,11 @@ def chinese_script(text: str) -> str:
 
 def script_of(han: str) -> str:
     """Each script has an old encoding, which lacks the characters that only the other one has."""
-    simplified = len(han.encode("gb2312", errors="ignore"))
-    traditional = len(han.encode("big5", errors="ignore"))
+    simplified, traditional = _fit(han, "gb2312"), _fit(han, "big5")
     if simplified == traditional:
         return EITHER
     return SIMPLIFIED if simplified > traditional else TRADITIONAL
+
+
+def _fit(han: str, encoding: str) -> int:
+    return len(han.encode(encoding, errors="ignore"))

@@ -5,7 +5,7 @@ A word stays one term of the query, and gains senses. So it weighs no more for h
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
-from itertools import groupby, islice, pairwise, product
+from itertools import groupby, pairwise, product
 
 from git_pmem.words.cedict import LONGEST_WORD, definition, senses_in
 from git_pmem.words.language import SIMPLIFIED, TRADITIONAL, is_han
@@ -14,7 +14,8 @@ from git_pmem.words.terms import without_grammar
 
 LookUp = Callable[[Collection[str]], Mapping[str, list[str]]]  # the lines for each of some keys
 
-# Only so much of a prompt is looked up, which bounds the time.
+# Only so much of a prompt is looked up, which bounds the time. It is taken from both ends, since
+# a request either leads, as a title does, or follows its background.
 _MAX_CHARACTERS, _MAX_WORDS = 100, 25
 
 
@@ -22,7 +23,7 @@ def from_english(query: WeightedTerms, scripts: Counter[str], look_up: LookUp) -
     """Give the query's English words their Chinese senses, in the scripts that the memory has."""
     words = [term for term in query.weights if term.isascii() and term.isalpha()]
     senses: dict[str, list[Sense]] = {}
-    for word, lines in look_up(words[:_MAX_WORDS]).items():
+    for word, lines in look_up(_both_ends(words, _MAX_WORDS)).items():
         senses[word] = [(word,)]
         for line in lines:
             traditional, simplified = line.split()
@@ -67,14 +68,21 @@ def from_chinese(
     return query._replace(weights=weights, senses=senses)
 
 
+def _both_ends(items: list[str], most: int) -> list[str]:
+    if len(items) <= most:
+        return items
+    last = most // 2
+    return items[: most - last] + items[-last:]
+
+
 def _runs(prompt: str) -> list[str]:
-    """The first stretches of Chinese characters, without grammar words."""
-    runs, room = [], _MAX_CHARACTERS
-    for is_chinese, characters in groupby(without_grammar(prompt), is_han):
-        if is_chinese and room:
-            runs.append("".join(islice(characters, room)))
-            room -= len(runs[-1])
-    return runs
+    """The first and last stretches of Chinese characters, without grammar words."""
+    characters: list[str] = []
+    for is_chinese, run in groupby(without_grammar(prompt), is_han):
+        if is_chinese:
+            characters += run
+            characters[-1] += " "
+    return "".join(_both_ends(characters, _MAX_CHARACTERS)).split()
 
 
 def _pieces(runs: list[str]) -> Iterator[str]:

@@ -130,6 +130,9 @@ def test_a_cache_that_is_damaged_or_unwritable_changes_no_answer(repo, home, mon
         ("配置文件", "either"),
         ("The button on the first page must say 保存", ""),
         ("接続がタイムアウトする", ""),
+        ("本番環境の設定変更手順を確認", ""),
+        ("这个页面的按钮应该显示为「次へ」而不是英文", "simplified"),
+        ("你說這個頁面的按鈕應該顯示為「次へ」嗎", "traditional"),
     ],
 )
 def test_the_script_of_a_text(text, script):
@@ -141,3 +144,17 @@ def test_a_light_verb_recalls_nothing_in_chinese_either(repo):
     repo.put(".ai/memory.md", OTHERS + entry("continue-flag", "Continue only after a backup"))
     assert repo.ids("search", "继续") == ["continue-flag"]
     assert ids(repo.pmem("recall", "继续").stdout) == []
+
+
+@pytest.mark.usefixtures("built_once")
+def test_a_request_is_translated_before_or_after_a_long_background(repo):
+    repo.put(".ai/memory.md", OTHERS + ENGLISH)
+    background = "昨天客户开会，销售催促进展。" * 20
+    assert repo.ids("search", background) == []
+    assert repo.ids("search", f"{background}数据库连接超时") == ["en"]
+    assert repo.ids("search", f"数据库连接超时。{background}") == ["en"]
+
+    repo.put(".ai/memory.md", SIMPLIFIED)
+    background = " ".join(f"zq{a}{b}" for a in "bcdfgh" for b in "bcdfgh")
+    assert repo.ids("search", f"{background} database connection") == ["zh-cn"]
+    assert repo.ids("search", f"database connection {background}") == ["zh-cn"]
