@@ -130,7 +130,8 @@ class Ranking:
         self._in_headings: dict[str, list[Position]] = {}
         self._senses = _senses_of(self._query)
         self._known_senses: dict[str, set[Sense]] = defaultdict(set)  # those that a text has
-        self._best_senses: dict[tuple[str, Position], Sense] = {}
+        # The rows in which a sense is a term's best, with the position at which their part starts.
+        self._best_senses: dict[str, list[tuple[Sense, Position, set[int]]]] = defaultdict(list)
         wanted = self._query.weights.keys() - self._senses.keys()
         for senses in self._senses.values():
             wanted.update(*senses)
@@ -176,7 +177,7 @@ class Ranking:
         """The same for people to read: a word that matched by a sense is `超时=timeout`."""
         matches = {}
         for term, holders in self.terms_at(position).items():
-            sense = _written(self._best_senses.get((term, position), (term,)))
+            sense = _written(self._best_sense(term, position))
             is_translated = sense != term and term in self._query.senses
             matches[f"{term}={sense}" if is_translated else sense] = holders
         return matches
@@ -196,26 +197,28 @@ class Ranking:
     def is_in_heading(self, term: str, position: Position) -> bool:
         return position in self._in_headings[term]
 
+    def _best_sense(self, term: str, position: Position) -> Sense:
+        for sense, start, rows in self._best_senses.get(term, ()):
+            if position - start in rows:
+                return sense
+        return (term,)
+
     def _with_senses(
         self, found: Mapping[str, Occurrences], skipped: Set[int], start: Position, weights: Weights
     ) -> dict[str, Occurrences]:
         """Let a word stand in each text as often as its best sense does there."""
         merged = {term: found[term] for term in found.keys() - self._senses.keys()}
         for term, senses in self._senses.items():
-            best: dict[int, tuple[float, int, int]] = {}
-            for sense in senses:
-                for row, (in_heading, in_body) in _uses(sense, found).items():
-                    if row in skipped:
-                        continue
+            uses = {sense: _uses(sense, found) for sense in senses}
+            heads: list[int] = []
+            bodies: list[int] = []
+            for sense, rows in _rows_by_best_sense(uses, weights).items():
+                in_headings, in_bodies = uses[sense]
+                if any(row not in skipped for row in chain(in_headings, in_bodies)):
                     self._known_senses[term].add(sense)
-                    times = in_heading * weights.heading + in_body
-                    if row not in best or times > best[row][0]:
-                        best[row] = times, in_heading, in_body
-                        self._best_senses[term, start + row] = sense
-            heads, bodies = [], []
-            for row, (_, in_heading, in_body) in best.items():
-                heads += [row] * in_heading
-                bodies += [row] * in_body
+                heads += filter(rows.__contains__, in_headings)
+                bodies += filter(rows.__contains__, in_bodies)
+                self._best_senses[term].append((sense, start, rows))
             merged[term] = heads, bodies
         return merged
 
@@ -276,15 +279,44 @@ def _senses_of(query: WeightedTerms) -> dict[str, Sequence[Sense]]:
     return senses
 
 
-def _uses(sense: Sense, found: Mapping[str, Occurrences]) -> dict[int, tuple[int, int]]:
-    """How often a sense stands in the heading and in the body of each row that has it."""
+def _uses(sense: Sense, found: Mapping[str, Occurrences]) -> Occurrences:
+    """Where a sense stands: as often as the rarest of its terms does in that field."""
     if not all(term in found for term in sense):
-        return {}
-    heads, bodies = map(Counter, found[sense[0]])
+        return (), ()
+    heads, bodies = found[sense[0]]
     for term in sense[1:]:
-        heads &= Counter(found[term][0])
-        bodies &= Counter(found[term][1])
-    return {row: (heads[row], bodies[row]) for row in {*heads, *bodies}}
+        heads, bodies = _in_both(heads, found[term][0]), _in_both(bodies, found[term][1])
+    return heads, bodies
+
+
+def _in_both(some: Sequence[int], others: Sequence[int]) -> list[int]:
+    is_shared = set(some).intersection(others).__contains__
+    return list((Counter(filter(is_shared, some)) & Counter(filter(is_shared, others))).elements())
+
+
+def _rows_by_best_sense(
+    uses: Mapping[Sense, Occurrences], weights: Weights
+) -> dict[Sense, set[int]]:
+    """Give each row to the sense that it uses most, or to the first of equals.
+
+    Only rows with several senses are weighed, since a large library has thousands with one.
+    """
+    rows = {sense: {*heads, *bodies} for sense, (heads, bodies) in uses.items() if heads or bodies}
+    seen, contested = set[int](), set[int]()
+    for own in rows.values():
+        contested |= seen & own
+        seen |= own
+    best: dict[int, tuple[float, Sense]] = {}
+    for sense, own in rows.items():
+        heads, bodies = (Counter(filter(contested.__contains__, field)) for field in uses[sense])
+        for row in own & contested:
+            times = heads.get(row, 0) * weights.heading + bodies.get(row, 0)
+            if row not in best or times > best[row][0]:
+                best[row] = times, sense
+        own -= contested
+    for row, (_, sense) in best.items():
+        rows[sense].add(row)
+    return rows
 
 
 def _written(sense: Sense) -> str:
