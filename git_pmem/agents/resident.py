@@ -1,0 +1,75 @@
+"""Hook events, answered inside the MCP server, which the host keeps alive."""
+
+import json
+import os
+import queue
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from typing import TypeVar
+
+from git_pmem.agents.hosts import host_named
+from git_pmem.agents.hosts.host import Json
+from git_pmem.agents.main import answer
+from git_pmem.store.crashes import report_hook_error
+
+_Result = TypeVar("_Result")
+
+
+class Resident:
+    """One thread that answers events in the order of their coming, beside the tool's calls."""
+
+    def __init__(self) -> None:
+        self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        # Not an executor, whose thread would keep the process alive while an event hangs.
+        threading.Thread(target=self._work, daemon=True).start()
+
+    def reply(
+        self,
+        payload: Json,
+        host_name: str | None,
+        part: int = 0,
+        scope: str = "",
+        folder: str = os.sep,
+    ) -> Future[str]:
+        """What the hook would print, which is nothing after a failure. See `answer`."""
+        return self.submit(partial(_reply, payload, host_name, part, scope, folder))
+
+    def submit(self, job: Callable[[], _Result]) -> Future[_Result]:
+        """Run a job in its turn, unless it is cancelled before."""
+        future: Future[_Result] = Future()
+
+        def run() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(job())
+                except Exception as error:
+                    future.set_exception(error)
+
+        self._jobs.put(run)
+        return future
+
+    def _work(self) -> None:
+        while True:
+            self._jobs.get()()
+
+
+def _reply(payload: Json, host_name: str | None, part: int, scope: str, folder: str) -> str:
+    source = "hook"
+    try:
+        host = host_named(host_name)
+        source = f"{host.name} hook".lstrip()
+        event_name = str(payload.get("hook_event_name"))
+        if event_name in host.events:
+            source += f" at {event_name}"
+        output = answer(payload, host_name, part, scope, folder)
+        if output is None:
+            return ""
+        text = json.dumps(output, ensure_ascii=False) + "\n"
+        return text.encode(errors="backslashreplace").decode()
+    except Exception as error:
+        report_hook_error(source, error)
+        print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
+        return ""
