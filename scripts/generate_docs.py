@@ -1,6 +1,7 @@
-"""Write the man page and the command and settings references from their declarations."""
+"""Write the man page, the references and the plugin from their declarations."""
 
 import inspect
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import click
 
 from git_pmem import __version__
+from git_pmem.agents.hosts import claude
 from git_pmem.cli.group import PROGRAM, SECTIONS, load_command
 from git_pmem.cli.options import Command
 from git_pmem.store.layers import LAYERS
@@ -22,11 +24,14 @@ EXIT_STATUS = (
 
 
 def generated() -> dict[str, str]:
-    return {
+    files = {
         "man/git-pmem.1": "\n".join(man_page()) + "\n",
         "docs/commands.md": "\n".join(command_reference()),
         "docs/settings.md": "\n".join(settings_reference()),
     }
+    for path, content in claude.HOST.plugin_files().items():
+        files[path] = json.dumps(content, indent=2) + "\n"
+    return files
 
 
 def described(names: tuple[str, ...], parent: str = PROGRAM) -> Iterator[tuple[str, Command]]:
@@ -115,4 +120,5 @@ def roff(text: str) -> str:
 
 if __name__ == "__main__":
     for path, content in generated().items():
+        (ROOT / path).parent.mkdir(parents=True, exist_ok=True)
         (ROOT / path).write_text(content, encoding="utf-8", newline="\n")

@@ -3,6 +3,7 @@
 import os
 
 from git_pmem import progress
+from git_pmem.agents import PLUGIN_SCOPE
 from git_pmem.agents.event import BEFORE_TOOL, Event
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.host import Host, Json
@@ -19,8 +20,8 @@ def answer(
     """Return the reply to a host's event, or None if there is nothing to say.
 
     A host that limits a hook's output runs one hook for each `part` of the start text, from 1.
-    `scope` is "user" for a hook in the user's own settings. `folder` is where the host ran the
-    hook, which stands in if the event names none.
+    `scope` is "user" for a hook in the user's own settings, and "plugin" for a plugin's. `folder`
+    is where the host ran the hook, which stands in if the event names none.
     """
     host = host_named(host_name)
     if part and not host_name:  # assume the host that needs the most parts
@@ -34,6 +35,11 @@ def answer(
             host, part = sender, 0
     event = _event(host, payload)
     event.directory = os.path.join(folder, event.directory)
+    if host.plugin:
+        from git_pmem.agents.claims import claim
+
+        if not claim(event, part, is_plugin=scope == PLUGIN_SCOPE):
+            return None
 
     with progress.limited(seconds=_TIME_FOR_CHECKS, searched_files=_MAX_SEARCHED_FILES):
         if event.kind == BEFORE_TOOL:

@@ -13,7 +13,7 @@ from typing import TypeVar
 from git_pmem.agents.hosts import host_named
 from git_pmem.agents.hosts.host import Json
 from git_pmem.agents.main import answer
-from git_pmem.store.crashes import report_hook_error
+from git_pmem.store.crashes import report_hook_error, report_timeout
 
 _Result = TypeVar("_Result")
 
@@ -24,7 +24,8 @@ class Resident:
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         # Not an executor, whose thread would keep the process alive while an event hangs.
-        threading.Thread(target=self._work, daemon=True).start()
+        self._thread = threading.Thread(target=self._work, daemon=True)
+        self._thread.start()
 
     def reply(
         self,
@@ -50,6 +51,10 @@ class Resident:
 
         self._jobs.put(run)
         return future
+
+    def report_timeout(self, source: str, seconds: float) -> None:
+        """Save where the thread stands, for `doctor`."""
+        report_timeout(source, seconds, sys._current_frames()[self._thread.ident or 0])
 
     def _work(self) -> None:
         while True:

@@ -1,5 +1,6 @@
 """The tool, served over stdio by the official MCP SDK."""
 
+from functools import partial
 from typing import Any
 
 import anyio
@@ -8,8 +9,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from git_pmem import __version__
-from git_pmem.agents import TOOL_NAME
+from git_pmem.agents import EVENT_TOOL_NAME, TOOL_NAME
+from git_pmem.agents.event_tool import answer_event
 from git_pmem.agents.hosts.host import Host
+from git_pmem.agents.resident import Resident
 from git_pmem.agents.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.tool import call_tool
 from git_pmem.install.gaps import gaps_text
@@ -20,12 +23,13 @@ from git_pmem.store.workspace import Workspace
 
 
 def serve(host: Host) -> None:
+    resident = Resident()
     server = Server(
         "pmem",
         version=__version__,
         instructions=_instructions(host) or None,
         on_list_tools=_list_tools,
-        on_call_tool=_call_tool,
+        on_call_tool=partial(_call_tool, resident, host),
     )
 
     async def run() -> None:
@@ -68,7 +72,12 @@ async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
     return types.ListToolsResult(tools=[tool])
 
 
-async def _call_tool(_: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+async def _call_tool(
+    resident: Resident, host: Host, _: Any, call: types.CallToolRequestParams
+) -> types.CallToolResult:
+    if call.name == EVENT_TOOL_NAME and host.plugin:
+        reply = await answer_event(resident, host, call.arguments or {})
+        return types.CallToolResult(content=[types.TextContent(text=reply)])
     if call.name != TOOL_NAME:
         raise MCPError(types.INVALID_PARAMS, f"the only tool is {TOOL_NAME}")
     # In a thread, since a write may wait for the lock.

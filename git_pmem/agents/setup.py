@@ -70,6 +70,8 @@ def diagnose_hosts(workspace: Workspace) -> Iterator[Diagnosis]:
         found = [_diagnose(host, host.name, shared)]
         if shared.files.keys() != own.files.keys():
             found.append(_diagnose(host, f"{host.name} --user", own))
+        if host.has_plugin(Path(workspace.root)):
+            found.append(_diagnose_plugin(host))
         set_up = [each for each in found if each]
         yield from set_up or [Diagnosis(host.name, "not set up")]
         if last_run := last_hook_run(workspace.root, host.name):
@@ -92,7 +94,7 @@ def is_connected(workspace: Workspace, host: Host) -> bool:
     for root in (Path(workspace.root), None):
         if _diagnose(host, host.name, host.wiring(root)):
             return True
-    return False
+    return host.has_plugin(Path(workspace.root))
 
 
 def host_files(workspace: Workspace, host: str) -> list[Path]:
@@ -145,6 +147,13 @@ def _diagnose(host: Host, target: str, wiring: Wiring) -> Diagnosis | None:
     if behind:
         state += f"; `{command}` upgrades it"
     return Diagnosis(target, state)
+
+
+def _diagnose_plugin(host: Host) -> Diagnosis:
+    target = f"{host.name} plugin"
+    if not find_spec("mcp"):
+        return Diagnosis(target, missing_extra("mcp").message, missing_extra("mcp").hint)
+    return Diagnosis(target, "enabled")
 
 
 def _absent_and_behind(wiring: Wiring) -> tuple[list[str], list[tuple[Path, Edit]]]:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -66,12 +67,14 @@ class FakeModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.protocol, self.url = protocol, f"http://127.0.0.1:{self.server_port}"
         self.script, self.requests, self.answered, self.tokens = [], [], 0, 10
+        self.times = []  # of every step
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def answer(self, request):
         """A request without tools asks for a title or the like, and is no step."""
         call = None
         if request.get("tools"):
+            self.times.append(time.perf_counter())
             self.requests.append(json.dumps(request, ensure_ascii=False))
             call = self.script.pop(0) if self.script else None
         self.answered += 1

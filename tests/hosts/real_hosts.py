@@ -15,14 +15,21 @@ class Host:
         assert [name for _, name in socket.if_nameindex()] == ["lo"], "run `make test-hosts`"
         self.repo, self.home, self.model = repo, home, fake_model.FakeModel(type(self).protocol)
 
+    def install(self):
+        self.repo.pmem("install", self.name)
+
     def converse(self, prompt, *script, resume=False, env=None, options=()):
         """The requests that reach the model, which answers with the script and then with text."""
         self.model.script, self.model.requests = list(script), []
+        self.run([*self.command(prompt, resume), *options], env)
+        return self.model.requests
+
+    def run(self, command, env=None):
         folders = [f"{os.environ['AGENT_HOSTS']}/node_modules/.bin", Path(sys.executable).parent]
         path = os.pathsep.join(map(str, [*folders, "/usr/bin", "/bin"]))
         base = {"HOME": str(self.home.path), "PATH": path, "LANG": "C.UTF-8"}
         result = subprocess.run(
-            ["timeout", "60", *self.command(prompt, resume), *options],  # it ends children too
+            ["timeout", "60", *command],  # it ends children too
             cwd=self.repo.path,
             env=base | self.environment() | (env or {}),
             stdin=subprocess.DEVNULL,
@@ -31,7 +38,6 @@ class Host:
         )
         assert result.returncode == 0, result.stdout + result.stderr
         self.printed = result.stdout
-        return self.model.requests
 
     def edit(self, path, line):
         """With the host's own editing tool."""

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.hosts.claude_plugin import ClaudePlugin
 from tests.hosts.copilot import Copilot
 from tests.hosts.opencode import OpenCode, OpenCode2, OpenCode2Service, OpenCodeServer
 from tests.hosts.qwen import Qwen
@@ -17,6 +18,8 @@ LEARN = "git pmem write utc 'Store times in UTC' --kind constraint"
 
 
 def hosts(*classes):
+    if Claude in classes:
+        classes += (ClaudePlugin,)
     return pytest.mark.parametrize(
         "host", classes, indirect=True, ids=lambda each: each.__name__.lower()
     )
@@ -31,7 +34,7 @@ def host(request, repo, home):
         entry("pool", "The connection pool runs dry", "tried: RECALLED-DETAIL", kind="bug")
         + entry("tied", "Mind this file", "PATH-DETAIL", "path: a.txt", kind="bug"),
     )
-    repo.pmem("install", host.name)
+    host.install()
     yield host
     host.model.shutdown()
 

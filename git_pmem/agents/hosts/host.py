@@ -34,6 +34,7 @@ class Host:
     digest_chars = 0  # of the summary, to serve as the MCP server's instructions
     needs_server = True
     filters_environment = False  # so that its server may lack a variable that its hooks have
+    plugin = ""  # the name of our plugin for it, whose hooks may run beside those in its settings
     approves_tool = False  # whether our settings let the tool run without asking
     foreign_keys: tuple[str, ...] = ()  # in a payload, they hint that another host ran our hook
     own_traffic = ""  # a pattern for what it sends as a prompt, and no person typed
@@ -45,6 +46,10 @@ class Host:
         user.
         """
         raise NotImplementedError
+
+    def has_plugin(self, root: "Path") -> bool:
+        """Whether its settings enable our plugin in this repository."""
+        return False
 
     def has_sent(self, payload: Json) -> bool:
         """For a host that also runs another's hooks: whether this payload is its own."""
