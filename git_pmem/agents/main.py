@@ -116,6 +116,8 @@ def _objection(host: Host, event: Event, folder: str) -> Json | None:
     reply = host.refusal(event, reason) if reason else None
     if not reply:
         root = consent.root_for_tool(event)
+        if root and may_weaken and _weakening(host, event, ""):
+            return Host.redirection(host, event, root)  # a call that the host changes is not asked
         reply = host.redirection(event, root) if root else None
     if not reply:
         question = consent.question(event) if event.calls_our_tool else ""

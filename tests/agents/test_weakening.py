@@ -135,3 +135,15 @@ def test_a_batch_is_asked_about_if_it_names_a_constraint(repo):
             f"git pmem write --stdin <<'END'\n{batch}\nEND",
         ):
             assert decision(repo, "Bash", {"command": command}) == expected, command
+
+
+def test_a_call_that_is_sent_to_a_worktree_cannot_lift_a_ban_unasked(repo):
+    repo.commit()
+    repo.git("worktree", "add", "../job")
+    job = repo / "../job"
+    start = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(repo.path)}
+    repo.pmem("hook", "--host", "claude", stdin=json.dumps(start))
+    retire = {"action": "write", "id": "no-eval", "status": "done"}
+    assert decision(job, TOOL, retire) == "deny"  # with the folder to name
+    assert decision(job, TOOL, retire | {"cwd": str(job.path)}) == "ask"
+    assert decision(job, TOOL, {"action": "write", "id": "new", "conclusion": "Text"}) is None
