@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 
+from git_pmem.git import kept
 from git_pmem.git.run import Git, records, true_path
 
 _AS_WE_WRITE_IT = r"\[pmem\]\n(?:\t[A-Za-z]+ = [a-z0-9]+\n)*"
@@ -37,7 +38,8 @@ def common_directory(root: str) -> str:
     if _is_jj_alone(root) and (behind := _git_behind_jj(root)):
         return behind
     own = git_directory(root)
-    return true_path(os.path.join(own, _text(own, "commondir").strip()))
+    common = _text(own, "commondir").strip()
+    return true_path(os.path.join(own, common)) if common else own
 
 
 def shallow_ends(root: str) -> set[str]:
@@ -48,11 +50,15 @@ def shallow_ends(root: str) -> set[str]:
 def head_commit(git: Git) -> str:
     """Return the id of HEAD, or an empty string before the first commit.
 
-    A loose ref is read without a process.
+    A loose or a packed ref is read without a process.
     """
     head = _text(git_directory(git.directory), "HEAD").strip()
     if head.startswith("ref: refs/heads/"):
-        head = _text(common_directory(git.directory), head.removeprefix("ref: ")).strip()
+        common, branch = common_directory(git.directory), head.removeprefix("ref: ")
+        head = _text(common, branch).strip()
+        if not head:
+            before, is_packed, _ = _text(common, "packed-refs").partition(f" {branch}\n")
+            head = before.rpartition("\n")[2] if is_packed else ""
     if len(head) in (40, 64) and head.isalnum():
         return head
     return git.begin("rev-parse", "--quiet", "--verify", "HEAD")().strip()
@@ -133,11 +139,28 @@ def parse_config(git: Git, text: str) -> dict[str, str]:
     if re.fullmatch(_AS_WE_WRITE_IT, text):  # which spares every hook a process
         return {f"pmem.{key.lower()}": value for key, value in re.findall(r"(\w+) = (\w+)", text)}
     question = ("config", "--file=-", "--no-includes", "--list", "-z")
-    return _values(git.begin(*question, stdin=text.encode(errors="surrogateescape"))())
+    request = text.encode(errors="surrogateescape")
+    if kept.has_kept_config(git):
+        return _values(kept.kept_answer(git, _config(git), None, question, request))
+    return _values(git.begin(*question, stdin=request)())
 
 
 def user_config(git: Git, *scope: str) -> dict[str, str]:
-    return _values(git.begin("config", *scope, "-z", "--get-regexp", r"^pmem\.")())
+    if scope:
+        return _values(git.begin("config", *scope, "-z", "--get-regexp", r"^pmem\.")())
+    return {key: value for _, key, value in _config(git).settings if key.startswith("pmem.")}
+
+
+def _config(git: Git) -> kept.Config:
+    def git_directories() -> list[str]:
+        if not os.path.exists(os.path.join(git.directory, ".git")):
+            return []
+        own = git_directory(git.directory)
+        if not os.path.isfile(os.path.join(own, "HEAD")):  # git would look further up
+            return []
+        return [own, common_directory(git.directory)]
+
+    return kept.current_config(git, git_directories)
 
 
 def get_config(git: Git, scope: str, key: str) -> str | None:
@@ -247,7 +270,12 @@ def _ignoring(git: Git, paths: Sequence[str]) -> list[tuple[str, str, str]]:
     """Each path that is ignored, with the place and the pattern of its rule."""
     request = "".join(f"{path}\0" for path in paths).encode()
     command = ("check-ignore", "-z", "--verbose", "--no-index", "--stdin")
-    fields = records(git.begin(*command, stdin=request)())
+    if kept.has_kept_config(git):
+        config = _config(git)
+        state = kept.ignore_state(git.directory, common_directory(git.directory), config, paths)
+        fields = records(kept.kept_answer(git, config, state, command, request))
+    else:
+        fields = records(git.begin(*command, stdin=request)())
     ignored = []
     for start in range(0, len(fields), 4):
         file, line, rule, path = fields[start : start + 4]

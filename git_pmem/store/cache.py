@@ -11,7 +11,7 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from git_pmem.store.database import Connection, Database
+from git_pmem.store.database import Connection, Database, kept_open
 from git_pmem.store.places import checkout_cache, expired
 
 Answer = TypeVar("Answer")
@@ -34,8 +34,10 @@ class Cache(Database):
 
     max_log_bytes = 0  # an answer that was replaced may hold a secret, and must not stay in the log
 
-    def __init__(self, folder: str) -> None:
-        super().__init__(os.path.join(checkout_cache(folder), "cache.db"), _SCHEMA)
+    @staticmethod
+    def of(folder: str) -> "Cache":
+        path = os.path.join(checkout_cache(folder), "cache.db")
+        return kept_open(path, lambda path: Cache(path, _SCHEMA))
 
     def write(self, change: Callable[[Connection], object]) -> bool:
         if not os.path.exists(self.path):
@@ -60,7 +62,7 @@ class Memo:
     """
 
     def __init__(self, root: str, name: str, scope: str = "") -> None:
-        self._cache = Cache(root)
+        self._cache = Cache.of(root)
         self._name = name
         self._scope = scope
         self._answers: dict[Hashable, Any] = {}

@@ -5,11 +5,12 @@ by an empty one: a cache is deleted, and a lasting database is set aside as `NAM
 """
 
 import _sqlite3 as sqlite3  # the same, without loading `datetime` at every prompt
+import _thread
 import os
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar, cast
 
 Connection = sqlite3.Connection
 
@@ -18,10 +19,25 @@ _BUSY_SECONDS = 1.0
 _IMPATIENT_SECONDS, _SHORT_BUSY_SECONDS = 5.0, 0.05
 # SQLite's message about a damaged schema quotes it, and so may not be UTF-8.
 _FAILURES = (sqlite3.DatabaseError, OSError, UnicodeDecodeError)
+_KEPT_OPEN = 8
+
+_Kind = TypeVar("_Kind", bound="Database")
+_open_in_thread = _thread._local()  # `threading` is slow to import
+
+
+def kept_open(path: str, make: Callable[[str], _Kind]) -> _Kind:
+    """Return this thread's connection to a file. Opening one costs more than most queries."""
+    databases: dict[str, Database] = vars(_open_in_thread)
+    database = databases.pop(path, None) or make(path)
+    database.close_if_replaced()
+    databases[path] = database
+    if len(databases) > _KEPT_OPEN:
+        del databases[next(iter(databases))]
+    return cast(_Kind, database)
 
 
 class Database:
-    """One request's connection, opened on first use.
+    """One connection, opened on first use.
 
     `schema` is a script of `CREATE ... IF NOT EXISTS`. It is run when the file's version is
     below `version`.
@@ -39,6 +55,7 @@ class Database:
         self._is_lasting = is_lasting
         self._connection: Connection | None = None
         self._inode: int | None = None
+        self._is_frozen = False  # opened as a file that nobody changes
         self._impatient_until = 0.0
 
     def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
@@ -90,7 +107,7 @@ class Database:
     def close_if_replaced(self) -> None:
         """Let a connection that outlives a request follow a file that was deleted or set aside."""
         with suppress(OSError):
-            if os.stat(self.path).st_ino == self._inode:
+            if os.stat(self.path).st_ino == self._inode and not self._is_frozen:
                 return
         self.close()
 
@@ -116,7 +133,7 @@ class Database:
             return self._connection
         if not os.path.exists(self.path):
             _create_privately(self.path)
-        self._inode = os.stat(self.path).st_ino
+        self._inode, self._is_frozen = os.stat(self.path).st_ino, False
         try:
             self._connection = connection = _open(self.path)
             connection.execute("PRAGMA secure_delete = ON")
@@ -132,6 +149,7 @@ class Database:
             from pathlib import Path
 
             self._connection = _open(f"{Path(self.path).absolute().as_uri()}?immutable=1")
+            self._is_frozen = True
         return self._connection
 
     def _create_tables(self, connection: Connection) -> None:

@@ -11,7 +11,7 @@ from functools import cached_property
 
 from git_pmem import progress
 from git_pmem.store.cache import seal, unseal
-from git_pmem.store.database import Connection, Database
+from git_pmem.store.database import Connection, Database, kept_open
 from git_pmem.store.places import checkout_cache
 
 Filing = Callable[[Iterable[str]], Iterator[tuple[str, str]]]  # gives the keys for some lines
@@ -29,7 +29,7 @@ class Dictionary:
     def __init__(self, filing: Filing) -> None:
         self._filing = filing
         path = os.path.join(checkout_cache("cc-cedict"), f"{filing.__name__}.db")
-        self._database = Database(path, _SCHEMA)
+        self._database = kept_open(path, lambda path: Database(path, _SCHEMA))
 
     def look_up(self, keys: Collection[str]) -> dict[str, list[str]]:
         """Return the lines of those keys that have any, or none if a hook's time runs out."""

@@ -10,7 +10,7 @@ A batch that was made from the disk also has each file's blob id, so it serves c
 import marshal
 import time
 from collections.abc import Callable, Mapping, Sequence, Set
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
@@ -37,6 +37,7 @@ WORTH_SAVING = 8  # files
 _BATCH_FILES = 2_000  # so that a first run that is cut off has still made progress
 _PIECE_ROWS = 50  # cards and claims are large and few are wanted, so they are saved in pieces
 _TERMS_PER_QUERY = 400
+_LOADED_BATCHES, _LOADED_TERMS = 24, 4_000  # that a process holds, and the terms of each
 _MENTION = "@"  # sets a mention apart from a term
 _AFTER_ALL_TERMS = b"\xff"
 _STAND_IN = "- 1970-01-01 [id=gone] [status=superseded] [kind=fact]: gone\n"
@@ -49,7 +50,7 @@ class Index:
         self._read = read
         self._source = source
         self._is_disk = source is folder
-        self._cache = Cache(folder.path)
+        self._cache = Cache.of(folder.path)
         self._own: list[SavedBatch] = []  # the batches that this kind of source may replace
         batches = self._load()  # first, since the stamps may still be on their way
         self.stamps, self._can_be_kept = source.stamps(LIBRARY)
@@ -72,7 +73,10 @@ class Index:
         """
         batches = []
         for number, sealed in self._cache.read("SELECT * FROM batches WHERE stamps NOT NULL"):
-            found = unseal(sealed, f"{number} stamps")
+            loaded = _loaded(self._cache.path, number)
+            if loaded.sealed_head != sealed:
+                loaded.sealed_head, loaded.head = sealed, unseal(sealed, f"{number} stamps")
+            found = loaded.head
             if found is None:
                 self._cache.start_afresh()
                 return []
@@ -167,6 +171,21 @@ class Index:
         return is_saved
 
 
+class _Loaded:
+    """What this process has read of a saved batch. That never changes, so it serves any request."""
+
+    def __init__(self) -> None:
+        self.sealed_head = b""
+        self.head: Any = None
+        self.columns: dict[str, Any] = {}
+        self.postings: dict[str, Any] = {}  # None for a term that has none
+
+
+@lru_cache(_LOADED_BATCHES)
+def _loaded(cache_path: str, number: int) -> _Loaded:
+    return _Loaded()
+
+
 class SavedBatch(Batch):
     """A batch that is read from the cache. What proves damaged is worked out from the files."""
 
@@ -180,11 +199,15 @@ class SavedBatch(Batch):
         self._read = read
         self._unpacked_cards: dict[int, Card] = {}
         self._pieces: dict[tuple[str, int], list[bytes] | None] = {}
+        self._loaded = _loaded(cache.path, number)
 
     def saved_column(self, name: str) -> Any:
-        query = "SELECT value FROM columns WHERE batch = ? AND name = ?"
-        rows = self._cache.read(query, [self.number, name])
-        return unseal(rows[0][0] if rows else None, f"{self.number} {name}")
+        columns = self._loaded.columns
+        if columns.get(name) is None:
+            query = "SELECT value FROM columns WHERE batch = ? AND name = ?"
+            rows = self._cache.read(query, [self.number, name])
+            columns[name] = unseal(rows[0][0] if rows else None, f"{self.number} {name}")
+        return columns[name]
 
     def card(self, row: int) -> Card:
         if row not in self._unpacked_cards:
@@ -249,9 +272,12 @@ class SavedBatch(Batch):
 
         Each row names the next term. So the row before a missing term shows that none was lost.
         """
-        found = {}
-        for start in range(0, len(terms), _TERMS_PER_QUERY):
-            wanted = {_key(term): term for term in terms[start : start + _TERMS_PER_QUERY]}
+        if len(self._loaded.postings) > _LOADED_TERMS:
+            self._loaded.postings = {}
+        known = self._loaded.postings
+        new = [term for term in terms if term not in known]
+        for start in range(0, len(new), _TERMS_PER_QUERY):
+            wanted = {_key(term): term for term in new[start : start + _TERMS_PER_QUERY]}
             query = f"""
                 SELECT column1, (
                     SELECT value FROM postings WHERE batch = ? AND term <= column1
@@ -266,9 +292,8 @@ class SavedBatch(Batch):
                 own_key, next_key, postings = row
                 if not own_key <= key < next_key:
                     return None
-                if own_key == key and postings:
-                    found[term] = postings
-        return found
+                known[term] = postings if own_key == key else None
+        return {term: known[term] for term in terms if known[term]}
 
 
 def _claim(unclaimed: dict[str, Stamp], names: list[str], stamps: list[Stamp]) -> set[str]:

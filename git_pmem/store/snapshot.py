@@ -1,7 +1,7 @@
 """A layer at one moment: on disk, in the index or in a commit."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from git_pmem.entry.collection import Core
@@ -39,6 +39,15 @@ from git_pmem.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from git_pmem.store.index import Index
+
+# A living process meets the same texts at each event. What they parse to depends on nothing else.
+_MAX_KEPT_CHARS = 32_000
+_parse_again = lru_cache(128)(parse)
+
+
+@lru_cache(12)
+def _batch_again(texts: tuple[tuple[str, str], ...]) -> Batch:
+    return Batch({name: _parse_again(text) for name, text in texts})
 
 
 class Snapshot:
@@ -79,7 +88,9 @@ class Snapshot:
 
     def document(self, name: str) -> Document:
         if name not in self._documents:
-            self._documents[name] = parse(self.text(name))
+            text = self.text(name)
+            is_small = len(text) <= _MAX_KEPT_CHARS
+            self._documents[name] = _parse_again(text) if is_small else parse(text)
         return self._documents[name]
 
     def exists(self, name: str) -> bool:
@@ -124,17 +135,23 @@ class Snapshot:
         return self.catalogue_of(FILES, with_library=self.has_library)
 
     def catalogue_of(self, files: Iterable[str], *, with_library: bool) -> Catalogue:
-        segments = [Segment(Batch({name: self.document(name) for name in files}))]
+        segments = [self._segment_of(files)]
         if with_library:
             unsaved = self.index.unindexed
             self._apply_concurrent_writes()  # after the library was listed
             changed = frozenset(filter(is_library_file, self._changed))
             unindexed = filter(self.exists, sorted({*unsaved, *changed}))
-            segments.append(Segment(Batch({name: self.document(name) for name in unindexed})))
+            segments.append(self._segment_of(unindexed))
             replaced = {name for name in changed if name in self.index.stamps}
             segments += [each.without_files(replaced) for each in self.index.saved]
             self._note_foreign_files(self.index.foreign_files)
         return Catalogue(segments, self.document)
+
+    def _segment_of(self, files: Iterable[str]) -> Segment:
+        texts = tuple((name, self.text(name)) for name in files)
+        if sum(len(text) for _, text in texts) <= _MAX_KEPT_CHARS:
+            return Segment(_batch_again(texts))
+        return Segment(Batch({name: self.document(name) for name, _ in texts}))
 
     @cached_property
     def index(self) -> "Index":

@@ -73,24 +73,24 @@ def _report(root: str, folder: str, pipe: int) -> None:
     try:
         os.closerange(0, pipe)  # or a host would wait for this process too
         with open(pipe, "wb") as file:
-            file.write(marshal.dumps(_scan(root, folder, may_move=True), 2))  # the quickest version
+            file.write(marshal.dumps(_scan(root, folder), 2))  # the quickest version
         os._exit(0)
     finally:
         os._exit(1)
 
 
-def _scan(root: str, folder: str, *, may_move: bool = False) -> dict[str, Stamp]:
+def _scan(root: str, folder: str) -> dict[str, Stamp]:
     stamps: dict[str, Stamp] = {}
     prefixes = [f"{folder}/"]
     while prefixes:
         prefix = prefixes.pop()
         try:
-            names, folders, statuses = _listing(os.path.join(root, prefix), may_move)
+            files, folders = _listing(os.path.join(root, prefix), prefix)
         except FileNotFoundError:  # something went just now
             if os.path.isdir(os.path.join(root, prefix)):
                 prefixes.append(prefix)
         else:
-            stamps.update(zip(map(prefix.__add__, names), statuses, strict=True))
+            stamps.update(files)
             folders = [prefix + name for name in folders if name[0] != "."]
             if prefix.count("/") < _MAX_DEPTH:
                 prefixes += [f"{name}/" for name in folders]
@@ -99,14 +99,21 @@ def _scan(root: str, folder: str, *, may_move: bool = False) -> dict[str, Stamp]
     return stamps
 
 
-def _listing(path: str, may_move: bool) -> tuple[list[str], list[str], list[int]]:
-    """A folder's files, its folders, and the files' stamps."""
-    names, folders = list[str](), list[str]()
-    with os.scandir(path) as children:
-        for child in children:
-            is_folder = child.is_dir(follow_symlinks=False) and not is_link(child.path)
-            (folders if is_folder else names).append(child.name)
-    if may_move:  # `stat` is a third quicker on a bare name
-        os.chdir(path)
-    statuses = map(os.lstat, names if may_move else map(path.__add__, names))
-    return names, folders, list(map(hash, map(_COMPARED, statuses)))
+def _listing(path: str, prefix: str) -> tuple[dict[str, int], list[str]]:
+    """The stamps of a folder's files, by their names after `prefix`, and its folders."""
+    stamps, folders = {}, []
+    # `stat` is quicker within an open folder than on a whole path. Windows opens no folder.
+    opened = None if sys.platform == "win32" else os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+    start = path if opened is None else ""
+    try:
+        with os.scandir(path if opened is None else opened) as children:
+            for child in children:
+                name = child.name
+                if child.is_dir(follow_symlinks=False) and not is_link(path + name):
+                    folders.append(name)
+                else:
+                    stamps[prefix + name] = hash(_COMPARED(os.lstat(start + name, dir_fd=opened)))
+    finally:
+        if opened is not None:
+            os.close(opened)
+    return stamps, folders

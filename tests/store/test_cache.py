@@ -13,6 +13,7 @@ from contextlib import closing
 
 import pytest
 
+from git_pmem.store import index
 from git_pmem.store.cache import Memo
 from git_pmem.words.terms import terms
 from tests.support import KILLED, entry, posix_only
@@ -38,9 +39,9 @@ def project(library, monkeypatch):
     assert library.contents() == files
 
 
-def answers(project):
+def answers(project, **options):
     commands = [("search", PROMPT, "--json"), ("summary",), ("recall", "--path", "src/m3.py")]
-    return [project.pmem(*command).stdout for command in commands]
+    return [project.pmem(*command, **options).stdout for command in commands]
 
 
 def prompt(project, session, *wrapper, **options):
@@ -106,8 +107,9 @@ def test_damaged_rows_change_no_answer_and_are_saved_anew(project, home, damage)
     counts = "SELECT count(term), (SELECT count(*) FROM columns) FROM postings"
     before = query(home, counts)
     query(home, damage)
-    assert answers(project) == project.expected
-    assert answers(project) == project.expected
+    assert answers(project) == project.expected  # from what this process has loaded
+    for _ in range(2):
+        assert answers(project, env=dict(os.environ)) == project.expected
     assert query(home, counts) == before
 
 
@@ -126,6 +128,7 @@ def test_damaged_bytes_change_no_answer(project, home):
         shutil.rmtree(path.parent)
         path.parent.mkdir()
         path.write_bytes(content)
+        index._loaded.cache_clear()  # or the file would hardly be read
         assert answers(project) == project.expected
 
 
