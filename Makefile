@@ -37,15 +37,14 @@ docs: $(VENV)/.developing
 # On a wheel, since an editable install slows every start of Python, the yardstick included.
 bench:
 	$(PYTHON) -m venv .tools/bench
-	.tools/bench/bin/pip install --quiet '.[web]'
-	.tools/bench/bin/python -m benchmarks.speed
+	.tools/bench/bin/pip install --quiet '.[web,mcp]'
 	.tools/bench/bin/python -m benchmarks.history
 	.tools/bench/bin/python -m benchmarks.web $(DATA)
 ifdef DATA
 	.tools/bench/bin/python -m benchmarks.recall $(DATA)
 	.tools/bench/bin/python -m benchmarks.merges $(DATA)
 	.tools/bench/bin/python -m benchmarks.freshness $(DATA)
-	.tools/bench/bin/python -m benchmarks.against_mulch $(DATA)
+	.tools/bench/bin/python -m benchmarks.speed $(DATA)
 endif
 ifdef ISSUES
 	.tools/bench/bin/python -m benchmarks.prompts $(DATA) $(TURNS) $(ISSUES)

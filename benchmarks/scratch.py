@@ -1,16 +1,15 @@
-"""Scratch repositories with a full memory, sealed off from the user's own."""
+"""Scratch repositories and made-up entries, sealed off from the user's own."""
 
 import os
 import random
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from git_pmem.entry.entry import KINDS, Entry
-from git_pmem.entry.layout import DEFAULT_FILES
 
 WORDS = (
     "pool cache retry index queue token parser worker schema import export timeout socket cursor "
@@ -31,9 +30,17 @@ def sealed_home() -> Iterator[Path]:
         yield Path(scratch)
 
 
-def run(directory: Path, *command: str, stdin: str = "") -> str:
+def run(
+    directory: Path, *command: str, stdin: str = "", environment: Mapping[str, str] | None = None
+) -> str:
     return subprocess.run(
-        command, cwd=directory, input=stdin, capture_output=True, text=True, check=True
+        command,
+        cwd=directory,
+        input=stdin,
+        env=environment,
+        capture_output=True,
+        text=True,
+        check=True,
     ).stdout
 
 
@@ -53,27 +60,6 @@ def sample_entries(count: int) -> list[Entry]:
         )
         for number in range(count)
     ]
-
-
-def save_memory(root: Path, entries: list[Entry]) -> None:
-    (root / ".ai").mkdir(parents=True, exist_ok=True)
-    for name in set(DEFAULT_FILES.values()):
-        text = "".join(entry.text for entry in entries if DEFAULT_FILES[entry.kind] == name)
-        (root / ".ai" / name).write_text(text, encoding="utf-8")
-
-
-def full_repository(root: Path, entries: int = 150, files: int = 40) -> Path:
-    save_memory(root, sample_entries(entries))
-    if entries > 150:
-        (root / ".ai/config").write_text("[pmem]\nmaxChars = 9000000\nmaxBytes = 9000000\n")
-    for number in range(files):
-        path = root / (f"src/m{number}.py" if number < 40 else f"lib/{number % 300}/{number}.py")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("pass\n")
-    run(root, "git", "init", "--quiet", "--initial-branch=main")
-    run(root, "git", "add", "--all")
-    run(root, "git", "commit", "--quiet", "--message=Start")
-    return root
 
 
 def with_pages(root: Path) -> Path:

@@ -11,9 +11,8 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 from urllib.request import ProxyHandler, build_opener
 
-from benchmarks.against_mulch import fill_ours
 from benchmarks.history import long_repository
-from benchmarks.real import project_folders, repeated
+from benchmarks.real import fill_ours, project_folders, repeated
 from benchmarks.scratch import run, sample_entries, sealed_home, with_pages
 from git_pmem.entry.entry import Entry
 
