@@ -3,7 +3,7 @@
 import glob
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from git_pmem.agents.arguments import Arguments
 from git_pmem.agents.hosts import all_hosts, current_conversation
@@ -14,7 +14,7 @@ from git_pmem.edit.drafts import draft_from_fields
 from git_pmem.edit.tidy import forget
 from git_pmem.edit.write import WriteReport, write
 from git_pmem.entry.briefing import headline, in_full, line_marks
-from git_pmem.entry.collection import Selection, by_priority, card_of
+from git_pmem.entry.collection import Card, Selection, by_priority, card_of
 from git_pmem.entry.draft import Draft, choose
 from git_pmem.entry.entry import KINDS, STATUSES, canonical_detail, label_of
 from git_pmem.entry.hints import for_layer
@@ -210,18 +210,26 @@ def _read(request: Request) -> str:
     selection, snapshot = _selection(request), Snapshot(request.layer)
     if request.action == "list" and not selection.ids:
         cards, marks = select_cards(snapshot, selection), {}
-        for entry_id, each in assess_cards(snapshot, [c for c in cards if c.is_live]).items():
+        ordered = _in_order(cards)
+        # Checking is slow. Marks only lengthen a line, so no entry after these can be shown.
+        may_fit = len(_fitting(map(headline, ordered[request.offset :])))
+        shown = {card.id for card in ordered[request.offset :][:may_fit]}
+        live = [card for card in cards if card.is_live and card.id in shown]
+        for entry_id, each in assess_cards(snapshot, live).items():
             marks[entry_id] = each.marks + request.layer.marks
     else:
         found = read(with_lower_layers(request.workspace, snapshot), selection)
         if request.action == "read":
             note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
-        cards = [card_of(each.located) for each in found]
+        ordered = _in_order([card_of(each.located) for each in found])
         marks = {item.entry.id: line_marks(item.doubts, item.notes) for item in checked(found)}
-    ordered = by_priority(cards) + [card for card in cards if not card.is_live]
     lines = [headline(card, marks.get(card.id, request.layer.marks)) for card in ordered]
     return _paged(lines, request.offset) + _skipped([snapshot])
+
+
+def _in_order(cards: Sequence[Card]) -> list[Card]:
+    return by_priority(cards) + [card for card in cards if not card.is_live]
 
 
 def _search(request: Request) -> str:
@@ -323,14 +331,23 @@ def _paged(blocks: Sequence[str], offset: int, at_most: int | None = None, beyon
 
     `beyond` counts further blocks that were never made.
     """
-    text, end = "", offset
-    for block in blocks[offset:][:at_most]:
-        if text and len(text + block) > ROOM:
-            break
-        text, end = text + block, end + 1
+    page = _fitting(blocks[offset:][:at_most])
+    text, end = "".join(page), offset + len(page)
     if (rest := len(blocks) + beyond - end) > 0:
         text += f"({rest:,} more left out: call again with offset {end}.)\n"
     return text or "Nothing matches.\n"
+
+
+def _fitting(blocks: Iterable[str]) -> list[str]:
+    """The first blocks that a result has room for, and at least one."""
+    page: list[str] = []
+    size = 0
+    for block in blocks:
+        size += len(block)
+        if page and size > ROOM:
+            break
+        page.append(block)
+    return page
 
 
 _ACTIONS = {

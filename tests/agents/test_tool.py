@@ -121,6 +121,17 @@ def test_a_long_result_says_what_it_left_out_and_can_be_continued(repo, call, ac
         assert seen == 100 or f"{100 - seen} more left out: call again with offset {seen}" in text
 
 
+@pytest.mark.parametrize("offset", [0, 37, 90])
+def test_every_line_of_a_long_list_has_its_marks(repo, call, offset):
+    entries = [entry(f"e{n}", "word " * 30, "path: gone.py") for n in range(100)]
+    repo.put("gone.py", "pass\n")
+    repo.put(".ai/memory.md", "".join(entries))
+    repo.commit()
+    (repo.path / "gone.py").unlink()
+    text = call(action="list", offset=offset)
+    assert text.count("gone.py") == text.count("- [fact]") >= 10
+
+
 def test_a_long_page_is_written_and_read_in_parts(repo, call):
     seen = call(action="page_write", id="notes", text="a" * 7000).split()[-1]
     call(is_error=True, action="page_write", id="notes", text="unread")
