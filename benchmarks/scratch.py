@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from git_pmem.entry.entry import KINDS, Entry
+from git_pmem.entry.layout import DEFAULT_FILES
 
 WORDS = (
     "pool cache retry index queue token parser worker schema import export timeout socket cursor "
@@ -60,6 +61,21 @@ def sample_entries(count: int) -> list[Entry]:
         )
         for number in range(count)
     ]
+
+
+def full_repository(root: Path) -> Path:
+    (root / ".ai").mkdir(parents=True)
+    (root / "src").mkdir()
+    entries = sample_entries(150)
+    for name in set(DEFAULT_FILES.values()):
+        text = "".join(entry.text for entry in entries if DEFAULT_FILES[entry.kind] == name)
+        (root / ".ai" / name).write_text(text, encoding="utf-8")
+    for number in range(40):
+        (root / f"src/m{number}.py").write_text("pass\n")
+    run(root, "git", "init", "--quiet", "--initial-branch=main")
+    run(root, "git", "add", "--all")
+    run(root, "git", "commit", "--quiet", "--message=Start")
+    return root
 
 
 def with_pages(root: Path) -> Path:

@@ -14,11 +14,16 @@ class Server(Popen[bytes]):
     """Leaving its `with` block closes its input, which ends it."""
 
     def __init__(self, root: Path) -> None:
-        super().__init__(["git-pmem", "mcp", "--host", "claude"], cwd=root, stdin=PIPE, stdout=PIPE)
+        super().__init__(
+            ["git", "pmem", "mcp", "--host", "claude"], cwd=root, stdin=PIPE, stdout=PIPE
+        )
         self._requests = 0
         client = {"name": "benchmark", "version": "1"}
         self._ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         self._send(method="notifications/initialized")
+        # Git stays, as the parent of the server.
+        children = Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()
+        self._figures = Path("/proc", children[0])
 
     def tool(self, **arguments: str) -> str:
         return self._call(TOOL_NAME, arguments)
@@ -32,7 +37,7 @@ class Server(Popen[bytes]):
 
     def counter(self, file: str, name: str) -> int:
         """One of Linux's figures for the process."""
-        found = re.search(rf"{name}:\s*(\d+)", Path(f"/proc/{self.pid}/{file}").read_text())
+        found = re.search(rf"{name}:\s*(\d+)", (self._figures / file).read_text())
         assert found
         return int(found[1])
 

@@ -52,7 +52,7 @@ def tasks_of(folder: Path) -> list[Task]:
     for row in rows_of(folder / "queries.jsonl"):
         needed = [entries[each] for each in row["relevant"] if each in entries]
         paths = [path for entry in needed for path in tied_paths(entry) if not is_glob(path)]
-        files = [path for path in paths if Path(path).suffix]
+        files = [path for path in paths if Path(path).suffix and path[0] != "."]  # code
         if files:
             tasks.append(Task(row["query"], files[0]))
     random.Random(1).shuffle(tasks)
@@ -224,7 +224,8 @@ def measure(home: Path, folders: list[Path], size: int, rounds: int, events: int
             if has_mulch and number % max(rounds // MULCH_ROUNDS, 1) == 0:
                 time_mulch(table, root, task)
         table.show(f"{size:,} entries")
-        print(f"\nThe server's peak: {server.mebibytes('VmHWM'):.0f} MiB")
+        now, peak = server.mebibytes(), server.mebibytes("VmHWM")
+        print(f"\nThe server holds {now:.0f} MiB, and at its peak held {peak:.0f}.")
         if events:
             print(f"Its MiB over {events:,} more events:", growth(server, root, tasks, events))
     first_prompts(root, tasks[0])
