@@ -1,6 +1,5 @@
 """The entry point. Start-up is nearly our whole cost, so what agents wait for skips click."""
 
-import contextlib
 import gc
 import os
 import sys
@@ -13,18 +12,25 @@ def main() -> None:
         os.execv(sys.executable, restart)
 
     gc.set_threshold(500_000)  # or it would run many times during the imports alone
-    if sys.argv[1:2] != ["mcp"]:  # whose first request comes too late to use the scan
-        _start_library_scan()
-    status = _run(sys.argv[1:])
+    status = _run(sys.argv[1:], may_fork=True)
     sys.stderr.flush()
     os._exit(status)  # all is written and closed; tearing down modules would only add to the wait
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], may_fork: bool = False) -> int:
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
+        from git_pmem.agents.relay import Relay
+
+        relay = Relay(arguments[1:])
+        if relay.is_answered():
+            return 0
+        if may_fork:
+            _start_library_scan()
         from git_pmem.agents.client import run_hook
 
-        return run_hook(arguments[1:])
+        return run_hook(relay)
+    if may_fork and arguments[:1] != ["mcp"]:  # whose first request comes too late to use the scan
+        _start_library_scan()
     from git_pmem.cli.dispatch import dispatch
 
     return dispatch(arguments)
@@ -32,10 +38,12 @@ def _run(arguments: list[str]) -> int:
 
 def _start_library_scan() -> None:
     """Start a child process that scans the library's files while this one loads its modules."""
+    from contextlib import suppress
+
     from git_pmem.git.discover import find_root
     from git_pmem.store.stamps import begin_stamps
 
-    with contextlib.suppress(OSError):  # the command will say what is wrong
+    with suppress(OSError):  # the command will say what is wrong
         if root := find_root(os.getcwd()):
             # Spelled out, since `layout` is slower to load. Every write changes `.local`.
             begin_stamps(os.path.join(root, ".ai"), "library", witness=".local")

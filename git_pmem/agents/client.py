@@ -9,13 +9,14 @@ import json
 import os
 import sys
 import time
+from contextlib import suppress
 
 from git_pmem.agents.hosts import host_named
 from git_pmem.agents.hosts.host import Json
 from git_pmem.agents.main import answer
+from git_pmem.agents.relay import MAX_EVENT_BYTES, Relay, expects_event
 
 _INPUT_DEADLINE, _DEADLINE = 2, 5  # seconds; the second is half of what hosts are told to wait
-_MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 
 
 class _Run:
@@ -27,30 +28,36 @@ class _Run:
         self.thread = _thread.get_ident()  # `threading` is slow to import
 
 
-def run_hook(arguments: list[str]) -> int:
-    if "PMEM_SUMMARIZING" in os.environ or sys.stdin is None or sys.stdin.isatty():
+def run_hook(relay: Relay) -> int:
+    """Answer in this process, going on from where the try of a server ended."""
+    if not expects_event():
         return 0
     run = _Run()
     _thread.start_new_thread(_exit_at_deadline, (run,))
     try:
-        words = []
-        for argument in arguments:
-            words += argument.split("=")
-        options = dict(zip(words[::2], words[1::2], strict=False))
+        options = relay.options
         host, part = host_named(options.get("--host")), int(options.get("--part", 0))
         run.source = f"{host.name} hook".lstrip()
-        payload = _read_event()
+        payload = _read_event(relay.received)
         run.has_input = True
         event_name = str(payload.get("hook_event_name"))
         if event_name in host.events:
             run.source += f" at {event_name}"
         scope = options.get("--scope", "")
-        output = answer(payload, options.get("--host"), part, scope, _current_folder())
-        if output is not None:
-            # PowerShell may decode what passes through it in another code page.
-            reply = json.dumps(output, ensure_ascii=os.name == "nt") + "\n"
-            sys.stdout.buffer.write(reply.encode(errors="backslashreplace"))
+        question = payload, options.get("--host"), part, scope, _current_folder()
+        if relay.hung_server:
+            from git_pmem.agents.conversation import break_locks_of
+
+            break_locks_of(relay.hung_server)
+        if relay.printed is None:
+            sys.stdout.buffer.write(encoded(answer(*question)))
             sys.stdout.buffer.flush()
+        else:
+            from git_pmem.agents.delivery import LeftToHook, awaiting
+
+            with suppress(LeftToHook), awaiting() as delivery:
+                if encoded(answer(*question)) == relay.printed:  # or it was recorded after all
+                    delivery.confirm()
     except Exception as error:
         from git_pmem.store.crashes import report_hook_error
 
@@ -59,16 +66,24 @@ def run_hook(arguments: list[str]) -> int:
     return 0
 
 
-def _read_event() -> Json:
+def encoded(output: Json | None) -> bytes:
+    if output is None:
+        return b""
+    # PowerShell may decode what passes through it in another code page.
+    reply = json.dumps(output, ensure_ascii=os.name == "nt") + "\n"
+    return reply.encode(errors="backslashreplace")
+
+
+def _read_event(begun: bytes) -> Json:
     """Read the event from stdin, and return as soon as it is complete.
 
     Not every host closes stdin.
     """
     received = bytearray()
     while True:
-        chunk = os.read(0, 1024 * 1024)
+        chunk, begun = begun or os.read(0, 1024 * 1024), b""
         received += chunk
-        is_all = not chunk or len(received) > _MAX_PAYLOAD_BYTES
+        is_all = not chunk or len(received) > MAX_EVENT_BYTES
         if is_all or chunk.rstrip().endswith(b"}"):
             try:
                 event: Json = json.loads(received.decode(errors="replace").removeprefix("\ufeff"))

@@ -7,12 +7,15 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from io import BufferedIOBase
 
+from git_pmem.agents.delivery import awaited, once_delivered
 from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import common_directory
 from git_pmem.recall.select import Task, Told
 from git_pmem.store import state as stored
+from git_pmem.store.database import Connection
 from git_pmem.store.disk import locked
 from git_pmem.store.places import make_private_directory, state_home
 
@@ -99,17 +102,35 @@ def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
     conversation. Without the lock, or a disk that takes writes, nothing is saved.
     """
     conversation, key = Conversation(), _key(session, agent)
+    delivery = awaited.get()
     with ExitStack() as stack:
         with suppress(OSError, PmemError):
             if session:
-                stack.enter_context(_own_lock(key))
+                lock = (delivery.locks if delivery else stack).enter_context(_own_lock(key))
                 conversation.is_saved = _mark_as_used(key)
         for (content,) in stored.read("SELECT content FROM conversations WHERE key = ?", key):
             conversation.load(stored.parsed(content) or {})
         yield conversation
         if conversation.is_saved:
-            content = json.dumps(conversation.fields())
-            stored.execute("UPDATE conversations SET content = ? WHERE key = ?", content, key)
+            once_delivered(partial(_save, key, json.dumps(conversation.fields()), lock))
+
+
+def _save(key: str, content: str, lock: BufferedIOBase) -> None:
+    def update(connection: Connection) -> None:
+        if not _is_removed(lock):
+            connection.execute("UPDATE conversations SET content = ? WHERE key = ?", (content, key))
+
+    stored.write(update)
+
+
+def break_locks_of(process: str) -> None:
+    """Take conversations from a server that hangs. If it goes on, it saves none of them."""
+    for name in os.listdir(state_home()):
+        if name.endswith(".lock"):
+            path = os.path.join(state_home(), name)
+            with suppress(OSError), open(path, "rb") as file:
+                if file.read().split()[-1:] == [process.encode()]:
+                    os.unlink(path)
 
 
 def save_baseline(number: int, columns: Baseline) -> None:
@@ -156,7 +177,7 @@ def _mark_as_used(key: str) -> bool:
 
 
 @contextmanager
-def _own_lock(key: str) -> Iterator[None]:
+def _own_lock(key: str) -> Iterator[BufferedIOBase]:
     """Hold a kernel lock, which a killed process gives up, on a file that goes afterwards."""
     make_private_directory(state_home())
     path = os.path.join(state_home(), f"{key}.lock")
@@ -164,18 +185,24 @@ def _own_lock(key: str) -> Iterator[None]:
     while True:
         patience = max(deadline - time.monotonic(), 0)
         with open(path, "ab") as file, locked(path, partial(float, patience)):
-            if os.fstat(file.fileno()).st_nlink == 0:
+            if _is_removed(file):
                 continue  # the last holder removed it, and a newcomer would lock a new one
             try:
-                yield
+                if awaited.get():  # for `break_locks_of`
+                    os.write(file.fileno(), b"%d\n" % os.getpid())
+                yield file
             finally:
-                if sys.platform != "win32":
+                if sys.platform != "win32" and not _is_removed(file):
                     with suppress(OSError):  # the folder is gone, or read-only
                         os.unlink(path)
         break
     if sys.platform == "win32":  # which removes a file only when nobody has it open
         with suppress(OSError):
             os.unlink(path)
+
+
+def _is_removed(file: BufferedIOBase) -> bool:
+    return os.fstat(file.fileno()).st_nlink == 0
 
 
 def _key(session: str, agent: str) -> str:

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any
 
 from git_pmem.agents.command_bans import banned_command
+from git_pmem.agents.delivery import once_delivered
 from git_pmem.agents.event import Event, real_path
 from git_pmem.entry.layout import FIXED_PAGES, MAX_FILE_BYTES
 from git_pmem.entry.text import clipped, escape
@@ -94,7 +95,9 @@ def _forbidden_line(event: Event) -> str:
 
 def _count(event: Event, workspace: Workspace, constraint_id: str) -> None:
     if workspace.agents.may_read:  # with agents switched off, the call goes through
-        note_refused(workspace.project, [constraint_id], event.text("tool_use_id"))
+        once_delivered(
+            partial(note_refused, workspace.project, [constraint_id], event.text("tool_use_id"))
+        )
 
 
 def _is_ignored(file: str) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from git_pmem.agents import reminder, shell
 from git_pmem.agents.conversation import (
@@ -10,6 +10,7 @@ from git_pmem.agents.conversation import (
     home_checkout,
     is_same_repository,
 )
+from git_pmem.agents.delivery import once_delivered
 from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import HOOK_LIMIT, units
 from git_pmem.agents.news import News
@@ -231,7 +232,9 @@ def _note_reads(snapshots: Sequence[Snapshot], files: Sequence[str]) -> None:
         for name in _paths_within(snapshot.layer.folder.path, files):
             if name in FILES or is_library_file(name):
                 entries = snapshot.catalogue.entries_in([name])
-                note_use(snapshot.layer, READ, [each.entry.id for each in entries])
+                once_delivered(
+                    partial(note_use, snapshot.layer, READ, [each.entry.id for each in entries])
+                )
 
 
 def _lesson_request(snapshots: Sequence[Snapshot], event: Event, *, may_ask: bool) -> str:

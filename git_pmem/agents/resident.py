@@ -1,21 +1,25 @@
 """Hook events, answered inside the MCP server, which the host keeps alive."""
 
-import json
+import gc
+import itertools
 import os
 import queue
 import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
+from git_pmem.agents.client import encoded
 from git_pmem.agents.hosts import host_named
 from git_pmem.agents.hosts.host import Json
 from git_pmem.agents.main import answer
 from git_pmem.store.crashes import report_hook_error, report_timeout
 
 _Result = TypeVar("_Result")
+_JOBS_PER_FULL_COLLECTION = 100
 
 
 class Resident:
@@ -23,9 +27,16 @@ class Resident:
 
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._busy_since: float | None = None
         # Not an executor, whose thread would keep the process alive while an event hangs.
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
+
+    @property
+    def busy_seconds(self) -> float:
+        """How long the present job has run."""
+        since = self._busy_since
+        return time.monotonic() - since if since else 0
 
     def reply(
         self,
@@ -36,7 +47,7 @@ class Resident:
         folder: str = os.sep,
     ) -> Future[str]:
         """What the hook would print, which is nothing after a failure. See `answer`."""
-        return self.submit(partial(_reply, payload, host_name, part, scope, folder))
+        return self.submit(partial(printed_reply, payload, host_name, part, scope, folder))
 
     def submit(self, job: Callable[[], _Result]) -> Future[_Result]:
         """Run a job in its turn, unless it is cancelled before."""
@@ -57,11 +68,17 @@ class Resident:
         report_timeout(source, seconds, sys._current_frames()[self._thread.ident or 0])
 
     def _work(self) -> None:
-        while True:
-            self._jobs.get()()
+        for number in itertools.count(1):
+            job = self._jobs.get()
+            self._busy_since = time.monotonic()
+            job()
+            self._busy_since = None
+            del job
+            # An event leaves cycles that hold open databases, and the program seldom collects.
+            gc.collect(0 if number % _JOBS_PER_FULL_COLLECTION else 2)
 
 
-def _reply(payload: Json, host_name: str | None, part: int, scope: str, folder: str) -> str:
+def printed_reply(payload: Json, host_name: str | None, part: int, scope: str, folder: str) -> str:
     source = "hook"
     try:
         host = host_named(host_name)
@@ -69,11 +86,7 @@ def _reply(payload: Json, host_name: str | None, part: int, scope: str, folder: 
         event_name = str(payload.get("hook_event_name"))
         if event_name in host.events:
             source += f" at {event_name}"
-        output = answer(payload, host_name, part, scope, folder)
-        if output is None:
-            return ""
-        text = json.dumps(output, ensure_ascii=False) + "\n"
-        return text.encode(errors="backslashreplace").decode()
+        return encoded(answer(payload, host_name, part, scope, folder)).decode()
     except Exception as error:
         report_hook_error(source, error)
         print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)

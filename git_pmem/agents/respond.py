@@ -1,6 +1,7 @@
 """One event, straight through: load the memory and the conversation, build the text, record it."""
 
 import os
+from functools import partial
 
 from git_pmem.agents import consent, reminder
 from git_pmem.agents.conversation import (
@@ -10,6 +11,7 @@ from git_pmem.agents.conversation import (
     prune,
     resumed,
 )
+from git_pmem.agents.delivery import LeftToHook, awaited, once_delivered
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, START, STOP, Event
 from git_pmem.agents.hosts.host import Host
 from git_pmem.agents.news import News
@@ -43,10 +45,11 @@ def respond(event: Event, host: Host, part: int) -> str:
         telling = _during_conversation(event, host, workspace, snapshots)
 
     for audit in telling.audits:
-        audit.record()
+        once_delivered(audit.record)
     if has_memory and telling.text:  # a subagent has its parent's session, and counts with it
         ids = list(dict.fromkeys(telling.ids))
-        note_told(workspace.project, event.session, _occasion(event), ids, len(telling.text))
+        told = event.session, _occasion(event), ids, len(telling.text)
+        once_delivered(partial(note_told, workspace.project, *told))
     return telling.text
 
 
@@ -187,6 +190,8 @@ def _stop(
         return ""
     is_first_stop = not state.turns.was_reminded and not event.follows_reminder
     if is_first_stop and (state.prompt or event.reply) and workspace.personal[SUMMARIZER]:
+        if awaited.get():
+            raise LeftToHook  # the user's command needs the hook's whole environment
         from git_pmem.extras.summarizer import start_summarizer
 
         start_summarizer(workspace.root, event.session, state.prompt, event.reply)

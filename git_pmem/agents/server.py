@@ -12,6 +12,7 @@ from git_pmem import __version__
 from git_pmem.agents import EVENT_TOOL_NAME, TOOL_NAME
 from git_pmem.agents.event_tool import answer_event
 from git_pmem.agents.hosts.host import Host
+from git_pmem.agents.listener import listening
 from git_pmem.agents.resident import Resident
 from git_pmem.agents.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.tool import call_tool
@@ -36,7 +37,8 @@ def serve(host: Host) -> None:
         async with stdio_server() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
-    anyio.run(run)
+    with listening(resident):
+        anyio.run(run)
 
 
 def _instructions(host: Host) -> str:

@@ -5,6 +5,7 @@ import os
 from typing import TYPE_CHECKING
 
 from git_pmem.agents import EVENT_TOOL_NAME, PLUGIN_SCOPE, TOOL_NAME
+from git_pmem.agents.delivery import host_mark
 from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
 
@@ -38,9 +39,9 @@ class Claude(Host):
     )
 
     def is_unattended(self, event: Event) -> bool:
-        if attended := os.environ.get("CLAUDE_CODE_SESSION_ATTENDED"):
+        if attended := host_mark("CLAUDE_CODE_SESSION_ATTENDED"):
             return attended == "0"
-        return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk-")
+        return host_mark("CLAUDE_CODE_ENTRYPOINT").startswith("sdk-")
 
     def context(self, event: Event, text: str) -> Json:
         return specific(event, additionalContext=text)  # it would show a block as a problem

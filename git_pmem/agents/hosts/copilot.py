@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from git_pmem.agents.delivery import host_mark
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, STOP, Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
 
@@ -66,7 +67,7 @@ class Copilot(Host):
     own_traffic = tagged("system_notification", "system_reminder")
 
     def has_sent(self, payload: Json) -> bool:
-        return "timestamp" in payload and ("COPILOT_CLI" in os.environ or is_from_vs_code(payload))
+        return "timestamp" in payload and bool(host_mark("COPILOT_CLI") or is_from_vs_code(payload))
 
     def hook_file(self, root: str | None) -> str:
         folder = os.path.join(root, ".github") if root else _home()

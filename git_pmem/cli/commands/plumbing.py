@@ -12,6 +12,7 @@ from click.shell_completion import ShellComplete
 
 from git_pmem.agents.client import run_hook
 from git_pmem.agents.hosts import host_named
+from git_pmem.agents.relay import Relay
 from git_pmem.cli import options, output
 from git_pmem.errors import missing_extra
 from git_pmem.git.run import Git
@@ -27,7 +28,7 @@ def hook_command(**_: str | None) -> None:
 
     It always exits with 0, and prints nothing where there is no memory.
     """
-    run_hook(sys.argv[2:])  # as `dispatch` does, without waiting for click
+    run_hook(Relay(sys.argv[2:]))  # as `dispatch` does, without waiting for click
 
 
 @options.command("git pmem mcp")
