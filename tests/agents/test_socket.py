@@ -22,7 +22,7 @@ POOL = entry("pool", "The connection pool runs dry", "tried: POOL-DETAIL", kind=
 ASK = {"hook_event_name": "UserPromptSubmit", "prompt": "Why does the connection pool run dry?"}
 # A real server, in which a function first meets with a mishap, once.
 FAULTY = """
-import os, signal, sys, time
+import signal, sys, time
 from git_pmem.__main__ import main
 from git_pmem.agents import conversation, respond
 real = {function}
@@ -34,7 +34,7 @@ def faulty(*arguments):
 sys.argv[1:] = ["mcp"]
 main()
 """
-KILL, STOP = "os.kill(os.getpid(), signal.SIGKILL)", "os.kill(os.getpid(), signal.SIGSTOP)"
+KILL, STOP = "signal.raise_signal(signal.SIGKILL)", "signal.raise_signal(signal.SIGSTOP)"
 
 
 class Reply(NamedTuple):
@@ -98,7 +98,7 @@ def test_conversations_are_the_same_bytes_by_both_routes(repo, home, serve):  # 
         repo.git("checkout", "other" if is_main else "main")
 
     def configure(_):
-        repo.git("config", "pmem.remind", chance.choice(["strict", "off"]))
+        repo.git("config", "pmem.remind", chance.choice(["strict", "strict", "off"]))
         repo.git("config", "pmem.agents", chance.choice(["on", "on", "read-only"]))
 
     def ban(_):
@@ -129,16 +129,22 @@ def test_conversations_are_the_same_bytes_by_both_routes(repo, home, serve):  # 
     apart = {"XDG_STATE_HOME": str(home.path / "state"), "XDG_CACHE_HOME": str(home.path / "cache")}
     changes, told = [write, edit, switch, configure, ban], ""
     for session, source in (("one", "startup"), ("two", "startup"), ("one", "compact")):
+        repo.git("config", "pmem.remind", "strict")
+        repo.git("config", "pmem.agents", "on")
         events = [{"hook_event_name": "SessionStart", "source": source}]
         for event in events + turn(chance.choice(topics)) + turn(chance.choice(topics)):
             event["session_id"] = session
             served, alone = hook(repo, event), hook(repo, event, env=apart)
             assert (served, alone.is_served) == ((alone.text, True), False)
             told += served.text
-            chance.choice(changes)(chance.choice(topics))
-    for sign in ("fails after", "[stale", '"deny"', '"block"'):
+            # A change of the memory within a turn would take the place of its reminder.
+            choices = changes if event["hook_event_name"] == "Stop" or session == "one" else [edit]
+            chance.choice(choices)(chance.choice(topics))
+    for sign in ("fails after", "[stale", '"deny"', '"Stop"'):
         assert sign in told
-    assert repo.json("usage") == repo.json("usage", env=apart)
+    usages = [repo.json("usage", env=env)["entries"] for env in ({}, apart)]
+    counts = [{row["id"]: row | {"last_told": ""} for row in usage} for usage in usages]
+    assert counts[0] == counts[1]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import os
 import shlex
 import sys
 
-from tests.hosts.test_real_hosts import ALL, host, hosts  # noqa: F401
+from tests.hosts.test_real_hosts import ALL, ClaudePlugin, host, hosts  # noqa: F401
 
 # Runs the real program, and keeps the names of the modules that each hook loaded.
 WRAPPER = """\
@@ -14,7 +14,7 @@ exec {python} -X importtime -m git_pmem "$@" 2>{log}/$(date +%s%N)
 """
 
 
-@hosts(*ALL)
+@hosts(*(each for each in ALL if each is not ClaudePlugin))  # whose events need no command
 def test_the_server_answers_once_it_has_started(host, home):  # noqa: F811
     log = (home / "log").path
     script = WRAPPER.format(python=shlex.quote(sys.executable), log=shlex.quote(str(log)))

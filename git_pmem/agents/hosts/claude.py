@@ -1,7 +1,6 @@
 """Claude Code."""
 
 import json
-import os
 from typing import TYPE_CHECKING
 
 from git_pmem.agents import EVENT_TOOL_NAME, PLUGIN_SCOPE, TOOL_NAME
