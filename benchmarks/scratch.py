@@ -63,10 +63,12 @@ def sample_entries(count: int) -> list[Entry]:
     ]
 
 
-def full_repository(root: Path) -> Path:
+def full_repository(root: Path, count: int = 150) -> Path:
     (root / ".ai").mkdir(parents=True)
     (root / "src").mkdir()
-    entries = sample_entries(150)
+    entries = sample_entries(count)
+    if count > 150:
+        (root / ".ai/config").write_text("[pmem]\nmaxChars = 9000000\nmaxBytes = 9000000\n")
     for name in set(DEFAULT_FILES.values()):
         text = "".join(entry.text for entry in entries if DEFAULT_FILES[entry.kind] == name)
         (root / ".ai" / name).write_text(text, encoding="utf-8")
