@@ -212,8 +212,8 @@ def _read(request: Request) -> str:
         cards, marks = select_cards(snapshot, selection), {}
         ordered = _in_order(cards)
         # Checking is slow. Marks only lengthen a line, so no entry after these can be shown.
-        may_fit = len(_fitting(map(headline, ordered[request.offset :])))
-        shown = {card.id for card in ordered[request.offset :][:may_fit]}
+        end = request.offset + len(_fitting(map(headline, ordered[request.offset :])))
+        shown = {card.id for card in ordered[request.offset : end]}
         live = [card for card in cards if card.is_live and card.id in shown]
         for entry_id, each in assess_cards(snapshot, live).items():
             marks[entry_id] = each.marks + request.layer.marks
@@ -223,9 +223,10 @@ def _read(request: Request) -> str:
             note_use(request.layer, READ, selection.ids)
             return _paged(_whole(found), request.offset) + _skipped([snapshot])
         ordered = _in_order([card_of(each.located) for each in found])
+        end = len(ordered)
         marks = {item.entry.id: line_marks(item.doubts, item.notes) for item in checked(found)}
-    lines = [headline(card, marks.get(card.id, request.layer.marks)) for card in ordered]
-    return _paged(lines, request.offset) + _skipped([snapshot])
+    lines = [headline(card, marks.get(card.id, request.layer.marks)) for card in ordered[:end]]
+    return _paged(lines, request.offset, beyond=len(ordered) - len(lines)) + _skipped([snapshot])
 
 
 def _in_order(cards: Sequence[Card]) -> list[Card]:
