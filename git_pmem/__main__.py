@@ -29,7 +29,8 @@ def _run(arguments: list[str], may_fork: bool = False) -> int:
         from git_pmem.agents.client import run_hook
 
         return run_hook(relay)
-    if may_fork and arguments[:1] != ["mcp"]:  # whose first request comes too late to use the scan
+    # A server's first request comes too late to use the scan, and a commit is read from the index.
+    if may_fork and arguments[:1] != ["mcp"] and arguments != ["check", "--hook"]:
         _start_library_scan()
     from git_pmem.cli.dispatch import dispatch
 
