@@ -1,5 +1,6 @@
 """The tool, served over stdio by the official MCP SDK."""
 
+import gc
 from functools import partial
 from typing import Any
 
@@ -84,4 +85,5 @@ async def _call_tool(
         raise MCPError(types.INVALID_PARAMS, f"the only tool is {TOOL_NAME}")
     # In a thread, since a write may wait for the lock.
     text, is_error = await anyio.to_thread.run_sync(call_tool, call.arguments or {})
+    gc.collect(0)  # the call's snapshots are cycles, and the program seldom collects
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
