@@ -53,7 +53,7 @@ def run_hook(relay: Relay) -> int:
             sys.stdout.buffer.write(encoded(answer(*question)))
             sys.stdout.buffer.flush()
         else:
-            from git_pmem.agents.delivery import LeftToHook, awaiting
+            from git_pmem.store.delivery import LeftToHook, awaiting
 
             with suppress(LeftToHook), awaiting() as delivery:
                 if encoded(answer(*question)) == relay.printed:  # or it was recorded after all

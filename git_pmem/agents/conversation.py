@@ -9,13 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from io import BufferedIOBase
 
-from git_pmem.agents.delivery import awaited, once_delivered
 from git_pmem.entry.text import checksum
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import common_directory
 from git_pmem.recall.select import Task, Told
 from git_pmem.store import state as stored
 from git_pmem.store.database import Connection
+from git_pmem.store.delivery import awaited, once_delivered
 from git_pmem.store.disk import locked
 from git_pmem.store.places import make_private_directory, state_home
 

@@ -10,11 +10,12 @@ from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from git_pmem.agents import delivery, relay
+from git_pmem.agents import relay
 from git_pmem.agents.hosts.host import Json
 from git_pmem.agents.relay import SocketFolder
 from git_pmem.agents.resident import Resident, printed_reply
 from git_pmem.git.discover import find_root
+from git_pmem.store import delivery
 from git_pmem.store.crashes import report_hook_error
 from git_pmem.store.places import make_private_directory, state_home
 

@@ -10,7 +10,6 @@ from functools import cache, partial
 from typing import Any
 
 from git_pmem.agents.command_bans import banned_command
-from git_pmem.agents.delivery import once_delivered
 from git_pmem.agents.event import Event, real_path
 from git_pmem.entry.layout import FIXED_PAGES, MAX_FILE_BYTES
 from git_pmem.entry.text import clipped, escape
@@ -20,6 +19,7 @@ from git_pmem.rules.added import Content, FileChange, added_violations
 from git_pmem.rules.bans import Bans, Violation
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.lines import decoded
+from git_pmem.store.delivery import once_delivered
 from git_pmem.store.events import note_refused
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import (

@@ -10,7 +10,6 @@ from git_pmem.agents.conversation import (
     home_checkout,
     is_same_repository,
 )
-from git_pmem.agents.delivery import once_delivered
 from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import HOOK_LIMIT, units
 from git_pmem.agents.news import News
@@ -21,6 +20,7 @@ from git_pmem.recall.read import hidden_entries_notice, hidden_private_ids
 from git_pmem.recall.render import Audit
 from git_pmem.recall.select import Selector, Task, Telling, ToolCall
 from git_pmem.recall.ties import FEW
+from git_pmem.store.delivery import once_delivered
 from git_pmem.store.events import READ, note_use
 from git_pmem.store.settings import REMIND
 from git_pmem.store.snapshot import Snapshot, every_layer, shared_memories

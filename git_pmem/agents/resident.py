@@ -28,6 +28,7 @@ class Resident:
     def __init__(self) -> None:
         self._jobs: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._busy_since: float | None = None
+        gc.freeze()  # or each full collection would go through the loaded SDK
         # Not an executor, whose thread would keep the process alive while an event hangs.
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()

@@ -11,13 +11,13 @@ from git_pmem.agents.conversation import (
     prune,
     resumed,
 )
-from git_pmem.agents.delivery import LeftToHook, awaited, once_delivered
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, START, STOP, Event
 from git_pmem.agents.hosts.host import Host
 from git_pmem.agents.news import News
 from git_pmem.agents.reply import Reply
 from git_pmem.extras.notes import load_notes
 from git_pmem.recall.select import Telling, Told
+from git_pmem.store.delivery import LeftToHook, awaited, once_delivered
 from git_pmem.store.events import note_told
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer

@@ -12,6 +12,7 @@ from functools import cached_property
 from git_pmem import progress
 from git_pmem.store.cache import seal, unseal
 from git_pmem.store.database import Connection, Database, kept_open
+from git_pmem.store.delivery import leave_to_hook
 from git_pmem.store.places import checkout_cache
 
 Filing = Callable[[Iterable[str]], Iterator[tuple[str, str]]]  # gives the keys for some lines
@@ -89,6 +90,7 @@ class Dictionary:
 
     @cached_property
     def _lines(self) -> list[str]:
+        leave_to_hook()  # or a server would keep the memory that a build takes
         import gzip  # only a build needs these
         from importlib.resources import files
 

@@ -125,6 +125,11 @@ def test_conversations_are_the_same_bytes_by_both_routes(repo, home, serve):  # 
     ban(None)
     repo.commit()
     repo.git("branch", "other")
+    hook(
+        repo,
+        ASK | {"session_id": "early", "prompt": "为什么连接池耗尽"},
+        env={"XDG_STATE_HOME": str(home.path / "early")},
+    )  # builds the dictionary
     serve()
     apart = {"XDG_STATE_HOME": str(home.path / "state"), "XDG_CACHE_HOME": str(home.path / "cache")}
     changes, told = [write, edit, switch, configure, ban], ""
@@ -266,6 +271,13 @@ def test_a_folder_that_others_can_enter_or_a_link_is_not_used(repo, serve, tmp_p
     os.rename(folder, tmp_path / "moved")
     os.symlink(tmp_path / "moved", folder)
     assert not hook(repo, ASK).is_served
+
+
+def test_the_dictionary_is_built_by_a_hook_and_then_used_by_the_server(repo, serve):
+    serve()
+    ask = ASK | {"prompt": "为什么连接池会耗尽"}
+    assert not hook(repo, ask).is_served
+    eventually(lambda: hook(repo, ask).is_served)
 
 
 def test_a_summarizer_gets_the_environment_of_the_hook(repo, serve, tmp_path):

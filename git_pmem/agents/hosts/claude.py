@@ -4,9 +4,9 @@ import json
 from typing import TYPE_CHECKING
 
 from git_pmem.agents import EVENT_TOOL_NAME, PLUGIN_SCOPE, TOOL_NAME
-from git_pmem.agents.delivery import host_mark
 from git_pmem.agents.event import Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
+from git_pmem.store.delivery import host_mark
 
 if TYPE_CHECKING:
     from pathlib import Path

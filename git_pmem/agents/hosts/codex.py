@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # It gives a server only the variables that it is told to. These are the ones that we read.
 _ENVIRONMENT = ["PMEM_HOME", "PMEM_ROLE", "DSH_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
-_ENVIRONMENT += ["GIT_CONFIG_GLOBAL", "PMEM_AGENTS"]
+_ENVIRONMENT += ["GIT_CONFIG_GLOBAL", "PMEM_AGENTS", "XDG_CACHE_HOME"]
 _FIRST_LINE_BYTES = 1024 * 1024
 
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from git_pmem.agents.delivery import host_mark
 from git_pmem.agents.event import AFTER_TOOL, COMPACTING, STOP, Event
 from git_pmem.agents.hosts.host import Host, Json, specific, tagged
+from git_pmem.store.delivery import host_mark
 
 if TYPE_CHECKING:
     from pathlib import Path

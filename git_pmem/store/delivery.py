@@ -15,7 +15,7 @@ class LeftToHook(BaseException):
 
 class Delivery:
     def __init__(self, marks: dict[str, str] | None) -> None:
-        self.marks = marks
+        self.marks = marks  # None in the hook's own process
         self.locks = ExitStack()
         self.records: list[Callable[[], object]] = []
 
@@ -39,9 +39,16 @@ def awaiting(marks: dict[str, str] | None = None) -> Iterator[Delivery]:
 
 
 def host_mark(name: str) -> str:
-    """One of `relay.HOST_MARKS`, as the event's hook has it."""
+    """One of `HOST_MARKS` in `agents/relay.py`, as the event's hook has it."""
     delivery = awaited.get()
     return delivery.marks[name] if delivery and delivery.marks else os.environ.get(name, "")
+
+
+def leave_to_hook() -> None:
+    """Give the event back, if a server is answering for a hook."""
+    delivery = awaited.get()
+    if delivery and delivery.marks is not None:
+        raise LeftToHook
 
 
 def once_delivered(record: Callable[[], object]) -> None:
