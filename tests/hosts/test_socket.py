@@ -4,7 +4,9 @@ import os
 import shlex
 import sys
 
-from tests.hosts.test_real_hosts import ALL, ClaudePlugin, host, hosts  # noqa: F401
+import pytest
+
+from tests.hosts.test_real_hosts import ALL, host  # noqa: F401
 
 # Runs the real program, and keeps the names of the modules that each hook loaded.
 WRAPPER = """\
@@ -14,7 +16,7 @@ exec {python} -X importtime -m git_pmem "$@" 2>{log}/$(date +%s%N)
 """
 
 
-@hosts(*(each for each in ALL if each is not ClaudePlugin))  # whose events need no command
+@pytest.mark.parametrize("host", ALL, indirect=True, ids=lambda each: each.__name__.lower())
 def test_the_server_answers_once_it_has_started(host, home):  # noqa: F811
     log = (home / "log").path
     script = WRAPPER.format(python=shlex.quote(sys.executable), log=shlex.quote(str(log)))
