@@ -5,7 +5,7 @@ go through every commit with `changes_of`. A `Timeline` follows a single entry, 
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -102,13 +102,17 @@ class Timeline:
         self._checkout = checkout
         self._reader = EntryReader(checkout.objects)
         self._entries_in = lru_cache(2_000)(self._first_copies)
+        self._places_before = lru_cache(32)(self._earlier_places)  # an import is one large commit
 
     def first_commit(self, entry_id: str, file: str, is_same: Callable[[Entry], bool]) -> str:
         """The oldest commit since which the entry has passed the test. Empty if HEAD's does not."""
         commit, age = "", -1
-        places = [(file, self._committed_files.get(file, ""))]
+        places = [(file, _file_id(self._committed_files.get(file)))]
         if entry_id not in self._entries_in(places[0][1]):  # it has moved since
-            places = [each for each in self._committed_files.items() if self._has_left(each[0])]
+            places = []
+            for name, blob in self._committed_files.items():
+                if holds_entries(name) and self._has_left(name):
+                    places.append((name, blob.oid))
         while True:
             for file, oid in places:
                 entry = self._entries_in(oid).get(entry_id)
@@ -120,7 +124,7 @@ class Timeline:
             commit, age = origin.commit, origin.age
             places = [(file, oid) for oid in origin.before]
             if not any(entry_id in self._entries_in(oid) for oid in origin.before):
-                places = _places_before(self._summaries[commit][0])
+                places = self._places_before(commit)
 
     def age(self, commit: str) -> int:
         return self._ages[commit]
@@ -137,6 +141,12 @@ class Timeline:
     def _has_left(self, file: str) -> bool:
         return file in FILES or not os.path.lexists(os.path.join(self._checkout.root, FOLDER, file))
 
+    def _earlier_places(self, commit: str) -> list[_Place]:
+        places = []
+        for file, before, _ in self._summaries[commit][0]:
+            places += [(file, oid) for oid in before if oid]
+        return places
+
     def _first_copies(self, oid: str) -> dict[str, Entry]:
         return {entry.id: entry for entry in reversed(self._reader.entries(oid))}
 
@@ -147,9 +157,8 @@ class Timeline:
         return None
 
     @cached_property
-    def _committed_files(self) -> dict[str, str]:
-        items = self._checkout.objects.files(self._checkout.head).items
-        return {name: blob.oid for name, blob in items.items() if holds_entries(name)}
+    def _committed_files(self) -> Mapping[str, Blob]:
+        return self._checkout.objects.files(self._checkout.head).items
 
     @cached_property
     def _ages(self) -> dict[str, int]:
@@ -209,10 +218,3 @@ def _deleted_code(commit: Commit) -> list[str]:
         if after is None and len(before) == 1 and not _holds_entries(path):
             deleted.append(path)
     return deleted
-
-
-def _places_before(edits: Iterable[Edit]) -> list[_Place]:
-    places = []
-    for file, before, _ in edits:
-        places += [(file, oid) for oid in before if oid]
-    return places
