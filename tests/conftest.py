@@ -8,6 +8,9 @@ import sysconfig
 import pytest
 from hypothesis import HealthCheck, settings
 
+from git_pmem.store import dictionary
+from git_pmem.store.places import checkout_cache
+from git_pmem.words import cedict
 from tests.support import IS_WINDOWS, ROOT, Folder, new_repository
 
 settings.register_profile(
@@ -50,6 +53,25 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_EDITOR", "true")
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     return home
+
+
+@pytest.fixture(scope="session")
+def dictionary_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("dictionary")
+
+
+@pytest.fixture(autouse=True)
+def shared_dictionary(dictionary_folder, monkeypatch):
+    """Commands that run in this process build the dictionary once, and not for each HOME."""
+    monkeypatch.setattr(dictionary, "checkout_cache", lambda _: str(dictionary_folder))
+
+
+@pytest.fixture
+def built_dictionary(home, shared_dictionary, dictionary_folder):
+    """Gives that dictionary to the processes that a test starts, too."""
+    for filing in (cedict.by_chinese, cedict.by_english):
+        dictionary.Dictionary(filing).look_up(["word"])
+    shutil.copytree(dictionary_folder, checkout_cache("cc-cedict"))
 
 
 @pytest.fixture

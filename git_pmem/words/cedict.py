@@ -4,7 +4,7 @@ A line reads `TRADITIONAL SIMPLIFIED [pinyin] /sense/sense; sense/`.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from git_pmem.words.ranking import Sense
@@ -13,6 +13,7 @@ from git_pmem.words.terms import WHOLE, terms
 LONGEST_WORD = 4  # characters; longer ones are sayings and names
 _PHRASE, _EXPLANATION = 2, 4  # the most terms of each
 _CLIPPED = range(4, 7)  # letters, as in "repo" and "config"
+_BRACKETS = re.compile(r"\([^)]*\)")  # which may stand within a word: "colo(u)r"
 _REMARK = re.compile(r"\([^)]*\)|\b(?:sb|sth|one's|oneself|etc|lit|fig)\b\.?")
 
 
@@ -44,6 +45,19 @@ def by_english(lines: Iterable[str]) -> Iterator[tuple[str, str]]:
             if len(found) <= _PHRASE:
                 for term in found:
                     yield term, f"{traditional} {simplified}"
+
+
+def candidates(lines: Iterable[str], keys: Collection[str]) -> Iterable[str]:
+    """Drop most of the lines that give none of these keys, since stemming is what takes time."""
+    if not all(key.isascii() for key in keys):
+        return lines
+    pattern = re.compile("|".join(re.escape(_unchanged_start(key)) for key in keys))
+    return (line for line in lines if pattern.search(_BRACKETS.sub("", line).lower()))
+
+
+def _unchanged_start(term: str) -> str:
+    """What every word with this stem has. A stem may end otherwise: "tri" for "try"."""
+    return re.sub(r"(?<=.)(?:le|ie|[eily])$", "", term)
 
 
 def definition(line: str) -> Definition:

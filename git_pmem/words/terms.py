@@ -196,6 +196,11 @@ def telling_terms(text: str) -> list[str]:
     return [t for t in query_terms(text) if not t.isdigit() and not t.startswith(WHOLE)]
 
 
+def forget_words() -> None:
+    """Free the memory that the terms of the words seen so far take."""
+    _word_terms.cache_clear()
+
+
 @lru_cache(1 << 16)
 def _word_terms(word: str) -> tuple[str, ...]:
     if not word.isascii():

@@ -8,12 +8,14 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 from git_pmem.agents import relay
-from git_pmem.store.places import state_home
+from git_pmem.store.places import cache_home, state_home
 from tests.support import ROOT, entry, eventually, posix_only
 
 pytestmark = posix_only
@@ -77,6 +79,7 @@ def serve(repo):
         server.communicate()
 
 
+@pytest.mark.usefixtures("built_dictionary")
 def test_conversations_are_the_same_bytes_by_both_routes(repo, home, serve):  # noqa: C901
     chance = random.Random(7)
     topics = ["invoice rounding", "websocket backoff", "thumbnail cropping", "locale fallback"]
@@ -125,11 +128,6 @@ def test_conversations_are_the_same_bytes_by_both_routes(repo, home, serve):  # 
     ban(None)
     repo.commit()
     repo.git("branch", "other")
-    hook(
-        repo,
-        ASK | {"session_id": "early", "prompt": "为什么连接池耗尽"},
-        env={"XDG_STATE_HOME": str(home.path / "early")},
-    )  # builds the dictionary
     serve()
     apart = {"XDG_STATE_HOME": str(home.path / "state"), "XDG_CACHE_HOME": str(home.path / "cache")}
     changes, told = [write, edit, switch, configure, ban], ""
@@ -273,11 +271,11 @@ def test_a_folder_that_others_can_enter_or_a_link_is_not_used(repo, serve, tmp_p
     assert not hook(repo, ASK).is_served
 
 
-def test_the_dictionary_is_built_by_a_hook_and_then_used_by_the_server(repo, serve):
+def test_the_server_builds_the_dictionary(repo, serve):
     serve()
-    ask = ASK | {"prompt": "为什么连接池会耗尽"}
-    assert not hook(repo, ask).is_served
-    eventually(lambda: hook(repo, ask).is_served)
+    reply = hook(repo, ASK | {"prompt": "为什么连接池会耗尽"})
+    assert reply.is_served
+    assert list(Path(cache_home()).glob("cc-cedict-*/by_chinese.db"))
 
 
 def test_a_summarizer_gets_the_environment_of_the_hook(repo, serve, tmp_path):
@@ -312,3 +310,19 @@ def test_a_served_hook_loads_next_to_nothing(repo, serve):
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "POOL-DETAIL" in result.stdout
     assert loaded.isdisjoint({"json", "re", "socket", "typing", "contextlib", "enum"})
+
+
+def test_parallel_tool_calls_tell_an_entry_once_and_are_each_refused(repo, serve):
+    repo.put("a.txt", "content\n")
+    repo.pmem("write", "tied", "Mind this file", "--cause", "TIED", "--path", "a.txt")
+    repo.pmem("write", "no-bad", "Never make that file", "--forbid-command", "touch bad")
+    serve()
+    hook(repo, {"hook_event_name": "SessionStart"})
+    edit = {"hook_event_name": "PostToolUse", "tool_name": "Write"}
+    edit["tool_input"] = {"file_path": "a.txt"}
+    banned = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
+    banned["tool_input"] = {"command": "touch bad"}
+    events = [each | {"tool_use_id": str(n)} for n, each in enumerate([edit, banned] * 4)]
+    with ThreadPoolExecutor(8) as pool:
+        told = "".join(reply.text for reply in pool.map(lambda each: hook(repo, each), events))
+    assert (told.count("TIED"), told.count('"deny"')) == (1, 4)

@@ -23,7 +23,7 @@ PROMPT = "why does part7 fail in src/m3.py with the gadget7 socket"
 
 
 @pytest.fixture
-def project(library, monkeypatch):
+def project(library, built_dictionary, monkeypatch):
     chance = random.Random(0)
     for n in range(60):
         conclusion = f"{' '.join(chance.sample(WORDS, 4))} part{n} gadget{n} in m{n}.py"
