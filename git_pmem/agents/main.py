@@ -35,19 +35,28 @@ def answer(
             host, part = sender, 0
     event = _event(host, payload)
     event.directory = os.path.join(folder, event.directory)
-    if host.plugin:
-        from git_pmem.agents.claims import claim
-
-        if not claim(event, part, is_plugin=scope == PLUGIN_SCOPE):
-            return None
 
     with progress.limited(seconds=_TIME_FOR_CHECKS, searched_files=_MAX_SEARCHED_FILES):
         if event.kind == BEFORE_TOOL:
-            return _objection(host, event, folder) or host.no_objection()
+            # Claimed only once it is ready, so that a hook that fails or is late silences no other.
+            objection = _objection(host, event, folder)
+            if objection and _claim(host, event, part, scope):
+                return objection
+            return host.no_objection()
+        if not _claim(host, event, part, scope):
+            return None
         from git_pmem.agents.respond import respond  # not loaded before a tool call
 
         text = respond(event, host, part)
     return host.context(event, text) if text else None
+
+
+def _claim(host: Host, event: Event, part: int, scope: str) -> bool:
+    if not host.plugin:
+        return True
+    from git_pmem.agents.claims import claim
+
+    return claim(event, part, is_plugin=scope == PLUGIN_SCOPE)
 
 
 def _answering_host(named: Host, payload: Json, part: int, scope: str, folder: str) -> Host | None:

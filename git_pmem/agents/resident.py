@@ -2,14 +2,12 @@
 
 import gc
 import itertools
-import os
 import queue
 import sys
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
 from typing import TypeVar
 
 from git_pmem.agents.client import encoded
@@ -38,17 +36,6 @@ class Resident:
         """How long the present job has run."""
         since = self._busy_since
         return time.monotonic() - since if since else 0
-
-    def reply(
-        self,
-        payload: Json,
-        host_name: str | None,
-        part: int = 0,
-        scope: str = "",
-        folder: str = os.sep,
-    ) -> Future[str]:
-        """What the hook would print, which is nothing after a failure. See `answer`."""
-        return self.submit(partial(printed_reply, payload, host_name, part, scope, folder))
 
     def submit(self, job: Callable[[], _Result]) -> Future[_Result]:
         """Run a job in its turn, unless it is cancelled before."""

@@ -17,7 +17,7 @@ from git_pmem.agents.news import News
 from git_pmem.agents.reply import Reply
 from git_pmem.extras.notes import load_notes
 from git_pmem.recall.select import Telling, Told
-from git_pmem.store.delivery import LeftToHook, awaited, once_delivered
+from git_pmem.store.delivery import leave_to_hook, once_delivered
 from git_pmem.store.events import note_told
 from git_pmem.store.settings import SUMMARIZER
 from git_pmem.store.snapshot import Snapshot, every_layer
@@ -190,11 +190,11 @@ def _stop(
         return ""
     is_first_stop = not state.turns.was_reminded and not event.follows_reminder
     if is_first_stop and (state.prompt or event.reply) and workspace.personal[SUMMARIZER]:
-        if awaited.get():
-            raise LeftToHook  # the user's command needs the hook's whole environment
+        leave_to_hook()  # the user's command needs the hook's whole environment
         from git_pmem.extras.summarizer import start_summarizer
 
-        start_summarizer(workspace.root, event.session, state.prompt, event.reply)
+        turn = event.session, state.prompt, event.reply
+        once_delivered(partial(start_summarizer, workspace.root, *turn))
     state.prompt = ""
     return reminder.end_turn(state, event, snapshots, is_unattended=host.is_unattended(event))
 

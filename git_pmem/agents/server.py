@@ -11,7 +11,7 @@ from mcp.server.stdio import stdio_server
 
 from git_pmem import __version__
 from git_pmem.agents import EVENT_TOOL_NAME, TOOL_NAME
-from git_pmem.agents.event_tool import answer_event
+from git_pmem.agents.event_tool import EventTool
 from git_pmem.agents.hosts.host import Host
 from git_pmem.agents.listener import listening
 from git_pmem.agents.resident import Resident
@@ -31,7 +31,7 @@ def serve(host: Host) -> None:
         version=__version__,
         instructions=_instructions(host) or None,
         on_list_tools=_list_tools,
-        on_call_tool=partial(_call_tool, resident, host),
+        on_call_tool=partial(_call_tool, EventTool(resident, host) if host.plugin else None),
     )
 
     async def run() -> None:
@@ -76,10 +76,10 @@ async def _list_tools(_: Any, __: Any) -> types.ListToolsResult:
 
 
 async def _call_tool(
-    resident: Resident, host: Host, _: Any, call: types.CallToolRequestParams
+    event_tool: EventTool | None, _: Any, call: types.CallToolRequestParams
 ) -> types.CallToolResult:
-    if call.name == EVENT_TOOL_NAME and host.plugin:
-        reply = await answer_event(resident, host, call.arguments or {})
+    if call.name == EVENT_TOOL_NAME and event_tool:
+        reply = await event_tool.answer(call.arguments or {})
         return types.CallToolResult(content=[types.TextContent(text=reply)])
     if call.name != TOOL_NAME:
         raise MCPError(types.INVALID_PARAMS, f"the only tool is {TOOL_NAME}")

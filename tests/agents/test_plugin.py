@@ -2,14 +2,17 @@
 
 import json
 import os
+import threading
 from pathlib import Path
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from git_pmem.agents import claims
+from git_pmem.agents import claims, event_tool, main, respond
+from git_pmem.agents.hosts import host_named
 from git_pmem.agents.main import answer
+from git_pmem.agents.resident import Resident
 from git_pmem.store.places import state_home
 from tests.support import Folder, new_repository
 
@@ -138,3 +141,30 @@ def test_doctor_knows_whether_it_is_enabled(repo, home):
     assert "claude plugin" in repo.pmem("doctor", status=None).stdout
     repo.put(".claude/settings.local.json", '{"enabledPlugins": {"git-pmem@git-pmem": false}}')
     assert "claude plugin" not in repo.pmem("doctor", status=None).stdout
+
+
+def test_a_late_event_delays_no_refusal_and_loses_no_entry(repo, monkeypatch):
+    monkeypatch.setattr("gc.freeze", lambda: None)
+    resident, may_go_on, real = Resident(), threading.Event(), respond.respond
+    tool = event_tool.EventTool(resident, host_named("claude"))
+    ask = event(repo, "UserPromptSubmit", prompt="why does the connection pool run dry?")
+    answer(event(repo, "SessionStart"), "claude")
+    with monkeypatch.context() as patch:
+        patch.setattr(respond, "respond", lambda *given: may_go_on.wait(30) and real(*given))
+        patch.setattr(event_tool, "_DEADLINE", 0.5)
+        assert anyio.run(tool.answer, ask | {"prompt_id": "1"}) == ""
+    refusal = anyio.run(tool.answer, call(repo, "PreToolUse", "Bash", {"command": "touch bad"}))
+    may_go_on.set()
+    resident.submit(lambda: None).result()
+    assert "deny" in refusal
+    assert "RECALLED" in anyio.run(tool.answer, ask | {"prompt_id": "2"})
+    assert "RECALLED" not in anyio.run(tool.answer, ask | {"prompt_id": "3"})
+
+
+def test_a_hook_that_comes_first_and_fails_loses_no_refusal(repo, monkeypatch):
+    banned = call(repo, "PreToolUse", "Bash", {"command": "touch bad"})
+    with monkeypatch.context() as patch:
+        patch.setattr(main, "_objection", lambda *_: 1 / 0)
+        with pytest.raises(ZeroDivisionError):
+            answer(banned, "claude", scope="plugin")
+    assert "deny" in str(answer(banned, "claude"))
