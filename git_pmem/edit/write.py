@@ -6,7 +6,7 @@ from typing import NamedTuple
 from git_pmem.edit.drafts import with_stored_paths
 from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.remarks import Advice, Remark, entry_remarks, on_reused_id, side_effects
-from git_pmem.entry.claims import subjects
+from git_pmem.entry.claims import digests_of, subjects
 from git_pmem.entry.collection import Located, unknown_id
 from git_pmem.entry.draft import Draft, revise, trimmed_bans
 from git_pmem.entry.entry import Entry
@@ -243,7 +243,7 @@ def _only_adds(current: Entry, draft: Draft) -> bool:
 def _may_need_digests(old: Located | None, new: Entry) -> bool:
     if subjects(new) or new.is_verified:
         return True
-    return old is not None and bool(old.entry.values("digest"))
+    return old is not None and bool(digests_of(old.entry))
 
 
 def _with_digests(now: Snapshot, placements: list[Placement]) -> list[Placement]:

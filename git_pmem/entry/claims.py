@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from git_pmem.entry.entry import BAN_LABELS, Entry, blob_id, label_of
 from git_pmem.entry.mentions import mentions
+from git_pmem.entry.origin import is_origin, with_origin
 from git_pmem.entry.paths import is_exclusion, split_path, tied_paths, tied_symbols
 
 LINES, SYMBOL, FILE = "lines", "symbol", "file"
@@ -105,7 +106,7 @@ def subjects(entry: Entry) -> dict[str, str]:
 def digests_of(entry: Entry) -> dict[str, list[str]]:
     """The entry's digests by subject. A merge of two confirmations can leave two for one."""
     found: dict[str, list[str]] = {}
-    for value in entry.values("digest"):
+    for value in with_origin(entry, None).values("digest"):
         subject, _, digest = value.rpartition(" ")
         found.setdefault(subject.strip(), []).append(digest.lower())
     return found
@@ -120,6 +121,7 @@ def with_digests(entry: Entry, digests: Mapping[str, Iterable[str]]) -> Entry:
     for subject, values in digests.items():
         if subject in linked:
             details += [f"digest: {subject} {digest}" for digest in dict.fromkeys(values)]
+    details += filter(is_origin, entry.details)
     if set(details) == set(entry.details):
         return entry
     return entry._replace(details=tuple(details))

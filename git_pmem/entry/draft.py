@@ -18,6 +18,7 @@ from git_pmem.entry.entry import (
     label_of,
 )
 from git_pmem.entry.head import iso_date
+from git_pmem.entry.origin import is_origin
 from git_pmem.entry.text import one_line
 from git_pmem.errors import PmemError, UsageError
 
@@ -178,6 +179,11 @@ def _revised_details(current: tuple[str, ...], draft: Draft) -> tuple[str, ...]:
         details = given + [d for d in details if label_of(d) not in replaced and d not in repeated]
     present = set(details)
     details += [detail for detail in _cleaned([*given, *added]) if detail not in present]
+    # An entry keeps its origin through any rewrite, and has one.
+    origins = [each for each in current if is_origin(each)]
+    if origins:
+        details = [each for each in details if each in origins or not is_origin(each)]
+        details += [each for each in origins if each not in details]
     return tuple(details)
 
 

@@ -18,6 +18,7 @@ from git_pmem.entry.claims import (
 )
 from git_pmem.entry.collection import Located
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.origin import with_origin
 from git_pmem.entry.paths import fixed_part, is_exclusion, split_path, tied_paths
 from git_pmem.errors import PmemError
 from git_pmem.freshness.assess import assess
@@ -191,7 +192,7 @@ def _kept_and_due(old: Entry | None, new: Entry) -> tuple[dict[str, list[str]], 
 
 
 def _without_own_digests(old: Entry, new: Entry) -> Entry:
-    stored = set(old.details) - set(old.without_digests.details)
+    stored = set(with_origin(old, None).details) - set(old.without_digests.details)
     return new._replace(details=tuple(detail for detail in new.details if detail not in stored))
 
 

@@ -29,6 +29,7 @@ class Record(NamedTuple):
     lines: Sequence[int] = ()  # in a memory file that is converted in place
     whole: Entry | None = None  # with all its details, where only length calls for `long_form`
     doubt: str = ""  # why a person should look at it
+    key: str = ""  # its name within its file, if it has one that outlasts a rewording
 
 
 class SourcePage(NamedTuple):
