@@ -1,6 +1,7 @@
-"""The tool, served over stdio by the official MCP SDK."""
+"""The tool and the prompt, served over stdio by the official MCP SDK."""
 
 import gc
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,14 +18,21 @@ from git_pmem.agents.listener import listening
 from git_pmem.agents.resident import Resident
 from git_pmem.agents.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.tool import call_tool
+from git_pmem.errors import PmemError
 from git_pmem.install.gaps import gaps_text
 from git_pmem.recall.summary import summary
 from git_pmem.store.layers import shared_layers
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 
+_LEARN = types.Prompt(
+    name="learn",
+    description="Propose project memory from this repository's past conversations and imports.",
+)
 
-def serve(host: Host) -> None:
+
+def serve(host: Host, brief: Callable[[], str]) -> None:
+    """`brief` reads conversations. So only the prompt has it, which a user invokes."""
     resident = Resident()
     server = Server(
         "pmem",
@@ -32,6 +40,8 @@ def serve(host: Host) -> None:
         instructions=_instructions(host) or None,
         on_list_tools=_list_tools,
         on_call_tool=partial(_call_tool, EventTool(resident, host) if host.plugin else None),
+        on_list_prompts=_list_prompts,
+        on_get_prompt=partial(_get_prompt, brief),
     )
 
     async def run() -> None:
@@ -87,3 +97,23 @@ async def _call_tool(
     text, is_error = await anyio.to_thread.run_sync(call_tool, call.arguments or {})
     gc.collect(0)  # the call's snapshots are cycles, and the program seldom collects
     return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
+
+
+async def _list_prompts(_: Any, __: Any) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=[_LEARN])
+
+
+async def _get_prompt(
+    brief: Callable[[], str], _: Any, request: types.GetPromptRequestParams
+) -> types.GetPromptResult:
+    if request.name != _LEARN.name:
+        raise MCPError(types.INVALID_PARAMS, f"the only prompt is {_LEARN.name}")
+    access = Workspace().agents
+    if not access.may_read:
+        raise MCPError(types.INVALID_REQUEST, access.reason)
+    try:
+        text = await anyio.to_thread.run_sync(brief)
+    except PmemError as error:
+        raise MCPError(types.INVALID_REQUEST, f"{error.message}; {error.hint}") from None
+    message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+    return types.GetPromptResult(messages=[message])

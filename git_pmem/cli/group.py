@@ -12,7 +12,7 @@ from git_pmem.errors import UsageError
 
 PROGRAM = "git pmem"
 SECTIONS = {
-    "Set up": ("init", "import", "doctor"),
+    "Set up": ("init", "import", "learn", "doctor"),
     "Write": ("write", "correct", "forget", "undo"),
     "See what agents are told": ("summary", "recall", "search", "read", "usage"),
     "Review": ("web", "stale", "status", "log", "diff", "restore"),
@@ -33,6 +33,7 @@ _MODULES = {  # of `commands`
     "setup": ("init", "install", "uninstall", "doctor"),
     "status": ("status", "config", "env"),
     "exchange": ("import", "export"),
+    "learning": ("learn",),
     "plumbing": ("hook", "mcp", "web", "complete", "completion", "merge-driver"),
 }
 _PLUMBING = ("complete", "merge-driver")  # called by our own scripts

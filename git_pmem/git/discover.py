@@ -117,10 +117,15 @@ def _git_behind_jj(root: str) -> str | None:
     return None
 
 
-def _worktrees(git: Git) -> list[str]:
+def known_worktrees(git: Git) -> list[str]:
+    """Every worktree that git lists, the first one first, even if its folder is gone."""
     lines = git.text("worktree", "list", "--porcelain").split("\n")  # `-z` needs git 2.36
     paths = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
-    return [true_path(path) for path in paths if os.path.exists(os.path.join(path, ".git"))]
+    return list(map(true_path, paths))
+
+
+def _worktrees(git: Git) -> list[str]:
+    return [path for path in known_worktrees(git) if os.path.exists(os.path.join(path, ".git"))]
 
 
 def _text(directory: str, name: str) -> str:

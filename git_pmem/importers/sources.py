@@ -1,13 +1,15 @@
 """Recognising what there is to import."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from git_pmem.entry.layout import OUR_BLOCK
 from git_pmem.export.formats import is_generated, without_exports
+from git_pmem.git.discover import common_directory
 from git_pmem.rules.rule_files import AGENTS_BYTES
 from git_pmem.store.layers import Layer
 
@@ -21,7 +23,7 @@ _HOST_FOLDERS = {".cursor", ".claude", ".kiro", ".github", ".windsurf", ".cliner
 _RECORD_FOLDERS = {"adr", "adrs", "decisions", "solutions"}
 _NOTES = (
     *("docs/adr", "doc/adr", "docs/decisions", "docs/architecture/decisions", "adr"),
-    *("memory-bank", ".serena/memories", "docs/solutions"),
+    *("memory-bank", ".serena/memories", "docs/solutions", ".claude/memory", ".learnings"),
 )
 _LESSONS, _LESSON_FOLDERS = r"(?i)(?:lessons|learnings).*\.md", (".", "tasks", "docs", ".claude")
 _HOST_SETTINGS = (".claude/settings.json", ".cursor/hooks.json", ".codex/hooks.json")
@@ -32,6 +34,7 @@ _JSON_CUES = {
     "mulch": r'"(?:recorded_at|classification)"\s*:',
 }
 _START_CHARS, _FILES_LOOKED_AT = 20_000, 200
+_CLAUDE_NAME_CHARS = 200  # it cuts a longer name there, and adds a digest
 
 
 class FoundSource(NamedTuple):
@@ -63,6 +66,30 @@ def find_sources(root: Path) -> Iterator[FoundSource]:
     for name in (*_NOTES, *lessons, *_LOADED_BY_HOSTS):
         if _has_notes(root / name):
             yield FoundSource("markdown", name, name in _LOADED_BY_HOSTS)
+
+
+def claude_memories(root: str) -> list[Path]:
+    """The folders in which Claude Code keeps notes on this repository, for all its worktrees."""
+    first = common_directory(root).removesuffix(os.sep + ".git")
+    memories = [folder / "memory" for folder in claude_folders([root, first])]
+    return [memory for memory in memories if os.access(memory, os.R_OK) and _has_notes(memory)]
+
+
+def claude_folders(roots: Iterable[str], *, with_subfolders: bool = False) -> list[Path]:
+    """Claude Code's folders that are named after these paths. Other paths may give those names."""
+    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")
+    projects = Path(os.path.abspath(os.path.expanduser(home)), "projects")
+    folders = set()
+    for root in roots:
+        # It gives a dash for each UTF-16 unit.
+        name = re.sub("[^A-Za-z0-9]", "-", re.sub("[\U00010000-\U0010ffff]", "--", root))
+        start = name[:_CLAUDE_NAME_CHARS]
+        longer = list(projects.glob(f"{start}-*"))
+        if with_subfolders or (start != name and len(longer) == 1):
+            folders.update(longer)
+        if start == name:
+            folders.add(projects / name)
+    return sorted(filter(os.path.isdir, folders))
 
 
 def files_sending_to_mulch(root: Path) -> list[str]:

@@ -46,6 +46,12 @@ _IN_A_SENTENCE = (
     r"|::+ |(?<=[^\x00-\x7f])(?=[!-9;-~]))\s*"
 )
 _ASSIGNED = rf"(?:{_SECRET_NOUN}) ?[=＝]+ ?(?!>)"
+_PASSWORD = r"(?i:pass(?:word|wd|phrase|code))|密码|口令"
+_BEFORE_A_SECRET = (
+    rf"(?P<noun>{_SECRET_NOUN})(?P<joint>[\"'`*]*"
+    r"(?: ?[=＝:：是为]+ ?|(?: (?:for|of)(?: \S+){1,3}?)? (?:is|was):? | ))"
+    r"""(?=(?P<value>"[^"\n]{1,80}"|'[^'\n]{1,80}'|[!-~]+))"""
+)
 _COLON = r"(?::(?![:/])(?<!::)|：)\s*"
 # What stands before a colon and a message: a kind of error, or the program that speaks.
 _HEADING = (
@@ -134,6 +140,23 @@ def as_symptom(line: str) -> str:
     while (masked := _with_gaps(line)) != line:
         line = masked
     return line
+
+
+def without_secrets(text: str) -> str:
+    """Prose without its credentials, and without the values that it calls a password or a key.
+
+    A person reviews it, so unlike a symptom it keeps all its other words.
+    """
+    text, kept, position = redact(text), "", 0
+    for found in re.finditer(_BEFORE_A_SECRET, text):
+        value, joint = found["value"], found["joint"].strip()
+        if found.start() < position or value.startswith("[redacted]"):
+            continue
+        is_named = re.fullmatch(_PASSWORD, found["noun"]) and (joint or re.search(r"\d", value))
+        if is_named or re.search("[=＝]", joint) or not _is_plain(value):
+            kept += text[position : found.end()] + "[redacted]"
+            position = found.end("value")
+    return kept + text[position:]
 
 
 def _with_gaps(line: str) -> str:

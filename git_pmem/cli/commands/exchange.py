@@ -9,6 +9,7 @@ from git_pmem import progress
 from git_pmem.cli import options, output
 from git_pmem.cli.present import note_effects, outcome_json, size_change
 from git_pmem.edit.remarks import library_advice
+from git_pmem.entry.origin import needs_wording
 from git_pmem.entry.text import count, some_of
 from git_pmem.export.plan import (
     GONE,
@@ -23,6 +24,7 @@ from git_pmem.export.plan import (
 from git_pmem.importers.formats import FORMATS, read_source
 from git_pmem.importers.intake import ItemResult, import_items
 from git_pmem.importers.sources import files_sending_to_mulch
+from git_pmem.learn.brief import SUGGESTION
 from git_pmem.rules.rule_files import HOSTS
 from git_pmem.store.gate import Outcome
 from git_pmem.store.transaction import refuse_shared_copy
@@ -80,6 +82,10 @@ def import_command(
     if form == "mulch" and (files := files_sending_to_mulch(Path(layer.git.directory))):
         hint = "remove those lines after the import, or new lessons go on being written there"
         output.message("note", f"agents are still sent to Mulch by {some_of(files)}", hint)
+    unworded = [each for each in results if each.entry and needs_wording(each.entry)]
+    if apply and unworded:
+        need = count(len(unworded), "entry needs", "entries need")
+        output.message("note", f"{need} wording", SUGGESTION)
     note_effects(outcome, apply)
 
 

@@ -39,7 +39,13 @@ def mcp_command(host: str | None) -> None:
         raise missing_extra("mcp")
     from git_pmem.agents.server import serve
 
-    serve(host_named(host))
+    serve(host_named(host), _first_page_of_learn)
+
+
+def _first_page_of_learn() -> str:
+    from git_pmem.learn.brief import page_of_brief  # few servers are ever asked for it
+
+    return page_of_brief(Workspace()).text
 
 
 @options.command("git pmem web --port 8765 --no-open")

@@ -24,7 +24,7 @@ from git_pmem.entry.hints import command
 from git_pmem.entry.layout import FOLDER
 from git_pmem.errors import UsageError, warn
 from git_pmem.git.discover import find_working_copy
-from git_pmem.importers.sources import find_sources
+from git_pmem.importers.sources import claude_memories, find_sources
 from git_pmem.install.doctor import Diagnosis, diagnose
 from git_pmem.install.install import (
     Setup,
@@ -32,6 +32,7 @@ from git_pmem.install.install import (
     install_git,
     uninstall_git,
 )
+from git_pmem.learn.brief import SUGGESTION, has_material
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.transaction import refuse_shared_copy
@@ -132,6 +133,7 @@ def init_command(
         is_checked = _say_git(workspace, git)
     _say_hosts(workspace, hosts, agents)
     _hint_at_imports(layer, with_sources=layer.is_committed and not done.is_clone_only)
+    _hint_at_the_past(workspace, layer)
     if installs:
         to_commit = [Path(workspace.root, FOLDER)] if files else []
         if agents.changes:
@@ -199,6 +201,17 @@ def _hint_at_imports(layer: Layer, *, with_sources: bool) -> None:
         if is_loaded_by_host:
             hint += ", but a host already loads it, so the agent would be told everything twice"
         output.message("hint", hint)
+
+
+def _hint_at_the_past(workspace: Workspace, layer: Layer) -> None:
+    """These are the user's own, so a teammate's clone hears of them too."""
+    if not layer.is_committed:
+        return
+    for memory in claude_memories(workspace.root):
+        imports = f"`{command('import', 'markdown', str(memory))}` imports Claude Code's own memory"
+        output.message("hint", f"{imports}; add --private to keep it from your team")
+    if has_material(workspace):
+        output.message("hint", SUGGESTION)
 
 
 def _next_step(workspace: Workspace, is_checked: bool, changed: list[Path], is_new: bool) -> str:

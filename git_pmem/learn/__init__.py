@@ -1,0 +1,1 @@
+"""The brief from which the user's own agent proposes entries."""

@@ -1,0 +1,104 @@
+"""What this repository's conversations hold: the user's later turns, and the errors that recur."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from git_pmem.agents.event import AFTER_TOOL, Event
+from git_pmem.agents.reminder import PREFIX
+from git_pmem.entry.text import checksum
+from git_pmem.learn import claude, codex
+from git_pmem.learn.transcripts import Reply, Repository, Run, Step, Turn
+from git_pmem.store.workspace import Workspace
+from git_pmem.words.output import preventable_errors
+from git_pmem.words.symptoms import as_symptom, is_recognisable
+
+_CONVERSATIONS = 2  # within one, an error belongs to the work in hand
+_KEPT_CHARS = 8000  # far more than is shown, so that a credential at the cut is still whole
+_GLANCED_AT = 200  # transcripts of each host
+
+
+@dataclass
+class Said:
+    text: str  # not yet masked
+    first_time: str
+    last_time: str
+    times: int = 0
+
+
+class Past:
+    def __init__(self, workspace: Workspace) -> None:
+        self.conversations = 0
+        self.turns: dict[str, Said] = {}
+        self._errors = Counter[str]()
+        self._seen: set[tuple[str, int]] = set()
+        self._symptom = lru_cache(10_000)(as_symptom)
+        for steps in _conversations(workspace):
+            self._read(steps)
+
+    def recurring_errors(self) -> dict[str, int]:
+        """Each masked error, with the number of conversations that had it."""
+        recurring = {}
+        for symptom, conversations in self._errors.items():
+            if conversations >= _CONVERSATIONS and is_recognisable(symptom):
+                recurring[symptom] = conversations
+        return recurring
+
+    def _read(self, steps: Iterable[Step]) -> None:
+        symptoms, is_later = set[str](), False
+        for step in steps:
+            if isinstance(step, Reply):
+                is_later = True
+            elif isinstance(step, Run):
+                errors = _errors_of(step)
+                if errors and self._is_new(step.id, step.output):
+                    symptoms.update(map(self._symptom, errors))
+            elif step.text.strip() and not step.text.lstrip().startswith(PREFIX):
+                if is_later and self._is_new(step.id, step.text):  # the first one sets the task
+                    self._add(step)
+                is_later = True
+        self._errors.update(symptoms)
+        self.conversations += is_later
+
+    def _is_new(self, name: str, text: str) -> bool:
+        """A fork of a conversation begins with a copy of it."""
+        key = (name, checksum(text))
+        if name and key in self._seen:
+            return False
+        self._seen.add(key)
+        return True
+
+    def _add(self, turn: Turn) -> None:
+        text = turn.text.strip()[:_KEPT_CHARS]
+        wording = " ".join(text.casefold().split()).rstrip(".!。！")
+        said = self.turns.setdefault(wording, Said(text, turn.time, turn.time))
+        said.first_time = min(said.first_time, turn.time)
+        said.last_time = max(said.last_time, turn.time)
+        said.times += 1
+
+
+def has_conversations(workspace: Workspace) -> bool:
+    """A quick look, which reads only the start of the latest transcripts."""
+    repository = Repository(workspace)
+    for host in (claude, codex):
+        for file in sorted(host.files(repository), key=lambda file: file.name)[-_GLANCED_AT:]:
+            if next(host.steps(file, repository), None) is not None:
+                return True
+    return False
+
+
+def _conversations(workspace: Workspace) -> Iterator[Iterator[Step]]:
+    repository = Repository(workspace)
+    for host in (claude, codex):
+        for file in host.files(repository):
+            yield host.steps(file, repository)
+
+
+def _errors_of(run: Run) -> list[str]:
+    """As the hook would have found them."""
+    response = {"output": run.output, "is_error": run.has_failed}
+    event = Event({"tool_input": {"command": run.command}, "tool_response": response}, AFTER_TOOL)
+    if event.uses_memory:
+        return []
+    return list(preventable_errors(event.own_output, has_failed=run.has_failed).values())
