@@ -9,8 +9,8 @@ from git_pmem.agents.reminder import PREFIX
 from git_pmem.entry.hints import command
 from git_pmem.entry.text import count
 from git_pmem.errors import PmemError, UsageError
-from git_pmem.learn.items import MARK, Item, all_items, entries_to_word
-from git_pmem.learn.past import Past, has_conversations
+from git_pmem.learn.items import MARK, TURNS, Item, all_items, entries_to_word
+from git_pmem.learn.past import Past, has_past, read_past
 from git_pmem.store.snapshot import every_layer
 from git_pmem.store.workspace import Workspace
 
@@ -35,14 +35,14 @@ class Page(NamedTuple):
 
 def has_material(workspace: Workspace) -> bool:
     """Whether `learn` is worth suggesting. It reads no conversation to its end."""
-    return has_conversations(workspace) or bool(entries_to_word(every_layer(workspace)))
+    return has_past(workspace) or bool(entries_to_word(every_layer(workspace)))
 
 
 def page_of_brief(workspace: Workspace, number: int = 1, after: str | None = None) -> Page:
     """Items leave the brief as the agent writes. So a page goes on from a mark, not a position."""
     if after is not None and not re.fullmatch(MARK, after):
         raise UsageError(f"'{after}' is not a mark", "copy the command at the end of the last page")
-    past = Past(workspace)
+    past = read_past(workspace, with_errors=after is None or after < TURNS)
     items = all_items(every_layer(workspace), past)
     if not items and number == 1:
         return Page(number, _NOTHING, None)

@@ -16,6 +16,7 @@ from git_pmem.store.snapshot import Snapshot
 from git_pmem.words.symptoms import without_secrets
 
 MARK = "[0-3][0-9a-f]*"
+IMPORTS, ERRORS, TURNS = "1", "2", "3"  # how the marks of each section start
 _ENTRY_BYTES, _TURN_BYTES, _QUOTED_LINES = 3000, 1500, 50
 _TIME_DIGITS = 14
 
@@ -29,14 +30,14 @@ class Item(NamedTuple):
 def all_items(snapshots: Sequence[Snapshot], past: Past) -> list[Item]:
     items = []
     for layer, entry, origin in entries_to_word(snapshots):
-        mark = "1" + _digest(origin.file)[:4] + _digest(f"{layer.name} {entry.id}")
+        mark = IMPORTS + _digest(origin.file)[:4] + _digest(f"{layer.name} {entry.id}")
         items.append(Item(mark, "Imported entries", partial(_imported, layer, entry, origin)))
     for symptom, conversations in past.recurring_errors().items():
         if not answer_to(snapshots, symptom):
             render = partial(_error, symptom, conversations)
-            items.append(Item("2" + _digest(symptom), "Recurring errors", render))
+            items.append(Item(ERRORS + _digest(symptom), "Recurring errors", render))
     for said in past.turns.values():
-        mark = "3" + _newest_first(said.first_time) + _digest(said.text)
+        mark = TURNS + _newest_first(said.first_time) + _digest(said.text)
         items.append(Item(mark, "The user's turns", partial(_turn, said)))
     return sorted(items, key=lambda item: item.mark)
 

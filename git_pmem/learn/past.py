@@ -1,9 +1,10 @@
 """What this repository's conversations hold: the user's later turns, and the errors that recur."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
 from git_pmem.agents.event import AFTER_TOOL, Event
 from git_pmem.agents.reminder import PREFIX
@@ -17,6 +18,7 @@ from git_pmem.words.symptoms import as_symptom, is_recognisable
 _CONVERSATIONS = 2  # within one, an error belongs to the work in hand
 _KEPT_CHARS = 8000  # far more than is shown, so that a credential at the cut is still whole
 _GLANCED_AT = 200  # transcripts of each host
+_FIRST_STEPS, _MANY = 100, 20  # a longer conversation, or so many, are worth a look
 
 
 @dataclass
@@ -28,14 +30,12 @@ class Said:
 
 
 class Past:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self) -> None:
         self.conversations = 0
         self.turns: dict[str, Said] = {}
         self._errors = Counter[str]()
         self._seen: set[tuple[str, int]] = set()
         self._symptom = lru_cache(10_000)(as_symptom)
-        for steps in _conversations(workspace):
-            self._read(steps)
 
     def recurring_errors(self) -> dict[str, int]:
         """Each masked error, with the number of conversations that had it."""
@@ -45,7 +45,7 @@ class Past:
                 recurring[symptom] = conversations
         return recurring
 
-    def _read(self, steps: Iterable[Step]) -> None:
+    def read(self, steps: Iterable[Step]) -> None:
         symptoms, is_later = set[str](), False
         for step in steps:
             if isinstance(step, Reply):
@@ -78,21 +78,27 @@ class Past:
         said.times += 1
 
 
-def has_conversations(workspace: Workspace) -> bool:
-    """A quick look, which reads only the start of the latest transcripts."""
-    repository = Repository(workspace)
-    for host in (claude, codex):
-        for file in sorted(host.files(repository), key=lambda file: file.name)[-_GLANCED_AT:]:
-            if next(host.steps(file, repository), None) is not None:
-                return True
-    return False
-
-
-def _conversations(workspace: Workspace) -> Iterator[Iterator[Step]]:
-    repository = Repository(workspace)
+def read_past(workspace: Workspace, *, with_errors: bool) -> Past:
+    """Finding the errors takes most of the time."""
+    past, repository = Past(), Repository(workspace)
     for host in (claude, codex):
         for file in host.files(repository):
-            yield host.steps(file, repository)
+            steps = host.steps(file, repository)
+            past.read(step for step in steps if with_errors or not isinstance(step, Run))
+    return past
+
+
+def has_past(workspace: Workspace) -> bool:
+    """A quick guess, from the first steps of a few conversations."""
+    past, repository = Past(), Repository(workspace)
+    for host in (claude, codex):
+        for file in list(host.files(repository))[-_GLANCED_AT:]:
+            steps = host.steps(file, repository)
+            past.read(islice(steps, _FIRST_STEPS))
+            is_long = next(steps, None) is not None or past.conversations >= _MANY
+            if is_long or past.turns or past.recurring_errors():
+                return True
+    return False
 
 
 def _errors_of(run: Run) -> list[str]:

@@ -246,6 +246,7 @@ def test_it_is_a_prompt_and_no_action_of_the_tool(library, home, monkeypatch):
 @both
 def test_init_suggests_it_only_with_a_past(repo, home, host, tmp_path):
     host(home, new_repository(tmp_path / "a-repo").path, "first", "foreign")
+    host(home, repo.path, "a single turn")
     assert "pmem learn" not in repo.pmem("init").output
     host(home, repo.path, "first", "second")
     assert "`git pmem learn`" in repo.pmem("init").output
