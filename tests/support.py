@@ -137,3 +137,8 @@ def new_repository(path, *options):
     folder = Folder(path)
     folder.git("init", "--quiet", *options)
     return folder
+
+
+def told(entry):
+    """The details of an entry in JSON, without its digests."""
+    return [detail for detail in entry["details"] if not detail.startswith("digest: ")]

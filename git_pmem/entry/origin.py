@@ -11,7 +11,8 @@ from git_pmem.entry.entry import Entry
 
 OUTSIDE = "outside:"  # starts the file of a source that is not in the repository
 _START = "digest: from "
-_FORM = _START + r"([^\s#]+)(?:#(\S+))? ([0-9a-f]{8})-([0-9a-f]{8})(-unsure)?"
+_HEX = "([0-9a-f]{8})"
+_FORM = _START + rf"([^\s#]+)(?:#(\S+))? {_HEX}-{_HEX}(?:-{_HEX}-{_HEX})?(-unsure)?"
 
 
 class Origin(NamedTuple):
@@ -20,6 +21,21 @@ class Origin(NamedTuple):
     wording: str  # a digest of the conclusion that the import wrote
     content: str  # and one of all that it wrote
     is_unsure: bool
+    record: str = ""  # of the record, where the entry holds only a part of that
+    page: str = ""  # and of the note's own text
+
+    @property
+    def source(self) -> tuple[str, str]:
+        """What changes when the source does."""
+        return self.record or self.content, self.page or _digest("")
+
+    def of_record(self, whole: Entry, long_form: str) -> "Origin":
+        if not long_form and content_digest(whole) == self.content:
+            return self
+        return self._replace(record=content_digest(whole), page=_digest(long_form))
+
+    def wrote_page(self, text: str) -> bool:
+        return self.page == _digest(text)
 
     @property
     def place(self) -> str:
@@ -30,7 +46,8 @@ class Origin(NamedTuple):
     @property
     def detail(self) -> str:
         name = _escaped(self.file) + (f"#{_escaped(self.key)}" if self.key else "")
-        return f"{_START}{name} {self.wording}-{self.content}{'-unsure' * self.is_unsure}"
+        marks = [self.wording, self.content, self.record, self.page, "unsure" * self.is_unsure]
+        return f"{_START}{name} {'-'.join(filter(None, marks))}"
 
 
 def is_origin(detail: str) -> bool:
@@ -44,7 +61,8 @@ def origin_of(entry: Entry) -> Origin | None:
         match = re.fullmatch(_FORM, detail) if detail.startswith(_START) else None
         if match:
             file, key = _unescaped(match[1]), _unescaped(match[2] or "")
-            found.append(Origin(file, key, match[3], match[4], bool(match[5])))
+            wording, content, record, page, unsure = match.groups("")[2:]
+            found.append(Origin(file, key, wording, content, bool(unsure), record, page))
     if len(found) > 1:
         found.sort(key=lambda each: each.content != content_digest(entry))
     return found[0] if found else None

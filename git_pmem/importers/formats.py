@@ -34,12 +34,17 @@ def read_source(name: str, path: Path, layer: Layer) -> SourceContent:
     if seeming not in (name, None) or (seeming is None and name == "markdown"):
         raise _wrong_format(path, name, seeming)
     try:
-        return FORMATS[name](path, layer)
+        content = FORMATS[name](path, layer)
     except NoFilesError:
         seeming = format_of_folder(path)
         if seeming:
             raise _wrong_format(path, name, seeming) from None
         raise
+    if path.is_file():
+        # Markdown names a file as it was given, and the others by what a link leads to.
+        file = path.absolute() if name == "markdown" else path.resolve()
+        return content._replace(folder=file.parent, file=file.name)
+    return content._replace(folder=path) if content.folder == Path() else content
 
 
 def _wrong_format(path: Path, named: str, seeming: str | None) -> PmemError:

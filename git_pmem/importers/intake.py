@@ -8,6 +8,7 @@ from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.write import is_override, shared_beside
 from git_pmem.entry.briefing import headline
 from git_pmem.entry.capacity import fits_library
+from git_pmem.entry.claims import digests_of, with_digests
 from git_pmem.entry.collection import (
     Card,
     Located,
@@ -18,10 +19,12 @@ from git_pmem.entry.collection import (
 )
 from git_pmem.entry.entry import Entry, is_link
 from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED
+from git_pmem.entry.origin import origin_of, with_origin
 from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import BOM, bom_of, split_lines
 from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.importers.items import InPlace, Record, Skipped, SourceContent, SourcePage
+from git_pmem.importers.follow import ALREADY, Following, Left, forgotten_entries
+from git_pmem.importers.items import InPlace, Item, Record, Skipped, SourceContent, SourcePage
 from git_pmem.importers.pages import NewPages
 from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
@@ -34,14 +37,13 @@ from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
 from git_pmem.words.similar import find_similar
 
-_ALREADY = "it is already imported"
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
 
 
 class ItemResult(NamedTuple):
     source: str
-    result: str  # imported, page or skipped
+    result: str  # imported, updated, retired, page, skipped, kept, forgotten or gone
     id: str | None = None
     page: str | None = None
     reason: str | None = None
@@ -49,17 +51,20 @@ class ItemResult(NamedTuple):
     similar: str | None = None  # in a preview: what it nearly repeats or may oppose
     unsure: str | None = None  # why a person should look at it
     entry: Entry | None = None  # as it is stored
+    was: str | None = None  # the line of the entry that it updates
 
 
 def import_items(
-    layer: Layer, source: SourceContent, *, apply: bool
+    layer: Layer, source: SourceContent, *, apply: bool, with_forgotten: bool = False
 ) -> tuple[list[ItemResult], Outcome]:
     results: list[ItemResult] = []
 
     def plan(now: Snapshot) -> Change:
-        work = _Import(now, source)
+        is_followed = not with_forgotten and not source.in_place
+        work = _Import(now, source, forgotten_entries(now) if is_followed else [])
         change, found = work.run()
-        alike = {} if apply else _alike(work.new_entries, now)
+        # An entry without an origin cannot follow a rewording, so the user is told of both.
+        alike = {} if apply and not work.following.has_earlier else _alike(work.new_entries, now)
         results[:] = [each._replace(similar=alike.get(each.id or "")) for each in found]
         return change
 
@@ -67,13 +72,16 @@ def import_items(
 
 
 class _Import:
-    def __init__(self, now: Snapshot, source: SourceContent) -> None:
+    def __init__(self, now: Snapshot, source: SourceContent, forgotten: list[Entry]) -> None:
         self._now, self._source, self._pages = now, source, NewPages(now)
         self._results: dict[int, ItemResult] = {}  # by position in the source
         self._added: dict[str, Placement] = {}
         self._earlier = {*now.catalogue.ids, *now.catalogue.unreadable}
         self._shared = shared_beside(now)
-        self._items = list(source.items)
+        self._changed: list[Placement] = []
+        items = [self._with_stored_paths(item) for item in source.items]
+        self.following = Following(now, source, items, forgotten)
+        self._items = self.following.items
         self._waiting: dict[str, Record] = {}  # in pages, for lack of room
         if now.has_library:
             refuse_too_many(
@@ -93,6 +101,11 @@ class _Import:
     def run(self) -> tuple[Change, list[ItemResult]]:
         records = self._screen()
         room = self._room([record for _, record in records.values()])
+        for position in sorted({*self.following.updates, *self.following.adopted}):
+            try:
+                room = room.minus(self._update(position, room))
+            except PmemError as error:
+                self._skip(position, error.message)
         entries = [record.entry for _, record in records.values()]
         retired = [entry for entry in entries if not entry.is_live]
         retired.sort(key=lambda entry: entry.date, reverse=True)
@@ -112,11 +125,63 @@ class _Import:
                 taken.append(record)
         rest = self._without(taken)
         documents = {place.file: rest.document(place.file) for place in self._source.in_place}
-        documents |= placed(rest, list(self._added.values())).documents
+        documents |= placed(rest, [*self._added.values(), *self._changed]).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
         change = Change(documents, self._pages.changes, may_make_room=False)
-        return change, [self._results[position] for position in sorted(self._results)]
+        results = [self._results[position] for position in sorted(self._results)]
+        return change, results + [_named(each) for each in self.following.gone]
+
+    def _update(self, position: int, room: Size) -> Size:
+        """Bring a record's entry up to date, and return the room that this takes in the core."""
+        record = self._items[position]
+        assert isinstance(record, Record)
+        if old := self.following.adopted.get(position):
+            entry = with_origin(old, self.following.origin(record, old))
+            reason = f"{ALREADY}, and now follows this source"
+            result = ItemResult(record.source, "skipped", reason=reason)
+        else:
+            old = self.following.updates[position]
+            _admit_record(record)
+            entry, page = self._followed(record, old)
+            what = "retired" if old.is_live and not entry.is_live else "updated"
+            result = ItemResult(record.source, what, entry.id, page, served=_served(entry))
+            result = result._replace(unsure=record.doubt or None, entry=entry, was=_served(old))
+        admit_entry(entry, old)
+        growth = Size(0, 0)
+        if self._now.catalogue.require(old.id).file in FILES:
+            growth = measure(entry.text).minus(measure(old.text))
+            has_room = growth.fits(room.at_least(Size(0, 0))) or self._fits_library(entry)
+        else:
+            has_room = self._fits_library(entry)
+        if not has_room:
+            raise PmemError(f"there is no room to bring '{old.id}' up to date")
+        if result.entry:
+            self._renew_page(record, old, entry)
+        self._changed.append(Placement(entry))
+        self._results[position] = result
+        return growth
+
+    def _followed(self, record: Record, old: Entry) -> tuple[Entry, str | None]:
+        entry, page = record.whole or record.entry, None
+        if record.long_form and not (record.whole and self._fits_library(record.whole)):
+            page = self._own_page(old, record.long_form)
+            page = page or self._pages.put(f"{IMPORTED}/{old.id}", record.long_form)[0]
+            entry = _pointing(record.entry, page)
+        entry = with_digests(entry, digests_of(old) | digests_of(entry))
+        return with_origin(entry, self.following.origin(record, entry)), page
+
+    def _own_page(self, old: Entry, text: str) -> str | None:
+        """The entry's page, if it is still what the import wrote and can take this text."""
+        origin = origin_of(old)
+        for name in old.values("page"):
+            if origin and self._pages.is_own(name, origin, text):
+                return name
+        return None
+
+    def _renew_page(self, record: Record, old: Entry, new: Entry) -> None:
+        if page := self._own_page(old, ""):
+            self._pages.replace(page, record.long_form if page in new.values("page") else None)
 
     def _take_back_overflow(self) -> None:
         """Add to the import the entries that an earlier one put in pages for lack of room."""
@@ -138,26 +203,33 @@ class _Import:
             try:
                 if isinstance(item, Skipped):
                     raise PmemError(item.reason)
-                if isinstance(item, SourcePage):
+                if position in self.following.left:
+                    self._results[position] = _named(self.following.left[position])
+                elif position in self.following.updates or position in self.following.adopted:
+                    continue
+                elif isinstance(item, SourcePage):
                     self._take_page(position, item)
                 else:
-                    record = self._admitted(self._with_stored_paths(item), records)
+                    record = self._admitted(item, records)
                     records[record.entry.id] = position, record
             except PmemError as error:
                 self._skip(position, error.message)
         return records
 
-    def _with_stored_paths(self, record: Record) -> Record:
+    def _with_stored_paths(self, item: Item) -> Item:
+        if not isinstance(item, Record):
+            return item
         root = self._now.layer.git.directory
-        whole = record.whole and entry_with_stored_paths(record.whole, root)
-        return record._replace(entry=entry_with_stored_paths(record.entry, root), whole=whole)
+        try:
+            whole = item.whole and entry_with_stored_paths(item.whole, root)
+            return item._replace(entry=entry_with_stored_paths(item.entry, root), whole=whole)
+        except PmemError as error:
+            return Skipped(item.source, error.message)
 
     def _admitted(self, record: Record, others: dict[str, tuple[int, Record]]) -> Record:
         entry = record.entry
-        _admit_lines([entry.conclusion, *entry.details, *split_lines(record.long_form)])
-        if not entry.conclusion and not record.long_form:
-            raise PmemError("it has no text")
-        admit_entry(entry)
+        _admit_record(record)
+        _admit_lines([self.following.origin(record).detail])
         while entry.id in others:  # two digests, or two ids in the source, are alike
             other = others[entry.id][1]
             if (other.entry, other.long_form) == (entry, record.long_form):
@@ -169,7 +241,7 @@ class _Import:
             if known and name in known[0].entry.values("page") and not self._pages.has(name):
                 self._pages.put(name, record.long_form)  # the entry was written from a preview
             differs = known and not known[0].entry.says_same_as(entry)
-            reason = f"the entry '{entry.id}' is here and differs" if differs else _ALREADY
+            reason = f"the entry '{entry.id}' is here and differs" if differs else ALREADY
             raise PmemError(reason)
         owner = first_with(self._shared, entry.id)
         if owner and not is_override(entry, owner.layer):
@@ -181,7 +253,8 @@ class _Import:
     def _is_earlier_pointer(self, record: Record) -> bool:
         """Whether an earlier import put a note in a page only for its length, and so left it."""
         page = f"{IMPORTED}/{record.entry.id}"
-        stored = [copy.entry for copy in self._now.catalogue.copies(record.entry.id)]
+        copies = self._now.catalogue.copies(record.entry.id)
+        stored = [with_origin(copy.entry, None) for copy in copies]
         if not stored or not record.whole or not self._fits_library(record.whole):
             return False
         pointer = _pointing(record.entry._replace(date=stored[0].date), page)
@@ -194,7 +267,7 @@ class _Import:
         _admit_lines([page.name, *split_lines(page.text)])
         name, is_new = self._pages.put(page.name, page.text)
         if not is_new:
-            raise PmemError(_ALREADY)
+            raise PmemError(ALREADY)
         self._results[position] = ItemResult(page.source, "page", page=name)
 
     def _room(self, leaving: list[Record]) -> Size:
@@ -210,6 +283,7 @@ class _Import:
             )
             return Size(0, 0)
         entry, page = self._entry_and_page(record)
+        entry = self._with_origin(record, entry)
         size, here, taken = measure(entry.text), self._now.catalogue, Size(0, 0)
         file = _file_of(record) if self._source.in_place else ""
         is_linked = all(o in self._added or o in here for o in entry.values("superseded-by"))
@@ -221,9 +295,10 @@ class _Import:
             )
             taken = size
         elif self._now.has_library:
-            page, _ = self._pages.put(f"{IMPORTED}/{entry.id}", entry.text)
+            page, _ = self._pages.put(f"{IMPORTED}/{entry.id}", with_origin(entry, None).text)
             links = tuple(filter(is_link, entry.details))[:_LINKS_OF_A_POINTER]
-            self._added[entry.id] = Placement(_pointing(entry._replace(details=links), page))
+            pointer = _pointing(entry._replace(details=links), page)
+            self._added[entry.id] = Placement(self._with_origin(record, pointer))
         elif entry.id in self._waiting:
             page = _file_of(self._waiting[entry.id])
         else:
@@ -239,6 +314,12 @@ class _Import:
             entry=stored,
         )
         return taken
+
+    def _with_origin(self, record: Record, entry: Entry) -> Entry:
+        """A note that is converted in place has no source to follow, but may need wording."""
+        if entry.id in self._waiting or (self._source.in_place and not record.doubt):
+            return entry
+        return with_origin(entry, self.following.origin(record, entry))
 
     def _entry_and_page(self, record: Record) -> tuple[Entry, str | None]:
         name = f"{IMPORTED}/{record.entry.id}"
@@ -296,6 +377,18 @@ def _file_of(record: Record) -> str:
 
 def _pointing(entry: Entry, page: str) -> Entry:
     return entry._replace(details=(*entry.details, f"page: {page}"))
+
+
+def _named(left: Left) -> ItemResult:
+    return ItemResult(redact(left.source), left.result, left.id, reason=redact(left.reason))
+
+
+def _admit_record(record: Record) -> None:
+    entry = record.entry
+    _admit_lines([entry.conclusion, *entry.details, *split_lines(record.long_form)])
+    if not entry.conclusion and not record.long_form:
+        raise PmemError("it has no text")
+    admit_entry(entry)
 
 
 def _admit_lines(lines: Iterable[str]) -> None:

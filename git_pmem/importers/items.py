@@ -57,6 +57,8 @@ class SourceContent(NamedTuple):
     items: list[Item]
     in_place: tuple[InPlace, ...] = ()
     still_to_come: tuple[Entry, ...] = ()  # the notes of memory files that are not converted now
+    folder: Path = Path()  # where the names of its files start
+    file: str = ""  # its name, if only one was asked for
 
 
 class NoFilesError(PmemError):

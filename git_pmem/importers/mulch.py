@@ -91,7 +91,7 @@ def read_mulch(path: Path, _: Layer) -> SourceContent:
     found = list(each_file(folder, files, read))
     store = _Store([each for each in found if isinstance(each, _Raw)], _config_text(folder))
     items = [store.linked(each) if isinstance(each, _Raw) else each for each in found]
-    return SourceContent("mulch", list(resolved(items)))
+    return SourceContent("mulch", list(resolved(items)), folder=folder)
 
 
 def _json_values(text: str) -> Iterable[tuple[int, Any]]:
@@ -168,7 +168,8 @@ class _Store:
         replaced = [] if stated == "draft" else self._named(raw, "supersedes")
         if kind == "constraint" and not _is_rule(raw, entry):
             entry = entry._replace(kind="fact", details=(*entry.details, _CONVENTION_TAG))
-        return Linked(Record(raw.source, entry), raw.key, raw.time, replaced, [])
+        record = Record(raw.source, entry, key=as_text(raw.fields.get("id")))
+        return Linked(record, raw.key, raw.time, replaced, [])
 
     def _has_expired(self, raw: _Raw) -> bool:
         age = date.fromisoformat(today()) - date.fromisoformat(raw.date)

@@ -11,6 +11,7 @@ from git_pmem.entry.collection import (
 )
 from git_pmem.entry.head import mentioned_ids
 from git_pmem.entry.layout import IMPORTED, PAGES
+from git_pmem.entry.origin import Origin
 from git_pmem.entry.pages import is_fixed, page_file, page_name
 from git_pmem.entry.parse import BOM, split_lines
 from git_pmem.errors import PmemError
@@ -20,7 +21,7 @@ from git_pmem.store.snapshot import Snapshot
 
 
 class NewPages:
-    """New pages, planned beside those that exist. None of those is ever overwritten."""
+    """New pages, planned beside those that exist. None that was edited is overwritten."""
 
     def __init__(self, now: Snapshot) -> None:
         self.files: dict[str, str] = {}
@@ -42,6 +43,14 @@ class NewPages:
     def remove(self, name: str) -> None:
         if self._file(name) in self._now.page_files:
             self._shrunk[self._file(name)] = None
+
+    def is_own(self, name: str, origin: Origin, text: str) -> bool:
+        if not name.startswith(f"{IMPORTED}/") or len(text) > self._limit:
+            return False
+        return self.has(name) and origin.wrote_page(self._text(self._file(name)))
+
+    def replace(self, name: str, text: str | None) -> None:
+        self._shrunk[self._file(name)] = text
 
     def put(self, name: str, text: str) -> tuple[str, bool]:
         """Plan a page with this text.

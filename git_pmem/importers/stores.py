@@ -56,7 +56,8 @@ def read_dsh_records(path: Path, layer: Layer) -> SourceContent:
     def read(name: str, text: str) -> Iterator[Linked | Item]:
         yield _dsh_item(name, (json_object(text) or {}).get("record"), layer)
 
-    return SourceContent("dsh-records", list(resolved(list(each_file(folder, files, read)))))
+    items = list(resolved(list(each_file(folder, files, read))))
+    return SourceContent("dsh-records", items, folder=folder)
 
 
 def read_mcp_memory(path: Path, _: Layer) -> SourceContent:
@@ -84,7 +85,7 @@ def read_memory_book(path: Path, _: Layer) -> SourceContent:
         else:
             yield SourcePage(name, _FIXED.get(series) or _page_name(name), text)
 
-    return SourceContent("memory-book", list(each_file(folder, files, read)))
+    return SourceContent("memory-book", list(each_file(folder, files, read)), folder=folder)
 
 
 def _dsh_item(source: str, record: Any, layer: Layer) -> Linked | Skipped:
@@ -111,7 +112,7 @@ def _dsh_item(source: str, record: Any, layer: Layer) -> Linked | Skipped:
     entry = made_entry(stable_id(problem, key), date, status, kind, problem, details)
     supersedes = list(map(as_text, as_list(record.get("supersedes"))))
     superseded_by = list(map(as_text, as_list(record.get("superseded_by"))))
-    return Linked(Record(source, entry), key, date, supersedes, superseded_by)
+    return Linked(Record(source, entry, key=key), key, date, supersedes, superseded_by)
 
 
 def _status_and_kind(record: dict[str, Any]) -> tuple[str, str]:
@@ -173,7 +174,7 @@ def _graph_items(name: str, text: str) -> Iterator[Item]:
             entry = made_entry(
                 stable_id(statement, statement), today(), "active", "fact", statement, tags
             )
-            yield Record(f"{name}:{number}", entry)
+            yield Record(f"{name}:{number}", entry, key=" ".join(names))
 
 
 def _statements(fields: dict[str, Any]) -> list[tuple[str, list[str]]]:

@@ -8,6 +8,7 @@ import pytest
 
 from git_pmem.agents.tool import call_tool
 from git_pmem.entry.claims import FileLines
+from git_pmem.entry.origin import is_origin
 from tests.support import Folder, entry
 
 CODE = """\
@@ -38,7 +39,8 @@ def project(library):
 
 def digests(repo, name="a", *layer):
     details = repo.json("read", name, *layer)[0]["details"]
-    return dict(d.removeprefix("digest: ").split() for d in details if d.startswith("digest: "))
+    own = [d for d in details if d.startswith("digest: ") and not is_origin(d)]
+    return dict(d.removeprefix("digest: ").split() for d in own)
 
 
 def told(repo):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import days_ago, entry, fake_token
+from tests.support import days_ago, entry, fake_token, told
 
 SHAPES = {
     "adr": (
@@ -59,7 +59,7 @@ def meaning(repo):
             e["kind"],
             e["status"],
             None if e["date"] == days_ago(0) else e["date"],
-            e["details"],
+            told(e),
         )
         for e in repo.json("read")
     )
@@ -139,7 +139,7 @@ def test_a_decision_record_is_one_entry_with_its_date_and_status(repo, text):
     assert "Use Mongo" in found["conclusion"]
     assert (found["date"], found["status"]) == ("2023-02-01", "superseded")
     repo.put("adr/0001.md", text.replace("Superseded", "Accepted").replace("rejected", "accepted"))
-    assert "is here and differs" in repo.pmem("import", "markdown", "adr").stdout
+    assert repo.json("import", "markdown", "adr")["updated"] == 1
 
 
 def test_in_place_keeps_the_title_entries_and_what_it_skips(repo):
@@ -182,7 +182,7 @@ def test_code_keeps_its_layout_in_a_page(repo):
     repo.put("CLAUDE.md", note)
     [item] = repo.json("import", "markdown", "CLAUDE.md", "--apply")["items"]
     assert repo.json("page", "read", item["page"])["text"] == note
-    assert repo.json("read")[0]["details"] == ["tag: Build it", f"page: {item['page']}"]
+    assert told(repo.json("read")[0]) == ["tag: Build it", f"page: {item['page']}"]
 
 
 def test_notes_that_start_alike_get_ids_of_their_own(repo):

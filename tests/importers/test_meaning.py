@@ -7,7 +7,7 @@ import pytest
 from git_pmem.importers.items import Record, made_entry
 from git_pmem.importers.markdown.reader import notes_in
 from tests.importers.test_stores import imported, lines
-from tests.support import days_ago
+from tests.support import days_ago, told
 
 
 def entries(text, name="AGENTS.md"):
@@ -161,7 +161,7 @@ def test_mulch_by_its_schema(repo):
         {},
     )
     link = f"relates-to: {found['Use spaces']['id']}"
-    assert found["Draft, not in force: Ban CSS"]["details"] == [link, "tag: web"]
+    assert told(found["Draft, not in force: Ban CSS"]) == [link, "tag: web"]
     assert "path: a.py" in found["Use spaces"]["details"]
 
 

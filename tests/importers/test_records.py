@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from git_pmem.importers.items import Record
 from git_pmem.importers.markdown.reader import notes_in
 from tests.importers.test_meaning import entries
+from tests.support import told
 
 BODY = "## Context\n\n- Mail gets lost.\n\n## Decision\n\nWe use a queue.\n"
 
@@ -174,7 +175,7 @@ def test_rules_keep_their_scope(library, file, matter, paths):
     library.pmem("import", "markdown", "AGENTS.md", "--apply")
     library.put(file, f"{matter}- Never log a token.\n- Never guess.\n")
     report = (library / file.rpartition("/")[0]).json("import", "markdown", ".")
-    assert [d[6:] for d in report["entries"][-1]["details"]] == paths
+    assert [d[6:] for d in told(report["entries"][-1])] == paths
 
 
 @pytest.mark.parametrize("options", [[], ["--apply"]])

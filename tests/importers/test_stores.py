@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support import fake_token
+from tests.support import fake_token, told
 
 
 def imported(repo, form, path):
@@ -65,7 +65,7 @@ def test_mulch(repo):
     }
     assert entries["Use WAL"]["date"] == "2026-03-02"
     assert f"superseded-by: {entries['retry: Back off']['id']}" in entries["Old way"]["details"]
-    assert entries["Pool dry"]["details"] == [
+    assert told(entries["Pool dry"]) == [
         "change: Close it",
         "path: a.py",
         "evidence: commit abc",
@@ -112,7 +112,7 @@ def test_dsh_records(repo):
         "superseded",
         "2026-03-02",
     )
-    assert entries["连接池耗尽"]["details"] == [
+    assert told(entries["连接池耗尽"]) == [
         "observed: 只在夜间 (log)",
         "ruled-out: DNS",
         "tried: 加大 (failed: 仍耗尽)",

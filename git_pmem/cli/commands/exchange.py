@@ -30,6 +30,7 @@ from git_pmem.store.gate import Outcome
 from git_pmem.store.transaction import refuse_shared_copy
 from git_pmem.store.workspace import Workspace
 
+_FOLLOWED = ("updated", "retired", "kept", "forgotten", "gone")
 _LEFT_OUT = {
     IGNORED: ("whose file git ignores", "to publish one, track its file with `git add --force`"),
     GONE: ("whose paths are gone", "run `git pmem stale` to see where they went"),
@@ -51,22 +52,26 @@ _LEFT_OUT = {
 @click.argument(
     "path", type=click.Path(path_type=Path), help="The file or folder that has the notes."
 )
+@click.option("--forgotten", is_flag=True, help="Also take in what was imported and forgotten.")
 @options.apply_option
 @options.layer_option
 @options.json_option
 def import_command(
-    form: str, path: Path, apply: bool, layer_name: str | None, as_json: bool
+    form: str, path: Path, forgotten: bool, apply: bool, layer_name: str | None, as_json: bool
 ) -> None:
     """Take in the notes that you already have.
 
     With the library, every entry arrives whole. Without it, they fill the memory up to its target,
     and the rest go to searchable pages. It is one write, which undo takes back.
 
+    Importing again follows the source: an entry that nobody has edited is updated or retired.
+
     The source is left as it is, unless it is .ai or one of its five files: that is converted.
     """
     layer = Workspace().layer(layer_name)
     with progress.doing("importing"):
-        results, outcome = import_items(layer, read_source(form, path, layer), apply=apply)
+        source = read_source(form, path, layer)
+        results, outcome = import_items(layer, source, apply=apply, with_forgotten=forgotten)
     if as_json:
         output.say_json({**_report_json(results), **outcome_json(outcome), "applied": apply})
     elif apply:
@@ -75,10 +80,16 @@ def import_command(
         output.say(_totals(results, outcome))
     else:
         output.say(_totals(results, outcome))
-        for result in sorted(results, key=lambda each: not (each.unsure or each.similar)):
+        for result in sorted(results, key=_urgency):
             _say_item(result, is_preview=True)
     if any(each.result == "page" and each.id for each in results):
         output.message("hint", f"{library_advice(layer)}; then import again")
+    if any(each.result == "forgotten" for each in results):
+        restore = f"`git pmem restore{layer.flag} ID`"
+        output.message("hint", f"{restore} brings a forgotten entry back, and --forgotten all")
+    if any(each.result == "gone" for each in results):
+        forget = f"`git pmem forget{layer.flag} ID`"
+        output.message("hint", f"if an entry whose source is gone no longer holds, run {forget}")
     if form == "mulch" and (files := files_sending_to_mulch(Path(layer.git.directory))):
         hint = "remove those lines after the import, or new lessons go on being written there"
         output.message("note", f"agents are still sent to Mulch by {some_of(files)}", hint)
@@ -89,10 +100,15 @@ def import_command(
     note_effects(outcome, apply)
 
 
+def _urgency(item: ItemResult) -> tuple[bool, bool]:
+    return item.result not in _FOLLOWED, not (item.unsure or item.similar)
+
+
 def _totals(results: list[ItemResult], outcome: Outcome) -> str:
     totals = Counter(each.result for each in results)
     parts = [f"{totals['imported']:,} imported", f"{totals['page']:,} to pages"]
     parts.append(f"{totals['skipped']:,} skipped")
+    parts += [f"{totals[result]:,} {result}" for result in _FOLLOWED if totals[result]]
     to_check = [each for each in results if each.unsure or each.similar]
     if to_check:
         parts.append(f"{len(to_check):,} to check")
@@ -100,11 +116,14 @@ def _totals(results: list[ItemResult], outcome: Outcome) -> str:
 
 
 def _say_item(item: ItemResult, *, is_preview: bool) -> None:
-    what = item.reason or " in the page ".join(filter(None, (item.id, item.page)))
-    output.say(f"{item.result:9}{item.source}: {what}", "yellow" if item.reason else "")
+    what = " in the page ".join(filter(None, (item.id, item.page)))
+    what = ": ".join(filter(None, (what, item.reason)))
+    output.say(f"{item.result:8} {item.source}: {what}", "yellow" if item.reason else "")
     indent = " " * 9
     if is_preview and item.served:
         output.say(indent + item.served)
+    if is_preview and item.was and item.was != item.served:
+        output.say(f"{indent}was: {item.was}")
     if is_preview and item.unsure:
         output.say(f"{indent}unsure: {item.unsure}", "yellow")
     if item.similar:
@@ -124,6 +143,7 @@ def _report_json(results: list[ItemResult]) -> dict[str, object]:
         "imported": totals["imported"],
         "paged": totals["page"],
         "skipped": totals["skipped"],
+        **{result: totals[result] for result in _FOLLOWED},
         "items": items,
         "entries": entries,
     }
