@@ -12,8 +12,9 @@ from git_pmem.entry.origin import OUTSIDE, Origin, content_digest, origin_for, o
 from git_pmem.entry.reach import in_force
 from git_pmem.errors import PmemError
 from git_pmem.history.versions import Subject, pasts
-from git_pmem.importers.earlier import EarlierEntries, words_in
+from git_pmem.importers.earlier import EarlierEntries, FileText
 from git_pmem.importers.items import Item, Record, Skipped, SourceContent, read_text
+from git_pmem.importers.pages import NewPages
 from git_pmem.importers.pairing import Note, paired
 from git_pmem.store.snapshot import Snapshot
 from git_pmem.store.workspace import Workspace
@@ -59,7 +60,8 @@ class Following:
         self._source, self._root = source, Path(now.layer.git.directory).resolve()
         self._is_everywhere = now.layer.is_everywhere
         self._folder = self._folder_name()
-        self._file_words: dict[str, set[str]] = {}
+        self._files: dict[str, FileText] = {}
+        self._pages = NewPages(now)
         self._stored: dict[str, Entry] = {}
         for entry_id in sorted(now.catalogue.ids):
             for located in now.catalogue.copies(entry_id)[:1]:
@@ -103,7 +105,7 @@ class Following:
         is_free_form = self._source.format in _FREE_FORM
         pairs = paired(notes, known, movable, has_sure_keys=not is_free_form)
 
-        earlier = EarlierEntries(plain)
+        earlier = EarlierEntries(plain, self._pages.imported_text)
         self.has_earlier = bool(earlier)
         ids = {position: note.entry.id for position, note in pairs.items()}
         self._keep_ids(records, ids, earlier)
@@ -217,7 +219,7 @@ class Following:
             elif old.is_live and not new.is_live and _text(old) == _text(new):
                 self._update(position, record, old)
         elif not old and earlier:
-            cover = earlier.covering(new, self._words_of_file(record))
+            cover = earlier.covering(new, self._file_of(record))
             here = [each for each in cover.ids if each in self._stored] if cover else []
             if cover and not here:
                 self._leave(position, "forgotten", cover.ids[0], "it was forgotten, and stays away")
@@ -242,13 +244,14 @@ class Following:
     def _leave(self, position: int, result: str, entry_id: str | None, reason: str) -> None:
         self.left[position] = Left(result, self.items[position].source, entry_id, reason)
 
-    def _words_of_file(self, record: Record) -> set[str]:
+    def _file_of(self, record: Record) -> FileText:
         name = _file_name(record.source)
-        if name not in self._file_words:
-            self._file_words[name] = words_in(name)
+        if name not in self._files:
+            text = name
             with suppress(PmemError):
-                self._file_words[name] |= words_in(read_text(self._source.folder / name))
-        return self._file_words[name]
+                text += "\n" + read_text((self._source.folder / name).resolve())
+            self._files[name] = FileText(text)
+        return self._files[name]
 
 
 def _file_name(source: str) -> str:

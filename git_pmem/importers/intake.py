@@ -19,13 +19,13 @@ from git_pmem.entry.collection import (
 )
 from git_pmem.entry.entry import Entry, is_link
 from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED
-from git_pmem.entry.origin import origin_of, with_origin
+from git_pmem.entry.origin import with_origin
 from git_pmem.entry.pages import page_name
 from git_pmem.entry.parse import BOM, bom_of, split_lines
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.importers.follow import ALREADY, Following, Left, forgotten_entries
 from git_pmem.importers.items import InPlace, Item, Record, Skipped, SourceContent, SourcePage
-from git_pmem.importers.pages import NewPages
+from git_pmem.importers.pages import NewPages, pointing
 from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_entry, admit_text
@@ -143,7 +143,10 @@ class _Import:
         else:
             old = self.following.updates[position]
             _admit_record(record)
-            entry, page = self._followed(record, old)
+            is_whole = record.whole is not None and self._fits_library(record.whole)
+            entry, page = self._pages.for_update(record, old, is_whole=is_whole)
+            entry = with_digests(entry, digests_of(old) | digests_of(entry))
+            entry = with_origin(entry, self.following.origin(record, entry))
             what = "retired" if old.is_live and not entry.is_live else "updated"
             result = ItemResult(record.source, what, entry.id, page, served=_served(entry))
             result = result._replace(unsure=record.doubt or None, entry=entry, was=_served(old))
@@ -157,31 +160,10 @@ class _Import:
         if not has_room:
             raise PmemError(f"there is no room to bring '{old.id}' up to date")
         if result.entry:
-            self._renew_page(record, old, entry)
+            self._pages.renew(old, entry, record.long_form)
         self._changed.append(Placement(entry))
         self._results[position] = result
         return growth
-
-    def _followed(self, record: Record, old: Entry) -> tuple[Entry, str | None]:
-        entry, page = record.whole or record.entry, None
-        if record.long_form and not (record.whole and self._fits_library(record.whole)):
-            page = self._own_page(old, record.long_form)
-            page = page or self._pages.put(f"{IMPORTED}/{old.id}", record.long_form)[0]
-            entry = _pointing(record.entry, page)
-        entry = with_digests(entry, digests_of(old) | digests_of(entry))
-        return with_origin(entry, self.following.origin(record, entry)), page
-
-    def _own_page(self, old: Entry, text: str) -> str | None:
-        """The entry's page, if it is still what the import wrote and can take this text."""
-        origin = origin_of(old)
-        for name in old.values("page"):
-            if origin and self._pages.is_own(name, origin, text):
-                return name
-        return None
-
-    def _renew_page(self, record: Record, old: Entry, new: Entry) -> None:
-        if page := self._own_page(old, ""):
-            self._pages.replace(page, record.long_form if page in new.values("page") else None)
 
     def _take_back_overflow(self) -> None:
         """Add to the import the entries that an earlier one put in pages for lack of room."""
@@ -257,7 +239,7 @@ class _Import:
         stored = [with_origin(copy.entry, None) for copy in copies]
         if not stored or not record.whole or not self._fits_library(record.whole):
             return False
-        pointer = _pointing(record.entry._replace(date=stored[0].date), page)
+        pointer = pointing(record.entry._replace(date=stored[0].date), page)
         return stored == [pointer] and self._pages.holds(page, record.long_form)
 
     def _fits_library(self, entry: Entry) -> bool:
@@ -277,6 +259,8 @@ class _Import:
     def _place(self, position: int, record: Record, room: Size) -> Size:
         """Decide where a record goes, and return the room that it takes in the core."""
         if not record.entry.conclusion:  # it is all code
+            if record.long_form in self._pages.imported_texts:
+                raise PmemError(ALREADY)
             self._take_page(
                 position,
                 SourcePage(record.source, f"{IMPORTED}/{record.entry.id}", record.long_form),
@@ -297,7 +281,7 @@ class _Import:
         elif self._now.has_library:
             page, _ = self._pages.put(f"{IMPORTED}/{entry.id}", with_origin(entry, None).text)
             links = tuple(filter(is_link, entry.details))[:_LINKS_OF_A_POINTER]
-            pointer = _pointing(entry._replace(details=links), page)
+            pointer = pointing(entry._replace(details=links), page)
             self._added[entry.id] = Placement(self._with_origin(record, pointer))
         elif entry.id in self._waiting:
             page = _file_of(self._waiting[entry.id])
@@ -330,7 +314,7 @@ class _Import:
         if not record.long_form:
             return record.entry, None
         page, _ = self._pages.put(name, record.long_form)
-        return _pointing(record.entry, page), page
+        return pointing(record.entry, page), page
 
     def _skip(self, position: int, reason: str) -> None:
         source = self._items[position].source
@@ -373,10 +357,6 @@ def _served(entry: Entry) -> str:
 
 def _file_of(record: Record) -> str:
     return record.source.rpartition(":")[0]
-
-
-def _pointing(entry: Entry, page: str) -> Entry:
-    return entry._replace(details=(*entry.details, f"page: {page}"))
 
 
 def _named(left: Left) -> ItemResult:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
+from functools import cached_property
 from itertools import count
 
 from git_pmem.entry.collection import (
@@ -9,12 +11,14 @@ from git_pmem.entry.collection import (
     edited_documents,
     located_in,
 )
+from git_pmem.entry.entry import Entry
 from git_pmem.entry.head import mentioned_ids
 from git_pmem.entry.layout import IMPORTED, PAGES
-from git_pmem.entry.origin import Origin
+from git_pmem.entry.origin import origin_of
 from git_pmem.entry.pages import is_fixed, page_file, page_name
 from git_pmem.entry.parse import BOM, split_lines
 from git_pmem.errors import PmemError
+from git_pmem.importers.items import Record
 from git_pmem.store.gate import char_limit
 from git_pmem.store.settings import MAX_PAGES, PAGE_CHARS
 from git_pmem.store.snapshot import Snapshot
@@ -25,7 +29,7 @@ class NewPages:
 
     def __init__(self, now: Snapshot) -> None:
         self.files: dict[str, str] = {}
-        self._shrunk: dict[str, str | None] = {}  # pages whose text has become entries
+        self._shrunk: dict[str, str | None] = {}  # pages that become entries, or follow a source
         self._now = now
         self._limit = now.config[PAGE_CHARS]
         self._overflow = ""
@@ -44,13 +48,39 @@ class NewPages:
         if self._file(name) in self._now.page_files:
             self._shrunk[self._file(name)] = None
 
-    def is_own(self, name: str, origin: Origin, text: str) -> bool:
-        if not name.startswith(f"{IMPORTED}/") or len(text) > self._limit:
-            return False
-        return self.has(name) and origin.wrote_page(self._text(self._file(name)))
+    def imported_text(self, name: str) -> str:
+        """The text of a page of an import, or none. The name may be anything."""
+        with suppress(PmemError):
+            if name.startswith(f"{IMPORTED}/"):
+                return self._text(self._file(name))
+        return ""
 
-    def replace(self, name: str, text: str | None) -> None:
-        self._shrunk[self._file(name)] = text
+    @cached_property
+    def imported_texts(self) -> set[str]:
+        start = f"{PAGES}/{IMPORTED}/"
+        return {self._text(file) for file in self._now.page_files if file.startswith(start)}
+
+    def for_update(self, record: Record, old: Entry, *, is_whole: bool) -> tuple[Entry, str | None]:
+        """The entry that takes an old one's place, and its page if it needs one."""
+        if is_whole or not record.long_form:
+            return record.whole or record.entry, None
+        page = self._own(old) if len(record.long_form) <= self._limit else None
+        page = page or self.put(f"{IMPORTED}/{old.id}", record.long_form)[0]
+        return pointing(record.entry, page), page
+
+    def renew(self, old: Entry, new: Entry, text: str) -> None:
+        """Rewrite an updated entry's page, or remove one that it no longer needs."""
+        if page := self._own(old):
+            self._shrunk[self._file(page)] = text if page in new.values("page") else None
+
+    def _own(self, entry: Entry) -> str | None:
+        """The entry's page, if it is still what the import wrote."""
+        origin = origin_of(entry)
+        for name in entry.values("page"):
+            text = self.imported_text(name)
+            if origin and text and origin.wrote_page(text):
+                return name
+        return None
 
     def put(self, name: str, text: str) -> tuple[str, bool]:
         """Plan a page with this text.
@@ -134,6 +164,10 @@ class NewPages:
     def _text(self, file: str) -> str:
         text = self.files.get(file) or (self._now.text(file) if self._is_taken(file) else "")
         return text.replace("\r\n", "\n")
+
+
+def pointing(entry: Entry, page: str) -> Entry:
+    return entry._replace(details=(*entry.details, f"page: {page}"))
 
 
 def _names_to_try(name: str) -> Iterator[str]:

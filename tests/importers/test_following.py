@@ -167,3 +167,15 @@ def test_any_origin_survives_storing_and_merging_and_wording_ends():
         merged = merge_entry(base, tagged, base._replace(conclusion="Use npm"))
         assert (origin_of(merged), needs_wording(tagged)) == (origin, True)
         assert not needs_wording(merged)
+
+
+def test_nor_is_what_an_earlier_release_put_in_a_page(library):
+    library.put(".ai/pages/imported/rules-0a1b2c.md", f"- {NPM}\n- {FRIDAY}\n")
+    library.pmem("write", "rules-0a1b2c", "Rules", "--detail", "page: imported/rules-0a1b2c")
+    assert imported(library, NPM, FRIDAY)["files"] == []
+    assert imported(library, PNPM, FRIDAY)["imported"] == 1
+    library.put("a.md", "## Build\n\n```sh\nmake\n```\n\n## Test\n\nWe use pytest here.\n")
+    page = library.json("import", "markdown", "a.md", "--apply")["items"][0]["page"]
+    folder = library.path / ".ai/pages"
+    (folder / f"{page}.md").rename(folder / "imported/build-0a1b2c.md")
+    assert library.json("import", "markdown", "a.md")["files"] == []
