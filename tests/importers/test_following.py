@@ -174,7 +174,8 @@ def test_nor_is_what_an_earlier_release_put_in_a_page(library):
     library.pmem("write", "rules-0a1b2c", "Rules", "--detail", "page: imported/rules-0a1b2c")
     assert imported(library, NPM, FRIDAY)["files"] == []
     assert imported(library, PNPM, FRIDAY)["imported"] == 1
-    library.put("a.md", "## Build\n\n```sh\nmake\n```\n\n## Test\n\nWe use pytest here.\n")
+    code = "make something\n" * 40
+    library.put("a.md", f"## Build\n\n```sh\n{code}```\n\n## Test\n\nWe use pytest here.\n")
     page = library.json("import", "markdown", "a.md", "--apply")["items"][0]["page"]
     folder = library.path / ".ai/pages"
     (folder / f"{page}.md").rename(folder / "imported/build-0a1b2c.md")
