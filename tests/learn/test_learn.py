@@ -260,3 +260,16 @@ def test_init_names_claude_s_memory_with_commands_that_run(repo, home):
     for command in commands:
         (repo / "src").run("sh", "-c", f"{command} --apply")
     assert len(commands) == len(repo.ids()) == 3
+
+
+def test_an_import_suggests_it_and_a_split_entry_leaves_the_brief(library):
+    sections = "## Status\n\nMarinating\n\n## Context\n\nIt is so.\n\n## Decision\n\nUse queues.\n"
+    library.put("NOTES.md", f"# ADR 1: Workers\n\n{sections}")
+    assert "`git pmem learn`" in library.pmem("import", "markdown", "NOTES.md", "--apply").stderr
+    assert quotes(library)[0].startswith("source: NOTES.md")
+    [found] = library.json("read")
+    moved = [detail for detail in found["details"] if "It is so" in detail]
+    first = {"id": found["id"], "conclusion": "Workers restart slowly", "remove_details": moved}
+    library.write_all([first, {"id": "other", "conclusion": "There are eight queues"}])
+    assert NOTHING in library.pmem("learn").stdout
+    assert "pmem learn" not in library.pmem("import", "markdown", "NOTES.md", "--apply").stderr
