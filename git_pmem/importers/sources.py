@@ -48,6 +48,7 @@ class Place(NamedTuple):
 
     package: str = ""  # the folder that a host applies its rules to, if that is not the root
     is_among_records: bool = False  # where each file is one decision or solved problem
+    is_rule_file: bool = False  # a host gives it to its agent as instructions
 
 
 def find_sources(root: Path) -> Iterator[FoundSource]:
@@ -110,7 +111,9 @@ def place_of(file: Path, layer: Layer) -> Place:
     is_for_hosts = len(package) < len(parts) or file.name.upper() in map(str.upper, _INSTRUCTIONS)
     if not is_for_hosts:
         return Place(is_among_records=not _RECORD_FOLDERS.isdisjoint(parts[-2:]))
-    return Place("/".join(package) if is_inside and layer.is_about_this_code else "")
+    is_rule_file = len(package) == len(parts) or not {"rules", "steering"}.isdisjoint(parts)
+    scope = "/".join(package) if is_inside and layer.is_about_this_code else ""
+    return Place(scope, is_rule_file=is_rule_file)
 
 
 def without_our_block(text: str) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from git_pmem.entry.paths import FileSet, alternatives, covers, fixed_part, overlapping
 from git_pmem.freshness.disk import Disk
-from git_pmem.importers.markdown.outline import front_matter_of
+from git_pmem.importers.markdown.matter import front_matter_of
 from git_pmem.rules.bans import violations
 from git_pmem.rules.lines import Line
 from git_pmem.store.snapshot import Snapshot

@@ -109,7 +109,7 @@ def test_a_rule_file_s_globs_become_ties(matter, paths):
 def test_a_memory_note_is_one_entry_and_its_index_is_none():
     matter = "---\nname: db\ndescription: Tests use a real database\ntype: feedback\n---\n"
     [entry] = entries(matter + "Do not mock it.\n\n**Why:** mocks hid a fault.\n")
-    assert entry.conclusion.startswith("Tests use a real database: Do not mock it.")
+    assert entry.conclusion.startswith("Tests use a real database: Do not mock it")
     assert "mocks hid a fault" in entry.text
     assert entries("- [db](db.md) - real database\n", "MEMORY.md") == []
 

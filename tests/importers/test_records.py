@@ -55,10 +55,9 @@ def test_a_record_is_one_entry_with_its_own_status(head, status):
 @pytest.mark.parametrize(
     ("decision", "conclusion"),
     [
-        ("### 1. Store\n\nUse Redis.\n\n### 2. Retry\n\nTwice.", "Store: Use Redis; Retry: Twice"),
+        ("### 1. Store\n\nUse Redis.\n\n### 2. Retry\n\nTwice.", "Store: Use Redis; Retry: Twice."),
         ("We do the following.\n\n- Use Redis\n- Retry", "We do the following: Use Redis; Retry"),
         ("![Plan](plan.png)\n\nWe use a queue for mail.", "We use a queue for mail."),
-        ("Option B.", "Option B (Option B: a queue)"),
     ],
 )
 def test_the_conclusion_is_the_decision(decision, conclusion):
@@ -118,10 +117,13 @@ def test_a_solved_problem_keeps_its_symptoms_beside_its_page():
         ("## Before a commit\n- [ ] Lint\n- [ ] Test\n", ["Before a commit: Lint; Test"]),
         ("## Known issues\n- None at present\n\n[a]: https://example.com\n", []),
         ("## 已知问题\n暂无\n\n## See also\n- [a](https://example.com)\n", []),
-        ("# A\nThis file guides agents.\n\n## Style\n- No semicolons\n", ["Style: No semicolons"]),
+        (
+            "# A\nThis file guides agents.\n\n## Style\n- No semicolons\n",
+            ["A / Style: No semicolons"],
+        ),
         (
             "# 指南\n## 背景\n一个商店。\n## 规则\n- 禁止改库\n",
-            ["背景: 一个商店。", "规则: 禁止改库"],
+            ["指南 / 背景: 一个商店。", "指南 / 规则: 禁止改库"],
         ),
     ],
 )
@@ -181,7 +183,7 @@ def test_rules_keep_their_scope(library, file, matter, paths):
 @pytest.mark.parametrize("options", [[], ["--apply"]])
 def test_an_agent_polishes_the_json_and_writes_it(library, options):
     library.put(
-        "a.md", "## Build\n\nRun the whole build.\n\n```py\nif a:\n    b()\n```\n\n# B\n- It\n"
+        "a.md", "## Build\n\nNever skip the build.\n\n```py\nif a:\n    b()\n```\n\n# B\n- It\n"
     )
     preview = library.pmem("import", "markdown", "a.md").stdout.splitlines()
     assert preview[0].startswith("2 imported, 0 to pages, 0 skipped, 1 to check")
@@ -192,7 +194,7 @@ def test_an_agent_polishes_the_json_and_writes_it(library, options):
     library.pmem("import", "markdown", "a.md", "--apply")
     assert sorted(each["conclusion"] for each in library.json("read")) == [
         "B is the backup job",
-        "Build: Run the whole build.",
+        "Build: Never skip the build.",
     ]
     assert library.rules() == []
 
@@ -266,7 +268,7 @@ def test_an_open_bug_with_a_workaround_stays_active():
             "# Crash\n## Problem\nIt dies.\n## Solution\nFirst we tried more memory. "
             "That did not help.\n\nThe fix was to set REDIS_URL in the worker.\n",
             "set REDIS_URL",
-            "more memory",
+            "It dies",
         ),
         (
             "## 2025-01-02: Stale cache\n\n**Wrong:** Restart the workers first.\n\n"

@@ -1,4 +1,4 @@
-"""One note as an entry: its conclusion, its details, and its kind and status."""
+"""One note as an entry: its conclusion, its details, and its kind."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,137 +6,57 @@ from typing import NamedTuple
 
 from git_pmem.entry.draft import stable_id
 from git_pmem.entry.entry import Entry
-from git_pmem.importers.items import first_sentence, made_entry
+from git_pmem.importers.items import CONCLUSION_CHARS, first_sentence, made_entry
 from git_pmem.importers.markdown import words
-from git_pmem.importers.markdown.shapes import BOX, REFERS_BACK
+from git_pmem.importers.markdown.outline import Piece
 from git_pmem.importers.markdown.statement import AND_MORE, Line, flat, statement_of
-from git_pmem.importers.markdown.words import DECISION, FIX, PREVENTION, RULE, bare, dated
+from git_pmem.importers.markdown.status import is_known, own_states, says, standing_of
+from git_pmem.importers.markdown.words import BOX, DECISION, FIX, RULE, SUMMARY, bare, dated
 from git_pmem.store.disk import today
 
-_NOTES = r"\s*(?:decisions?|adrs?|rules?|notes?|entries|ideas?|的?(?:决策|规则|方案))"
-_RETIRING_HEADING = (
-    rf"(?i)\W*(?:(?:{words.RETIRED}|{words.REJECTED})(?:{_NOTES})?|{words.DEPRECATED}{_NOTES})\W*"
-)
-_REPLACED_BY = r"(?i)super[sc]eded by|に(?:より|よって)?.{0,6}(?:置き?換|廃止)|被.{0,30}[取替]代"
-_SUCCESSOR = r"(?i)[\W_]*super[sc]eded[ _-]by\b(.*)"
-_IN_PART = r"(?i)\bpart|部分|一部"
-_SUBJECT = r"(?i)^\W*this \w+(?: record)? (?:is|was|has been) (?:now )?"
-_DEAD = f"{words.RETIRED}|{words.DEPRECATED}"
-_ANY_STATUS = "|".join([_DEAD, words.REJECTED, words.PROPOSED, words.ACCEPTED, words.FINISHED])
-
 _OUR_LABELS = {"symptom": "symptom", "cause": "cause", "tried": "tried", FIX: "change"}
-_BOOKKEEPING = ("status", "date", "people", "links", "path", "tag")
-_MERE_LABEL = r"(?i)\W*(?:(?:project )?(?:note|misc|memory|decision|task|rule|guide)s?|\S+\.md)\W*"
-_FAILED = (
-    r"(?i)^\W*(?:at )?first,? (?:we|I) tried|\b(?:that|this|it) did(?: not|n['’]t) (?:help|work)"
-    r"|^(?:起初|最初|一开始).*(?:没有?[用效]|无效|失败|効果がな|解決しな)"
-)
-_TURN = r"(?i)\W*(?:however|but|instead|nevertheless)\b|但|然而|不过|しかし"
-_OPTION = r"(?i)(?:option|方案|選択肢|案) ?[A-Z\d一二三](?![A-Za-z\d])"
-_HEADING_CHARS = 200
-
-
-def own_states(lines: Sequence[Line]) -> list[str]:
-    """Return what a note says of its present status, with any line that names its successor."""
-    states = []
-    for line in lines:
-        is_status = line.labels and words.role_of(line.labels[0]) == "status"
-        successor = re.match(_SUCCESSOR, line.text)
-        if successor and re.fullmatch(f"{words.NOTHING}|", successor[1].strip("*_:：-— ")):
-            continue
-        if is_status or (successor and not line.labels):
-            states.append(re.sub(rf"~~[^~]*~~|^\[ \].*|^{BOX}", "", line.text))
-    history = [words.dated(state) for state in states]
-    if len(history) > 1 and all(date for date, _ in history):
-        history = sorted(history, key=lambda step: step[0] or "")[-1:]
-    return [_latest(text) for _, text in history if text]
-
-
-def _latest(state: str) -> str:
-    """Return the last step of a status such as `Proposed → Accepted`."""
-    last = re.split("→|->|⇒", state)[-1]
-    return re.sub(_SUBJECT, "", last if says(_ANY_STATUS, [last]) else state)
-
-
-def standing_of(
-    states: list[str], title: str, topics: Sequence[str], kind: str, is_decision: bool
-) -> tuple[str, str, str]:
-    """Return the words that must go before the conclusion, and the note's kind and status."""
-    found = re.findall(r"^\W*\[([^\]]*)\]|[(\[（]([^()\[\]（）]*)[)\]）]\W*$", title[-200:])
-    remarks = ["".join(each) for each in found]
-    if is_decision:
-        states = states + [remark for remark in remarks if _is_only_a_status(remark)]
-        states += [topic for topic in topics if words.word_count(topic) <= 2]
-    is_replaced = any(re.search(_REPLACED_BY, s) and not re.search(_IN_PART, s) for s in states)
-    # A bare `Deprecated` may head warnings that still hold.
-    is_headed_so = any(re.fullmatch(_RETIRING_HEADING, topic) for topic in topics)
-    is_struck = re.fullmatch(r"~~[^~]+~~\W*(?:[(（].*[)）])?", title)
-    if says(words.REJECTED, states):
-        return "Rejected: ", kind, "superseded"
-    if is_replaced or is_headed_so or is_struck or says(_DEAD, states):
-        return "", kind, "superseded"
-    if says(words.PROPOSED, states[:1]) and kind in ("decision", "constraint"):
-        return "Proposed, not decided: ", "fact", "active"
-    short_topics = [topic for topic in topics if len(topic.split()) <= 2]
-    is_ticked = kind == "task" and title.lstrip("*").startswith(("✅", "✔"))
-    if is_ticked or says(words.FINISHED, [*states, *remarks, *short_topics]):
-        return "", kind, {"bug": "resolved", "task": "done", "fact": "done"}.get(kind, "active")
-    return "", kind, "active"
-
-
-def _is_only_a_status(remark: str) -> bool:
-    """Tell `(replaced by 7)` in a title from `(replaced local disk)`."""
-    rest = r"(?:\W*$|\W*\d|\s+(?:by|in|on|since|see)\b|\s*[,:;，：—–]|済)"
-    return bool(
-        re.match(rf"(?i)\W*(?:{_ANY_STATUS}){rest}", remark) or re.search(_REPLACED_BY, remark)
-    )
-
-
-def says(pattern: str, states: Sequence[str]) -> bool:
-    """Whether one of the statuses starts with a word of the pattern.
-
-    Only the first word counts: `Accepted (replaces the deprecated API)` is in force.
-    """
-    return any(re.match(rf"(?i)[\W_]*(?:{pattern})", state) for state in states)
-
-
-def is_unknown(states: Sequence[str]) -> bool:
-    return bool(states) and not says(_ANY_STATUS, states)
-
-
-def lists_choices(state: str) -> bool:
-    """Whether a status is still a template's, such as `proposed | accepted | rejected`."""
-    return sum(says(_ANY_STATUS, [part]) for part in state.split("|")) > 2
+_HEADING_CHARS, _LEAST_ROOM = 200, 160
 
 
 class Context(NamedTuple):
     """What a note takes from the file and the headings above it."""
 
-    kind: str
+    kind: str  # of the items of a list here
     date: str | None = None
+    given: str = ""  # the kind of every note in the file, where its store says so
     topics: tuple[str, ...] = ()
-    title: str = ""  # of the file, where it governs the note
+    title: str = ""  # of the file
     globs: tuple[str, ...] = ()
+    request: str = ""  # when the file applies, if only on request
+    is_among_rules: bool = False  # in a file that a host always loads, or under `Rules`
+    lead: Piece | None = None  # such as `Do not:`, which goes with each item of its list
+    is_section: bool = False  # the note is all that stayed together under a heading
 
-    def under(self, heading: str, *, is_topic: bool) -> "Context":
+    def under(self, heading: str, level: int = 0, lead: Piece | None = None) -> "Context":
         date, text = dated(heading)
-        if is_topic and text:
-            topics = (*self.topics, text)
-        else:
-            topics = self.topics
-        kind = words.kind_under(text) or self.kind
-        return self._replace(kind=kind, date=date or self.date, topics=topics)
+        own = self._replace(date=date or self.date, lead=lead)
+        if not text:
+            return own
+        kind = words.kind_under(text, self.is_among_rules and level != 1)
+        if self.request:
+            kind = "fact"
+        elif not kind:  # any other heading may be about one thing, with a list of its details
+            is_kept = lead or level == 1 or is_known([text]) or self.given in ("task", "constraint")
+            kind = self.kind if is_kept else "fact"
+        own = own._replace(kind=kind, is_among_rules=self.is_among_rules or kind == "constraint")
+        return own._replace(title=text) if level == 1 else own._replace(topics=(*self.topics, text))
+
+    @property
+    def headings(self) -> str:
+        """Any heading may turn a line's sense, as `Out of scope` does, so all of them stay."""
+        texts = [bare(each)[:_HEADING_CHARS] for each in (self.title, *self.topics)]
+        return " / ".join(text for text in texts if not re.fullmatch(words.MERE_LABEL, text))
 
     @property
     def prefix(self) -> str:
-        """The scope and the headings that go before a conclusion.
-
-        Any heading may turn a line's sense, as `Out of scope` does, so all of them stay.
-        """
-        headings = (bare(each)[:_HEADING_CHARS] for each in (self.title, *self.topics))
-        text = " / ".join(each for each in headings if each and not re.fullmatch(_MERE_LABEL, each))
         scope = f"For {', '.join(f'`{glob}`' for glob in self.globs)}" if self.globs else ""
-        return "".join(f"{part}: " for part in (scope, text) if part)
+        parts = (self.request[:_HEADING_CHARS], scope, self.headings)
+        return "".join(f"{_unbroken(part)}: " for part in parts if part)
 
 
 class Note(NamedTuple):
@@ -147,20 +67,21 @@ class Note(NamedTuple):
 
 
 def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
-    """The entry, and why it may need a second look. Its conclusion is empty if it has only code."""
+    """The entry, and why it needs wording. Its conclusion is empty if the note states nothing."""
     box = re.match(BOX, note.title)
     date, title = dated(note.title[box.end() :] if box else note.title)
-    role, answer = _answer(note)
-    kind = "task" if box else _kind(note, context, title, role, answer)
-    statement = _statement(note, title, answer, kind)
-    if not role and words.is_order(statement.split("; ")[0]) and kind in ("fact", "bug"):
-        kind = "constraint"
+    if note.is_record and words.name_in(title):
+        context = context._replace(title="")  # that of a log, which its records do not need
+    room = max(_LEAST_ROOM, CONCLUSION_CHARS - len(context.prefix + title + AND_MORE) - 2)
+    role, answer = _answer(note, room)
     states = own_states(note.lines)
-    is_decision = note.is_record and kind == "decision"
-    standing, kind, status = standing_of(states, title, context.topics, kind, is_decision)
-    is_solved = kind == "bug" and role and not says(words.UNSOLVED, states)
-    if (box and box[1] != " ") or (is_solved and status == "active"):
-        status = "done" if box else "resolved"
+    kind = "task" if box else _kind(note._replace(title=title), context, role, answer, states)
+    statement = _statement(note._replace(title=title), answer, kind, room)
+    standing, kind, status = standing_of(states, title, context.topics, kind, note.is_record)
+    if box and box[1] != " ":
+        status = "done"
+    elif kind == "bug" and role == FIX and status == "active" and not states:
+        status = "resolved"
 
     details = list(_details(note, statement, role))
     details += [f"path: {glob}" for glob in context.globs]
@@ -169,86 +90,86 @@ def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
     opening = title or statement or "".join(context.topics[-1:])
     entry_id = stable_id(opening, f"{context.date} {context.prefix}{opening}")
     text = statement and standing + context.prefix + statement
-    doubt = _doubt(note, statement, role)
-    if is_decision and status == "active" and not standing and is_unknown(states):
+
+    is_whole = context.is_section or (note.is_record and kind == "fact") or note.is_whole_file
+    doubt = ""
+    if context.request:
+        doubt = "it applies only on request"
+    elif states and not is_known(states) and kind == "decision":
         doubt = "its status was not understood, so it is taken to be in force"
+    elif AND_MORE in statement or (is_whole and not role and kind != "constraint"):
+        doubt = "its conclusion is only the start of a section or record"
+    elif re.match(words.REFERS_BACK, statement) or words.word_count(answer or statement) < 3:
+        doubt = "its conclusion may not make sense alone"
     return made_entry(entry_id, date, status, kind, text, details), doubt
 
 
-def _answer(note: Note) -> tuple[str, str]:
-    """Find the note's decision, fix or rule.
-
-    Return its role and its text. A short lesson prefers its rule, and a whole file its fix.
-    """
+def _answer(note: Note, room: int) -> tuple[str, str]:
+    """Find the part that the note labels as its point. Return its role and its text."""
     others = (FIX, RULE) if note.is_whole_file else (RULE, FIX)
-    for role in (DECISION, *others, PREVENTION):
+    for role in (DECISION, *others, SUMMARY, words.ADVICE):
         lines = [line.without_its_role() for line in note.lines if line.role == role]
-        if answer := _answer_in(lines):
-            return role, _with_option_named(answer, note)
+        if answer := statement_of(lines, room):
+            return role, answer
     return "", ""
 
 
-def _answer_in(lines: list[Line]) -> str:
-    """Make a statement of a decision, fix or rule, which need not be in its first paragraph."""
-    lines = [line for line in lines if not re.search(_FAILED, line.text)] or lines
-    answer = statement_of(lines)
-    turn = next((line.text for line in lines[1:2] if re.match(_TURN, line.text)), "")
-    if answer and turn and turn.rstrip(".。") not in answer:
-        return f"{answer} {turn}"
-    return answer
+def _kind(note: Note, context: Context, role: str, answer: str, states: list[str]) -> str:
+    roles = {line.role for line in note.lines}
+    name = words.name_in(note.title)
+    if role == DECISION or re.match(r"(?i)(?:ADR|DEC|D)\W?\d", name):
+        return "decision"
+    if roles & {"problem", "symptom", "cause"} and role != RULE:
+        is_stated = says(f"{words.UNSOLVED}|{words.FINISHED}", states)
+        if is_stated or (role == FIX and not states):
+            return "bug"
+    if note.is_record and states and "why" in roles:
+        return "decision"
+    if context.request or not (note.is_record or role):
+        return context.kind
+    if context.kind == "decision" and not role:
+        return "decision"
+    rule = first_sentence(answer) if role == RULE else ""
+    if words.is_order(note.title, context.is_among_rules) or (rule and context.is_among_rules):
+        return "constraint"
+    if words.is_order(rule) and not note.is_whole_file:
+        return "constraint"
+    return context.given or ("bug" if context.kind == "bug" else "fact")
 
 
-def _with_option_named(answer: str, note: Note) -> str:
-    """Add the option's description to an answer such as `We take option B`."""
-    option = re.search(_OPTION, answer)
-    if option is None or words.word_count(answer) > 8:
-        return answer
-    names = (text for line in note.lines for text in (*line.labels, line.text) if text != answer)
-    named = next((text for text in names if option[0].lower() in text[:20].lower()), None)
-    if named:
-        return f"{answer.rstrip('.。')} ({named[:_HEADING_CHARS]})"
-    return answer
-
-
-def _statement(note: Note, title: str, answer: str, kind: str) -> str:
-    body = [line for line in note.lines if not _is_bookkeeping(line)]
-    if answer and not title and kind != "decision" and body and body[0].role not in words.ANSWERS:
-        title = first_sentence(statement_of(body[:1]))  # what went wrong
-    says_it = words.is_order(title) or (kind == "decision" and words.word_count(title) > 2)
+def _statement(note: Note, answer: str, kind: str, room: int) -> str:
+    """The title, with the note's point or else its first statement."""
+    title, body = note.title, [line for line in note.lines if not _is_metadata(line)]
+    if note.is_record:
+        title = re.sub(r"^\[([^\]]+)\] *(?:\w+$)?", r"\1 ", title).strip()
+        title = title if note.is_whole_file else bare(title)
+        title = "" if re.fullmatch(words.MERE_LABEL, title) else title
+    if answer and not title and kind != "decision" and body[0].role not in words.ANSWERS:
+        title = first_sentence(statement_of(body[:1], room))  # what went wrong
+    says_it = kind == "constraint" or (kind == "decision" and words.word_count(title) > 2)
     if not answer and (not title or (note.is_record and not says_it)):
         findings = [line for line in body if line.role not in ("symptom", "tried")]
-        answer = statement_of(findings or body)
+        answer = statement_of(findings or body, room)
     if answer:
-        return ": ".join(filter(None, (title.rstrip(":：.。 "), answer)))
-    is_mere_name = note.is_record and words.word_count(title) < 3 and not says_it
-    return "" if is_mere_name else title
+        return ": ".join(filter(None, (_unbroken(title), answer)))
+    return "" if note.is_record and words.word_count(title) < 3 and not says_it else title
 
 
-def _is_bookkeeping(line: Line) -> bool:
+def _unbroken(heading: str) -> str:
+    """Take the sentence ends out, so that a long conclusion is never cut within its headings."""
+    return re.sub(r"(?<=[^\W\d]{3})[.!] |[。！]", "; ", heading.rstrip(":：.。 "))
+
+
+def _is_metadata(line: Line) -> bool:
     date, rest = dated(words.split_label(line.text)[1])
-    return line.role in _BOOKKEEPING or bool(date and not rest)
-
-
-def _kind(note: Note, context: Context, title: str, role: str, answer: str) -> str:
-    roles = {line.role for line in note.lines}
-    is_numbered = note.is_record and words.NUMBERED.match(title)
-    if role == DECISION or (note.is_record and {"status", "why"} <= roles):
-        return "decision"
-    if role == RULE:
-        is_order = words.is_order(title) or words.is_order(answer)
-        if is_order and not note.is_whole_file:
-            return "constraint"
-        return "fact"
-    if role and roles & {"problem", "symptom", "cause"}:
-        return "bug"
-    return (is_numbered and words.kind_under(title.split()[0])) or context.kind
+    return line.role in words.METADATA or bool(date and not rest)
 
 
 def _details(note: Note, statement: str, role: str) -> Iterator[str]:
     for line in note.lines:
         text = flat(line.piece, line.text)
         is_said = line.role == role and text.rstrip(".。:： ") in statement
-        if is_said or _date_in(line):
+        if is_said or (_date_in(line) and ":" not in text):
             continue
         if line.role in ("path", "tag") and len(line.labels) == 1 and not line.piece.children:
             yield from (f"{line.role}: {each.strip('` ')}" for each in re.split("[,，、]", text))
@@ -261,13 +182,3 @@ def _details(note: Note, statement: str, role: str) -> Iterator[str]:
 def _date_in(line: Line) -> str | None:
     date, rest = dated(line.text) if line.role == "date" else (None, "")
     return None if rest else date
-
-
-def _doubt(note: Note, statement: str, role: str) -> str:
-    if note.is_whole_file and not role:
-        return "no decision, fix or rule was found in it"
-    if statement.endswith(AND_MORE):
-        return "its conclusion has only the start of a list"
-    if re.match(REFERS_BACK, statement) or words.word_count(statement) < 3:
-        return "its conclusion may not make sense alone"
-    return ""

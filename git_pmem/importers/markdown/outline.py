@@ -1,18 +1,16 @@
-"""Markdown as its front matter and a tree of sections."""
+"""Markdown as a tree of sections."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from textwrap import dedent
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from git_pmem.entry.pages import split_front_matter
 from git_pmem.entry.parse import unwrap
-from git_pmem.entry.paths import alternatives, is_exclusion
 from git_pmem.errors import PmemError
-from git_pmem.importers.markdown.words import role_of, split_label
+from git_pmem.importers.markdown.words import is_order, name_in, role_of, split_label
 
 TEXT, BULLET, ROW, CODE = "text", "bullet", "row", "code"
 _LINE_BY_LINE = ("sh", "bash", "zsh", "shell", "console", "text", "")  # kinds of code
@@ -23,22 +21,9 @@ _BEFORE_LABEL = (
     r"\n(?=[*_]{0,2}[^\Wa-z\d]\w{0,15}[*_]{0,2}[:：]|\*\*[^*\n]{1,25}(?:\*\*[:：]|[:：]\*\*))"
     r"| [·|] (?=\**(?:Status|Date)\b)"
 )
-
-# Brackets are a list's, unless they are part of a name such as `[id]/` or `*.[ch]`.
-_PIECE = r"""(?s)\[[\w.-]+\](?=/)|(?<=[\w./*])\[[\w.!-]+\]|."""
-_SEPARATORS = frozenset(" \t\n,\"'[]")
-_GLOB_KEYS = ("globs", "paths", "applyto", "filematchpattern")
-_OF_A_RECORD = {"status", "date", "problem_type", "symptoms", "root_cause"}
-_LABELS = {
-    "status": "Status: ",
-    "superseded_by": "Status: Superseded by ",
-    "date": "Date: ",
-    "symptom": "Symptom: ",
-    "symptoms": "Symptom: ",
-    "tags": "Tags: ",
-}
-_EMPTY = ("", "null", "~", "[]")
-_MAX_GLOBS = 20
+# A short line between two items heads the second. To Markdown, it would only continue the first.
+_BARE_LABEL = r"(?m)^([-*+] .*\n)(?=(?:[A-Z]\w*(?: \w+)?|[\u2e80-\u9fff]{2,5})[:：]?\n[-*+] )"
+_YAML_SECTION = r"(?m)^(\w+:\n)?( *)- title: (.+)\n +\w+: *[|>]-?\n((?:\2   .*\n| *\n)*)"
 
 
 @dataclass
@@ -58,7 +43,22 @@ class Piece:
     def is_label(self) -> bool:
         """Whether it only names what follows, as `**Drawbacks**` and `Drawbacks:` do."""
         pattern = r"(\*\*|__)[^*:：]{1,60}(?<![.!。])[:：]?\1[:：]?|[^.。`:：]{1,30}[:：]"
-        return re.fullmatch(pattern, self.text) is not None
+        is_bare = self.leads_a_list and re.fullmatch(r"\w{1,12}(?: \w+)?", self.text)
+        return bool(is_bare or re.fullmatch(pattern, self.text))
+
+    @property
+    def leads_a_list(self) -> bool:
+        return self.shape == TEXT and any(each.shape == BULLET for each in self.children)
+
+    @property
+    def is_named_row(self) -> bool:
+        return self.shape == ROW and bool(self.children)
+
+    @property
+    def role(self) -> str:
+        role = role_of(self.text if self.is_label else split_label(self.text)[0])
+        # In `Files: never above 300 lines`, the label is only the subject of a rule.
+        return "" if role == "path" and is_order(self.text) else role
 
 
 @dataclass
@@ -78,7 +78,11 @@ class Section:
 
 def outline_of(text: str) -> Section:
     parser = MarkdownIt("commonmark", {"maxNesting": _MAX_LEVEL + 10}).enable("table")
-    tokens = parser.disable("inline").parse(re.sub(_PASTED_SPACE, r"\1 ", text))
+    # These keep every line's number.
+    text = re.sub(_PASTED_SPACE, r"\1 ", text)
+    text = re.sub(_YAML_SECTION, _as_section, text)
+    text = re.sub(_BARE_LABEL, r"\1> ", text)
+    tokens = parser.disable("inline").parse(text)
     for line, _ in (token.map for token in tokens if token.level > _MAX_LEVEL and token.map):
         message = f"lists or quotes go more than {_MAX_LEVEL // 2} deep at line {line + 1}"
         raise PmemError(message, "flatten them, and import again")  # the parser would drop them
@@ -95,9 +99,31 @@ def outline_of(text: str) -> Section:
             continue
         for section in path:
             section.end = _lines(node).stop
-    for section in root.walk():
+    for section in list(root.walk()):
         section.pieces = _nested(section.pieces)
+        section.children = _in_records(section.children)
     return root
+
+
+def _as_section(match: re.Match[str]) -> str:
+    return ("\n" if match[1] else "") + f"## {match[3]}\n\n{dedent(match[4])}"
+
+
+def _in_records(sections: list[Section]) -> list[Section]:
+    """Where headings such as `Decision` and `Rationale` take turns, make a record of each turn."""
+    titles = [each.title for each in sections if role_of(each.title)]
+    if len(set(titles)) < 2 or titles.count(titles[0]) < 2:
+        return sections
+    result: list[Section] = []
+    for section in sections:
+        if section.title == titles[0]:
+            result.append(Section("", section.level, section.heading))
+        if result and not result[-1].title:
+            result[-1].children.append(section)
+            result[-1].end = section.end
+        else:
+            result.append(section)
+    return result
 
 
 def _pieces(node: SyntaxTreeNode) -> list[Piece]:
@@ -105,11 +131,9 @@ def _pieces(node: SyntaxTreeNode) -> list[Piece]:
         return [Piece(TEXT, text, _lines(node)) for text in _texts(node)]
     if node.type in ("fence", "code_block", "html_block"):
         is_comment = node.content.lstrip().startswith("<!--") and node.type == "html_block"
-        if is_comment:
-            return []
-        return [Piece(CODE, _inline_code(node), _lines(node))]
+        return [] if is_comment else [Piece(CODE, _inline_code(node), _lines(node))]
     if node.type == "table":
-        return [Piece(ROW, text, _lines(node)) for text in _rows(node)]
+        return _rows(node)
     inner = [piece for child in node.children for piece in _pieces(child)]
     if node.type != "list_item" or not inner or inner[0].shape != TEXT:
         return inner
@@ -138,29 +162,33 @@ def _belongs_to(piece: Piece, above: Piece) -> bool:
     if above.shape != TEXT:
         return False
     if piece.shape == TEXT:
-        is_labelled = piece.is_label or role_of(split_label(piece.text)[0])
+        is_labelled = piece.is_label or piece.role
         is_complete = any(child.shape != TEXT for child in above.children[-1:])
         return above.is_label and not is_labelled and not is_complete
     return not role_of(split_label(piece.text)[0]) or above.is_label or above.text[-1] in ":："
 
 
-def _rows(table: SyntaxTreeNode) -> list[str]:
-    """Each row as a line that names its columns."""
-    cells = (row.children for row in table.walk() if row.type == "tr")
-    head, *rows = [[" ".join(_texts(cell)) for cell in row] for row in cells]
-    if not rows:
-        return list(filter(None, [": ".join(head)]))
-    if len(head) == 2 and not (len(rows) == 1 and all(map(role_of, head))):
-        rows = [head, *rows] if role_of(head[0]) == "status" else rows
-        if any(role_of(row[0]) for row in rows) or not any(head):
-            return [": ".join(filter(None, row)) for row in rows if any(row)]
+def _rows(table: SyntaxTreeNode) -> list[Piece]:
+    """Each row as a line that names its columns, or as a record if it has a name."""
+    nodes = [row for row in table.walk() if row.type == "tr"]
+    head, *rows = [[" ".join(_texts(cell)) for cell in row.children] for row in nodes]
     named = [
         [f"{name}: {cell}".lstrip("#: ") for name, cell in zip(head, row, strict=True) if cell]
         for row in rows
     ]
-    if len(rows) == 1:
-        return named[0]
-    return [", ".join(row) for row in named if row]
+    if rows and all(name_in(row[0]) for row in rows):
+        records: list[Piece] = []
+        for node, row, cells in zip(nodes[1:], rows, named, strict=True):
+            lines = range(_lines(node if records else table).start, _lines(node).stop)
+            parts = [Piece(ROW, cell, lines) for cell in cells[1:]]
+            records.append(Piece(ROW, row[0], lines, parts))
+        return records
+    texts = named[0] if len(rows) == 1 else [", ".join(row) for row in named]
+    if not rows or (len(head) == 2 and not (len(rows) == 1 and all(map(role_of, head)))):
+        rows = [head, *rows] if role_of(head[0]) == "status" or not rows else rows
+        if any(role_of(row[0]) for row in rows) or not any(head) or not named:
+            texts = [": ".join(filter(None, row)) for row in rows]
+    return [Piece(ROW, text, _lines(table)) for text in texts if text]
 
 
 def _inline_code(node: SyntaxTreeNode) -> str:
@@ -181,90 +209,3 @@ def _texts(node: SyntaxTreeNode) -> list[str]:
 
 def _lines(node: SyntaxTreeNode) -> range:
     return range(*node.map) if node.map else range(0)
-
-
-class FrontMatter(NamedTuple):
-    fields: dict[str, str]  # the items of a list are on lines of their own
-    body: str
-
-    @property
-    def title(self) -> str:
-        return self.fields.get("description" if self.is_memory_note else "title", "")
-
-    @property
-    def is_record(self) -> bool:
-        """Whether it is that of one lesson, decision or solved problem."""
-        return self.is_memory_note or not self.fields.keys().isdisjoint(_OF_A_RECORD)
-
-    @property
-    def pieces(self) -> list[Piece]:
-        """What it says of the record, as labelled lines."""
-        pieces = []
-        for key, label in _LABELS.items():
-            value = self.fields.get(key, "")
-            quoted = re.findall(r"""[\[,] *(?:"([^"]*)"|'([^']*)'|([^,\]]+))""", value)
-            items = map("".join, quoted) if value.startswith("[") else value.split("\n")
-            texts = (item.strip("\"' ") for item in items)
-            pieces += [Piece(ROW, label + text, range(0)) for text in texts if text not in _EMPTY]
-        return pieces
-
-    def scope(self, package: str) -> tuple[str, ...]:
-        """The paths that its rules are for. A package's globs start from that package."""
-        if not package:
-            return self.globs
-        globs = [] if any(not is_exclusion(glob) for glob in self.globs) else [package]
-        for glob in self.globs:
-            mark, path = ("!", glob[1:]) if is_exclusion(glob) else ("", glob)
-            globs.append(f"{mark}{package}/{path.lstrip('/').removeprefix(f'{package}/')}")
-        return tuple(globs)
-
-    @property
-    def globs(self) -> tuple[str, ...]:
-        """The files that its rules are for, or none if they are for all."""
-        given = " ".join(self.fields.get(key, "") for key in _GLOB_KEYS)
-        if self.fields.get("alwaysapply", "").lower() == "true":
-            return ()
-        if self.fields.get("inclusion", "").lower() == "always":
-            return ()
-        written = _split(given[:2_000])
-        globs = [each for glob in written for each in alternatives(glob) if each]
-        if len(globs) > _MAX_GLOBS:
-            globs = written
-        excluded = [glob for glob in globs if is_exclusion(glob)]
-        included = [glob for glob in globs if not is_exclusion(glob)]
-        if {"*", "**", "**/*"}.intersection(included):
-            included = []
-        anywhere = (
-            f"**/{glob}" if glob[0] == "*" and "/" not in glob else glob for glob in included
-        )
-        return (
-            *list(dict.fromkeys(anywhere))[:_MAX_GLOBS],
-            *list(dict.fromkeys(excluded))[:_MAX_GLOBS],
-        )
-
-    @property
-    def is_memory_note(self) -> bool:
-        """Whether the file is a memory note of Claude Code.
-
-        Claude Code keeps one lesson to a file, under these keys.
-        """
-        return self.fields.keys() >= {"name", "description", "type"}
-
-
-def front_matter_of(text: str) -> FrontMatter:
-    return FrontMatter(*split_front_matter(text))
-
-
-def _split(given: str) -> list[str]:
-    """Split a list of globs at the commas, spaces and quotes that are outside braces."""
-    globs, depth = [""], 0
-    for piece in re.findall(_PIECE, given):
-        if piece == "{":
-            depth += 1
-        elif piece == "}" and depth:
-            depth -= 1
-        if piece in _SEPARATORS and not depth:
-            globs.append("")
-        else:
-            globs[-1] += piece
-    return [glob for glob in globs if glob not in _EMPTY]

@@ -1,17 +1,15 @@
 """A note's text as lines that each carry their labels, and one statement made of the first."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from git_pmem.importers.items import CONCLUSION_CHARS, first_sentence
-from git_pmem.importers.markdown.outline import CODE, TEXT, Piece, Section
-from git_pmem.importers.markdown.words import BLANK, NOTHING, bare, role_of, split_label, word_count
+from git_pmem.importers.markdown.outline import TEXT, Piece, Section
+from git_pmem.importers.markdown.words import BLANK, NOTHING, bare, role_of, split_label
 
 AND_MORE = " (and more)"
 _OPEN_END = r"(?i)(?:[:：,，、—–]|…|\.\.\.|\b(?:because|and|or|that)|因为|包括)[*_\s]*$"
 _ANNOUNCES = r"(?i)\b(?:the following|as follows|below)\b|以下|下記|次の|如下|下列"
-_FEW_WORDS = 4
 
 
 class Line(NamedTuple):
@@ -57,7 +55,7 @@ def lines_of(pieces: Iterable[Piece], labels: tuple[str, ...] = ()) -> Iterator[
         label, rest = split_label(piece.text)
         if piece.is_label and piece.children:
             yield from lines_of(piece.children, (*labels, bare(piece.text)))
-        elif role_of(label):
+        elif piece.role and label:
             yield Line((*labels, label), rest, piece)
         else:
             yield Line(labels, piece.text, piece)
@@ -80,70 +78,30 @@ def is_open(text: str) -> bool:
     return bool(re.search(_OPEN_END, text[-30:]) or re.search(_ANNOUNCES, text[-60:]))
 
 
-def statement_of(lines: Sequence[Line]) -> str:
-    """The first line that says something, with the items that it needs and has room for."""
-    lines = [line for line in lines if _says_something(line) or _is_telling(line.labels)]
-    if not lines:
-        return ""
-    first, *later = lines
-    has_parts = first.labels and later and later[-1].labels != first.labels
-    if first.piece.shape != TEXT or has_parts or not _says_something(first):
-        return _listed("", _items(lines))
-    text = ": ".join([*first.labels, first.text])
-    needs_more = is_open(text) or word_count(first.text) < _FEW_WORDS
-    if needs_more and any(child.text for child in first.piece.children):
-        return _listed(text, _items(list(lines_of(first.piece.children))))
-    if needs_more and later and not first.piece.children:
-        return _listed(text, _items(later))
-    if re.search(_OPEN_END, text[-30:]):  # what it announces is in the note's page
-        return re.sub(r"(?<=[.。] )[^.。]*$|(?<=。)[^。]*$|[:：,，、—– ]+$", "", text).strip()
-    return text
-
-
-def _says_something(line: Line) -> bool:
-    has_only_code = line.piece.children and not any(each.text for each in line.piece.children)
-    is_pointer = has_only_code and word_count(line.text) <= _FEW_WORDS and is_open(line.text)
-    is_empty = re.fullmatch(rf"{NOTHING}|{BLANK}|!\[.*\)|", line.text)
-    return not is_pointer and not is_empty
-
-
-def _is_telling(labels: tuple[str, ...]) -> bool:
-    return bool(labels) and word_count(labels[0]) > _FEW_WORDS + 1
-
-
-def _items(lines: Sequence[Line]) -> list[str]:
-    """Shorten the lines to the items of a list.
-
-    Under several labels, only the first line of each is kept, and the others become empty items.
-    """
-    has_parts = len({line.labels[:1] for line in lines}) > 2
-    items, labels = [], tuple[str, ...]()
+def statement_of(lines: Iterable[Line], room: int) -> str:
+    """The first line that says something, and as many of the next as there is room for."""
+    said, labels, is_announced = "", tuple[str, ...](), True
     for line in lines:
-        if has_parts and line.labels and line.labels[:1] == labels[:1]:
-            items.append("")
+        below = statement_of(lines_of(line.piece.children), room - len(line.text))
+        text = line.text
+        if below and text[-1:].isalpha() and re.search(_OPEN_END, text[-30:]):
+            text = f"{text} {below}"
+        elif below:
+            text = f"{text.rstrip(':：.。 ')}: {below}".replace(":**: ", "**: ")
+        elif line.piece.children and is_open(text):  # what it announces is in the note's page
+            text = re.sub(r"(?:^|(?<=\. )|(?<=。))(?:(?!\. )[^。])*[:：]\W*$", "", text).strip()
+        if re.fullmatch(rf"(?i){NOTHING}|{BLANK}|!\[.*\)|", text):
             continue
-        text = first_sentence(line.text)
-        if line.piece.shape != CODE and (is_open(text) or word_count(text) < _FEW_WORDS):
-            text = flat(line.piece, line.text, is_nested=True)
-        if line.labels != labels and _is_telling(line.labels):
-            items.append(line.labels[0].rstrip(".。"))  # the heading says it
-            labels = line.labels
-            continue
-        if not _says_something(line):
-            continue
-        number = f"({line.piece.number}) " if line.piece.number else ""
-        label = "".join(f"{each}: " for each in line.labels if line.labels != labels)
-        items.append(label + number + text.rstrip(".。;；,，:： "))
-        labels = line.labels
-    return items
-
-
-def _listed(lead: str, items: list[str]) -> str:
-    taken: list[str] = []
-    for item in filter(None, items):
-        if taken and len(lead + "; ".join([*taken, item])) > CONCLUSION_CHARS:
-            break
-        taken.append(item)
-    if lead and not re.search(_OPEN_END, lead[-30:]):
-        lead = lead.rstrip(".。") + ":"
-    return f"{lead} {'; '.join(taken)}".strip() + (AND_MORE if len(taken) < len(items) else "")
+        if line.piece.number:
+            text = f"({line.piece.number}) {text}"
+        if line.labels != labels:
+            text = ": ".join([*line.labels, text])
+        is_prose = line.piece.shape == TEXT and line.labels == labels
+        if not is_announced and len(said + text) > room:
+            return said if is_prose or AND_MORE in said else said.rstrip(".。") + AND_MORE
+        if not said or re.search(_OPEN_END, said[-30:]) or (is_prose and said[-1] in ".。"):
+            said = f"{said} {text}".strip()
+        else:
+            said = f"{said.rstrip('.。;；')}; {text}"
+        labels, is_announced = line.labels, not below and is_open(text)
+    return said
