@@ -116,7 +116,7 @@ def test_a_solved_problem_keeps_its_symptoms_beside_its_page():
         ("## Rules\n- Use tabs\n- Keep it short\n", ["Use tabs", "Keep it short"]),
         ("## Before a commit\n- [ ] Lint\n- [ ] Test\n", ["Before a commit: Lint; Test"]),
         ("## Known issues\n- None at present\n\n[a]: https://example.com\n", []),
-        ("## 已知问题\n暂无\n\n## See also\n- [a](https://example.com)\n", []),
+        ("## 已知问题\n暂无\n\n## See also\n- [a](a.md)\n", []),
         (
             "# A\nThis file guides agents.\n\n## Style\n- No semicolons\n",
             ["A / Style: No semicolons"],

@@ -30,7 +30,7 @@ def test_descriptions_are_one_fact_that_needs_wording(name, title):
         ("notes.md", '## Db\n- The log says "must be set"\n', ["fact"]),
         ("AGENTS.md", "## Code style\n- Tabs\n- Files: never long\n", ["constraint"] * 2),
         ("AGENTS.md", "## Images\n- **Rule:** Pin them.\n- **Why:** Tags move.\n", ["constraint"]),
-        ("notes.md", "## Known issues\n- Login hangs\n- Export is slow\n", ["bug", "bug"]),
+        ("notes.md", "## Known issues\n- Login hangs\n- Users must log in twice\n", ["bug", "bug"]),
         ("notes.md", "## Why tests never hang\n- A timer ends them\n", ["fact"]),
     ],
 )

@@ -35,7 +35,7 @@ from git_pmem.importers.sources import Place, place_of, without_our_block
 from git_pmem.store.layers import Layer
 from git_pmem.store.snapshot import Snapshot
 
-_LINK = r"(?:see |@)?(?:\[[^\]]+\]\([^)]*\)|`?[\w./-]+\.md`?)\.?"
+_LINK = r"(?:see |@)?(?:\[[^\]]+\]\((?:#[^)]*|[^):]+\.md)\)|`?[\w./-]+\.md`?)\.?"
 _TEMPLATE_NAME = r"(?i)[\W\d_xn]*(?:(?:m?adr|decision|solution|record)[-_ ]*)*(?:template|模板)"
 _UNFILLED = r"[{<].*[}>]|NUMBER\. TITLE|\W*(?:[A-Z]+-(?:XXX|NNN)|YYYY-MM-DD)\b.*"
 _RULE_FILE = r"(?i)(?:agents|claude|gemini|.*instructions)\.md|.*\.mdc|\.\w+rules"
@@ -59,7 +59,8 @@ class NoteFile:
         self._has_boxes = re.search(f"{words.BOX}|✅", text) is not None
         self._place = place
         number = re.match(r"(?i)(?:adr[-_]?)?(\d{3,4})(?![-_]?\d)", Path(name).name)
-        self._number = f"ADR-{number[1]}" if number else ""  # as others cite a file's one record
+        is_decision = re.search(r"(?i)\badr|decision|决策|決定", name + text)
+        self._number = f"ADR-{number[1]}" if number and is_decision else ""  # as others cite it
         self._root = outline_of("".join(self._lines))
         headed = (section for section in self._root.walk() if section.level > 1 and section.title)
         self.sections = [(each.heading, range(each.heading.stop, each.end)) for each in headed]

@@ -101,7 +101,8 @@ def _kind_alone(piece: Piece, context: Context) -> str:
         return ""
     is_item = piece.shape == BULLET
     is_advice = is_item and not piece.number and context.is_among_rules
-    if context.kind != "task" and words.is_order(first_sentence(piece.text), is_advice):
+    is_work = context.kind in ("task", "bug")
+    if not is_work and words.is_order(first_sentence(piece.text), is_advice):
         return "constraint"
     roles = {piece.role, *(child.role for child in piece.children)}
     is_marked = dated(piece.text)[0] or words.name_in(piece.text) or roles & {*ANSWERS, "problem"}

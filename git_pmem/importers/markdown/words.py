@@ -40,7 +40,8 @@ _ROLES = {
 }
 # Only a heading that says nothing else tells what its items are.
 _KINDS = {
-    "constraint": r"(?:(?:hard|core|key|critical|important|project|golden|general|coding) )?(?:rules|constraints)"
+    "constraint": r"(?:(?:hard|core|key|critical|important|project|golden|general|coding) )?"
+    r"(?:rules|constraints)"
     r"|.*\b(?:never|always|do not|must(?: not)?|don['’]?ts?|avoid|forbidden)(?: do)?"
     r"|(?:核心|硬性|重要)?(?:规则|约束|ルール|制約)|禁止(?:事[项項])?|不要",
     "task": r"to-?dos?|(?:open )?tasks|backlog|next steps|任务(?:列表|清单)|待办(?:事项)?",
