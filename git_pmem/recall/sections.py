@@ -172,12 +172,12 @@ def _fill(section: Section, budget: Budget) -> Summary:
         if rank_of(card) == CONSTRAINTS and _place(section.folder, card) != _ELSEWHERE:
             rules.add(card.id)
     kept = set()
-    for row in sorted(rows, key=lambda row: row.entry_id not in rules):
+    for number, row in sorted(enumerate(rows), key=lambda each: each[1].entry_id not in rules):
         rest = budget.minus(row.line)
         if not rest.is_overdrawn:
             budget = rest
-            kept.add(row)
-    return _written(section, [row for row in rows if row in kept])
+            kept.add(number)
+    return _written(section, [rows[number] for number in sorted(kept)])
 
 
 def _may_fit_whole(library: Library, budget: Budget) -> bool:
