@@ -1,7 +1,7 @@
 """What importing a source again does to the entries that it gave before."""
 
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from contextlib import suppress
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -67,7 +67,11 @@ class Following:
             for located in now.catalogue.copies(entry_id)[:1]:
                 self._stored[entry_id] = located.entry
         self._forgotten = {entry.id: entry for entry in forgotten}
-        if not source.in_place and (self._stored or forgotten):
+        self._waiting: dict[str, Entry] = {}  # in pages for lack of room, with no origin
+        for located in self._pages.overflow_entries(source.format):
+            if not origin_of(located.entry):
+                self._waiting[located.entry.id] = located.entry
+        if not source.in_place and (self._stored or self._waiting or forgotten):
             self._follow()
 
     def origin(self, record: Record, written: Entry | None = None) -> Origin:
@@ -105,7 +109,7 @@ class Following:
         is_free_form = self._source.format in _FREE_FORM
         pairs = paired(notes, known, movable, has_sure_keys=not is_free_form)
 
-        earlier = EarlierEntries(plain, self._pages.imported_text)
+        earlier = EarlierEntries([*plain, *self._waiting.values()], self._pages.imported_text)
         self.has_earlier = bool(earlier)
         ids = {position: note.entry.id for position, note in pairs.items()}
         self._keep_ids(records, ids, earlier)
@@ -218,12 +222,13 @@ class Following:
                 self.adopted[position] = old
             elif old.is_live and not new.is_live and _text(old) == _text(new):
                 self._update(position, record, old)
-        elif not old and earlier:
+        elif not old and new.id not in self._waiting and earlier:
             cover = earlier.covering(new, self._file_of(record))
-            here = [each for each in cover.ids if each in self._stored] if cover else []
+            present = ChainMap(self._stored, self._waiting)
+            here = [each for each in cover.ids if each in present] if cover else []
             if cover and not here:
                 self._leave(position, "forgotten", cover.ids[0], "it was forgotten, and stays away")
-            elif not new.is_live and (live := [at for at in here if self._stored[at].is_live]):
+            elif not new.is_live and (live := [at for at in here if present[at].is_live]):
                 reason = "its source is retired, but an earlier release imported it; retire it"
                 self._leave(position, "kept", live[0], reason)
             elif cover and cover.is_whole:

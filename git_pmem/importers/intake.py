@@ -1,31 +1,28 @@
 """Taking in what an importer found, as one write. Every item is accounted for."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from git_pmem.edit.drafts import entry_with_stored_paths
 from git_pmem.edit.placing import Placement, placed
 from git_pmem.edit.write import is_override, shared_beside
-from git_pmem.entry.briefing import headline
 from git_pmem.entry.capacity import fits_library
 from git_pmem.entry.claims import digests_of, with_digests
 from git_pmem.entry.collection import (
-    Card,
-    Located,
     Size,
     by_priority,
-    card_of,
     measure,
 )
 from git_pmem.entry.entry import Entry, is_link
 from git_pmem.entry.layout import DEFAULT_FILES, FILES, IMPORTED
 from git_pmem.entry.origin import with_origin
 from git_pmem.entry.pages import page_name
-from git_pmem.entry.parse import BOM, bom_of, split_lines
-from git_pmem.errors import PmemError, StaleWriteError
-from git_pmem.importers.follow import ALREADY, Following, Left, forgotten_entries
-from git_pmem.importers.items import InPlace, Item, Record, Skipped, SourceContent, SourcePage
+from git_pmem.entry.parse import split_lines
+from git_pmem.errors import PmemError
+from git_pmem.importers.converting import file_of, without_converted
+from git_pmem.importers.follow import ALREADY, Following, forgotten_entries
+from git_pmem.importers.items import Item, Record, Skipped, SourceContent, SourcePage
 from git_pmem.importers.pages import NewPages, pointing
+from git_pmem.importers.results import ItemResult, alike_by_id, result_of, served_line
 from git_pmem.progress import counted
 from git_pmem.rules.credentials import redact
 from git_pmem.rules.stored import admit_entry, admit_text
@@ -35,23 +32,9 @@ from git_pmem.store.layers import Layer
 from git_pmem.store.settings import ENTRY_CHARS
 from git_pmem.store.snapshot import Snapshot, first_with
 from git_pmem.store.transaction import transact
-from git_pmem.words.similar import find_similar
 
 _LINKS_OF_A_POINTER = 20
 _SEPARATORS = 2 * len(FILES)  # what a first entry needs to stand apart from prose
-
-
-class ItemResult(NamedTuple):
-    source: str
-    result: str  # imported, updated, retired, page, skipped, kept, forgotten or gone
-    id: str | None = None
-    page: str | None = None
-    reason: str | None = None
-    served: str | None = None  # the entry's line in a summary
-    similar: str | None = None  # in a preview: what it nearly repeats or may oppose
-    unsure: str | None = None  # why a person should look at it
-    entry: Entry | None = None  # as it is stored
-    was: str | None = None  # the line of the entry that it updates
 
 
 def import_items(
@@ -64,7 +47,9 @@ def import_items(
         work = _Import(now, source, forgotten_entries(now) if is_followed else [])
         change, found = work.run()
         # An entry without an origin cannot follow a rewording, so the user is told of both.
-        alike = {} if apply and not work.following.has_earlier else _alike(work.new_entries, now)
+        alike = (
+            {} if apply and not work.following.has_earlier else alike_by_id(work.new_entries, now)
+        )
         results[:] = [each._replace(similar=alike.get(each.id or "")) for each in found]
         return change
 
@@ -123,14 +108,14 @@ class _Import:
         for position, record in records.values():
             if self._results[position].result != "skipped":
                 taken.append(record)
-        rest = self._without(taken)
+        rest = without_converted(self._now, self._source, taken)
         documents = {place.file: rest.document(place.file) for place in self._source.in_place}
         documents |= placed(rest, [*self._added.values(), *self._changed]).documents
         if self._waiting:
             self._pages.take_from_overflow(self._source.format, self._added)
         change = Change(documents, self._pages.changes, may_make_room=False)
         results = [self._results[position] for position in sorted(self._results)]
-        return change, results + [_named(each) for each in self.following.gone]
+        return change, results + [result_of(each) for each in self.following.gone]
 
     def _update(self, position: int, room: Size) -> Size:
         """Bring a record's entry up to date, and return the room that this takes in the core."""
@@ -148,8 +133,8 @@ class _Import:
             entry = with_digests(entry, digests_of(old) | digests_of(entry))
             entry = with_origin(entry, self.following.origin(record, entry))
             what = "retired" if old.is_live and not entry.is_live else "updated"
-            result = ItemResult(record.source, what, entry.id, page, served=_served(entry))
-            result = result._replace(unsure=record.doubt or None, entry=entry, was=_served(old))
+            result = ItemResult(record.source, what, entry.id, page, served=served_line(entry))
+            result = result._replace(unsure=record.doubt or None, entry=entry, was=served_line(old))
         admit_entry(entry, old)
         growth = Size(0, 0)
         if self._now.catalogue.require(old.id).file in FILES:
@@ -158,7 +143,8 @@ class _Import:
         else:
             has_room = self._fits_library(entry)
         if not has_room:
-            raise PmemError(f"there is no room to bring '{old.id}' up to date")
+            step = "shorten its source" if self._now.has_library else "turn the library on"
+            raise PmemError(f"there is no room to bring '{old.id}' up to date; {step}")
         if result.entry:
             self._pages.renew(old, entry, record.long_form)
         self._changed.append(Placement(entry))
@@ -186,7 +172,7 @@ class _Import:
                 if isinstance(item, Skipped):
                     raise PmemError(item.reason)
                 if position in self.following.left:
-                    self._results[position] = _named(self.following.left[position])
+                    self._results[position] = result_of(self.following.left[position])
                 elif position in self.following.updates or position in self.following.adopted:
                     continue
                 elif isinstance(item, SourcePage):
@@ -253,7 +239,10 @@ class _Import:
         self._results[position] = ItemResult(page.source, "page", page=name)
 
     def _room(self, leaving: list[Record]) -> Size:
-        used, target = self._without(leaving).core.size, self._now.config.limits.target
+        used, target = (
+            without_converted(self._now, self._source, leaving).core.size,
+            self._now.config.limits.target,
+        )
         return Size(*(limit - n - _SEPARATORS for limit, n in zip(target, used, strict=True)))
 
     def _place(self, position: int, record: Record, room: Size) -> Size:
@@ -269,7 +258,7 @@ class _Import:
         entry, page = self._entry_and_page(record)
         entry = self._with_origin(record, entry)
         size, here, taken = measure(entry.text), self._now.catalogue, Size(0, 0)
-        file = _file_of(record) if self._source.in_place else ""
+        file = file_of(record) if self._source.in_place else ""
         is_linked = all(o in self._added or o in here for o in entry.values("superseded-by"))
         if self._fits_library(entry):
             self._added[entry.id] = Placement(entry)
@@ -284,7 +273,7 @@ class _Import:
             pointer = pointing(entry._replace(details=links), page)
             self._added[entry.id] = Placement(self._with_origin(record, pointer))
         elif entry.id in self._waiting:
-            page = _file_of(self._waiting[entry.id])
+            page = file_of(self._waiting[entry.id])
         else:
             page = self._pages.append(self._source.format, entry.text)
         stored = self._added[entry.id].entry if entry.id in self._added else None
@@ -293,7 +282,7 @@ class _Import:
             "imported" if stored else "page",
             entry.id,
             page,
-            served=_served(entry),
+            served=served_line(entry),
             unsure=record.doubt or None,
             entry=stored,
         )
@@ -320,48 +309,6 @@ class _Import:
         source = self._items[position].source
         self._results[position] = ItemResult(redact(source), "skipped", reason=redact(reason))
 
-    def _without(self, records: list[Record]) -> Snapshot:
-        """Return the layer without the notes that are converted in place."""
-        changes = {}
-        for place in self._source.in_place:
-            if self._now.text(place.file) != place.text:
-                message = f"{place.file} was edited during the import"
-                raise StaleWriteError(message, "import it again")
-            changes[place.file] = _remainder(place, records)
-        return self._now.with_changes(changes) if changes else self._now
-
-
-def _alike(new: list[Entry], now: Snapshot) -> dict[str, str]:
-    """Say, by id, which new entries nearly repeat or may oppose another.
-
-    Notes share their headings, so those are not compared.
-    """
-    if not new:
-        return {}
-    cards = [card_of(Located(entry, "", 0)) for entry in new]
-    alike = find_similar(_without_headings(cards), _without_headings(now.catalogue.cards))
-    return {key: found.about(key) for key, found in alike.items()}
-
-
-def _without_headings(cards: Iterable[Card]) -> list[Card]:
-    bare = []
-    for card in cards:
-        rest = card.conclusion.partition(": ")[2]
-        bare.append(card._replace(conclusion=rest) if len(rest) > 20 else card)
-    return bare
-
-
-def _served(entry: Entry) -> str:
-    return headline(entry).removeprefix("- ").rstrip()
-
-
-def _file_of(record: Record) -> str:
-    return record.source.rpartition(":")[0]
-
-
-def _named(left: Left) -> ItemResult:
-    return ItemResult(redact(left.source), left.result, left.id, reason=redact(left.reason))
-
 
 def _admit_record(record: Record) -> None:
     entry = record.entry
@@ -374,23 +321,3 @@ def _admit_record(record: Record) -> None:
 def _admit_lines(lines: Iterable[str]) -> None:
     for line in lines:
         admit_text(line, "it")
-
-
-def _remainder(place: InPlace, records: list[Record]) -> str:
-    """Return a memory file's text without the notes that were converted.
-
-    A heading goes too, once all that it headed has gone.
-    """
-    lines = split_lines(place.text.removeprefix(BOM))
-    gone: set[int] = set()
-    for record in records:
-        if _file_of(record) == place.file:
-            gone.update(record.lines)
-    for heading, body in reversed(place.sections):
-        if gone.intersection(body) and all(n in gone or lines[n].isspace() for n in body):
-            gone.update(heading)
-    for number, line in enumerate(lines):
-        if line.isspace() and number - 1 in gone:
-            gone.add(number)
-    kept = "".join(line for number, line in enumerate(lines) if number not in gone)
-    return bom_of(place.text) + kept

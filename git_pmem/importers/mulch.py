@@ -211,7 +211,7 @@ def _is_rule(raw: _Raw, entry: Entry) -> bool:
     """
     if as_text(raw.fields.get("classification")).lower() != "foundational":
         return False
-    conclusion = entry.conclusion.replace("’", "'")
+    conclusion = " ".join(entry.conclusion.replace("’", "'").split())
     return any(re.search(wording, conclusion) for wording in _RULE_WORDINGS)
 
 

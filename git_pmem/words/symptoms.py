@@ -28,7 +28,7 @@ _VALUE = rf"(?:{_QUOTED_VALUE}|\[[^\]]*\]?|\{{[^}}]*\}}?|[^\s，。；])+"
 _SECRET_NOUN = (
     r"(?i:pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|credentials?|cookie|auth\w*"
     r"|bearer|basic|identified by|signature|(?<![a-z])(?:pin|otp))"
-    r"|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码"
+    r"|密码|口令|密钥|秘钥|令牌|凭[证据]|验证码|パスワード|トークン|シークレット|キー"
 )
 # Each is a label and what joins it to its value.
 _LABELS = (
@@ -46,12 +46,14 @@ _IN_A_SENTENCE = (
     r"|::+ |(?<=[^\x00-\x7f])(?=[!-9;-~]))\s*"
 )
 _ASSIGNED = rf"(?:{_SECRET_NOUN}) ?[=＝]+ ?(?!>)"
-_PASSWORD = r"(?i:pass(?:word|wd|phrase|code))|密码|口令"
+_PASSWORD = r"(?i:pass(?:word|wd|phrase|code))|密码|口令|パスワード"
 _BEFORE_A_SECRET = (
     rf"(?P<noun>{_SECRET_NOUN})(?P<joint>[\"'`*]*"
-    r"(?: ?[=＝:：是为]+ ?|(?: (?:for|of)(?: \S+){1,3}?)? (?:is|was):? | ))"
+    r"(?:\s{0,40}(?:[=＝:：是为はを]+|[改换设]置?[成为])\s{0,40}"
+    r"|(?:\s(?:for|of)(?:\s\S+){1,3}?)?\s+(?:is|was):?\s+|\s+(?:to\s+)?))"
     r"""(?=(?P<value>"[^"\n]{1,80}"|'[^'\n]{1,80}'|[!-~]+))"""
 )
+_IN_A_COMMAND = r"((?<!\S)(?:-u|--user)[ =]?[^\s:]+:|\b(?:mysql|mariadb).{0,200}?\s-p)\S+"
 _COLON = r"(?::(?![:/])(?<!::)|：)\s*"
 # What stands before a colon and a message: a kind of error, or the program that speaks.
 _HEADING = (
@@ -147,13 +149,13 @@ def without_secrets(text: str) -> str:
 
     A person reviews it, so unlike a symptom it keeps all its other words.
     """
-    text, kept, position = redact(text), "", 0
+    text, kept, position = re.sub(_IN_A_COMMAND, r"\1[redacted]", redact(text)), "", 0
     for found in re.finditer(_BEFORE_A_SECRET, text):
-        value, joint = found["value"], found["joint"].strip()
+        value, joint = found["value"], found["joint"].strip().removesuffix("to")
         if found.start() < position or value.startswith("[redacted]"):
             continue
-        is_named = re.fullmatch(_PASSWORD, found["noun"]) and (joint or re.search(r"\d", value))
-        if is_named or re.search("[=＝]", joint) or not _is_plain(value):
+        signs = [re.fullmatch(_PASSWORD, found["noun"]), joint, re.search(r"\d", value)]
+        if sum(map(bool, signs)) > 1 or re.search("[=＝]", joint) or not _is_plain(value):
             kept += text[position : found.end()] + "[redacted]"
             position = found.end("value")
     return kept + text[position:]

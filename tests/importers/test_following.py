@@ -180,3 +180,47 @@ def test_nor_is_what_an_earlier_release_put_in_a_page(library):
     folder = library.path / ".ai/pages"
     (folder / f"{page}.md").rename(folder / "imported/build-0a1b2c.md")
     assert library.json("import", "markdown", "a.md")["files"] == []
+
+
+def test_nor_is_what_it_left_waiting_for_room(memory):
+    waiting = Entry("install-0a1b2c", "2026-01-05", "active", "constraint", f"{NPM} {FRIDAY}")
+    heading = "# Imported from markdown\n\nEntries that did not fit in the memory.\n\n"
+    memory.put(".ai/pages/imported/markdown-1.md", heading + waiting.text)
+    memory.pmem("config", "library", "off")
+    assert imported(memory, NPM, FRIDAY)["files"] == []
+    memory.pmem("config", "library", "on")
+    assert named(imported(memory, NPM, FRIDAY), "imported") == [waiting.id]
+    assert imported(memory, NPM, FRIDAY)["files"] == []
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f"])
+def test_a_no_break_space_is_a_space(library, space):
+    text = "## Known issues\n\n- It is slow\n\n## Do not\n\n- Use eval\n  in the code\n"
+    library.put("a.md", text.replace(" ", space))
+    assert library.json("import", "markdown", "a.md", "--apply")["imported"] == 2
+    library.put("a.md", text)
+    assert library.json("import", "markdown", "a.md")["files"] == []
+
+
+def test_a_ban_that_the_team_added_outlasts_its_source(library):
+    imported(library, NPM, FRIDAY)
+    name = id_of(library, "npm")
+    library.pmem("write", name, "--forbid-command", "yarn add")
+    for rules in ([NPM], [PNPM], [f"~~{NPM}~~"], []):
+        imported(library, *rules, FRIDAY)
+        text = library.pmem("read", name).stdout
+        assert "forbid-command: yarn add" in text
+        assert "status=active" in text
+
+
+def test_a_promoted_private_entry_still_follows_its_source(library):
+    imported(library, NPM, options=("--apply", "--private"))
+    [name] = [each["id"] for each in library.json("read", "--private")]
+    library.pmem("promote", name, "--private", "--apply")
+    assert named(imported(library, PNPM), "updated") == [name]
+
+
+def test_a_no_break_space_hides_no_rule_of_mulch(library):
+    row = {"type": "convention", "classification": "foundational", "content": "Do\xa0not use eval"}
+    library.put(".mulch/expertise/db.jsonl", json.dumps(row) + "\n")
+    assert library.json("import", "mulch", ".")["entries"][0]["kind"] == "constraint"

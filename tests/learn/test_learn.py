@@ -146,7 +146,10 @@ def test_a_turn_is_masked_and_stays_a_quotation(library, home, host):
 @pytest.mark.parametrize(
     "text",
     ["the password is hunter", "DB_PASSWORD=hunter", "密码是hunter", "with password hunter2",
-     'password: "a hunter"', "the password for staging is hunter", "the token is x9Qz7hunterK3vB8"],
+     'password: "a hunter"', "the password for staging is hunter", "the token is x9Qz7hunterK3vB8",
+     "the password\xa0is\xa0hunter", "password:\n  hunter", "PASSWORD  =\thunter", "密码改成hunter",
+     "パスワードは hunter です", "トークンはx9Qz7hunterK3vB8", "DB_PASS: hunter22",
+     "set the password to hunter22", "mysql -uroot -phunter db", "curl -u admin:hunter x"],
 )  # fmt: skip
 def test_a_value_that_a_turn_calls_secret_is_masked(text):
     assert "hunter" not in without_secrets(text)
@@ -154,6 +157,7 @@ def test_a_value_that_a_turn_calls_secret_is_masked(text):
 
 def test_a_rule_about_secrets_keeps_its_words():
     text = "Never log a password or token. The key is to pass tests; auth is in src/auth.py"
+    text += ". Give the password to psql, and run mkdir -pv a"
     assert without_secrets(text) == text
 
 

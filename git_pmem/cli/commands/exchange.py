@@ -22,7 +22,8 @@ from git_pmem.export.plan import (
     remove_exports,
 )
 from git_pmem.importers.formats import FORMATS, read_source
-from git_pmem.importers.intake import ItemResult, import_items
+from git_pmem.importers.intake import import_items
+from git_pmem.importers.results import ItemResult
 from git_pmem.importers.sources import files_sending_to_mulch
 from git_pmem.learn.brief import SUGGESTION
 from git_pmem.rules.rule_files import HOSTS

@@ -40,6 +40,7 @@ _TEMPLATE_NAME = r"(?i)[\W\d_xn]*(?:(?:m?adr|decision|solution|record)[-_ ]*)*(?
 _UNFILLED = r"[{<].*[}>]|NUMBER\. TITLE|\W*(?:[A-Z]+-(?:XXX|NNN)|YYYY-MM-DD)\b.*"
 _RULE_FILE = r"(?i)(?:agents|claude|gemini|.*instructions)\.md|.*\.mdc|\.\w+rules"
 _ABOUT_THE_FILE = r"\W*(?:this (?:file|document)\b|[本此]文[件档]|この(?:ファイル|文書))[^.。]*.?"
+_NO_BREAK_SPACE = "[\xa0\u2007\u202f]"  # pasted text has them, and they would hide cue words
 NOWHERE = Place()
 _LONG_NOTE, _INTRODUCTION, _BESIDE_A_PAGE = 2_000, 400, 1_000  # characters
 
@@ -51,6 +52,7 @@ class NoteFile:
         self, name: str, text: str, place: Place = NOWHERE, *, is_in_place: bool = False
     ) -> None:
         self._name, self._is_in_place = name, is_in_place
+        text = re.sub(_NO_BREAK_SPACE, " ", text)
         self._lines = [line.rstrip("\r\n") + "\n" for line in split_lines(text.removeprefix(BOM))]
         self._settled: list[Item] = []
         self._fenced_off: set[int] = set()  # lines that no note may span
