@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.support import entry, filler
-from tests.web.client import confirm, send, whole, words
+from tests.web.client import confirm, hidden, send, whole, words
 
 
 def listed(address, view):
@@ -204,3 +204,15 @@ def test_findings_lead_to_their_entries(repo, address):
     repo.put(".ai/memory.md", entry("tied", "T", "path: gone.py") + entry("long", "x" * 1100))
     links = re.findall(r"entry\?id=(\w+)", whole(address, "").partition("<h2>Check")[2])
     assert sorted(links) == ["long", "tied"]
+
+
+@pytest.mark.parametrize("evidence", ["", "It ran"])
+def test_the_form_keeps_an_imported_entry_s_origin(repo, address, evidence):
+    repo.put("NOTES.md", "- Never deploy on Fridays.\n")
+    name = repo.json("import", "markdown", "NOTES.md", "--apply")["items"][0]["id"]
+    form = hidden(whole(address, f"entry/edit?id={name}"))
+    form |= {"id": name, "conclusion": "No late deploys", "details": "Why", "evidence": evidence}
+    assert send(address, "entry/edit", form).status == 303
+    stored = repo.pmem("read", name, "--json").stdout
+    assert "No late deploys" in stored
+    assert "digest: from NOTES.md" in stored
