@@ -181,8 +181,10 @@ class Catalogue:
         for segment in self.visible_segments(above):
             batch = segment.batch
             doubled = []
-            for card in later_copies:
-                doubled += [row for row in batch.rows_of(card.id) if batch.card(row) == card]
+            for entry_id in firsts:
+                doubled += [
+                    row for row in batch.rows_of(entry_id) if batch.card(row) in later_copies
+                ]
             segments.append(segment.without_rows([*batch.retired, *doubled]))
         return segments
 
