@@ -124,3 +124,17 @@ def test_a_long_lead_in_is_never_the_whole_conclusion():
     lead = "Mail " * 25 + "is hard. These hold:"
     found = records(f"{lead}\n- Never send twice{' at all' * 30}\n- Never guess\n")
     assert ["Never" in each.entry.conclusion for each in found] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "needs_wording"),
+    [
+        ("## Conventions\n- Lint: `pnpm lint` at the root\n", True),
+        ("## Conventions\n- Never lint the vendored code\n", False),
+        ("## The build is slow\n- Symptom: It takes an hour\n- Fix: `make -j4` `make all`\n", True),
+        ("## The build is slow\n- Symptom: It takes an hour\n- Fix: Cache the modules\n", False),
+    ],
+)
+def test_a_rule_without_an_order_and_a_bare_recipe_need_wording(text, needs_wording):
+    [found] = records(text, "AGENTS.md")
+    assert bool(found.doubt) == needs_wording

@@ -101,6 +101,10 @@ def note_entry(note: Note, context: Context) -> tuple[Entry, str]:
         doubt = "its conclusion is only the start of a section or record"
     elif re.match(words.REFERS_BACK, statement) or words.word_count(answer or statement) < 3:
         doubt = "its conclusion may not make sense alone"
+    elif kind == "constraint" and not words.is_order(text):
+        doubt = "it is a constraint only by where it stands, and may not be a rule"
+    elif note.is_record and kind in ("bug", "fact") and (not answer or answer.startswith("`")):
+        doubt = "its conclusion has no more than a title or commands"
     return made_entry(entry_id, date, status, kind, text, details), doubt
 
 
