@@ -1,1 +1,1 @@
-"""Measurements for docs/performance.md. Each module runs with `python -m`."""
+"""Measurements for docs/performance.md and README.md here. Each module runs with `python -m`."""

@@ -7,7 +7,7 @@ from git_pmem.rules.findings import RULES
 from scripts.generate_docs import described, generated, option_rows
 from tests.support import ROOT, Folder, new_repository
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/README.md"]
 
 
 @pytest.mark.parametrize(("path", "content"), generated().items(), ids=generated())
