@@ -19,14 +19,14 @@ def main() -> None:
 
 def _run(arguments: list[str], may_fork: bool = False) -> int:
     if arguments[:1] == ["hook"] and not {"-h", "--help"}.intersection(arguments):
-        from git_pmem.agents.relay import Relay
+        from git_pmem.agents.transport.relay import Relay
 
         relay = Relay(arguments[1:])
         if relay.is_answered():
             return 0
         if may_fork:
             _start_library_scan()
-        from git_pmem.agents.client import run_hook
+        from git_pmem.agents.transport.client import run_hook
 
         return run_hook(relay)
     # A server's first request comes too late to use the scan, and a commit is read from the index.

@@ -42,7 +42,7 @@ def run(arguments, folder, stdin):
         )
         stack.enter_context(_as_standard_input(files[0]))
         # At its deadline the hook would end the tests' own process.
-        stack.enter_context(mock.patch("git_pmem.agents.client._exit_at_deadline"))
+        stack.enter_context(mock.patch("git_pmem.agents.transport.client._exit_at_deadline"))
         status = contextvars.copy_context().run(program._run, arguments)
         for file in files:
             file.seek(0)

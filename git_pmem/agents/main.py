@@ -7,7 +7,7 @@ from git_pmem.agents import PLUGIN_SCOPE
 from git_pmem.agents.event import BEFORE_TOOL, Event
 from git_pmem.agents.hosts import all_hosts, host_named
 from git_pmem.agents.hosts.host import Host, Json
-from git_pmem.entry.layout import FOLDER
+from git_pmem.agents.objection import objection
 from git_pmem.git.discover import find_root
 
 _TIME_FOR_CHECKS = 2  # seconds, after which entries are told unchecked
@@ -39,9 +39,9 @@ def answer(
     with progress.limited(seconds=_TIME_FOR_CHECKS, searched_files=_MAX_SEARCHED_FILES):
         if event.kind == BEFORE_TOOL:
             # Claimed only once it is ready, so that a hook that fails or is late silences no other.
-            objection = _objection(host, event, folder)
-            if objection and _claim(host, event, part, scope):
-                return objection
+            reply = objection(host, event, folder)
+            if reply and _claim(host, event, part, scope):
+                return reply
             return host.no_objection()
         if not _claim(host, event, part, scope):
             return None
@@ -99,62 +99,3 @@ def _event(host: Host, payload: Json) -> Event:
             if theirs.kind is not None:
                 return theirs
     return event
-
-
-def _objection(host: Host, event: Event, folder: str) -> Json | None:
-    """The reply that stops or changes a tool call. Most calls get none, and need no settings."""
-    reason = ""
-    if event.agent or event.may_edit or event.runs_command:
-        from git_pmem.agents.refusals import refusal
-
-        reason = refusal(event)
-    may_weaken = _may_change_memory(event)
-    if not reason and not event.calls_our_tool and not may_weaken:
-        return None
-    from git_pmem.agents import consent
-    from git_pmem.store.workspace import Workspace
-
-    access = Workspace(event.directory if os.path.isdir(event.directory) else folder).agents
-    is_allowed = access.may_write if event.call.writes else access.may_read
-    if event.calls_our_tool and not is_allowed:  # the server refuses it, if it knows
-        reason = f"Nothing was done: {access.reason}. Go on without it."
-        return host.refusal(event, reason) if host.filters_environment else None
-    if not access.may_read:
-        return None
-
-    reply = host.refusal(event, reason) if reason else None
-    if not reply:
-        root = consent.root_for_tool(event)
-        if root and may_weaken and _weakening(host, event, ""):
-            return Host.redirection(host, event, root)  # a call that the host changes is not asked
-        reply = host.redirection(event, root) if root else None
-    if not reply:
-        question = consent.question(event) if event.calls_our_tool else ""
-        reply = _weakening(host, event, question) if may_weaken else None
-        if question and not reply:
-            reply = host.question(event, question)
-    return reply
-
-
-def _may_change_memory(event: Event) -> bool:
-    """A quick look, which spares most calls the loading of the memory."""
-    if event.calls_our_tool:
-        return event.call.writes
-    if event.command and not event.may_edit:
-        return "pmem" in event.command or FOLDER in event.command + event.tool_directory
-    return any(FOLDER in path for path in event.changed_paths())
-
-
-def _weakening(host: Host, event: Event, other_question: str) -> Json | None:
-    """Have a person approve the loss of a constraint. If nobody can be asked, a ban stays."""
-    from git_pmem.agents import weakening
-
-    losses = weakening.losses(event)
-    if not losses:
-        return None
-    text = weakening.described(losses)
-    reply = host.question(event, f"{text}\n{other_question}".strip())
-    if (reply and host.always_asks) or not any(loss.lifts_ban for loss in losses):
-        return reply
-    advice = "Nothing was done: only a person lifts a ban. Ask the user to make this change."
-    return host.refusal(event, f"{text}\n{advice}")

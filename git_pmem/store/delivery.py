@@ -39,7 +39,7 @@ def awaiting(marks: dict[str, str] | None = None) -> Iterator[Delivery]:
 
 
 def host_mark(name: str) -> str:
-    """One of `HOST_MARKS` in `agents/relay.py`, as the event's hook has it."""
+    """One of `HOST_MARKS` in `agents/transport/relay.py`, as the event's hook has it."""
     delivery = awaited.get()
     return delivery.marks[name] if delivery and delivery.marks else os.environ.get(name, "")
 

@@ -9,10 +9,11 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
-from git_pmem.agents import claims, event_tool, main, respond
+from git_pmem.agents import claims, main, respond
 from git_pmem.agents.hosts import host_named
 from git_pmem.agents.main import answer
-from git_pmem.agents.resident import Resident
+from git_pmem.agents.transport import event_tool
+from git_pmem.agents.transport.resident import Resident
 from git_pmem.store.places import state_home
 from tests.support import Folder, new_repository
 
@@ -164,7 +165,7 @@ def test_a_late_event_delays_no_refusal_and_loses_no_entry(repo, monkeypatch):
 def test_a_hook_that_comes_first_and_fails_loses_no_refusal(repo, monkeypatch):
     banned = call(repo, "PreToolUse", "Bash", {"command": "touch bad"})
     with monkeypatch.context() as patch:
-        patch.setattr(main, "_objection", lambda *_: 1 / 0)
+        patch.setattr(main, "objection", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             answer(banned, "claude", scope="plugin")
     assert "deny" in str(answer(banned, "claude"))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import pytest
 
-from git_pmem.agents import relay
+from git_pmem.agents.transport import relay
 from git_pmem.store.places import cache_home, state_home
 from tests.support import ROOT, entry, eventually, posix_only
 

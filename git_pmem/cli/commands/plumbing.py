@@ -10,9 +10,9 @@ from importlib.util import find_spec
 import click
 from click.shell_completion import ShellComplete
 
-from git_pmem.agents.client import run_hook
 from git_pmem.agents.hosts import host_named
-from git_pmem.agents.relay import Relay
+from git_pmem.agents.transport.client import run_hook
+from git_pmem.agents.transport.relay import Relay
 from git_pmem.cli import options, output
 from git_pmem.errors import missing_extra
 from git_pmem.git.run import Git
@@ -37,7 +37,7 @@ def mcp_command(host: str | None) -> None:
     """Serve the project_memory tool over stdio."""
     if not find_spec("mcp"):
         raise missing_extra("mcp")
-    from git_pmem.agents.server import serve
+    from git_pmem.agents.transport.server import serve
 
     serve(host_named(host), _first_page_of_learn)
 

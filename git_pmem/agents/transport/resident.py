@@ -10,11 +10,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from git_pmem.agents.client import encoded
 from git_pmem.agents.hosts import host_named
 from git_pmem.agents.hosts.host import Json
 from git_pmem.agents.main import answer
-from git_pmem.store.crashes import report_hook_error, report_timeout
+from git_pmem.agents.transport.client import encoded, report_failure, source_of
+from git_pmem.store.crashes import report_timeout
 
 _Result = TypeVar("_Result")
 _JOBS_PER_FULL_COLLECTION = 100
@@ -69,13 +69,8 @@ class Resident:
 def printed_reply(payload: Json, host_name: str | None, part: int, scope: str, folder: str) -> str:
     source = "hook"
     try:
-        host = host_named(host_name)
-        source = f"{host.name} hook".lstrip()
-        event_name = str(payload.get("hook_event_name"))
-        if event_name in host.events:
-            source += f" at {event_name}"
+        source = source_of(host_named(host_name), payload)
         return encoded(answer(payload, host_name, part, scope, folder)).decode()
     except Exception as error:
-        report_hook_error(source, error)
-        print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
+        report_failure(source, error)
         return ""

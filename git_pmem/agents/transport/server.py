@@ -12,12 +12,12 @@ from mcp.server.stdio import stdio_server
 
 from git_pmem import __version__
 from git_pmem.agents import EVENT_TOOL_NAME, TOOL_NAME
-from git_pmem.agents.event_tool import EventTool
 from git_pmem.agents.hosts.host import Host
-from git_pmem.agents.listener import listening
-from git_pmem.agents.resident import Resident
 from git_pmem.agents.schema import DESCRIPTIONS, schema_with
 from git_pmem.agents.tool import call_tool
+from git_pmem.agents.transport.event_tool import EventTool
+from git_pmem.agents.transport.listener import listening
+from git_pmem.agents.transport.resident import Resident
 from git_pmem.errors import PmemError
 from git_pmem.install.gaps import gaps_text
 from git_pmem.recall.summary import summary

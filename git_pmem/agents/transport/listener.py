@@ -1,6 +1,5 @@
 """The server's socket, on which it takes events from hooks. `relay.py` has their side."""
 
-import json
 import os
 import signal
 import socket
@@ -10,10 +9,11 @@ from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from git_pmem.agents import relay
 from git_pmem.agents.hosts.host import Json
-from git_pmem.agents.relay import SocketFolder
-from git_pmem.agents.resident import Resident, printed_reply
+from git_pmem.agents.transport import relay
+from git_pmem.agents.transport.client import decoded
+from git_pmem.agents.transport.relay import SocketFolder
+from git_pmem.agents.transport.resident import Resident, printed_reply
 from git_pmem.git.discover import find_root
 from git_pmem.store import delivery
 from git_pmem.store.crashes import report_hook_error
@@ -110,7 +110,7 @@ class _Call:
             if circumstances != relay.circumstances() or resident.busy_seconds > _BEAT_SECONDS:
                 return
             self._marks = dict(zip(relay.HOST_MARKS, marks, strict=True))
-            payload = json.loads(event.decode(errors="replace").removeprefix("\ufeff"))
+            payload = decoded(event)
             job = partial(self._answer, payload, host_name or None, int(part or 0), scope, folder)
             future = resident.submit(job)
             while wait([future], _BEAT_SECONDS).not_done and not future.cancel():

@@ -10,7 +10,7 @@ from functools import partial
 from git_pmem.agents import PLUGIN_SCOPE
 from git_pmem.agents.event import BEFORE_TOOL
 from git_pmem.agents.hosts.host import Host, Json
-from git_pmem.agents.resident import Resident, printed_reply
+from git_pmem.agents.transport.resident import Resident, printed_reply
 from git_pmem.store import delivery
 from git_pmem.store.crashes import report_hook_error
 

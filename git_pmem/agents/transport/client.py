@@ -12,9 +12,9 @@ import time
 from contextlib import suppress
 
 from git_pmem.agents.hosts import host_named
-from git_pmem.agents.hosts.host import Json
+from git_pmem.agents.hosts.host import Host, Json
 from git_pmem.agents.main import answer
-from git_pmem.agents.relay import MAX_EVENT_BYTES, Relay, expects_event
+from git_pmem.agents.transport.relay import MAX_EVENT_BYTES, Relay, expects_event
 
 _INPUT_DEADLINE, _DEADLINE = 2, 5  # seconds; the second is half of what hosts are told to wait
 
@@ -37,12 +37,10 @@ def run_hook(relay: Relay) -> int:
     try:
         options = relay.options
         host, part = host_named(options.get("--host")), int(options.get("--part", 0))
-        run.source = f"{host.name} hook".lstrip()
+        run.source = source_of(host, {})
         payload = _read_event(relay.received)
         run.has_input = True
-        event_name = str(payload.get("hook_event_name"))
-        if event_name in host.events:
-            run.source += f" at {event_name}"
+        run.source = source_of(host, payload)
         scope = options.get("--scope", "")
         question = payload, options.get("--host"), part, scope, _current_folder()
         if relay.hung_server:
@@ -59,11 +57,26 @@ def run_hook(relay: Relay) -> int:
                 if encoded(answer(*question)) == relay.printed:  # or it was recorded after all
                     delivery.confirm()
     except Exception as error:
-        from git_pmem.store.crashes import report_hook_error
-
-        report_hook_error(run.source, error)
-        print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
+        report_failure(run.source, error)
     return 0
+
+
+def source_of(host: Host, payload: Json) -> str:
+    """What the report of a failure calls this hook. It quotes nothing unknown from the event."""
+    source, event_name = f"{host.name} hook".lstrip(), str(payload.get("hook_event_name"))
+    return f"{source} at {event_name}" if event_name in host.events else source
+
+
+def report_failure(source: str, error: Exception) -> None:
+    from git_pmem.store.crashes import report_hook_error
+
+    report_hook_error(source, error)
+    print(f"warning: git pmem hook failed: {type(error).__name__}", file=sys.stderr)
+
+
+def decoded(received: bytes | bytearray) -> Json:
+    event: Json = json.loads(received.decode(errors="replace").removeprefix("\ufeff"))
+    return event
 
 
 def encoded(output: Json | None) -> bytes:
@@ -86,8 +99,7 @@ def _read_event(begun: bytes) -> Json:
         is_all = not chunk or len(received) > MAX_EVENT_BYTES
         if is_all or chunk.rstrip().endswith(b"}"):
             try:
-                event: Json = json.loads(received.decode(errors="replace").removeprefix("\ufeff"))
-                return event
+                return decoded(received)
             except ValueError:
                 if is_all:
                     raise
