@@ -3,7 +3,7 @@ import re
 import pytest
 
 from git_pmem.cli.group import COMMANDS
-from git_pmem.rules.findings import RULES
+from git_pmem.rules.findings import RULES, SEVERITIES
 from scripts.generate_docs import described, generated, option_rows
 from tests.support import ROOT, Folder, new_repository
 
@@ -20,9 +20,13 @@ def test_every_argument_and_option_is_described():
         assert [flags for flags, text in option_rows(command) if not text.split("[")[0]] == [], name
 
 
-def test_every_rule_has_a_section():
-    sections = re.findall(r"^### (\S+)$", (ROOT / "docs/checks.md").read_text(), re.M)
-    assert sorted(sections) == sorted(RULES)
+@pytest.mark.parametrize("severity", SEVERITIES)
+def test_every_rule_is_in_the_table_of_its_severity(severity):
+    page = (ROOT / "docs/checks.md").read_text()
+    table = page.split(f"\n## {severity.title()}s\n")[1].split("\n## ")[0]
+    first_column = " ".join(re.findall(r"(?m)^\|([^|]*)", table))
+    rules = [name for name in RULES if RULES[name][0] == severity]
+    assert sorted(re.findall(r"`(\S+)`", first_column)) == sorted(rules)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
