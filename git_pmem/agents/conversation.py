@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from io import BufferedIOBase
 
-from git_pmem.entry.text import checksum
+from git_pmem.entry.text import text_digest
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import common_directory
 from git_pmem.recall.select import Task, Told
@@ -208,7 +208,7 @@ def _is_removed(file: BufferedIOBase) -> bool:
 def _key(session: str, agent: str) -> str:
     name = f"{session}/{agent}"
     readable = "".join(filter(str.isalnum, name[:60].encode("ascii", "ignore").decode()))
-    return f"{readable}-{checksum(name):08x}"
+    return f"{readable}-{text_digest(name)}"
 
 
 def is_same_repository(one: str, other: str) -> bool:

@@ -57,9 +57,9 @@ def described(found: list[Loss]) -> str:
 
 
 def _compared(old: Entry, new: Entry | None) -> Iterator[Loss]:
-    if (old.status, old.kind) != ("active", "constraint"):
+    if not old.is_active_constraint:
         return
-    if new is None or (new.status, new.kind) != ("active", "constraint"):
+    if new is None or not new.is_active_constraint:
         yield Loss(old, "retires")
     elif any(set(old.values(label)) - set(new.values(label)) for label in BAN_LABELS):
         yield Loss(old, "takes a ban from")
@@ -100,7 +100,7 @@ def _entry(snapshot: Snapshot, entry_id: str) -> Entry | None:
 
 def _constraints(project: Snapshot) -> Iterator[Located]:
     for card in project.catalogue.cards:
-        if (card.status, card.kind) == ("active", "constraint"):
+        if card.is_active_constraint:
             yield from project.catalogue.copies(card.id)
 
 

@@ -26,7 +26,7 @@ def removed_entries(change: Change) -> Iterator[Finding]:
 
 def weakened_constraints(change: Change) -> Iterator[Finding]:
     for before, after in change.entries.values():
-        if not before or (before.entry.status, before.entry.kind) != ("active", "constraint"):
+        if not before or not before.entry.is_active_constraint:
             continue
         old = before.entry
         named = f"the active constraint '{old.id}', which said: {old.conclusion}"
@@ -49,7 +49,7 @@ def weakened_shared(change: Change) -> Iterator[Finding]:
             remedy = f"run `{git_in(f'{FOLDER}/{name}')} fetch --unshallow`"
             yield Finding("shared-memory", name, 1, message, remedy)
         for card in memory.catalogue.cards:
-            if (card.kind, card.status) != ("constraint", "active"):
+            if not card.is_active_constraint:
                 continue
             owner = first_with(after, card.id)
             if first_with(before, card.id) is memory and (owner or name not in unknown):

@@ -87,7 +87,7 @@ class Merge:
             harm = f"lift {some_of([str(each) for each in lost], 3)}"
         elif gained := beyond([merged], [old, new]):
             harm = f"newly enforce {some_of([str(each) for each in gained], 3)}"
-        elif (old.status, old.kind) == ("active", "constraint") and new.status != "active":
+        elif old.is_active_constraint and new.status != "active":
             harm = f"turn a constraint in force into a {new.status} entry"
         elif self._bans and verdict != "superseded":
             harm = f"keep the bans of an entry that is {verdict}"

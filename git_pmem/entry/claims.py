@@ -14,6 +14,7 @@ from git_pmem.entry.entry import BAN_LABELS, Entry, blob_id, label_of
 from git_pmem.entry.mentions import mentions
 from git_pmem.entry.origin import is_origin, with_origin
 from git_pmem.entry.paths import is_exclusion, split_path, tied_paths, tied_symbols
+from git_pmem.entry.text import text_digest
 
 LINES, SYMBOL, FILE = "lines", "symbol", "file"
 CONCLUSION = "(conclusion)"  # the subject that says which conclusion the evidence was for
@@ -125,10 +126,6 @@ def with_digests(entry: Entry, digests: Mapping[str, Iterable[str]]) -> Entry:
     if set(details) == set(entry.details):
         return entry
     return entry._replace(details=tuple(details))
-
-
-def text_digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
 def file_digest(content: bytes) -> str:

@@ -105,6 +105,10 @@ class Card(NamedTuple):
         return self.status != "superseded"
 
     @property
+    def is_active_constraint(self) -> bool:
+        return (self.status, self.kind) == ("active", "constraint")
+
+    @property
     def is_protected(self) -> bool:
         return self.status == "active" and self.kind in PROTECTED_KINDS
 

@@ -134,6 +134,10 @@ class Entry(NamedTuple):
         return self.status != "superseded"
 
     @property
+    def is_active_constraint(self) -> bool:
+        return (self.status, self.kind) == ("active", "constraint")
+
+    @property
     def is_protected(self) -> bool:
         return self.status == "active" and self.kind in PROTECTED_KINDS
 
@@ -151,7 +155,7 @@ class Entry(NamedTuple):
 
     @property
     def is_enforced(self) -> bool:
-        return (self.status, self.kind) == ("active", "constraint") and self.has_bans
+        return self.is_active_constraint and self.has_bans
 
     @property
     def without_digests(self) -> "Entry":

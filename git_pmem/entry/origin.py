@@ -4,10 +4,10 @@ It is kept as a `digest` of a form of its own, so nobody is told it and no searc
 """
 
 import re
-import zlib
 from typing import NamedTuple
 
 from git_pmem.entry.entry import Entry
+from git_pmem.entry.text import text_digest
 
 OUTSIDE = "outside:"  # starts the file of a source that is not in the repository
 _START = "digest: from "
@@ -27,15 +27,15 @@ class Origin(NamedTuple):
     @property
     def source(self) -> tuple[str, str]:
         """What changes when the source does."""
-        return self.record or self.content, self.page or _digest("")
+        return self.record or self.content, self.page or text_digest("")
 
     def of_record(self, whole: Entry, long_form: str) -> "Origin":
         if not long_form and content_digest(whole) == self.content:
             return self
-        return self._replace(record=content_digest(whole), page=_digest(long_form))
+        return self._replace(record=content_digest(whole), page=text_digest(long_form))
 
     def wrote_page(self, text: str) -> bool:
-        return self.page == _digest(text)
+        return self.page == text_digest(text)
 
     @property
     def place(self) -> str:
@@ -89,17 +89,13 @@ def needs_wording(entry: Entry) -> bool:
 
 
 def wording_digest(entry: Entry) -> str:
-    return _digest(entry.conclusion)
+    return text_digest(entry.conclusion)
 
 
 def content_digest(entry: Entry) -> str:
     """The id, the date and the order of details do not count."""
     details = sorted(entry.without_digests.details)
-    return _digest("\n".join([entry.status, entry.kind, entry.conclusion, *details]))
-
-
-def _digest(text: str) -> str:
-    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+    return text_digest("\n".join([entry.status, entry.kind, entry.conclusion, *details]))
 
 
 def _escaped(name: str) -> str:

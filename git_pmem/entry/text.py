@@ -76,6 +76,11 @@ def checksum(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+def text_digest(text: str) -> str:
+    """The checksum as eight hex digits. Memories store it, so it never changes."""
+    return f"{checksum(text):08x}"
+
+
 def count(number: int, singular: str, plural: str = "") -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 

@@ -224,7 +224,7 @@ def _active_constraints(project: Snapshot) -> list[Entry]:
     catalogue = project.catalogue
     for finding in project.skipped():
         raise PmemError(f"{finding.place}: {finding.message}", finding.hint)
-    cards = [c for c in catalogue.cards if (c.kind, c.status) == ("constraint", "active")]
+    cards = [c for c in catalogue.cards if c.is_active_constraint]
     cards.sort(key=lambda card: (card.file not in FILES, recency(card)))
     return [catalogue.require(card.id).entry for card in cards]
 

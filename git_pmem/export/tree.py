@@ -35,8 +35,7 @@ def on_disk(project: Snapshot) -> Tree:
     if hidden:
         memory = project.with_changes(hidden)
         for card in project.catalogue.cards:
-            is_rule = (card.kind, card.status) == ("constraint", "active")
-            if is_rule and card.id not in memory.catalogue:
+            if card.is_active_constraint and card.id not in memory.catalogue:
                 ignored.append(card.id)
     shared = shared_memories(project)
     return Tree(memory, shared, root_of(project), listed_files(git), sorted(ignored))

@@ -13,13 +13,13 @@ from git_pmem.entry.claims import (
     spelled_lines,
     subjects,
     symbol_word,
-    text_digest,
     with_digests,
 )
 from git_pmem.entry.collection import Located
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.origin import with_origin
 from git_pmem.entry.paths import fixed_part, is_exclusion, split_path, tied_paths
+from git_pmem.entry.text import text_digest
 from git_pmem.errors import PmemError
 from git_pmem.freshness.assess import assess
 from git_pmem.freshness.assessment import AGED, CHANGED, GONE, MISSING, MOVED, Assessment, Sign

@@ -81,16 +81,12 @@ def records(file: Path) -> Iterator[Record]:
         with file.open("rb") as stream:
             while line := stream.readline(_MAX_LINE_BYTES):
                 if len(line) < _MAX_LINE_BYTES:
-                    yield _parsed(line)
+                    yield parsed(line.decode(errors="replace").removeprefix("\ufeff"))
                     continue
                 while line and not line.endswith(b"\n"):
                     line = stream.readline(_MAX_LINE_BYTES)
     except OSError:
         return
-
-
-def _parsed(line: bytes) -> Record:
-    return parsed(line.decode(errors="replace").removeprefix("\ufeff"))
 
 
 def parsed(text: str) -> Record:

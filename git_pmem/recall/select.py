@@ -11,7 +11,7 @@ from git_pmem.entry.briefing import headline
 from git_pmem.entry.collection import Card
 from git_pmem.entry.entry import Entry
 from git_pmem.entry.hints import command
-from git_pmem.entry.text import checksum, count, escape
+from git_pmem.entry.text import checksum, count, escape, text_digest
 from git_pmem.recall.read import Found, Hit, checked
 from git_pmem.recall.render import Audit, Choice, RecallResult, audit, has_more_to_say, render
 from git_pmem.recall.ties import FEW, Scorer, Signal, Ties, identifier_ties, symbol_ties
@@ -287,7 +287,7 @@ class Selector:
         return choice.is_whole and told_as == self._corpus.card(choice.position).id
 
     def _lesson(self, position: Position) -> str:
-        return f"{checksum(self._corpus.card(position).lesson):08x}"
+        return text_digest(self._corpus.card(position).lesson)
 
     def _left_out(self, rules: set[Position], paths: Sequence[str]) -> str:
         rules = {position for position in rules if not self._start_line(position)}

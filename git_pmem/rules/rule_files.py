@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from git_pmem.entry.text import checksum
+from git_pmem.entry.text import text_digest
 
 AGENTS_FILE = "AGENTS.md"
 RULES_BLOCK = ("<!-- git pmem export: begin -->", "<!-- git pmem export: end -->")
@@ -38,7 +38,7 @@ class RuleFolder(NamedTuple):
         """
         name = re.sub(r"[^a-z0-9]+", "-", entry_id.lower())[:_NAME_CHARS].strip("-")
         if name != entry_id:
-            name += f"--{checksum(entry_id):08x}"
+            name += f"--{text_digest(entry_id)}"
         return f"{self.path}/{_PREFIX}{name}{self.suffix}"
 
     @property

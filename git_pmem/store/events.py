@@ -18,7 +18,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
-from git_pmem.entry.text import checksum
+from git_pmem.entry.text import text_digest
 from git_pmem.store import state
 from git_pmem.store.database import Connection
 from git_pmem.store.disk import now
@@ -102,7 +102,7 @@ def trail(layer: Layer, action: str | None = None) -> list[dict[str, Any]]:
 
 
 def conversation_key(session: str) -> str:
-    return f"{checksum(session):08x}"
+    return text_digest(session)
 
 
 def note_told(layer: Layer, session: str, event: str, ids: list[str], chars: int) -> None:
