@@ -15,6 +15,7 @@ from git_pmem.store.workspace import Workspace
 from git_pmem.words.output import preventable_errors
 from git_pmem.words.symptoms import as_symptom, is_recognisable
 
+_HOSTS = (claude, codex)
 _CONVERSATIONS = 2  # within one, an error belongs to the work in hand
 _KEPT_CHARS = 8000  # far more than is shown, so that a credential at the cut is still whole
 _GLANCED_AT = 200  # transcripts of each host
@@ -81,7 +82,7 @@ class Past:
 def read_past(workspace: Workspace, *, with_errors: bool) -> Past:
     """Finding the errors takes most of the time."""
     past, repository = Past(), Repository(workspace)
-    for host in (claude, codex):
+    for host in _HOSTS:
         for file in host.files(repository):
             steps = host.steps(file, repository)
             past.read(step for step in steps if with_errors or not isinstance(step, Run))
@@ -91,7 +92,7 @@ def read_past(workspace: Workspace, *, with_errors: bool) -> Past:
 def has_past(workspace: Workspace) -> bool:
     """A quick guess, from the first steps of a few conversations."""
     past, repository = Past(), Repository(workspace)
-    for host in (claude, codex):
+    for host in _HOSTS:
         for file in list(host.files(repository))[-_GLANCED_AT:]:
             steps = host.steps(file, repository)
             past.read(islice(steps, _FIRST_STEPS))
