@@ -120,6 +120,13 @@ _URL_LOGIN = (
 _PARAMETER_NAMES = "password= Password= PASSWORD= passwd= pwd= Pwd= PWD="
 _PARAMETER_VALUE = r"(?P<value>[!#-%(-:<-_a-~]{1,200})"
 
+# As in an .env file, YAML or JSON. Such a name may hold anything, so the value must look random.
+_SECRET_NAMES = "password passwd secret token api_key api-key apiKey secret_key secretKey"
+_NAMED_VALUE = (
+    r"""\\?["'`]?[ \t]{0,20}[=:][ \t]{0,20}\\?["'`]?"""
+    r"(?!0x)(?P<value>[\w+/.~!@#$%^*-]{10,}+=*+)(?!\()"
+)
+
 _FILLER = (
     r"(?i:x{6}|example|placeholder|redacted|changeme|(?:^|[_-])(?:your|dummy))"
     r"|^[0_-]+$|^Eby8vdM02xNOcqFlqUwJ"  # the last is the Azure emulator's published key
@@ -192,6 +199,15 @@ def _is_token(match: re.Match[str]) -> bool:
     return not is_phrase and not re.search(_FILLER, value)
 
 
+def _is_random(match: re.Match[str]) -> bool:
+    """Whether a long word in the value changes between letters and digits more than a name does."""
+    for word in re.findall(r"[A-Za-z0-9]{10,}", match["value"]):
+        pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", word)
+        if len(word) < 3 * len(pieces):
+            return _is_token(match)
+    return False
+
+
 def _is_key_body(match: re.Match[str]) -> bool:
     return _is_token(match) and not re.fullmatch(_NAME_OR_PATH, match["value"])
 
@@ -248,6 +264,9 @@ def _shapes() -> Iterator[tuple[str, str, str, _Judge]]:
     for start in _PARAMETER_NAMES.split():
         template = f"(?<=[?&;])<start>{_PARAMETER_VALUE}"
         yield start, "a password in a connection string", template, _is_parameter_password
+    for name in _SECRET_NAMES.split():
+        for start in dict.fromkeys([name, name.lower(), name.upper(), name[0].upper() + name[1:]]):
+            yield start, "a value that is named as a secret", f"<start>{_NAMED_VALUE}", _is_random
 
 
 _SHAPES = tuple(_shapes())

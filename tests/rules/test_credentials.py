@@ -47,6 +47,11 @@ SECRETS = [
     "/cgi-bin/webhook/send?" + "key=" + UUID,
     "Server=db;User Id=sa;Pass" + "word=" + MIXED[:12],
     "/shop?user=app&pass" + "word=" + MIXED[:12],
+    "DB_PASS" + "WORD=" + MIXED[:12],
+    "export DEPLOY_TO" + "KEN='" + HEX[:32],
+    "client_sec" + "ret: " + MIXED[:20] + "-" + MIXED[:6] + "==",
+    '{"api' + 'Key": "' + MIXED[:24],
+    "SECRET" + "_KEY = `!" + MIXED[:16],
     login("app", "s3cr3tpw", "db"),
     login("app", "%23" + MIXED[:8], "db"),
     login("app", "$" + MIXED[:8], "localhost"),
@@ -75,6 +80,12 @@ def test_known_shapes_are_found_and_redacted(secret):
     [
         'fixed in "9fceb02d0ae598e95dc970b74767f19372d61af8"',
         "password: see the vault",
+        "DB_PASSWORD=${DB_PASSWORD}",
+        "token = refreshOAuth2AccessToken",
+        "token = getS3V4Token2(user)",
+        "secret: k8s/db/v2/app.yml",
+        "token: 0x" + HEX[:40],
+        "the token broke in " + HEX[:12],
         "task-abcdefghijklmnopqrstuvwxyz",
         "http://localhost:8080/a@b",
         "http://localhost:5173?to=ann@example.com",
@@ -155,7 +166,7 @@ def test_the_first_line_of_a_key_is_known_alone(opening):
 
 def test_text_without_a_start_compiles_nothing(monkeypatch):
     monkeypatch.setattr(credentials, "re", None)
-    text = "Keep the password in the vault, 不要提交"
+    text = "Keep the login in the vault, 不要提交"
     assert (find_credential(text), may_hold_credential(text), redact(text)) == (None, False, text)
 
 
@@ -165,6 +176,7 @@ def test_pumped_input_takes_linear_time():
         "://a:",
         "://a:b@",
         ";pwd=",
+        "token=",
         HEADER,
         HEADER + "Comment: ",
         MIXED[:20] + " ",
