@@ -14,6 +14,7 @@ from git_pmem.errors import PmemError
 from git_pmem.freshness.code import Checkout, require_time
 from git_pmem.freshness.disk import Disk
 from git_pmem.freshness.timeline import Timeline
+from git_pmem.freshness.unstaged import UnstagedMoves
 from git_pmem.git import history
 from git_pmem.git.discover import find_root, head_commit, ignore_rules
 from git_pmem.git.files import index_stamp, tracked_files
@@ -23,16 +24,21 @@ from git_pmem.store.cache import Memo
 
 
 class Renames:
-    """Follows paths through the commits of a timeline, and then through git's index."""
+    """Follows paths through the commits of a timeline, through git's index, and onto the disk."""
 
     def __init__(self, checkout: Checkout, timeline: Timeline) -> None:
         self._checkout, self._timeline = checkout, timeline
+        self._unstaged = UnstagedMoves(checkout)
 
     def destination(self, path: str) -> str:
         """Return where a missing path has moved to. Empty if it was deleted, or never there."""
         found = self.last_place(path)
         if found and self._checkout.has(found):
             return found
+        for committed in filter(None, [path, found]):
+            moved = self._unstaged.destination(committed)
+            if moved and self._checkout.has(moved):
+                return moved
         return _with_other_suffix(self._checkout.git, path)
 
     def by_content(self, citation: Citation, digests: list[str]) -> str:

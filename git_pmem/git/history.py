@@ -85,6 +85,10 @@ def files_checked_out(git: Git, paths: Collection[str]) -> list[str]:
     return records(git.text(*arguments, *_literal(paths)))
 
 
+def untracked_files(git: Git) -> list[str]:
+    return records(git.text("ls-files", "-z", "--others", "--exclude-standard"))
+
+
 def begin_unstaged_files(git: Git, folder: str) -> Callable[[], list[str]]:
     """Start listing the files that git's index lacks or has otherwise, even ignored ones.
 

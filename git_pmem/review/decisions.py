@@ -7,10 +7,11 @@ from git_pmem.edit.write import WriteReport, drafted, reported
 from git_pmem.entry.draft import Draft
 from git_pmem.entry.layout import DEFAULT_FILES
 from git_pmem.history.restore import newest_write
-from git_pmem.review.queue import mark_of
+from git_pmem.history.versions import Subject
+from git_pmem.review.queue import change_items, mark_of, taken_back
 from git_pmem.store import events
 from git_pmem.store.events import CONFIRMED, withdraw_use
-from git_pmem.store.gate import Change
+from git_pmem.store.gate import Change, Outcome
 from git_pmem.store.journal import Action
 from git_pmem.store.layers import LAYER_NAMES, Layer
 from git_pmem.store.reviewed import ReviewStep, add_step, load_steps, withdraw_step
@@ -44,6 +45,26 @@ def settle(root: str, report: WriteReport, marks: Iterable[int], *, confirms: bo
         add_step(
             root, ReviewStep(description, time.time_ns(), seen, is_write=False, confirmed=confirmed)
         )
+
+
+def settle_restored(
+    workspace: Workspace, subject: Subject, outcome: Outcome, marks: Iterable[int] = ()
+) -> None:
+    """Mark the teammates' changes that a restore took back, so that no later edit revives them."""
+    if not subject.is_entry or not outcome.texts:
+        return
+    settled = set(marks)
+    if outcome.after.layer.is_committed:
+        own = [item for item in change_items(workspace) if item.ids == (subject.name,)]
+        settled |= taken_back(own, outcome.after.catalogue)
+    if settled:
+        settle(workspace.root, reported(outcome, [subject.name]), settled)
+
+
+def loses_last_path(report: WriteReport) -> bool:
+    after = report.written[0].found.entry
+    before = report.outcome.before.catalogue.require(after.id).entry
+    return bool(before.values("path")) and not after.values("path")
 
 
 def pin(layer: Layer, entry_id: str, *, apply: bool = True) -> WriteReport:

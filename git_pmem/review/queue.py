@@ -1,6 +1,5 @@
 """The review queue: what is worth a person's look, and why."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
@@ -17,31 +16,29 @@ from git_pmem.history.log import Logged, cached_by_tip, events
 from git_pmem.recall.usage import RecurringError, Usage, usage
 from git_pmem.review.outdated import Outdated, find_outdated
 from git_pmem.store.disk import today
+from git_pmem.store.entries import Catalogue
 from git_pmem.store.reviewed import (
     Start,
     add_reviewed,
     load_reviewed,
     load_start,
-    load_steps,
     save_start,
 )
 from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.workspace import Workspace
 from git_pmem.words.similar import find_similar
 
-REASONS = STALE, ALIKE, BY_TEAMMATE, RECURRING, UNUSED, NEW = (
+# In the order of the queue. Unused entries never run out, and so come last.
+REASONS = STALE, ALIKE, BY_TEAMMATE, RECURRING, NEW, UNUSED = (
     "stale",
     "alike",
     "changed",
     "recurring",
-    "unused",
     "new",
+    "unused",
 )
-FIRST_USE_MARK = 2**32  # above every checksum, so that a week's marks of use can be counted
 
 _TOLD_IN_VAIN = 5
-_OF_A_REASON, _IN_A_WEEK = 3, 6
-_WEEK_NANOSECONDS = 7 * 24 * 3600 * 10**9
 
 _NEW_AT_FIRST = timedelta(days=7)
 
@@ -90,10 +87,6 @@ def mark_of(entry: Entry | Card) -> int:
     An entry with another conclusion is new again.
     """
     return checksum(f"{entry.id} {entry.conclusion}")
-
-
-def use_mark(reason: str, subject: str) -> int:
-    return FIRST_USE_MARK + checksum(f"{reason} {subject}")
 
 
 def teammates_changes(workspace: Workspace) -> list[Logged]:
@@ -146,7 +139,7 @@ def use_items(snapshots: Sequence[Snapshot]) -> list[Item]:
 
 def _error_items(used: Usage, live: _LiveCards, project: str) -> Iterator[Item]:
     for error in used.errors:
-        mark = use_mark(RECURRING, error.text)
+        mark = checksum(f"{RECURRING} {error.text}")
         if error.id is None:
             yield Item(RECURRING, project, (), mark=mark, error=error)
         elif error.id in live:
@@ -168,21 +161,8 @@ def _unused_items(used: Usage, live: _LiveCards) -> Iterator[Item]:
             snapshot, card = live[entry_id]
             if card.kind == "constraint":  # a rule does its work by being told, and needs no read
                 continue
-            name, mark = snapshot.layer.name, use_mark(UNUSED, entry_id)
+            name, mark = snapshot.layer.name, checksum(f"{UNUSED} {entry_id}")
             yield Item(UNUSED, name, (entry_id,), (mark_of(card),), mark, told=told[entry_id])
-
-
-def within_the_week(root: str, items: Sequence[Item]) -> list[Item]:
-    """Limit the items about use, which never run out, to what is left of this week's allowance."""
-    since = time.time_ns() - _WEEK_NANOSECONDS
-    decided = 0
-    for step in load_steps(root):
-        if step.time > since:
-            decided += sum(mark >= FIRST_USE_MARK for mark in step.marks)
-    errors = [item for item in items if item.reason == RECURRING][:_OF_A_REASON]
-    unused = [item for item in items if item.reason == UNUSED][:_OF_A_REASON]
-    others = [item for item in items if item.reason not in (RECURRING, UNUSED)]
-    return others + [*errors, *unused][: max(_IN_A_WEEK - decided, 0)]
 
 
 def survey(workspace: Workspace) -> list[Item]:
@@ -202,7 +182,7 @@ def survey(workspace: Workspace) -> list[Item]:
             mark = checksum(repr(sorted(both)))
             pairs.append(Item(ALIKE, name, (newer, older), both, mark, None, is_opposite))
     pairs.sort(key=lambda item: not item.is_opposite)
-    return [*items, *pairs, *_change_items(workspace), *use_items(snapshots)]
+    return [*items, *pairs, *change_items(workspace), *use_items(snapshots)]
 
 
 def _writable(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
@@ -213,7 +193,8 @@ def _writable(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
     return [each for each in snapshots if not each.layer.is_read_only]
 
 
-def _change_items(workspace: Workspace) -> Iterator[Item]:
+def change_items(workspace: Workspace) -> Iterator[Item]:
+    """What teammates have added or changed, the newest first."""
     name = workspace.project.name
     for change in teammates_changes(workspace):
         ids = (change.id,)
@@ -225,6 +206,22 @@ def _change_items(workspace: Workspace) -> Iterator[Item]:
             hashes = [version and version.entry.hash for version in change.difference]
             mark = checksum(f"{change.commit.date} {hashes}")
             yield Item(BY_TEAMMATE, name, ids, mark=mark, change=change)
+
+
+def taken_back(items: Sequence[Item], now: Catalogue) -> set[int]:
+    """Return the marks of the teammates' changes that no longer show in their entries.
+
+    An entry that is as it was before one change has lost every later change too.
+    """
+    marks, returned = set(), set()
+    for item in reversed(items):
+        if item.change and (old := item.change.difference.old):
+            found = now.find(item.change.id)
+            if found and says_the_same(found.entry, old.entry):
+                returned.add(item.change.id)
+            if item.change.id in returned:
+                marks.add(item.mark)
+    return marks
 
 
 def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item]], list[Case]]:
@@ -251,12 +248,14 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
             return False
         if item.reason == RECURRING and item.ids:
             return catalogues[item.layer].require(item.ids[0]).file not in FILES
-        if item.change and (old := item.change.difference.old):
-            now = catalogues[item.layer].find(item.change.id)
-            return not (now and says_the_same(now.entry, old.entry))  # or it was taken back
         return True
 
-    return lambda surveyed: _cases(within_the_week(root, [*filter(stands, surveyed), *new]))
+    def cases(surveyed: Iterable[Item]) -> list[Case]:
+        items = [*filter(stands, surveyed), *new]
+        undone = taken_back(items, snapshots[0].catalogue)
+        return _cases([item for item in items if item.mark not in undone])
+
+    return cases
 
 
 def _cases(items: Sequence[Item]) -> list[Case]:

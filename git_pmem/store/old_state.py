@@ -62,12 +62,22 @@ def _convert_values(connection: Connection, repository: str, folder: Path) -> No
         with suppress(*_DAMAGE):
             value = json.loads((folder / f"{name}.json").read_bytes())
             if isinstance(value, list):
-                _add_value(connection, repository, name, value)
+                _add_value(connection, repository, name, _with_plain_marks(name, value))
     with suppress(*_DAMAGE):
         failure = (folder / "summarizer-failure").read_text(encoding="utf-8")
         _add_value(connection, repository, "summarizer-failure", failure)
     for mark in folder.glob("*.ran"):
         _add_value(connection, repository, mark.name, timestamp(mark.stat().st_mtime))
+
+
+def _with_plain_marks(name: str, value: list[Any]) -> list[Any]:
+    """A review's mark is a checksum, to which 0.3 added 2**32 for errors and unused entries."""
+    if name == "reviewed":
+        return [mark % 2**32 for mark in value]
+    if name == "review-steps":
+        for step in value:
+            step[2] = _with_plain_marks("reviewed", step[2])
+    return value
 
 
 def _convert_conversations(connection: Connection, folder: Path) -> None:

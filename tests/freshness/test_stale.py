@@ -36,6 +36,13 @@ def states(repo):
         ("git rm -q src/db/pool.py", ["missing"] * 3),
         ("git mv src/db 数据", ["数据/pool.py", "数据", "数据/*.py"]),
         ("git mv src/db/pool.py src/db/p.py", ["src/db/p.py"]),
+        ("mv src/db 数据", ["数据/pool.py", "数据", "数据/*.py"]),
+        ("mv src/db/pool.py src/db/p.py", ["src/db/p.py"]),
+        ("mv src/db/pool.py src/db/p.py && echo x >> src/db/p.py", ["src/db/p.py"]),
+        ("mv src/db/pool.py src/db/p.py && git add src/db/p.py", ["src/db/p.py"]),
+        ("mv src/db/pool.py src/db/p.py && git add -u", ["src/db/p.py"]),
+        ("git mv src/db/pool.py a.py && mv a.py src/db/p.py", ["src/db/p.py"]),
+        ("rm src/db/pool.py && echo unrelated > pool.py", ["missing"] * 3),
     ],
 )
 def test_what_happened_to_the_file(tied, command, expected, is_committed):

@@ -177,19 +177,6 @@ def test_a_constraint_is_never_unused(repo):
     assert "The pool runs dry" in card
 
 
-def test_unused_entries_come_a_few_at_a_time_and_six_in_a_week(repo):
-    names = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak"]
-    repo.put(".ai/memory.md", "".join(entry(name, name) for name in names))
-    site = Site(repo)
-    for number in range(5):
-        note_told(site.workspace.project, str(number), "edit", names, 100)
-    assert len(site.cards()) == 3
-    assert "Told 5 times" in site.cards()[0]
-    for button in ["Keep", "Retire"] * 3:
-        site.press(button)
-    assert site.cards() == []
-
-
 @pytest.mark.parametrize(
     ("button", "evidence", "action"),
     [("Confirm", "", "confirm"), ("Save", "seen", "save"), ("Save", "", "save")],
@@ -215,3 +202,60 @@ def test_a_card_shows_the_markdown_of_a_conclusion(repo):
     repo.put(".ai/memory.md", recent("pool", "**不要**调用 `close()` 或 <b>__del__"))
     page = Site(repo).get()
     assert "<strong>不要</strong>调用 <code>close()</code> 或 &lt;b&gt;__del__" in page
+
+
+def test_everything_waits_and_the_unused_come_last_with_the_most_told_first(repo):
+    names = ["alder", "birch", "cedar", "elm", "fir", "hazel", "larch", "oak"]
+    repo.put(".ai/memory.md", "".join(entry(name, name) for name in names) + recent("yew", "yew"))
+    site = Site(repo)
+    for number in range(6):
+        note_told(site.workspace.project, str(number), "edit", names if number else ["oak"], 100)
+    new, most_told, *others = site.cards()
+    assert ("yew" in new, "oak" in most_told, len(others)) == (True, True, 7)
+    for _ in range(7):
+        site.press("Keep")
+    assert len(site.cards()) == 2
+
+
+@pytest.mark.parametrize("way", ["card", "command"])
+def test_restoring_settles_every_change_that_it_takes_back(repo, way):
+    repo.put(".ai/memory.md", entry("port", "Port 80"))
+    repo.commit()
+    site = Site(repo)
+    for port in (81, 82):
+        repo.put(".ai/memory.md", entry("port", f"Port {port}"))
+        repo.git("commit", "-am", "Move", "--author", "Teammate <teammate@example.invalid>")
+    before = site.cards()
+
+    def restore():
+        if way == "card":
+            assert 'href="/t/review"' in site.press("Restore", site.follow("Restore…"))
+        else:
+            repo.pmem("restore", "port", "--from", "HEAD~2", "--apply")
+        assert "Port 80" in repo.get(".ai/memory.md")
+        assert site.cards() == []
+
+    restore()
+    site.undo()
+    assert site.cards() == before
+    restore()
+    repo.pmem("write", "port", "--add-detail", "why: the proxy expects it")
+    assert site.cards() == []
+    repo.commit()
+    assert site.cards() == []
+
+
+def test_confirming_follows_a_plain_move_and_asks_before_the_last_path_goes(repo):
+    repo.put("pool.py", "size = 4\n")
+    repo.put(".ai/memory.md", entry("pool", "The pool runs dry", "path: pool.py"))
+    repo.commit()
+    repo.run("mv", "pool.py", "tank.py")
+    site = Site(repo)
+    assert "pool.py has moved to tank.py" in site.cards()[0]
+    site.press("Confirm")
+    repo.run("rm", "tank.py")
+    preview = site.press("Confirm")
+    assert "no path left" in preview
+    assert "path: tank.py" in repo.get(".ai/memory.md")
+    site.press("Confirm", preview)
+    assert "path:" not in repo.get(".ai/memory.md")

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from selenium.webdriver import ActionChains, Keys
 
 from tests.support import days_ago, entry
 from tests.web.browser import Tab, launch
@@ -59,3 +60,44 @@ def test_every_key_works_and_a_held_one_counts_once(repo, display, tmp_path):
         assert tab.text("h1") == f"Edit {second}"
         xdotool("type", "rcs")
         tab._until(lambda: "rcs" in tab.value("Conclusion"))
+
+
+def test_merge_undo_and_restore_take_only_keys(repo, tab):
+    text = entry("one", "Indent with tabs") + entry("two", "Indent with tabs")
+    repo.put(".ai/memory.md", text)
+    repo.put(".ai/bugs.md", entry("pool", "The pool overflows", kind="bug"))
+    repo.git("commit", "-am", "Reword", "--author", "Teammate <teammate@example.invalid>")
+    tab.go("review")
+    first, second = tab.texts(".side a.id")
+    _key(tab, "m")
+    assert tab.text("h1") == f"Merge {first} into {second}"
+    _key(tab, Keys.ESCAPE)
+    _key(tab, "n")
+    _key(tab, Keys.ENTER)
+    assert f"Merged: {second}" in tab.text(".notices")
+    _key(tab, "u")
+    _key(tab, Keys.ENTER)
+    assert repo.get(".ai/memory.md") == text
+    for key in ("c", "b", Keys.ENTER):
+        _key(tab, key)
+    assert "The pool runs dry" in repo.get(".ai/bugs.md")
+    assert "Nothing is waiting" in tab.text()
+
+
+def test_no_key_takes_out_an_only_path(repo, tab):
+    repo.put(".ai/memory.md", entry("tank", "The tank leaks", "path: gone.py"))
+    tab.go("review")
+    _key(tab, "c")
+    ActionChains(tab.driver).send_keys("c", Keys.ENTER, Keys.SPACE).perform()
+    assert "no path left" in tab.text()
+    _key(tab, Keys.ESCAPE)
+    assert "path: gone.py" in repo.get(".ai/memory.md")
+
+
+def _key(tab, key):
+    """Press it once the page has given the focus, which a browser does when it first draws."""
+    script = (
+        "return document.activeElement == (document.querySelector('[autofocus]') ?? document.body)"
+    )
+    tab._until(lambda: tab.driver.execute_script(script))
+    tab.keys(key)

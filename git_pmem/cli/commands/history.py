@@ -14,6 +14,7 @@ from git_pmem.cli.present import note_effects, outcome_json, size_change, writte
 from git_pmem.edit.write import WriteReport, written
 from git_pmem.history.log import diff, log
 from git_pmem.history.restore import last_written, restore, source_for, source_in, take_back
+from git_pmem.review.decisions import settle_restored
 from git_pmem.store.layers import PROJECT
 from git_pmem.store.workspace import Workspace
 
@@ -105,6 +106,8 @@ def restore_command(
     else:
         source = source_in(workspace, revision, entry_id, exact)
     outcome, version = restore(layer, source, apply=apply), source.version
+    if apply:
+        settle_restored(workspace, version.subject, outcome)
     report = WriteReport([written(outcome, entry_id)] if version.entry else [], outcome)
     verb = "restored" if apply else "would restore"
     if as_json:

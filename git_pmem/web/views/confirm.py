@@ -26,14 +26,14 @@ from git_pmem.history.restore import (
     take_back,
 )
 from git_pmem.history.versions import Subject
-from git_pmem.review.decisions import last_marking, undo_marking
+from git_pmem.review.decisions import last_marking, settle_restored, undo_marking
 from git_pmem.review.queue import survey
 from git_pmem.store import journal
 from git_pmem.store.gate import Outcome
 from git_pmem.store.layers import GLOBAL, PROJECT
 from git_pmem.store.reviewed import ReviewStep
 from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
-from git_pmem.web.previews import Preview
+from git_pmem.web.previews import Preview, marks_in
 
 views = Blueprint("confirm", __name__)
 
@@ -81,19 +81,22 @@ def _restore() -> Action | None:
     if source is None:
         return None
     name, is_entry = source.version.subject
-    if is_entry:
+    if field("settles"):  # it was asked for in the review queue
+        afterwards = back()
+    elif is_entry:
         afterwards = _entry(layer().name)
     elif name == SOUL:
         afterwards = url_for("pages.index")
     else:
         afterwards = url_for("pages.show", name=page_name(name), layer=layer().name)
-    return Action(
-        "Restore",
-        name,
-        f"Restored: '{name}'.",
-        lambda apply: [restore(layer(), source, apply=apply)],
-        afterwards,
-    )
+
+    def run(apply: bool) -> list[Outcome]:
+        outcome = restore(layer(), source, apply=apply)
+        if apply:
+            settle_restored(workspace(), source.version.subject, outcome, marks_in("settles"))
+        return [outcome]
+
+    return Action("Restore", name, f"Restored: '{name}'.", run, afterwards)
 
 
 def _promote() -> Action:

@@ -8,7 +8,7 @@ from git_pmem.edit.correct import Merge, correct
 from git_pmem.edit.write import WriteReport
 from git_pmem.entry.draft import Draft
 from git_pmem.entry.entry import Entry
-from git_pmem.review.decisions import mark_as_seen, pin
+from git_pmem.review.decisions import loses_last_path, mark_as_seen, pin
 from git_pmem.review.queue import NEW, REASONS, STALE, Case, survey, waiting
 from git_pmem.web.context import (
     announce,
@@ -110,13 +110,20 @@ def decide() -> ResponseReturnValue:
     action = "confirm" if field("verdict") == "confirmed" else "retire"
     if field("button") in ("merge", "pin"):
         action = field("button")
+    planned = _write(action, apply=False)
     if action == "merge":
-        planned = _write(action, apply=False)
         notes = [f"{each.severity.capitalize()}: {each.text}." for each in planned.remarks()]
         preview = Preview([planned.outcome], notes)
         if not preview.was_seen:
             subject = f"{field('id')} into {field('by')}"
             return render_template("confirm.html", title="Merge", subject=subject, preview=preview)
+        report = _write(action, apply=True)
+    elif loses_last_path(planned):
+        note = "The entry would have no path left, and so would no longer come with any file."
+        preview = Preview([planned.outcome], [note])
+        if not preview.was_seen:
+            shown = {"title": "Confirm", "subject": f"{field('id')} without a path"}
+            return render_template("confirm.html", **shown, preview=preview, needs_click=True)
         report = _write(action, apply=True)
     else:
         report = with_confirmation(lambda apply: _write(action, apply=apply))
