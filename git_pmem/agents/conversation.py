@@ -112,12 +112,13 @@ def resumed(session: str, agent: str = "") -> Iterator[Conversation]:
             conversation.load(stored.parsed(content) or {})
         yield conversation
         if conversation.is_saved:
-            once_delivered(partial(_save, key, json.dumps(conversation.fields()), lock))
+            content = json.dumps(conversation.fields())
+            once_delivered(partial(_save, key, content, lock if delivery else None))
 
 
-def _save(key: str, content: str, lock: BufferedIOBase) -> None:
+def _save(key: str, content: str, servers_lock: BufferedIOBase | None) -> None:
     def update(connection: Connection) -> None:
-        if not _is_removed(lock):
+        if not (servers_lock and _is_removed(servers_lock)):  # see `break_locks_of`
             connection.execute("UPDATE conversations SET content = ? WHERE key = ?", (content, key))
 
     stored.write(update)
