@@ -117,6 +117,9 @@ def with_digests(entry: Entry, digests: Mapping[str, Iterable[str]]) -> Entry:
     """Return the entry with these digests in place of its own, less those of what it lacks."""
     linked = {*map(str, citations(entry)), *symbols_of(entry)}
     if entry.is_verified:
+        # Digests take the place of history, so they must also show a rewording by hand.
+        if CONCLUSION not in digests and any(digests.get(subject) for subject in linked):
+            digests = {**digests, CONCLUSION: [text_digest(entry.conclusion)]}
         linked.add(CONCLUSION)
     details = list(entry.without_digests.details)
     for subject, values in digests.items():

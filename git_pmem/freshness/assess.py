@@ -18,7 +18,7 @@ from git_pmem.entry.claims import (
 )
 from git_pmem.entry.collection import Card, Located
 from git_pmem.entry.entry import Entry, is_link
-from git_pmem.entry.text import checksum
+from git_pmem.entry.text import checksum, text_digest
 from git_pmem.errors import PmemError, UnreadableFileError
 from git_pmem.freshness.assessment import (
     AGED,
@@ -161,6 +161,9 @@ class _Assessor:
                 with check.unchecked_on_failure():
                     found = anywhere(self._checkout, self._finder, name, check.paths)
                     self._compare_definition(check, name, found)
+        for check in checks:
+            with check.unchecked_on_failure():
+                self._recover_wording(check)
 
     def _ignored_paths(self, checks: list[_Check]) -> set[str]:
         """The missing paths that git ignores. Other checkouts may well have them."""
@@ -281,10 +284,19 @@ class _Assessor:
 
     def _check_wording(self, check: _Check) -> None:
         """Evidence without digests has aged if someone has since edited the conclusion by hand."""
-        if check.claims.has_evidence and not check.claims.digests and not check.signs:
-            given = self._first_commit(check, "(evidence)", _has_the_evidence)
-            if given != self._first_commit(check, CONCLUSION, _is_vouched_alike):
-                check.signs.append(Sign(AGED))
+        is_otherwise_sound = not check.claims.digests and not check.signs
+        if check.claims.has_evidence and is_otherwise_sound and self._is_reworded(check):
+            check.signs.append(Sign(AGED))
+
+    def _recover_wording(self, check: _Check) -> None:
+        """Digests that are added later must not vouch for a conclusion newer than the evidence."""
+        is_unrecorded = check.claims.has_evidence and CONCLUSION not in check.claims.digests
+        if check.recovered and is_unrecorded and self._is_reworded(check):
+            check.recovered[CONCLUSION] = text_digest("")  # which no conclusion matches
+
+    def _is_reworded(self, check: _Check) -> bool:
+        given = self._first_commit(check, "(evidence)", _has_the_evidence)
+        return given != self._first_commit(check, CONCLUSION, _is_vouched_alike)
 
     def _check_names(self, checks: list[_Check]) -> None:
         """Note the symbols, and the names in entries' text, that have left the code."""

@@ -57,7 +57,10 @@ def listed(repo):
         ("--path src/pool.py:12-13", ["src/pool.py:12-13"]),
         ("--kind bug --symbol acquire", ["acquire"]),
         ("--kind task --path src/pool.py::acquire", ["acquire"]),
-        ("--verified seen --symbol acquire --path src/pool.py", ["src/pool.py", "acquire"]),
+        (
+            "--verified seen --symbol acquire --path src/pool.py",
+            ["src/pool.py", "acquire", "(conclusion)"],
+        ),
         ("--symbol acquire --path src/pool.py", []),
         ("--kind bug --status resolved --symbol acquire", []),
         ("--kind bug --symbol each", []),
@@ -149,7 +152,29 @@ def test_new_evidence_is_for_the_cited_lines_wherever_they_are(project):
     project.pmem("write", "a", TEXT, "--path", "src/pool.py:12")
     project.put("src/pool.py", "import re\n" + CODE)
     project.pmem("write", "a", "--verified", "counted")
-    assert list(digests(project)) == ["src/pool.py:13"]
+    assert list(digests(project)) == ["src/pool.py:13", "(conclusion)"]
+
+
+def test_evidence_is_not_for_a_conclusion_that_was_edited_by_hand(project):
+    project.pmem("write", "a", TEXT, "--verified", "seen", "--path", "src/pool.py:12")
+    project.commit()
+    assert "verified] a" in told(project)
+    text = (project.path / ".ai/library/a.md").read_text()
+    project.put(".ai/library/a.md", text.replace(TEXT, f"{TEXT} no more"))
+    assert "[fact] a" in told(project)
+    project.pmem("correct", "a", "confirmed", "--reason", "seen again")
+    assert "verified] a" in told(project)
+
+
+def test_giving_digests_does_not_vouch_for_a_later_conclusion(project):
+    for conclusion in (TEXT, f"{TEXT} no more"):
+        text = entry("a", conclusion, "verified: seen", "path: src/pool.py:12")
+        project.put(".ai/library/a.md", text)
+        project.commit()
+    project.pmem("stale", "--apply")
+    assert "[fact] a" in told(project)
+    project.commit()
+    assert "[fact] a" in told(project)
 
 
 def test_digests_are_not_searched_and_survive_a_round_trip(project):
@@ -195,8 +220,8 @@ def test_an_older_entry_is_compared_with_its_commit_and_then_gets_digests(projec
     project.commit()
     assert "added digests" in project.pmem("stale", "--apply").stdout
     assert (list(digests(project)), list(digests(project, "b"))) == (
-        ["src/pool.py:5", "acquire"],
-        ["acquire"],
+        ["src/pool.py:5", "acquire", "(conclusion)"],
+        ["acquire", "(conclusion)"],
     )
     assert ("verified] a" in told(project), listed(project)) == (True, ["src/pool.py"])
 
