@@ -30,7 +30,6 @@ from git_pmem.freshness.assessment import MISSING
 from git_pmem.freshness.mending import Mends, followed, mended, mends_for
 from git_pmem.store.disk import today
 from git_pmem.store.entries import Catalogue
-from git_pmem.store.events import CONFIRMED, note_use
 from git_pmem.store.gate import Change, Outcome
 from git_pmem.store.journal import Action
 from git_pmem.store.layers import Layer
@@ -180,9 +179,8 @@ def correct(
             drafts.append(merging.draft())
         return drafted(now, drafts)
 
-    outcome = transact(layer, Action(action, entry_id), plan, apply=apply)
-    if apply and verdict == "confirmed":
-        note_use(layer, CONFIRMED, [entry_id])
+    asked = Action(action, entry_id, confirmed=entry_id if verdict == "confirmed" else "")
+    outcome = transact(layer, asked, plan, apply=apply)
     report = reported(outcome, [entry_id])
     if by is None or by not in outcome.before.catalogue:  # the second is a shared entry
         return report

@@ -1,8 +1,9 @@
 """Which file each entry goes to: one of the core, or its own in the library."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from git_pmem.edit.folders import former_folders
 from git_pmem.entry.capacity import (
     LibraryNames,
     coarsen,
@@ -83,23 +84,27 @@ def _may_move_out(now: Snapshot, wanted: Placement, place: str) -> bool:
     return has_grown and not now.document(place).has_text_attached(stored.line)
 
 
-def _edits(now: Snapshot, wanted: Iterable[Placement], places: dict[str, str]) -> Change:
+def _edits(now: Snapshot, wanted: Sequence[Placement], places: dict[str, str]) -> Change:
     replace: dict[Located, Entry | None] = {}
     add = []
     names = LibraryNames(now.index.stamps if LIBRARY in places.values() else ())
+    pinned = {entry.id for entry in now.core.entries}
+    folders = former_folders(now, {each for each in pinned if places.get(each) == LIBRARY})
     for placement in wanted:
         entry = placement.entry
         stored, place = now.catalogue.find(entry.id), places[entry.id]
         if stored is None or stored.file != place:
-            add.append((_free_name(now, names, entry.id) if place == LIBRARY else place, entry))
+            folder = folders.get(entry.id, LIBRARY)
+            file = _free_name(now, names, entry.id, folder) if place == LIBRARY else place
+            add.append((file, entry))
         if stored and (stored.file, stored.entry) != (place, entry):
             replace[stored] = entry if stored.file == place else None
     return Change(edited_documents(now.document, replace, add), written=places.keys())
 
 
-def _free_name(now: Snapshot, names: LibraryNames, entry_id: str) -> str:
-    free = names.claim(entry_id)
-    for name in file_names(entry_id):
+def _free_name(now: Snapshot, names: LibraryNames, entry_id: str, folder: str) -> str:
+    free = names.claim(entry_id, folder)
+    for name in file_names(entry_id, folder):
         if name == free:
             break
         if name in now.unreadable:  # it may well hold this id

@@ -15,12 +15,13 @@ from git_pmem.entry.paths import tied_paths
 from git_pmem.entry.reach import bans_of, beyond
 from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError, StaleWriteError, UsageError, warn
+from git_pmem.git.discover import find_root
 from git_pmem.git.run import true_path
 from git_pmem.recall.read import Found, select
 from git_pmem.store.gate import Change, Outcome, committed_details
 from git_pmem.store.journal import Action
 from git_pmem.store.layers import GLOBAL, PRIVATE, PROJECT, Layer, holds_memory, layer_of
-from git_pmem.store.snapshot import Snapshot
+from git_pmem.store.snapshot import Snapshot, every_layer
 from git_pmem.store.transaction import transact
 from git_pmem.store.workspace import Workspace
 
@@ -81,7 +82,29 @@ def forget(layer: Layer, selection: Selection, *, apply: bool) -> tuple[list[Fou
         return Change(edited_documents(now.document, dict.fromkeys(doomed)))
 
     outcome = transact(layer, Action("forget", words=" ".join(selection.ids)), plan, apply=apply)
-    return select(outcome.before, selection), outcome
+    forgotten = select(outcome.before, selection)
+    _warn_of_pointers(outcome.after, {found.entry.id for found in forgotten})
+    return forgotten, outcome
+
+
+def _warn_of_pointers(after: Snapshot, ids: set[str]) -> None:
+    """Name the entries, in any layer, whose links lead nowhere without these."""
+    memories, directory = [after], after.layer.git.directory
+    if ids and (after.layer.is_about_this_code or find_root(directory)):
+        others = every_layer(Workspace(directory))
+        memories += [each for each in others if each.layer.name != after.layer.name]
+    gone = ids.difference(*(each.catalogue.ids for each in memories))
+    sources: dict[str, list[str]] = {}
+    for memory in memories:
+        links = [(card, targets) for card, _, targets in memory.catalogue.pointers()]
+        links += [(c, list(c.successors)) for c in memory.catalogue.cards_with_successors()]
+        place = "" if memory is after else f" ({memory.layer.name})"
+        for card, targets in links:
+            for target in gone.intersection(targets):
+                sources.setdefault(target, []).append(card.id + place)
+    for target, names in sorted(sources.items()):
+        text = f"without '{target}', a link leads nowhere in: {some_of(sorted(set(names)))}"
+        warn(text, "take that link out, or point it to another entry")
 
 
 def promote(workspace: Workspace, entry_id: str, *, apply: bool) -> Promotion:

@@ -137,7 +137,7 @@ def is_coarsened(old: Entry, new: Entry) -> bool:
     return old_links == new_links and set(new.details) <= set(old.details)
 
 
-def file_names(entry_id: str) -> Iterator[str]:
+def file_names(entry_id: str, folder: str = LIBRARY) -> Iterator[str]:
     """The id's own name, then those to use if it is taken.
 
     Each depends on the id alone, so that two branches agree. An id that some file system would
@@ -147,11 +147,11 @@ def file_names(entry_id: str) -> Iterator[str]:
     stem = unicodedata.normalize("NFC", "-".join(words))
     stem = stem.encode()[:_MAX_STEM_BYTES].decode(errors="ignore").rstrip("-") or "entry"
     if stem == entry_id and stem not in _LOADED and not re.fullmatch(_DEVICES, stem):
-        yield f"{LIBRARY}/{stem}.md"
+        yield f"{folder}/{stem}.md"
     stem += "--" + blob_id(entry_id.encode(errors="replace"))[:8]
-    yield f"{LIBRARY}/{stem}.md"
+    yield f"{folder}/{stem}.md"
     for number in count(2):
-        yield f"{LIBRARY}/{stem}-{number}.md"
+        yield f"{folder}/{stem}-{number}.md"
 
 
 class LibraryNames:
@@ -160,8 +160,9 @@ class LibraryNames:
     def __init__(self, present: Iterable[str]) -> None:
         self._taken = set(folded("\0".join(present)).split("\0"))
 
-    def claim(self, entry_id: str) -> str:
-        name = next(each for each in file_names(entry_id) if folded(each) not in self._taken)
+    def claim(self, entry_id: str, folder: str = LIBRARY) -> str:
+        names = file_names(entry_id, folder)
+        name = next(each for each in names if folded(each) not in self._taken)
         self._taken.add(folded(name))
         return name
 

@@ -31,7 +31,6 @@ from git_pmem.history.versions import (
     version_of,
 )
 from git_pmem.store.disk import today
-from git_pmem.store.events import CONFIRMED, withdraw_use
 from git_pmem.store.gate import Change, Outcome
 from git_pmem.store.journal import Action, Journal, Write
 from git_pmem.store.layers import LAYER_NAMES, PRIVATE, PROJECT, Layer
@@ -238,8 +237,7 @@ def take_back(layers: Sequence[Layer], *, apply: bool = True) -> tuple[str, list
         record = newest_write(layers[0])
         description, outcome = undo(layers[0], apply=apply)
         if apply and record:
-            steps = withdraw_step(layers[0].git.directory, record.time)
-            withdraw_use(layers[0], CONFIRMED, [step.confirmed for step in steps if step.confirmed])
+            withdraw_step(layers[0].git.directory, record.time)
         return description, [outcome]
     if apply:
         take_back(layers, apply=False)  # so that a refusal leaves both as they are

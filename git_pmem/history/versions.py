@@ -223,7 +223,7 @@ def local_steps(record: Write) -> list[Step]:
                 (Version(file, old) if old else None, Version(file, new) if new else None)
             )
     time = datetime.fromtimestamp(record.time / 1e9, UTC)
-    command, subject, _ = record.action
+    command, subject, *_ = record.action
     is_undo = bool(record.undoes)
     steps = []
     for change in changes:

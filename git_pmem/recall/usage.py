@@ -37,6 +37,7 @@ class EntryUse(NamedTuple):
     read: int  # after it was first told
     confirmed: int
     refused: int  # edits, commands and commits
+    conclusion: str
 
 
 class ConversationCost(NamedTuple):
@@ -55,6 +56,15 @@ class Usage(NamedTuple):
 
         return round(median([each.chars for each in self.conversations] or [0]))
 
+    @property
+    def refusing(self) -> list[EntryUse]:
+        """The rules that have refused something, the busiest first."""
+        return sorted((each for each in self.entries if each.refused), key=lambda e: -e.refused)
+
+    @property
+    def conclusions(self) -> dict[str, str]:
+        return {each.id: each.conclusion for each in self.entries}
+
     def as_json(self) -> dict[str, object]:
         parts: dict[str, object] = {}
         for name, rows in self._asdict().items():
@@ -65,16 +75,19 @@ class Usage(NamedTuple):
 def usage(snapshots: Sequence[Snapshot]) -> Usage:
     """Count how each entry has been used. `snapshots` starts with the project's."""
     counted = totals(snapshots[0].layer)
-    live: set[str] = set()
+    live: dict[str, str] = {}
     for snapshot in snapshots:
-        live.update(card.id for card in snapshot.catalogue.cards if card.is_live)
+        for card in snapshot.catalogue.cards:
+            if card.is_live:
+                live.setdefault(card.id, card.conclusion)
     entries = []
-    for entry_id in live:
+    for entry_id, conclusion in live.items():
         use = counted.entries.get(entry_id, {})
         by_event = use.get("by_event", {})
         told, read, confirmed = sum(by_event.values()), use.get(READ, 0), use.get(CONFIRMED, 0)
         last_told, refused = use.get("last_told"), use.get(REFUSED, 0)
-        entries.append(EntryUse(entry_id, told, last_told, by_event, read, confirmed, refused))
+        counts = told, last_told, by_event, read, confirmed, refused
+        entries.append(EntryUse(entry_id, *counts, conclusion))
     entries.sort(key=lambda entry: (-entry.told, entry.id))
     costs = [ConversationCost(**each) for each in reversed(counted.conversations.values())]
     costs.sort(key=lambda cost: cost.time, reverse=True)

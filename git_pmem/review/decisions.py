@@ -10,7 +10,6 @@ from git_pmem.history.restore import newest_write
 from git_pmem.history.versions import Subject
 from git_pmem.review.queue import change_items, mark_of, taken_back
 from git_pmem.store import events
-from git_pmem.store.events import CONFIRMED, withdraw_use
 from git_pmem.store.gate import Change, Outcome
 from git_pmem.store.journal import Action
 from git_pmem.store.layers import LAYER_NAMES, Layer
@@ -26,25 +25,18 @@ def mark_as_seen(layer: Layer, root: str, action: str, ids: list[str], marks: li
     events.record_write(layer, action, ids, [])
 
 
-def settle(root: str, report: WriteReport, marks: Iterable[int], *, confirms: bool = False) -> None:
+def settle(root: str, report: WriteReport, marks: Iterable[int]) -> None:
     """Mark what a review's write has settled.
 
     What a person has just written is not new to them, until they undo the write.
     """
     found = report.written[0].found
     seen = [mark_of(found.entry), *marks]
-    confirmed = found.entry.id if confirms else ""
     record = newest_write(found.layer)
     if record and report.outcome.texts:
-        add_step(
-            root,
-            ReviewStep(record.description, record.time, seen, is_write=True, confirmed=confirmed),
-        )
+        add_step(root, ReviewStep(record.description, record.time, seen, is_write=True))
     else:
-        description = f"{'confirm' if confirms else 'save'} {found.entry.id}"
-        add_step(
-            root, ReviewStep(description, time.time_ns(), seen, is_write=False, confirmed=confirmed)
-        )
+        add_step(root, ReviewStep(f"save {found.entry.id}", time.time_ns(), seen, is_write=False))
 
 
 def settle_restored(
@@ -90,6 +82,4 @@ def last_marking(workspace: Workspace) -> ReviewStep | None:
 
 def undo_marking(workspace: Workspace, step: ReviewStep) -> None:
     withdraw_step(workspace.root, step.time)
-    if step.confirmed:
-        withdraw_use(workspace.project, CONFIRMED, [step.confirmed])
     events.record_write(workspace.project, "undo", [], [step.description])

@@ -13,7 +13,7 @@ from git_pmem.errors import PmemError
 from git_pmem.git.history import author_name, commits_since
 from git_pmem.git.objects import find_commit
 from git_pmem.history.log import Logged, cached_by_tip, events
-from git_pmem.recall.usage import RecurringError, Usage, usage
+from git_pmem.recall.usage import RecurringError, Usage, recurring_errors, usage
 from git_pmem.review.outdated import Outdated, find_outdated
 from git_pmem.store.disk import today
 from git_pmem.store.entries import Catalogue
@@ -58,6 +58,14 @@ class Item(NamedTuple):
     change: Logged | None = None
     error: RecurringError | None = None
     told: int = 0
+
+    @property
+    def lesson_mark(self) -> int:
+        """What writing or pinning an error's lesson settles.
+
+        The error's own mark stays open, so that it waits again if the lesson goes.
+        """
+        return checksum(f"lesson {self.error.text if self.error else ''}")
 
 
 class Case(NamedTuple):
@@ -146,7 +154,8 @@ def _error_items(used: Usage, live: _LiveCards, project: str) -> Iterator[Item]:
             snapshot, card = live[error.id]
             if card.file not in FILES:
                 name = snapshot.layer.name
-                yield Item(RECURRING, name, (card.id,), (mark_of(card),), mark, error=error)
+                item = Item(RECURRING, name, (card.id,), (mark_of(card),), error=error)
+                yield item._replace(mark=item.lesson_mark)
 
 
 def _unused_items(used: Usage, live: _LiveCards) -> Iterator[Item]:
@@ -241,7 +250,11 @@ def waiting(root: str, snapshots: Sequence[Snapshot]) -> Callable[[Iterable[Item
     for _, entry_id, name, mark in sorted(unseen, reverse=True):
         new.append(Item(NEW, name, (entry_id,), (mark,), mark))
 
+    answered = {error.text for error in recurring_errors(snapshots) if error.id}
+
     def stands(item: Item) -> bool:
+        if item.error and not item.ids and item.error.text in answered:
+            return False
         if item.reason == STALE:
             return checksums[item.layer].issuperset(item.marks)
         if item.mark in seen or not wordings[item.layer].issuperset(item.marks):

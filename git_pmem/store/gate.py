@@ -39,6 +39,7 @@ from git_pmem.entry.layout import (
 )
 from git_pmem.entry.pages import is_fixed, page_name
 from git_pmem.entry.parse import BOM, Document, first_conflict, split_lines
+from git_pmem.entry.text import some_of
 from git_pmem.errors import PmemError
 from git_pmem.git.discover import edited_config, find_root, head_commit
 from git_pmem.rules.findings import ERROR, Finding
@@ -185,14 +186,39 @@ def committed_details(layer: Layer) -> Details:
     return copies
 
 
-def no_room_error(proposed: Snapshot, after: Snapshot, written: Collection[str]) -> PmemError:
+def _ways_to_the_library(
+    before: Snapshot, proposed: Snapshot, written: Collection[str]
+) -> list[str]:
+    """The moves after which the write would fit.
+
+    `compact` sees the core without the write and stops at the target, so it may free too little.
+    """
+    limits, layer, spare = proposed.config.limits, proposed.layer, repeated_ids(before)
+    compacted = proposed.core.size
+    for each in to_move_out(before.core, limits.target, limits.entry_chars, spare):
+        if each.entry.id not in written:
+            compacted = compacted.minus(measure(each.entry.text))
+    if compacted.fits(limits.ceiling):
+        return [f"run `{compact_command(layer)}`, which moves entries to the library"]
+    leaving = to_move_out(proposed.core, limits.ceiling, limits.entry_chars, {*spare, *written})
+    if not leaving or not proposed.core.edited(dict.fromkeys(leaving)).size.fits(limits.ceiling):
+        return []
+    ids = [each.entry.id for each in leaving]
+    move = command("write", ids[0], layer=layer, **{"in": LIBRARY})
+    return [f"move {some_of(ids)} to the library, as with `{move}`"]
+
+
+def no_room_error(
+    before: Snapshot, proposed: Snapshot, after: Snapshot, written: Collection[str]
+) -> PmemError:
     """The refusal of a write that does not fit even `after` making room, with the ways out."""
     limits, layer = proposed.config.limits, proposed.layer
     plan = tidy_plan(proposed.core, limits, today(), layer=layer, spare=written)
+    steps = [str(step) for step in plan if step.action != compact_command(layer)]
     if proposed.has_library:
-        steps = ["leave the entry in the library", *map(str, plan)]
+        moves = _ways_to_the_library(before, proposed, written)
+        steps = ["leave the entry in the library", *(moves or steps)]
     else:
-        steps = [str(step) for step in plan if step.action != compact_command(layer)]
         if not any(step.action == library_commands(layer) for step in plan):
             steps.insert(0, str(command("init", layer=layer, library=True)))
         coarsest = coarsen(proposed.core, limits.target, today(), written)
@@ -231,7 +257,7 @@ def decide(before: Snapshot, change: Change) -> Outcome:
         texts |= {**others, **_texts(_edited(proposed, room))}
         roomier = before.with_changes(texts, documents)
         if not roomier.core.size.fits(ceiling):
-            raise no_room_error(proposed, roomier, change.written)
+            raise no_room_error(before, proposed, roomier, change.written)
         if not roomier.has_library:
             coarsened = lost_details(proposed.core, roomier.core)
         _require_readable(before, texts)

@@ -38,6 +38,7 @@ class Action(NamedTuple):
     command: str  # one word, such as "write" or "promote"
     subject: str = ""  # the one entry or page that it is aimed at
     words: str = ""  # for people only; they stand between the other two
+    confirmed: str = ""  # the id of the entry whose confirmation it counts
 
     def __str__(self) -> str:
         return " ".join(filter(None, (self.command, self.words, self.subject)))

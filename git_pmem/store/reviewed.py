@@ -17,7 +17,6 @@ class ReviewStep(NamedTuple):
     time: int  # in nanoseconds; with a write, that of the write's record
     marks: list[int]  # those that it added
     is_write: bool
-    confirmed: str = ""  # the id of the entry whose confirmation it counted
 
 
 class Start(NamedTuple):
@@ -52,7 +51,7 @@ def add_reviewed(root: str, marks: Iterable[int]) -> None:
 
 def load_steps(root: str) -> list[ReviewStep]:
     """Load the review's decisions, the oldest first."""
-    return [ReviewStep(*row) for row in state.load(root, _STEPS) or []]
+    return [_step(row) for row in state.load(root, _STEPS) or []]
 
 
 def add_step(root: str, step: ReviewStep) -> None:
@@ -62,16 +61,19 @@ def add_step(root: str, step: ReviewStep) -> None:
         add_reviewed(root, added)
 
 
-def withdraw_step(root: str, time: int) -> list[ReviewStep]:
-    """Undo the decision made at that time, so that its items wait again, and return it."""
+def withdraw_step(root: str, time: int) -> None:
+    """Undo the decision made at that time, so that its items wait again."""
     withdrawn = [step for step in load_steps(root) if step.time == time]
     marks: set[int] = set()
     for step in withdrawn:
         marks.update(step.marks)
     if marks:
         _update(root, _MARKS, lambda earlier: list(set(earlier) - marks))
-        _update(root, _STEPS, lambda rows: [row for row in rows if ReviewStep(*row).time != time])
-    return withdrawn
+        _update(root, _STEPS, lambda rows: [row for row in rows if _step(row).time != time])
+
+
+def _step(row: list[Any]) -> ReviewStep:
+    return ReviewStep(*row[: len(ReviewStep._fields)])  # 0.3 stored one more
 
 
 def _update(root: str, name: str, change: Callable[[list[Any]], object]) -> None:

@@ -172,6 +172,9 @@ def _commit(journal: Journal, action: Action, outcome: Outcome, undoes: str = ""
         events.record_write(
             before.layer, "undo" if undoes else action.command, ids, outcome.other_names()
         )
+        if action.confirmed:
+            count_use = events.withdraw_use if undoes else events.note_use
+            count_use(before.layer, events.CONFIRMED, [action.confirmed])
 
 
 def _undoing(layer: Layer, journal: Journal) -> tuple[str, Write, Outcome]:

@@ -143,8 +143,11 @@ def announce(
     for remark in remarks:
         notices()[f"{remark.severity.capitalize()}: {remark.text}."] = remark.severity
     for warning in warnings:
-        message, hint = browser_text(warning.message), browser_text(warning.hint)
-        notices()[f"Warning: {message}; {hint}."] = WARNING
+        notices()[warning_text(warning)] = WARNING
+
+
+def warning_text(warning: PmemError) -> str:
+    return f"Warning: {browser_text(warning.message)}; {browser_text(warning.hint)}."
 
 
 def status_for(error: PmemError) -> int:

@@ -155,11 +155,11 @@ def with_confirmation(save: Callable[[bool], _Result]) -> _Result:
     return save(True)
 
 
-def report_write(report: WriteReport, verb: str = "", *, confirms: bool = False) -> None:
+def report_write(report: WriteReport, verb: str = "") -> None:
     found, action, _ = report.written[0]  # after a merge, the replacement follows
     skipped = [Remark(WARNING, f"{f.place}: {f.message}") for f in report.outcome.after.skipped()]
     announce(f"{verb or action.capitalize()}: '{found.entry.id}'.", [*report.remarks(), *skipped])
-    settle(workspace().root, report, marks_in("settles"), confirms=confirms)
+    settle(workspace().root, report, marks_in("settles"))
 
 
 def marks_in(name: str) -> list[int]:

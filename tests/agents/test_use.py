@@ -181,4 +181,5 @@ def test_refused_edits_commands_and_commits_are_counted(repo):
     repo.git("commit", "-m", "Evaluate", status=1)
     refused = {each["id"]: each["refused"] for each in repo.json("usage")["entries"]}
     assert refused == {"no-eval": 2, "pnpm": 1}
-    assert "Refused\n  no-eval: 2 times\n  pnpm: 1 time\n" in repo.pmem("usage").stdout
+    lines = "Refused\n  no-eval: 2 times — Never evaluate input\n  pnpm: 1 time — Use pnpm\n"
+    assert lines in repo.pmem("usage").stdout

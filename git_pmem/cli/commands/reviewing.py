@@ -6,7 +6,7 @@ import click
 
 from git_pmem.cli import options, output
 from git_pmem.edit.correct import follow_moves
-from git_pmem.entry.text import count, count_entries, some_of
+from git_pmem.entry.text import clipped, count, count_entries, some_of
 from git_pmem.freshness.assess import assess_all
 from git_pmem.freshness.assessment import MOVED, UNCHECKED, Assessment, Stale, stale_rows
 from git_pmem.recall.usage import EntryUse, Usage, usage
@@ -38,7 +38,7 @@ def usage_command(as_json: bool) -> None:
     found = usage(snapshots)
     if as_json:
         output.say_json(found.as_json())
-    elif found.conversations or found.errors or any(each.refused for each in found.entries):
+    elif found.conversations or found.errors or found.refusing:
         _say_usage(found)
     if not workspace.personal[AUDIT]:
         output.message("note", "the record is off", "run `git pmem config audit true`")
@@ -55,16 +55,25 @@ def _say_usage(found: Usage) -> None:
             f"{count(len(sizes), 'conversation')} since {found.conversations[-1].time[:10]}: "
             f"{found.median_chars:,} characters at the median, and {max(sizes):,} at most."
         )
-    _say_list("Most told", [_told_line(entry) for entry in found.entries if entry.told])
-    refusing = sorted((each for each in found.entries if each.refused), key=lambda e: -e.refused)
-    _say_list("Refused", [f"{each.id}: {count(each.refused, 'time')}" for each in refusing])
-    never = [entry.id for entry in found.entries if not entry.told]
-    _say_list(f"Never told ({count_entries(len(never))})", never)
-    errors = []
+    unanswered, answered = [], []
     for error in found.errors:
-        answer = error.id or "no entry"
-        errors.append(f"{error.conversations} conversations, {answer}: {error.text}")
-    _say_list("Recurring errors", errors)
+        if error.id:
+            answered.append(f"{error.conversations} conversations, {error.id}: {error.text}")
+        else:
+            unanswered.append(f"{error.conversations} conversations: {error.text}")
+    _say_list("Errors that need a lesson", unanswered)
+    refusals = [f"{e.id}: {count(e.refused, 'time')}{_saying(e)}" for e in found.refusing]
+    _say_list("Refused", refusals)
+    _say_list("Errors that have a lesson", answered)
+    _say_list(
+        "Most told", [_told_line(each) + _saying(each) for each in found.entries if each.told]
+    )
+    never = [each.id + _saying(each) for each in found.entries if not each.told]
+    _say_list(f"Never told ({count_entries(len(never))})", never)
+
+
+def _saying(entry: EntryUse) -> str:
+    return f" — {clipped(entry.conclusion, 100)}"
 
 
 def _told_line(entry: EntryUse) -> str:

@@ -16,7 +16,7 @@ from git_pmem.entry.collection import Selection
 from git_pmem.entry.draft import Draft
 from git_pmem.entry.layout import DEFAULT_FILES, LIBRARY, SOUL
 from git_pmem.entry.pages import page_name
-from git_pmem.errors import StaleWriteError
+from git_pmem.errors import StaleWriteError, collected_warnings
 from git_pmem.history.restore import (
     last_written,
     restore,
@@ -32,7 +32,16 @@ from git_pmem.store import journal
 from git_pmem.store.gate import Outcome
 from git_pmem.store.layers import GLOBAL, PROJECT
 from git_pmem.store.reviewed import ReviewStep
-from git_pmem.web.context import announce, back, begin, field, layer, snapshot, workspace
+from git_pmem.web.context import (
+    announce,
+    back,
+    begin,
+    field,
+    layer,
+    snapshot,
+    warning_text,
+    workspace,
+)
 from git_pmem.web.previews import Preview, marks_in
 
 views = Blueprint("confirm", __name__)
@@ -205,7 +214,10 @@ def change(name: str) -> ResponseReturnValue:
     action = _ACTIONS[name]()
     if action is None:
         return render_template("confirm.html", title=name.capitalize(), preview=None)
-    preview, error = Preview(action.run(False), action.notes), None
+    with collected_warnings() as warnings:  # or the next page would show them, too late
+        planned = action.run(False)
+    notes = [*action.notes, *map(warning_text, warnings)]
+    preview, error = Preview(planned, notes), None
     if request.method == "POST":
         if preview.was_seen:
             remarks = []

@@ -139,7 +139,7 @@ def save() -> ResponseReturnValue:
         return write(layer(), [draft], action=action, apply=apply)
 
     try:
-        return _after(with_confirmation(run), confirms=confirms)
+        return _after(with_confirmation(run))
     except PmemError as error:
         form, is_new, theirs = request.form.to_dict(), field("hash") == ABSENT, None
         if isinstance(error, StaleWriteError) and not isinstance(error, UnconfirmedError):
@@ -185,8 +185,8 @@ def _is_from_the_queue() -> bool:
     return bool(field("review") or field("settles"))
 
 
-def _after(report: WriteReport, *, confirms: bool = False) -> ResponseReturnValue:
-    report_write(report, confirms=confirms)
+def _after(report: WriteReport) -> ResponseReturnValue:
+    report_write(report)
     found = report.written[0].found
     own = url_for(".show", id=found.entry.id, layer=found.layer.name)
     return redirect(back() if _is_from_the_queue() else own, 303)

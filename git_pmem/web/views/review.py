@@ -127,7 +127,7 @@ def decide() -> ResponseReturnValue:
         report = _write(action, apply=True)
     else:
         report = with_confirmation(lambda apply: _write(action, apply=apply))
-    report_write(report, _WRITTEN[action], confirms=action == "confirm")
+    report_write(report, _WRITTEN[action])
     return redirect(back(), 303)
 
 
