@@ -176,9 +176,9 @@ def test_fmt_history_restore_and_promote(library):
     library.commit()
     changes = [event["change"] for event in library.json("log", "a")]
     assert changes == ["removed", "changed", "changed", "changed", "added"]
-    assert library.json("search", "Second", "--history")[-1]["file"] == ".ai/library/a.md"
+    assert library.json("search", "Second", "--history")[-1]["file"] == ".ai/library/db/a.md"
     library.pmem("restore", "a", "--apply")
-    assert library.places() == {"a": "library/a.md"}
+    assert library.places() == {"a": "library/db/a.md"}
 
 
 def crowd(repo):

@@ -8,6 +8,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -192,12 +193,13 @@ def old(repo):
 def test_the_state_of_the_last_release_gives_the_same_answers(repo, old):
     for use in old["usage"]["entries"]:
         use["refused"] = 0  # that release did not count them
+        use["conclusion"] = mock.ANY  # nor give this
     for command, answer in old.items():
         assert repo.json(*command.split()) == answer
     assert all(name.startswith("state.db") for name in os.listdir(state_home()))
     root = str(repo.path)
     assert reviewed.load_reviewed(root) == {7, 11}
-    assert reviewed.load_steps(root) == [("keep pool", 5, [11], False, "")]
+    assert reviewed.load_steps(root) == [("keep pool", 5, [11], False)]
     assert reviewed.load_start(root) == ("2026-12-25", None)
     repo.git("config", "pmem.summarizer", "false")
     assert "exited with status 3" in repo.pmem("doctor", status=None).output
