@@ -113,11 +113,9 @@ class Tab:
         self._settle()
 
     def _settle(self):
-        """Slow parts arrive by themselves, or else by their link."""
+        """Slow parts arrive by themselves."""
         script = """
-            const slow = document.querySelector("[aria-busy] a");
-            if (slow && !document.querySelector("[http-equiv]") && !window.isAsked) slow.click();
-            window.isAsked = Boolean(slow);
+            const slow = document.querySelector("[aria-busy]");
             return !slow && document.readyState == "complete";
         """
         self._until(lambda: self.driver.execute_script(script))

@@ -129,6 +129,6 @@ def test_script_text_stays_inert_and_fits_a_narrow_window(repo, tab):
     for view in [*views, "page?name=x", "page/edit?name=x", "review", "removed"]:
         tab.go(view)
         assert "&lt;script&gt;" in tab.driver.page_source, view
-        assert not tab.find("script:not([src$='/keys.js']), img, [href^=javascript]")
+        assert not tab.find("script:not([src*='/static/']), img, [href^=javascript]")
         overflow = "const e = document.documentElement; return e.scrollWidth - e.clientWidth"
         assert tab.driver.execute_script(overflow) == 0, view

@@ -173,7 +173,7 @@ def test_settings_that_changed_meanwhile_are_not_overwritten(repo, tab):
     assert repo.pmem("config", "maxPages").stdout == "8\n"
 
 
-def test_a_verdict_is_not_refilled_for_another_version(repo, tab):
+def test_a_verdict_is_not_recorded_for_another_version(repo, tab):
     tab.go("entry?id=pool")
     tab.fill("Reason or evidence", "Seen")
     tab.follow("Pages")
@@ -181,8 +181,11 @@ def test_a_verdict_is_not_refilled_for_another_version(repo, tab):
     tab.back()
     assert (tab.text("article .conclusion"), tab.value("Reason or evidence")) == (
         "Something else",
-        "",
+        "Seen",
     )
+    tab.press("Record")
+    assert tab.find("[role=alert]")
+    assert "Seen" not in repo.get(".ai/bugs.md")
 
 
 def test_an_undo_returns_to_a_form_as_it_then_is(repo, tab):

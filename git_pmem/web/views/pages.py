@@ -7,7 +7,7 @@ from git_pmem.entry.layout import FIXED_PAGES, PAGES, SOUL
 from git_pmem.entry.pages import is_fixed, page_file
 from git_pmem.errors import PmemError, StaleWriteError
 from git_pmem.history.log import project_at
-from git_pmem.history.versions import Subject, past_of
+from git_pmem.history.versions import Step, Subject, Version, past_of
 from git_pmem.store.gate import char_limit
 from git_pmem.store.layers import GLOBAL
 from git_pmem.store.settings import SOUL_CHARS
@@ -56,16 +56,18 @@ def index() -> str:
 def show() -> str:
     file = page_file(field("name"), snapshot().page_files)
     stored = _stored(snapshot())
-    past = begin(past_of, layer().name, Subject(file, False), is_needed=not stored)
-    page = stored
+    page = None if field("version") else stored
+    past = begin(past_of, layer().name, Subject(file, False), is_needed=not page)
     if field("rev"):
         with project_at(workspace(), field("rev")) as then:
             page = pages.read_page(then, field("name"))
     steps = None if (known := past()) is None else known.steps()
     if page is None and steps == []:
         pages.read_page(snapshot(), field("name"))  # raises, with a guess
+    version = _version(steps) if field("version") and steps is not None else None
     return render_template(
         "page.html",
+        version=version,
         file=file,
         page=page,
         stored=stored,
@@ -109,6 +111,14 @@ def save() -> ResponseReturnValue:
     else:
         there = url_for(".show", name=name, layer=layer().name)
     return redirect(there, 303)
+
+
+def _version(steps: list[Step]) -> Version:
+    for step in steps:
+        for version in (step.new, step.old):
+            if version and version.hash == field("version"):
+                return version
+    raise PmemError("the page's history has no such version", "open the page and choose another")
 
 
 def _form(form: dict[str, str], **shown: object) -> str:
