@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any
 
@@ -27,6 +27,7 @@ from git_pmem.store.snapshot import (
     enforced_constraints,
     every_layer,
     first_with,
+    not_checked_out,
     shared_memories,
 )
 from git_pmem.store.workspace import Workspace, memory_root
@@ -57,7 +58,8 @@ def _forbidden_command(event: Event) -> str:
         return ""
     root = root or directory  # global bans hold outside a repository too
     workspace = Workspace(root)
-    constraints = enforced_constraints(every_layer(workspace))
+    with _with_left_out(workspace, every_layer(workspace)) as layers:
+        constraints = enforced_constraints(layers)
     found = banned_command(constraints, event.command, directory, root)
     if not found:
         return ""
@@ -81,16 +83,29 @@ def _forbidden_line(event: Event) -> str:
     for root, changes in by_root.items():
         workspace = Workspace(root)
         project = Snapshot(workspace.project)
-        layers = [project, *shared_memories(project)]
-        constraints = enforced_constraints(layers)
-        found = added_violations(Bans(constraints), changes)
-        first_in_file = {each.line.file: each for each in reversed(found)}
-        for file, violation in sorted(first_in_file.items()):
-            if not _is_ignored(os.path.join(root, file)):
-                _count(event, workspace, violation.constraint.id)
-                owner = first_with(layers, violation.constraint.id) or project
-                return _reason(violation, _narrowing(event, owner.layer, root, violation))
+        with _with_left_out(workspace, [project, *shared_memories(project)]) as layers:
+            constraints = enforced_constraints(layers)
+            found = added_violations(Bans(constraints), changes)
+            first_in_file = {each.line.file: each for each in reversed(found)}
+            for file, violation in sorted(first_in_file.items()):
+                if not _is_ignored(os.path.join(root, file)):
+                    _count(event, workspace, violation.constraint.id)
+                    owner = first_with(layers, violation.constraint.id) or project
+                    return _reason(violation, _narrowing(event, owner.layer, root, violation))
     return ""
+
+
+@contextmanager
+def _with_left_out(workspace: Workspace, layers: list[Snapshot]) -> Iterator[list[Snapshot]]:
+    """Add the memory in git's index, where a sparse checkout leaves some of it off the disk."""
+    if not not_checked_out(workspace.project):
+        yield layers
+        return
+    from git_pmem.check.states import Repository, Staged
+
+    with Repository(workspace, workspace.git) as repository:
+        staged = Staged(repository)
+        yield [layers[0], staged.memory, *staged.shared, *layers[1:]]
 
 
 def _count(event: Event, workspace: Workspace, constraint_id: str) -> None:

@@ -268,7 +268,11 @@ def _on_update(old: Entry, new: Entry, layer: Layer) -> Iterator[Remark]:
         added = _details_only_in(new, old, ("path: ",))
         if lost:
             text = f"'{new.id}' no longer has {some_of(lost)}"
-            yield Remark(NOTE, f"{text}, and now has {some_of(added)}" if added else text)
+            if old.values("path") and not new.values("path"):
+                hint = f"if its code lives on elsewhere, give it that path; or run `{undo}`"
+                yield Remark(WARNING, f"{text}, and is left with no path", hint)
+            else:
+                yield Remark(NOTE, f"{text}, and now has {some_of(added)}" if added else text)
     if new.is_live and not old.is_live:
         yield Remark(NOTE, f"'{new.id}' was retired, and is {new.status} again")
     elif new.status == "active" and old.status != "active":

@@ -69,11 +69,11 @@ def _drop_blank_line(blocks: list[Block]) -> None:
 
 
 def formatted(document: Document) -> Document:
-    """Every entry in canonical form."""
+    """Every entry in canonical form, except those with nested details, as that form is flat."""
     newline = document.newline
     blocks = []
     for block in document.blocks:
-        if block.entry and not is_canonical(block):
+        if block.entry and not block.nesting and not is_canonical(block):
             block = _rewritten(block, block.entry, newline, 0)
         blocks.append(block)
     return _reparsed(document, blocks)
@@ -155,7 +155,22 @@ def _separator(blocks: list[Block], newline: str) -> str:
 def _rewritten(block: Block, entry: Entry, newline: str, indent: int) -> Block:
     ending = block.text[len(block.text.rstrip("\r\n")) :]
     text = render(entry, ending or newline, indent)
+    if block.nesting:
+        text = _nested(text, entry, set(block.nesting))
     return Block(text if ending else text.removesuffix(newline), block.line, entry)
+
+
+def _nested(flat: str, entry: Entry, nesting: Collection[tuple[str, str]]) -> str:
+    """Indent each detail that still follows the one that it was under."""
+    text, *lines = split_lines(flat)
+    above: list[str] = []
+    for detail, line in zip(entry.details, lines, strict=True):
+        while above and (detail, above[-1]) not in nesting:
+            above.pop()
+        text += "  " * len(above) + line
+        above.append(detail)
+    # Under a detail that ends in a colon, an indent would change the words.
+    return text if parse(text).entries == [entry] else flat
 
 
 def _reparsed(original: Document, blocks: list[Block]) -> Document:

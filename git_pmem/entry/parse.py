@@ -29,6 +29,7 @@ class Block(NamedTuple):
     text: str
     line: int
     entry: Entry | None = None  # None for prose
+    nesting: tuple[tuple[str, str], ...] = ()  # each nested detail, and the one that it is under
 
 
 class Problem(NamedTuple):
@@ -266,12 +267,12 @@ class _Parser:
             return head_end
         if entry is None:
             return head_end
-        details, end = self._details(head_end, indent)
+        details, indents, end = self._details(head_end, indent)
         if head.is_escaped(text):
             details = [head.unescape(detail) for detail in details]
         if details:
             entry = entry._replace(details=tuple(map(canonical_detail, details)))
-        self._add_entry(entry, start, end)
+        self._add_entry(entry, start, end, _nesting(entry.details, indents))
         return end
 
     def _unwrapped(self, start: int, text: str, indent: int) -> tuple[str, int]:
@@ -281,9 +282,11 @@ class _Parser:
             end += 1
         return (text if end == start + 1 else unwrap([text, *self._lines[start + 1 : end]])), end
 
-    def _details(self, end: int, indent: int) -> tuple[list[str], int]:
+    def _details(self, end: int, indent: int) -> tuple[list[str], list[int], int]:
         details: list[str] = []
+        indents: list[int] = []
         lead, lead_indent = "", 0  # such as `tried:`, which goes before each bullet below it
+        first_indent = 0  # of those bullets, which take the lead's place
         while self._is_inside(index := self._past_blanks(end), indent + 1):
             line = self._lines[index]
             text = bullet_text(line)
@@ -296,12 +299,16 @@ class _Parser:
             if lead and indent_of(line) > lead_indent + 1:
                 if details[-1] == lead:
                     details.pop()
+                    indents.pop()
+                    first_indent = indent_of(line)
                 details.append(f"{lead} {text}".strip())
+                indents.append(lead_indent + max(0, indent_of(line) - first_indent))
             elif text:
                 details.append(text)
+                indents.append(indent_of(line))
                 is_lead = text[-1] in ":：" and len(text) <= _MAX_LEAD_CHARS
                 lead, lead_indent = (text, indent_of(line)) if is_lead else ("", 0)
-        return details, end
+        return details, indents, end
 
     def _past_blanks(self, index: int) -> int:
         while index < len(self._lines) and self._lines[index].isspace():
@@ -315,9 +322,11 @@ class _Parser:
         line = self._lines[index]
         return line[0].isspace() and not line.isspace() and indent_of(line) >= indent
 
-    def _add_entry(self, entry: Entry, start: int, end: int) -> None:
+    def _add_entry(
+        self, entry: Entry, start: int, end: int, nesting: tuple[tuple[str, str], ...]
+    ) -> None:
         self._end_prose(start)
-        self.blocks.append(Block("".join(self._lines[start:end]), start + 1, entry))
+        self.blocks.append(Block("".join(self._lines[start:end]), start + 1, entry, nesting))
         self._prose_start = end
         following = self._lines[end] if end < len(self._lines) else ""
         after = self._past_blanks(end)
@@ -336,6 +345,20 @@ class _Parser:
     def _skip(self, rule: str, start: int, end: int, message: str) -> None:
         ids = head.mentioned_ids("".join(self._lines[start:end]))
         self.problems.append(Problem(rule, start + 1, message, tuple(dict.fromkeys(ids))))
+
+
+def _nesting(details: tuple[str, ...], indents: list[int]) -> tuple[tuple[str, str], ...]:
+    if len(set(indents)) < 2:
+        return ()
+    pairs = []
+    above: list[tuple[int, str]] = []
+    for indent, detail in zip(indents, details, strict=True):
+        while above and indent <= above[-1][0] + 1:
+            above.pop()
+        if above:
+            pairs.append((detail, above[-1][1]))
+        above.append((indent, detail))
+    return tuple(pairs)
 
 
 def _starts_detail(line: str) -> bool:

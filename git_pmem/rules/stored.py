@@ -18,6 +18,8 @@ from git_pmem.rules.findings import Finding, forget_a_copy
 
 _COMMAND_HINT = "give one program and its words, as in `npm install`; a path limits it to a folder"
 
+_NESTED = "agents get its nested details as a flat list; word each to stand alone, and unindent it"
+
 
 def check_document(name: str, document: Document) -> Iterator[Finding]:
     """Yield the findings that depend on this file alone, and so can be kept in the index."""
@@ -30,7 +32,9 @@ def check_document(name: str, document: Document) -> Iterator[Finding]:
             continue
         entry = f"the entry '{block.entry.id}'"
         if not is_canonical(block):
-            yield Finding("not-canonical", name, block.line, f"{entry} is not in canonical form")
+            message = f"{entry} is not in canonical form"
+            hint = _NESTED if block.nesting else ""
+            yield Finding("not-canonical", name, block.line, message, hint)
             if not any(check_text(name, block.text)):  # its lines may say more once joined
                 for finding in check_text(name, block.entry.text):
                     yield finding._replace(line=block.line)

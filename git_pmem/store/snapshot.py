@@ -309,7 +309,7 @@ def not_checked_out(layer: Layer) -> list[Finding]:
     for path in skipped_by_checkout(layer.git, FOLDER):
         name = path.removeprefix(f"{FOLDER}/")
         if is_guarded(name) and not layer.folder.modified(name):
-            message = "the sparse checkout leaves out memory, which is not told and refuses no edit"
+            message = "the sparse checkout leaves out memory, which agents are not told"
             return [Finding("not-checked-out", name, 1, message)]
     return []
 

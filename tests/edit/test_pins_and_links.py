@@ -52,3 +52,13 @@ def test_forget_names_the_entries_that_point_to_it(library):
     assert "nowhere" not in library.pmem("forget", "near").stderr
     assert "mine (private), old" in library.pmem("forget", "pool", "near").stderr
     assert named in str(call_tool({"action": "forget", "id": "pool", "cwd": str(library.path)}))
+
+
+def test_a_confirmation_names_the_last_path_that_it_takes_out(library):
+    library.put("pool.py", "size = 4\n")
+    library.pmem("write", "pool", "The pool runs dry", "--path", "pool.py")
+    confirm = ("correct", "pool", "confirmed", "--reason", "seen")
+    assert "no path" not in library.pmem(*confirm).output
+    library.run("rm", "pool.py")
+    said = library.pmem(*confirm).stderr
+    assert "warning: 'pool' no longer has path: pool.py, and is left with no path" in said

@@ -83,6 +83,23 @@ def test_a_sparse_checkout_is_named(project, patterns):
     assert_said_everywhere(project, "not-checked-out")
 
 
+@pytest.mark.parametrize("patterns", [["--sparse-index", "src"], ["--no-cone", "/*", "!library"]])
+@pytest.mark.parametrize("file", ["decisions.md", "library/rules.md", "shared/firm/decisions.md"])
+def test_bans_that_a_sparse_checkout_leaves_out_stop_an_agent(project, patterns, file):
+    def answer(tool, **arguments):
+        event = {"hook_event_name": "PreToolUse", "session_id": "one", "cwd": str(project.path)}
+        event |= {"tool_name": tool, "tool_input": arguments}
+        return project.pmem("hook", "claude", stdin=json.dumps(event)).stdout
+
+    project.put(f".ai/{file}", BAN + "  - forbid-command: npm install\n")
+    project.commit()
+    project.git("sparse-checkout", "set", *patterns)
+    code = str(project.path / "src/b.py")
+    assert "forbidden by 'no-eval'" in answer("Write", file_path=code, content="eval(x)\n")
+    assert "forbidden by 'no-eval'" in answer("Bash", command="npm install")
+    assert "forbidden" not in answer("Write", file_path=code, content="int(x)\n")
+
+
 @pytest.mark.parametrize(
     ("place", "rule"), [(".ai", "not-checked-out"), (".ai/shared/company", "shared-memory")]
 )
