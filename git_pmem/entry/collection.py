@@ -176,7 +176,14 @@ def edited_documents(
     for file, entry in add:
         edits.setdefault(file, ({}, []))[1].append(entry)
         moved.add(entry.id)
-    documents = {file: edit(document_of(file), *changes, moved) for file, changes in edits.items()}
+    nested = []
+    for file, (replaced, _) in edits.items():
+        for block in document_of(file).blocks:
+            if block.nesting and block.line in replaced:
+                nested.append(block)
+    documents = {}
+    for file, changes in edits.items():
+        documents[file] = edit(document_of(file), *changes, moved, nested)
     for file in documents.keys() & TEMPLATES.keys():
         # However its last entry leaves, the file ends up the same, so that branches merge as text.
         template = TEMPLATES[file].replace("\n", documents[file].newline)

@@ -28,10 +28,12 @@ def edit(
     replace: Mapping[int, Entry | None],
     add: Iterable[Entry] = (),
     moved: Collection[str] = (),
+    nested: Iterable[Block] = (),
 ) -> Document:
     """Replace, or with None remove, the entries that start on the given lines; add new ones.
 
     An entry whose id is `moved` to another file takes along the blank line that set it off.
+    One that comes from a `nested` block keeps that nesting.
     """
     newline = document.newline
     blocks: list[Block] = []
@@ -54,7 +56,13 @@ def edit(
     add = list(add)
     if follows_move and not add:
         _drop_blank_line(blocks)
-    return _reparsed(document, insert(blocks, add, newline))
+    blocks = insert(blocks, add, newline)
+    nestings = {block.entry.id: block.nesting for block in nested if block.entry}
+    for number, block in enumerate(blocks):
+        if block.entry and block.entry.id in nestings and block.entry in add:
+            text = _nested(block.text, block.entry, set(nestings[block.entry.id]))
+            blocks[number] = block._replace(text=text)
+    return _reparsed(document, blocks)
 
 
 def _drop_blank_line(blocks: list[Block]) -> None:

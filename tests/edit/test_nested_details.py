@@ -16,3 +16,10 @@ def test_an_update_keeps_the_nesting(repo):
     assert repo.get(".ai/memory.md").endswith(NESTED.partition("\n")[2] + "  - tag: db\n")
     repo.pmem("write", "cache", "--remove-detail", "too big")
     assert "  - rejected\n    - redis\n    - kafka\n  - pg\n" in repo.get(".ai/memory.md")
+
+
+def test_a_move_keeps_the_nesting(library):
+    library.put(".ai/memory.md", NESTED)
+    for place, file in [("library", "library/cache.md"), ("bugs.md", "bugs.md")]:
+        library.pmem("write", "cache", "--in", place)
+        assert library.get(f".ai/{file}").endswith(NESTED.partition("\n")[2])
