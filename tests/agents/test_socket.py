@@ -201,7 +201,10 @@ def test_a_busy_server_leaves_other_events_to_their_hooks(repo, serve, tmp_path)
 
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGINT])
 def test_a_server_leaves_nothing_behind(serve, ending):
+    # A run in the background ignores SIGINT, and the server would inherit that.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     server = serve()
+    signal.signal(signal.SIGINT, earlier)
     server.send_signal(ending) if ending else server.stdin.close()
     server.wait(30)
     server.stdin = server.stdin.close()
