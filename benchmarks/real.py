@@ -49,7 +49,7 @@ def as_json_lines(entries: list[Entry]) -> str:
 
 
 def fill_ours(root: Path, entries: list[Entry]) -> None:
-    run(root, "git", "pmem", "init", "--no-install", "--json")
+    run(root, "git", "pmem", "init", "--library", "--no-install", "--json")
     for start in range(0, len(entries), 5_000):
         lines = as_json_lines(entries[start : start + 5_000])
         run(root, "git", "pmem", "write", "--stdin", stdin=lines)
