@@ -1,6 +1,5 @@
 """What the readers of hosts' transcripts share. Nothing in such a file is taken on trust."""
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 from git_pmem.git.discover import common_directory, find_working_copy, known_worktrees
 from git_pmem.git.run import true_path
+from git_pmem.importers.items import json_value
 from git_pmem.store.workspace import Workspace
 
 Record = dict[str, Any]
@@ -90,10 +90,7 @@ def records(file: Path) -> Iterator[Record]:
 
 
 def parsed(text: str) -> Record:
-    try:
-        return as_record(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
+    return as_record(json_value(text))
 
 
 def as_record(value: object) -> Record:

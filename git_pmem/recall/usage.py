@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from git_pmem.entry.text import checksum
+from git_pmem.entry.text import text_digest
 from git_pmem.store.cache import Memo
 from git_pmem.store.events import (
     CONFIRMED,
@@ -125,7 +125,7 @@ def note_failure(
 
     root = layer.git.directory
     # A digest of the whole line would let a weak password be guessed.
-    lines = {f"{checksum(as_symptom(error)):08x}": line for error, line in errors.items()}
+    lines = {text_digest(as_symptom(error)): line for error, line in errors.items()}
     seen = sightings(root, lines)
     new = [d for d in lines if d not in seen or conversation not in seen[d].conversations]
     if new:
@@ -183,7 +183,7 @@ def _answers(snapshots: Sequence[Snapshot], texts: list[str]) -> dict[str, str]:
     for snapshot in snapshots:
         for segment in snapshot.catalogue.segments:
             versions.append((list(segment.batch.checksums), sorted(segment.absent)))
-    memo = Memo(snapshots[0].layer.git.directory, "answers", f"{checksum(repr(versions)):08x}")
+    memo = Memo(snapshots[0].layer.git.directory, "answers", text_digest(repr(versions)))
     known: dict[str, str] = memo.get("ids") or {}
     missing = [text for text in texts if text not in known]
     if missing:
